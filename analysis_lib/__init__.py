@@ -1,0 +1,34 @@
+"""Cluster typologies of state sequences and survey tables.
+
+Frames or arrays go in; labels come out from 0, one per input row; weights are used as given.
+"""
+
+from importlib import import_module
+from typing import Any
+
+# Each name is imported on first use, since every job of the workflow pays for its imports.
+_HOMES = {
+    "InputError": "errors",
+    "Sequences": "data.sequences",
+    "Distances": "distances.matrix",
+    "sequence_costs": "distances.costs",
+    "sequence_distances": "distances.sequences",
+    "hierarchical": "clustering.hierarchical",
+    "pam": "clustering.pam",
+    "pam_range": "clustering.pam",
+    "medoids": "criteria.indices",
+    "quality": "criteria.indices",
+    "quality_range": "criteria.indices",
+    "silhouettes": "criteria.indices",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

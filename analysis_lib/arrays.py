@@ -1,0 +1,37 @@
+"""Names for the kinds of array that the library passes around."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
+Flags = NDArray[np.bool_]
+Codes = NDArray[np.int16]
+"""States or categories by number; -1 where there is none."""
+Matrix = NDArray[Any]
+"""Distances in ticks of a unit: 16- or 32-bit unsigned integers, or doubles."""
+
+TIE = 1e-11
+"""Sums this close, relatively, are tied: rounding must not decide what the data leave open."""
+
+
+def first_minimum(values: Floats) -> int:
+    """Return the first position whose value is the smallest, up to rounding."""
+    lowest = values.min()
+    return int(np.argmax(values <= lowest + TIE * abs(lowest)))
+
+
+def decreasing_order(values: Floats) -> Indices:
+    """Sort positions from the largest value to the smallest; ties keep their order."""
+    order = np.argsort(-values, kind="stable")
+    ranked = values[order]
+    drops = np.r_[False, ranked[:-1] - ranked[1:] > TIE * np.abs(ranked[:-1])]
+    return order[np.lexsort((order, np.cumsum(drops)))]
+
+
+def ratio(numerator: Any, denominator: Any, undefined: float = np.nan) -> Floats:
+    """Divide, giving `undefined` where the denominator is zero."""
+    result = np.full(np.broadcast(numerator, denominator).shape, undefined, np.float64)
+    return np.divide(numerator, denominator, out=result, where=np.not_equal(denominator, 0))

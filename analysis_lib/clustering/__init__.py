@@ -1,0 +1,1 @@
+"""Algorithms that turn distances into partitions."""

@@ -1,0 +1,68 @@
+"""A hierarchy of clusters, and its cuts."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from analysis_lib.arrays import Floats, Indices
+from analysis_lib.data.cases import Cases
+
+
+@dataclass(frozen=True, eq=False)
+class Tree:
+    """A sequence of merges over leaves, each of which holds some distinct cases."""
+
+    merges: Indices
+    """(leaves - 1, 2): the nodes that each step joins. Step i makes node `leaves + i`."""
+    criterion: Floats
+    """The linkage's value at each step, on squared distances if `squared`."""
+    leaf_of_case: Indices
+    cases: Cases
+    squared: bool = False
+
+    def __repr__(self) -> str:
+        return f"<Tree: {self.cases.n_rows:,} rows on {self.n_leaves:,} leaves>"
+
+    @property
+    def n_leaves(self) -> int:
+        return len(self.merges) + 1
+
+    @property
+    def heights(self) -> Floats:
+        """The height of each merge, on the scale of the distances, as SciPy gives it."""
+        if self.squared:
+            return np.sign(self.criterion) * np.sqrt(np.abs(self.criterion))
+        return self.criterion
+
+    def nodes(self, k: int) -> Indices:
+        """Return the node that holds each row, once the last k - 1 merges are undone."""
+        self.cases.check_k(k)
+        steps = self.n_leaves - k
+        top = np.arange(self.n_leaves + steps)
+        top[self.merges[:steps]] = self.n_leaves + np.arange(steps)[:, None]
+        while not np.array_equal(higher := top[top], top):
+            top = higher
+        return top[self.leaf_of_case[self.cases.of_row]]
+
+    def cut(self, k: int) -> Indices:
+        """Return the cluster of each row among k, numbered from 0 by decreasing weight."""
+        return self.cases.numbered(np.unique(self.nodes(k), return_inverse=True)[1])
+
+    @property
+    def linkage(self) -> Floats:
+        """The tree over the input rows, in SciPy's format. Rows of one leaf join at height 0."""
+        n_rows = self.cases.n_rows
+        sizes = [1] * n_rows
+        steps: list[tuple[int, int, float, int]] = []
+
+        def join(first: int, second: int, height: float) -> int:
+            sizes.append(sizes[first] + sizes[second])
+            steps.append((min(first, second), max(first, second), height, sizes[-1]))
+            return len(sizes) - 1
+
+        name: dict[int, int] = {}
+        for row, leaf in enumerate(self.leaf_of_case[self.cases.of_row].tolist()):
+            name[leaf] = join(name[leaf], row, 0) if leaf in name else row
+        for (first, second), height in zip(self.merges.tolist(), self.heights, strict=True):
+            name[len(name)] = join(name[first], name[second], height)
+        return np.array(steps, np.float64).reshape(-1, 4)

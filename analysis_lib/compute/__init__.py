@@ -1,0 +1,1 @@
+"""Vector arithmetic and threads for the kernels."""

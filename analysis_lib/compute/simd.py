@@ -1,0 +1,164 @@
+"""Vectors for numba kernels: 128 bytes of one number type, worked on lane by lane.
+
+LLVM maps them to whatever registers the processor has, so results are the same everywhere.
+Vectors add, subtract and multiply with the usual operators; integers wrap around.
+Nothing checks bounds: pad arrays to a whole number of vectors.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numpy.typing import DTypeLike, NDArray
+
+VECTOR_BYTES = 128
+DOUBLES = VECTOR_BYTES // 8
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
+    """Allocate an array on a vector boundary: a load across two cache lines costs double."""
+    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    memory = np.zeros(size + VECTOR_BYTES, np.uint8)
+    start = -memory.ctypes.data % VECTOR_BYTES
+    return memory[start : start + size].view(dtype).reshape(shape)
+
+
+class Vector(types.Type):
+    """The numba type of a vector of unsigned integers or floats."""
+
+    def __init__(self, element: Any) -> None:
+        self.element = element
+        self.lanes = VECTOR_BYTES * 8 // element.bitwidth
+        self.is_float = isinstance(element, types.Float)
+        super().__init__(name=f"Vector({element})")
+
+
+@register_model(Vector)
+class _VectorModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, vector: Vector) -> None:
+        element = manager.lookup(vector.element).get_value_type()
+        super().__init__(manager, vector, ir.VectorType(element, vector.lanes))
+
+
+def _address(context: Any, builder: Any, array_type: Any, array: Any, offset: Any, to: Any) -> Any:
+    data = context.make_array(array_type)(context, builder, array).data
+    return builder.bitcast(builder.gep(data, [offset]), to.as_pointer())
+
+
+@intrinsic
+def load(_: Any, array: Any, offset: Any) -> Any:
+    """Read the vector that starts `offset` elements into a contiguous array."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        vector = context.get_value_type(signature.return_type)
+        address = _address(context, builder, array, *arguments, vector)
+        return builder.load(address, typ=vector, align=1)
+
+    return Vector(array.dtype)(array, types.intp), generate
+
+
+@intrinsic
+def load_as(_: Any, like: Any, array: Any, offset: Any) -> Any:
+    """Read enough unsigned integers to fill a vector of the array `like`'s type, widening them."""
+    vector = Vector(like.dtype)
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        narrow = ir.VectorType(context.get_value_type(array.dtype), vector.lanes)
+        address = _address(context, builder, array, *arguments[1:], narrow)
+        values = builder.load(address, typ=narrow, align=1)
+        if array.dtype == like.dtype:
+            return values
+        widen = builder.uitofp if vector.is_float else builder.zext
+        return widen(values, context.get_value_type(vector))
+
+    return vector(like, array, types.intp), generate
+
+
+@intrinsic
+def store(_: Any, array: Any, offset: Any, vector: Any) -> Any:
+    """Write a vector `offset` elements into a contiguous array."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        address = _address(context, builder, array, *arguments[:2], arguments[2].type)
+        builder.store(arguments[2], address, align=1)
+
+    return types.void(array, types.intp, Vector(array.dtype)), generate
+
+
+@intrinsic
+def splat(_: Any, like: Any, value: Any) -> Any:
+    """Repeat a number in every lane of a vector of the array `like`'s type."""
+    vector = Vector(like.dtype)
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        blank = ir.Constant(context.get_value_type(vector), None)
+        first = builder.insert_element(blank, arguments[1], ir.IntType(32)(0))
+        everywhere = ir.Constant(ir.VectorType(ir.IntType(32), vector.lanes), None)
+        return builder.shuffle_vector(first, blank, everywhere)
+
+    return vector(like, like.dtype), generate
+
+
+def _compare(builder: Any, vector: Vector, relation: str, first: Any, second: Any) -> Any:
+    compare = builder.fcmp_ordered if vector.is_float else builder.icmp_unsigned
+    return compare(relation, first, second)
+
+
+def _extreme(relation: str) -> Callable[..., Any]:
+    def extreme(_: Any, first: Any, second: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            return builder.select(_compare(builder, first, relation, *arguments), *arguments)
+
+        return first(first, first), generate
+
+    return intrinsic(extreme)
+
+
+maximum = _extreme(">")
+minimum = _extreme("<")
+
+
+@intrinsic
+def where_equal(_: Any, first: Any, second: Any, values: Any) -> Any:
+    """Keep `values` in the lanes where two vectors agree, and put 0 elsewhere."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        agree = _compare(builder, first, "==", *arguments[:2])
+        return builder.select(agree, arguments[2], ir.Constant(arguments[2].type, None))
+
+    return first(first, first, first), generate
+
+
+@intrinsic
+def lowest(_: Any, vector: Any) -> Any:
+    """Return the smallest lane of a vector of doubles, none of which is NaN."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        shape = ir.FunctionType(ir.DoubleType(), [arguments[0].type])
+        name = f"llvm.vector.reduce.fmin.v{DOUBLES}f64"
+        reduce = cgutils.get_or_insert_function(builder.module, shape, name)
+        return builder.call(reduce, arguments, fastmath=("nnan",))
+
+    return types.float64(Vector(types.float64)), generate
+
+
+def _define_operator(symbol: Callable[..., Any], instruction: str) -> None:
+    @type_callable(symbol)
+    def result_type(_: Any) -> Callable[..., Any]:
+        return lambda first, second: (
+            first if isinstance(first, Vector) and first == second else None
+        )
+
+    @lower_builtin(symbol, Vector, Vector)
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return getattr(builder, "f" * signature.return_type.is_float + instruction)(*arguments)
+
+
+for _symbol, _in_place in [("add", "iadd"), ("sub", "isub"), ("mul", "imul")]:
+    _define_operator(getattr(operator, _symbol), _symbol)
+    _define_operator(getattr(operator, _in_place), _symbol)

@@ -1,0 +1,155 @@
+"""The quality of partitions (Studer 2013): ten indices, silhouettes and medoids."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from analysis_lib.arrays import TIE, Floats, Indices, ratio
+from analysis_lib.criteria.pairs import pair_sums
+from analysis_lib.data.cases import Cases
+from analysis_lib.distances.matrix import Distances
+from analysis_lib.distances.sums import Cells, Sums
+from analysis_lib.errors import look_up
+
+_ORDER = ("PBC", "HG", "HGSD", "HC", "ASW", "ASWw", "CH", "CHsq", "R2", "R2sq")
+
+
+@dataclass(frozen=True, eq=False)
+class Assessment:
+    """All that is measured on one partition."""
+
+    indices: dict[str, float]
+    silhouettes: Floats
+    """The ASWw silhouette of each row."""
+    medoids: Indices
+    """The most central row of each cluster."""
+
+
+def assess(distances: Distances, partitions: Sequence[ArrayLike]) -> list[Assessment]:
+    """Measure several partitions together, which is much quicker than one at a time."""
+    if not len(partitions):
+        return []
+    cases = distances.cases
+    cells = Cells.of(cases, partitions)
+    by_pairs = _pair_indices(distances, cells)
+    assessments = []
+    for partition, sums in enumerate(cells.sums(distances)):
+        indices = {name: values[partition] for name, values in by_pairs.items()}
+        indices |= _variance_indices(cells, partition, sums)
+        widths = _silhouettes(cases, cells, partition, sums.plain)
+        for name, values in widths.items():
+            indices[name] = np.average(values, weights=cells.weights)
+        assessments.append(
+            Assessment(
+                {name: float(indices[name]) for name in _ORDER},
+                widths["ASWw"][cells.of_row],
+                _medoid_rows(cells, partition, sums.plain),
+            )
+        )
+    return assessments
+
+
+def quality(distances: Distances, labels: ArrayLike) -> dict[str, float]:
+    """Return PBC, HG, HGSD, HC, ASW, ASWw, CH, CHsq, R2 and R2sq; NaN where one is undefined.
+
+    `labels` holds one label of any kind per row. ASW, CH and CHsq read weights as counts, so
+    sampling weights should have a mean of 1; the other indices do not depend on their scale.
+    """
+    return assess(distances, [labels])[0].indices
+
+
+def quality_range(distances: Distances, partitions: Sequence[ArrayLike]) -> Any:
+    """Return `quality` as a DataFrame, with one row per partition, indexed by its k."""
+    import pandas as pd
+
+    assessments = assess(distances, list(partitions))
+    ks = pd.Index([len(each.medoids) for each in assessments], name="k")
+    return pd.DataFrame([each.indices for each in assessments], ks, _ORDER)
+
+
+def silhouettes(
+    distances: Distances, labels: ArrayLike, index: Literal["ASW", "ASWw"] = "ASWw"
+) -> Floats:
+    """Return the silhouette of each row, from -1 (misplaced) to 1 (well inside its cluster).
+
+    ASW leaves one unit of weight, the case itself, out of the mean distance to its own cluster,
+    and is 0 in a cluster of one case. ASWw leaves nothing out.
+    """
+    cells = Cells.of(distances.cases, [labels])
+    widths = _silhouettes(distances.cases, cells, 0, cells.sums(distances)[0].plain)
+    return look_up(widths, index, "index")[cells.of_row]
+
+
+def medoids(distances: Distances, labels: ArrayLike) -> Indices:
+    """Return the row with the least weighted distance to its cluster, for each label in order.
+
+    Ties go to the first case in content order.
+    """
+    cells = Cells.of(distances.cases, [labels])
+    return _medoid_rows(cells, 0, cells.sums(distances)[0].plain)
+
+
+def _medoid_rows(cells: Cells, partition: int, sums: Floats) -> Indices:
+    labels = cells.labels[partition]
+    is_medoid = cells.cases == cells.medoids(partition, sums)[labels]
+    rows = np.flatnonzero(is_medoid[cells.of_row])
+    return rows[np.unique(labels[cells.of_row[rows]], return_index=True)[1]]
+
+
+def _silhouettes(cases: Cases, cells: Cells, partition: int, sums: Floats) -> dict[str, Floats]:
+    labels, sizes = cells.labels[partition], cells.cluster_weights(partition)
+    if np.count_nonzero(sizes) < 2:
+        return dict.fromkeys(("ASW", "ASWw"), np.full(len(labels), np.nan))
+    to_own = sums[labels, cells.cases]
+    means = ratio(sums, sizes[:, None], undefined=np.inf)[:, cells.cases]
+    means[labels, np.arange(len(labels))] = np.inf
+    neighbour = means.min(axis=0)
+
+    def widths(own_weight: Floats) -> Floats:
+        own = ratio(to_own, own_weight[labels], undefined=0)
+        width = ratio(neighbour - own, np.maximum(neighbour, own), undefined=0)
+        return np.where(own_weight[labels] > 0, width, 0)
+
+    alone = sizes <= 1 + TIE
+    if not cases.frequency:
+        alone |= np.bincount(labels[cells.of_row], cases.row_weights > 0) == 1
+    return {"ASW": widths(np.where(alone, 0, sizes - 1)), "ASWw": widths(sizes)}
+
+
+def _variance_indices(cells: Cells, partition: int, sums: Sums) -> dict[str, Floats]:
+    labels, sizes = cells.labels[partition], cells.cluster_weights(partition)
+    k, total_weight = np.count_nonzero(sizes), sizes.sum()
+    shares = ratio(cells.weights, 2 * sizes[labels], undefined=0)
+    indices = {}
+    for suffix, table in (("", sums.plain), ("sq", sums.squared)):
+        total = table.sum(axis=0)[cells.cases] @ cells.weights / (2 * total_weight)
+        within = table[labels, cells.cases] @ shares
+        indices[f"R2{suffix}"] = ratio(total - within, total)
+        freedom = total_weight - k if total_weight > k else np.nan
+        indices[f"CH{suffix}"] = ratio((total - within) * freedom, within * (k - 1))
+    return indices
+
+
+def _pair_indices(distances: Distances, cells: Cells) -> dict[str, Floats]:
+    sizes = [cells.cluster_weights(partition) for partition in range(len(cells.labels))]
+    mass = cells.weights.sum() ** 2
+    joined = np.array([each @ each for each in sizes])
+    separated = np.where([np.count_nonzero(each) > 1 for each in sizes], mass - joined, np.nan)
+    within, everything = pair_sums(distances, cells, joined)
+
+    spread = np.maximum(mass * everything.square - everything.distance**2, 0)
+    covariance = joined * everything.distance - mass * within.distance
+    # Comparisons between two joined pairs cancel out, so ranks among all pairs suffice.
+    concordance = joined * mass - 2 * within.rank
+    untied = joined * separated - within.tied
+    widest = everything.distance - within.closest_separated
+    span = np.where(np.isnan(separated), np.nan, widest - within.closest_joined)
+    return {
+        "PBC": ratio(covariance, np.sqrt(spread * joined * separated)),
+        "HG": ratio(concordance, untied),
+        "HGSD": ratio(concordance, untied + within.tied / 2),
+        "HC": np.clip(ratio(within.distance - within.closest_joined, span), 0, 1),
+    }

@@ -1,0 +1,39 @@
+"""Cells as text: how states and categories are spelt, matched and ordered."""
+
+import re
+from collections.abc import Iterable
+from unicodedata import normalize
+
+_WHOLE_NUMBER = re.compile(r"([+-]?\d+)[.,]0+")
+
+
+def as_label(value: object) -> str:
+    """Spell a cell as a label: without padding, and with 1.0 the same as 1."""
+    text = normalize("NFC", str(value).strip())
+    whole = _WHOLE_NUMBER.fullmatch(text)
+    return whole[1] if whole else text
+
+
+def natural_order(labels: Iterable[str]) -> list[str]:
+    """Sort labels as people do: 2 before 10, and without regard to case."""
+
+    def key(label: str) -> tuple[object, ...]:
+        if re.fullmatch(r"[+-]?\d+(\.\d+)?", label):
+            return 0, float(label), label
+        parts = re.split(r"(\d+)", label.casefold())
+        return 1, [int(part) if place % 2 else part for place, part in enumerate(parts)], label
+
+    return sorted(labels, key=key)
+
+
+def find_label(label: str, known: Iterable[str]) -> str | None:
+    """Return the known label that is meant: the same one, or the only one alike but for case."""
+    known = list(known)
+    if label in known:
+        return label
+    alike = [each for each in known if _folded(each) == _folded(label)]
+    return alike[0] if len(alike) == 1 else None
+
+
+def _folded(label: str) -> str:
+    return " ".join(normalize("NFKC", label).casefold().split())

@@ -1,0 +1,40 @@
+"""A dissimilarity made ready for some cases, and the filling of its matrix."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from analysis_lib.arrays import Indices, Matrix
+from analysis_lib.compute.threads import in_parallel, strips
+
+Selection = slice | Indices
+_STRIP = 128
+
+
+@dataclass(frozen=True)
+class Measure:
+    """How to compute distances between distinct cases. Making one checks, but computes nothing."""
+
+    between: Callable[[Selection, Selection], Matrix]
+    """Return the distances, in ticks, from the cases of some rows to those of some columns."""
+    dtype: DTypeLike = np.float64
+    unit: float = 1.0
+    """The distance that one tick stands for."""
+    euclidean: bool = False
+    fitted: dict[str, Any] = field(default_factory=dict)
+    """Options that were estimated from the data, such as costs, as plain numbers and lists."""
+
+    def fill(self, matrix: Matrix) -> Matrix:
+        """Write all distances into a square matrix, computing each pair once."""
+
+        def fill_strip(columns: slice) -> None:
+            block = self.between(slice(0, columns.stop), columns)
+            matrix[: columns.stop, columns] = block
+            for rows in strips(columns.start, 4 * _STRIP):  # tiles that fit in the cache
+                matrix[columns, rows] = block[rows].T
+
+        in_parallel(fill_strip, reversed(strips(len(matrix), _STRIP)))
+        return matrix

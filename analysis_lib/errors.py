@@ -1,0 +1,57 @@
+"""Errors in what users give us: each says where, what was found and how to mend it."""
+
+import inspect
+from collections.abc import Callable, Iterable, Mapping
+from difflib import get_close_matches
+from typing import Any, TypeVar
+
+Entry = TypeVar("Entry")
+
+
+class InputError(ValueError):
+    """Bad data or settings. `key` names the setting to mend, where one is to blame."""
+
+    def __init__(self, message: str, key: str | None = None) -> None:
+        super().__init__(message)
+        self.key = key
+
+
+def listing(items: Iterable[object], most: int = 8, quote: bool = True) -> str:
+    """Spell out the first few items, and count the rest."""
+    words = [f'"{item}"' if quote else str(item) for item in items]
+    if len(words) > most:
+        words[most:] = [f"{len(words) - most:,} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def suggestion(word: object, known: Iterable[str]) -> str:
+    """Offer the known word that was probably meant, or else all of them."""
+    by_lower_case = {name.lower(): name for name in known}
+    if close := get_close_matches(str(word).lower(), by_lower_case, n=1, cutoff=0.7):
+        return f'Did you mean "{by_lower_case[close[0]]}"?'
+    if not by_lower_case:
+        return "There is none to choose from."
+    return f"The choices are {listing(by_lower_case.values(), most=20)}."
+
+
+def look_up(registry: Mapping[str, Entry], name: str, key: str) -> Entry:
+    """Return the entry that the setting `key` names."""
+    if name not in registry:
+        raise InputError(f'There is no {key} "{name}". {suggestion(name, registry)}', key)
+    return registry[name]
+
+
+def options_of(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:
+    """Return a method's options, which are its keyword-only parameters."""
+    parameters = inspect.signature(function).parameters.values()
+    return {each.name: each for each in parameters if each.kind is each.KEYWORD_ONLY}
+
+
+def check_options(name: str, function: Callable[..., Any], options: Iterable[str]) -> None:
+    """Refuse an option that the method `name` does not have."""
+    known = options_of(function)
+    for option in options:
+        if option not in known:
+            raise InputError(
+                f'{name} has no option "{option}". {suggestion(option, known)}', option
+            )

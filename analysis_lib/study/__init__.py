@@ -1,0 +1,1 @@
+"""A study: its config, its jobs and the command line."""
