@@ -1,0 +1,19 @@
+"""Typologia: from one YAML file to a typology and its report.
+
+    snakemake --cores all [--configfile study.yaml] [--config output=DIR]
+"""
+
+
+include: "workflow/rules/common.smk"
+include: "workflow/rules/read.smk"
+include: "workflow/rules/distances.smk"
+include: "workflow/rules/cluster.smk"
+include: "workflow/rules/report.smk"
+
+
+rule all:
+    default_target: True
+    localrule: True
+    input:
+        "index.html",
+        expand("{dataset}/{file}", dataset=PLAN.datasets, file=RESULT_FILES),

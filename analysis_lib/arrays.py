@@ -23,7 +23,7 @@ def first_minimum(values: Floats) -> int:
     return int(np.argmax(values <= lowest + TIE * abs(lowest)))
 
 
-def decreasing_order(values: Floats) -> Indices:
+def decreasing_order(values: NDArray[Any]) -> Indices:
     """Sort positions from the largest value to the smallest; ties keep their order."""
     order = np.argsort(-values, kind="stable")
     ranked = values[order]

@@ -24,14 +24,19 @@ def listing(items: Iterable[object], most: int = 8, quote: bool = True) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
+def closest(word: object, known: Iterable[str]) -> str | None:
+    """Return the known word that was probably meant, if there is one."""
+    by_lower_case = {name.lower(): name for name in known}
+    close = get_close_matches(str(word).lower(), by_lower_case, n=1, cutoff=0.7)
+    return by_lower_case[close[0]] if close else None
+
+
 def suggestion(word: object, known: Iterable[str]) -> str:
     """Offer the known word that was probably meant, or else all of them."""
-    by_lower_case = {name.lower(): name for name in known}
-    if close := get_close_matches(str(word).lower(), by_lower_case, n=1, cutoff=0.7):
-        return f'Did you mean "{by_lower_case[close[0]]}"?'
-    if not by_lower_case:
-        return "There is none to choose from."
-    return f"The choices are {listing(by_lower_case.values(), most=20)}."
+    known = list(known)
+    if meant := closest(word, known):
+        return f'Did you mean "{meant}"?'
+    return f"The choices are {listing(known, most=20)}." if known else "There is none to choose."
 
 
 def look_up(registry: Mapping[str, Entry], name: str, key: str) -> Entry:

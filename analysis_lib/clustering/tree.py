@@ -44,6 +44,14 @@ class Tree:
             top = higher
         return top[self.leaf_of_case[self.cases.of_row]]
 
+    def branches(self, k: int) -> list[int]:
+        """List the nodes of the cut into k from left to right, as a dendrogram draws them."""
+        nodes = [2 * self.n_leaves - 2]
+        for step in range(self.n_leaves - 2, self.n_leaves - k - 1, -1):
+            place = nodes.index(self.n_leaves + step)
+            nodes[place : place + 1] = self.merges[step].tolist()
+        return nodes
+
     def cut(self, k: int) -> Indices:
         """Return the cluster of each row among k, numbered from 0 by decreasing weight."""
         return self.cases.numbered(np.unique(self.nodes(k), return_inverse=True)[1])

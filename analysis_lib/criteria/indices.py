@@ -9,12 +9,11 @@ from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import TIE, Floats, Indices, ratio
 from analysis_lib.criteria.pairs import pair_sums
+from analysis_lib.criteria.solutions import DIRECTIONS
 from analysis_lib.data.cases import Cases
 from analysis_lib.distances.matrix import Distances
 from analysis_lib.distances.sums import Cells, Sums
 from analysis_lib.errors import look_up
-
-_ORDER = ("PBC", "HG", "HGSD", "HC", "ASW", "ASWw", "CH", "CHsq", "R2", "R2sq")
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +43,7 @@ def assess(distances: Distances, partitions: Sequence[ArrayLike]) -> list[Assess
             indices[name] = np.average(values, weights=cells.weights)
         assessments.append(
             Assessment(
-                {name: float(indices[name]) for name in _ORDER},
+                {name: float(indices[name]) for name in DIRECTIONS},
                 widths["ASWw"][cells.of_row],
                 _medoid_rows(cells, partition, sums.plain),
             )
@@ -67,7 +66,7 @@ def quality_range(distances: Distances, partitions: Sequence[ArrayLike]) -> Any:
 
     assessments = assess(distances, list(partitions))
     ks = pd.Index([len(each.medoids) for each in assessments], name="k")
-    return pd.DataFrame([each.indices for each in assessments], ks, _ORDER)
+    return pd.DataFrame([each.indices for each in assessments], ks)
 
 
 def silhouettes(

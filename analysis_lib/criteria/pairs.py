@@ -196,7 +196,7 @@ def _walk(
     mask, filled, previous = (1 << bits) - 1, -1, -1
     joined = splat(levels, 0)
     for key in keys:
-        level = np.int64(key >> np.uint64(2 * bits))
+        level = int(np.int64(key >> np.uint64(2 * bits)))
         cell, other = np.int64(key) >> bits & mask, np.int64(key) & mask
         is_new = level != previous
         filled += is_new

@@ -1,9 +1,12 @@
 """Cells as text: how states and categories are spelt, matched and ordered."""
 
+import hashlib
 import re
 from collections.abc import Iterable
 from unicodedata import normalize
 
+# How R, SPSS, Stata, databases and spreadsheets write an empty cell.
+BLANKS = frozenset({"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "#NULL!", "."})
 _WHOLE_NUMBER = re.compile(r"([+-]?\d+)[.,]0+")
 
 
@@ -33,6 +36,12 @@ def find_label(label: str, known: Iterable[str]) -> str | None:
         return label
     alike = [each for each in known if _folded(each) == _folded(label)]
     return alike[0] if len(alike) == 1 else None
+
+
+def file_name(name: str) -> str:
+    """Return a name that is safe on any file system, and differs where the names do."""
+    safe = re.sub(r"[^a-z0-9_]+", "-", name.lower())[:40]
+    return safe if safe == name else f"{safe}-{hashlib.sha256(name.encode()).hexdigest()[:8]}"
 
 
 def _folded(label: str) -> str:

@@ -1,0 +1,67 @@
+"""Which solution to keep."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from analysis_lib.arrays import TIE, decreasing_order
+from analysis_lib.criteria.solutions import DIRECTIONS, Solution
+
+SMALLEST_SHARE = 0.02
+MARGIN = 0.01
+
+# Kaufman and Rousseeuw's reading of the mean silhouette: each band's upper end, and its name.
+SILHOUETTE_BANDS = ((0.25, "no"), (0.50, "weak"), (0.70, "reasonable"), (1.0, "strong"))
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    """The solution that was kept, and how."""
+
+    solution: Solution
+    candidates: int
+    """How many solutions it was chosen from."""
+    best_silhouette: float
+    """The highest ASWw among the eligible candidates."""
+
+
+def structure(silhouette: float) -> str:
+    """Name the band of a mean silhouette: no, weak, reasonable or strong structure."""
+    return next((name for end, name in SILHOUETTE_BANDS if not silhouette > end), "strong")
+
+
+def is_eligible(solution: Solution) -> bool:
+    """Whether every cluster is large enough to be called a type."""
+    return bool(solution.shares.min() >= SMALLEST_SHARE * (1 - TIE))
+
+
+def ranked(solutions: Sequence[Solution], index: str) -> list[Solution]:
+    """List the solutions on which an index is defined, from best to worst; ties keep order."""
+    defined = [each for each in solutions if np.isfinite(each.indices.get(index, np.nan))]
+    scores = np.array([DIRECTIONS[index] * each.indices[index] for each in defined])
+    return [defined[place] for place in decreasing_order(scores)] if defined else []
+
+
+def choose(candidates: Sequence[Solution]) -> Choice:
+    """Keep the highest ASWw among the eligible solutions, the smaller k winning within a margin.
+
+    If no solution is eligible, all are considered.
+    """
+    pool = ranked([each for each in candidates if is_eligible(each)] or candidates, "ASWw")
+    best = pool[0].indices["ASWw"]
+    close = [each for each in pool if each.indices["ASWw"] >= best - MARGIN]
+    return Choice(min(close, key=lambda each: each.k), len(candidates), best)
+
+
+def local_peaks(solutions: Sequence[Solution]) -> list[Solution]:
+    """List the eligible solutions whose ASWw is at least that of their neighbours in k."""
+    curves: dict[tuple[str, str], list[Solution]] = {}
+    for solution in sorted(solutions, key=lambda each: each.k):
+        curves.setdefault((solution.distance, solution.algorithm), []).append(solution)
+    peaks = set()
+    for curve in curves.values():
+        widths = np.pad([each.indices["ASWw"] for each in curve], 1, constant_values=-np.inf)
+        is_peak = (widths[1:-1] > widths[:-2]) & (widths[1:-1] >= widths[2:])
+        peaks |= {each.key for each, peak in zip(curve, is_peak, strict=True) if peak}
+    return ranked([each for each in solutions if each.key in peaks and is_eligible(each)], "ASWw")

@@ -1,0 +1,60 @@
+"""A solution: one partition of the sweep, with all that was measured on it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from analysis_lib.arrays import Floats, Indices, ratio
+from analysis_lib.clustering.tree import Tree
+
+# How each index picks a solution: by its largest value (1), its smallest (-1), or not at all (0).
+DIRECTIONS = {
+    "PBC": 1,
+    "HG": 1,
+    "HGSD": 1,
+    "HC": -1,
+    "ASW": 1,
+    "ASWw": 1,
+    "CH": 1,
+    "CHsq": 1,
+    "R2": 0,  # it grows with k whatever the data
+    "R2sq": 0,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """Clusters, numbered from 0 by decreasing weight, and their quality."""
+
+    distance: str
+    algorithm: str
+    labels: Indices
+    indices: dict[str, float]
+    silhouettes: Floats
+    """The ASWw silhouette of each row."""
+    medoids: Indices
+    """The most central row of each cluster."""
+    shares: Floats
+    """Each cluster's share of the weight."""
+    names: tuple[str, ...] = ()
+
+    @property
+    def k(self) -> int:
+        return len(self.shares)
+
+    @property
+    def key(self) -> tuple[str, str, int]:
+        return self.distance, self.algorithm, self.k
+
+    def cluster_silhouettes(self, row_weights: Floats) -> Floats:
+        """Return the weighted mean silhouette of each cluster."""
+        totals = np.bincount(self.labels, self.silhouettes * row_weights)
+        return ratio(totals, np.bincount(self.labels, row_weights))
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """What one algorithm made of one distance."""
+
+    solutions: list[Solution]
+    tree: Tree | None

@@ -1,0 +1,53 @@
+"""The cases that a study analyses, with an account of every row that it was given."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from analysis_lib.arrays import Floats, Indices
+from analysis_lib.data.cases import Cases
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Data of any kind, made from the input rows that could be used."""
+
+    data: Any
+    """Sequences, say; whatever it is, it has `cases`."""
+    n_input: int
+    left_out: dict[str, Indices] = field(default_factory=dict)
+    """The input rows that could not be used, by reason."""
+    notes: list[str] = field(default_factory=list)
+    """What readers of the report should know about how the file was read."""
+
+    @property
+    def cases(self) -> Cases:
+        return self.data.cases
+
+    @property
+    def used(self) -> Indices:
+        """The input row of each row of the data."""
+        return np.delete(
+            np.arange(self.n_input), np.r_[(np.empty(0, int), *self.left_out.values())]
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Covariate:
+    """A variable that takes no part in the clustering, with one value per input row."""
+
+    values: Floats
+    """Numbers, or places among the levels; NaN where a value is missing."""
+    levels: tuple[str, ...] | None
+
+
+@dataclass(frozen=True, eq=False)
+class Attributes:
+    """What else is known of each input row."""
+
+    id_name: str
+    ids: np.ndarray
+    are_shown: bool
+    """Whether the report may print the ids."""
+    covariates: dict[str, Covariate]

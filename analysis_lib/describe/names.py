@@ -1,0 +1,54 @@
+"""Names for clusters of sequences."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from analysis_lib.data.sequences import Sequences
+from analysis_lib.data.text import as_label
+
+Styles = Mapping[str, Mapping[str, str | None]]
+
+_MOST_SPELLS = 8
+
+
+def state_codes(alphabet: Sequence[str]) -> list[str]:
+    """Abbreviate each state to the first capitals that tell it apart; short names stay."""
+
+    def capitals(state: str, size: int) -> str:
+        return "".join(filter(str.isalnum, state))[:size].upper()
+
+    def code(state: str) -> str:
+        if len(state) <= 3 or not state[0].isalpha():
+            return state
+        others = [other for other in alphabet if other != state]
+        for size in range(2, 5):
+            if all(capitals(other, size) != capitals(state, size) for other in others):
+                return capitals(state, size)
+        return state
+
+    return [code(state) for state in alphabet]
+
+
+def sequence_name(sequences: Sequences, row: int, codes: Sequence[str]) -> str:
+    """Write a row as its spells, such as `FE/22-EM/48`, leaving out the middle of a long one."""
+    spells = [f"{codes[state]}/{duration}" for state, duration in sequences.spells(row)]
+    if len(spells) > _MOST_SPELLS:
+        spells[_MOST_SPELLS - 3 : -2] = ["…"]
+    return "-".join(spells)
+
+
+def styled(alphabet: Sequence[str], styles: Styles, key: str) -> list[str | None]:
+    """Return each state's label, code or colour, where the user has given one."""
+    by_state = {as_label(state): style for state, style in styles.items()}
+    return [by_state.get(state, {}).get(key) for state in alphabet]
+
+
+def codes_in_use(alphabet: Sequence[str], styles: Styles) -> list[str]:
+    """Return each state's abbreviation: the user's, or else ours."""
+    given = styled(alphabet, styles, "code")
+    return [code or ours for code, ours in zip(given, state_codes(alphabet), strict=True)]
+
+
+def medoid_names(sequences: Sequences, medoids: Iterable[int], styles: Styles) -> list[str]:
+    """Name clusters by the spells of their medoids."""
+    codes = codes_in_use(sequences.alphabet, styles)
+    return [sequence_name(sequences, row, codes) for row in medoids]

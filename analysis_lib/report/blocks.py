@@ -1,0 +1,156 @@
+"""The pieces of which a report is made. Python decides all; templates only lay them out."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import Any, Self
+
+import numpy as np
+
+
+class Order(IntEnum):
+    """Where a section comes in the report."""
+
+    CONCLUSION = 0
+    DATA = 10
+    CRITERIA = 30
+    TREE = 40
+    CLUSTERS = 50
+    EXPLORER = 80
+    SETTINGS = 90
+
+
+@dataclass
+class Text:
+    """A paragraph; its tone is plain, lead, note or warning."""
+
+    text: str
+    tone: str = "plain"
+
+
+@dataclass
+class Heading:
+    text: str
+
+
+@dataclass
+class Facts:
+    """Short values under their names."""
+
+    items: dict[str, str]
+
+
+@dataclass
+class Figure:
+    """A figure, which is also written to `figures/NAME.svg`."""
+
+    name: str
+    svg: str
+    description: str
+    width: float
+    height: float
+    """In inches; less than the file's where the page has a legend of its own."""
+    caption: str = ""
+
+    @classmethod
+    def of(
+        cls, name: str, canvas: Any, description: str, caption: str = "", legend: bool = True
+    ) -> Self:
+        width, height = canvas.get_size_inches()
+        return cls(
+            name, canvas.svg(), description, width, height if legend else canvas.body, caption
+        )
+
+
+@dataclass
+class Table:
+    """A table, which is also written, whole and unrounded, to `tables/NAME.csv`."""
+
+    name: str
+    caption: str
+    columns: dict[str, str]
+    """Each column's title, and the format of its values; text has an empty one."""
+    rows: list[list[Any]]
+    marked: list[int] = field(default_factory=list)
+    most_shown: int = 60
+    """Rows beyond these are in the file only; with 0, so is the whole table."""
+
+    @classmethod
+    def of_matrix(
+        cls,
+        name: str,
+        caption: str,
+        corner: str,
+        labels: tuple[Iterable[Any], Iterable[str]],
+        values: Any,
+        style: str = ".3f",
+        most_shown: int = 60,
+    ) -> Self:
+        """Make a table of numbers from the labels of its rows and of its columns."""
+        columns = {corner: ""}
+        for title in labels[1]:
+            while title in columns:
+                title += " "
+            columns[title] = style
+        pairs = zip(labels[0], np.asarray(values).tolist(), strict=True)
+        return cls(name, caption, columns, [[label, *row] for label, row in pairs], [], most_shown)
+
+
+@dataclass
+class Legend:
+    """Labels and their colours; it stays in view while its section scrolls."""
+
+    entries: list[tuple[str, str]]
+
+
+@dataclass
+class Strip:
+    """One sequence: each spell's label, short code, colour and duration."""
+
+    spells: list[tuple[str, str, str, int]]
+    length: int
+
+
+@dataclass
+class Portraits:
+    """A picture of each cluster's centre, for the conclusion to show beside its name."""
+
+    title: str
+    strips: list[Strip]
+    legend: Legend
+
+
+@dataclass
+class Group:
+    """Blocks laid out together: as a grid, as a card, or folded away under the title."""
+
+    layout: str
+    blocks: Sequence[Any]
+    title: str = ""
+    subtitle: str = ""
+    badge: tuple[int, str] | None = None
+    """A cluster's number and colour."""
+
+
+@dataclass
+class Explorer:
+    """The clusters of every solution, which the page draws on demand."""
+
+    content: dict[str, Any]
+
+
+@dataclass
+class Section:
+    """Sections that share an anchor are joined, by increasing `order`."""
+
+    anchor: str
+    title: str
+    order: int
+    blocks: list[Any]
+
+
+def walk(blocks: Iterable[Any]) -> Iterator[Any]:
+    """Yield every block, at any depth."""
+    for block in blocks:
+        yield block
+        yield from walk(getattr(block, "blocks", ()))

@@ -1,0 +1,125 @@
+"""The opening of the report: what was found, and how far to trust it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from analysis_lib.criteria.choice import (
+    MARGIN,
+    SILHOUETTE_BANDS,
+    SMALLEST_SHARE,
+    is_eligible,
+    local_peaks,
+    structure,
+)
+from analysis_lib.errors import listing
+from analysis_lib.plots.colours import group_colours
+from analysis_lib.report.blocks import Order, Portraits, Section, Table, Text
+from analysis_lib.report.findings import Findings
+from analysis_lib.report.wording import counted, solution_name
+
+_READINGS = {
+    "no": "The clusters show no real structure: cases are hardly closer to their own cluster than "
+    "to the next. Use them at most as a convenient summary, not as types that exist in the data.",
+    "weak": "The structure is weak: the clusters summarise the data, but their borders are "
+    "blurred and could be an artefact of the method.",
+    "reasonable": "The structure is reasonable: most cases are clearly closer to their own "
+    "cluster than to any other.",
+    "strong": "The structure is strong: the clusters are compact and well apart.",
+}
+
+
+@dataclass
+class Overview:
+    """The clusters at a glance: for each its number, colour, name, share, rows and silhouette."""
+
+    clusters: list[tuple[Any, ...]]
+    portraits: Portraits | None
+
+
+@dataclass
+class Gauge:
+    """A mean silhouette on its scale; each band has its start, its end and its name."""
+
+    value: float
+    bands: list[tuple[float, float, str]]
+    band: str
+
+
+def conclusion(findings: Findings, portraits: Portraits | None, choose: dict[str, Any]) -> Section:
+    """Write the first section. `choose` holds what the config imposed."""
+    chosen, weights = findings.chosen, findings.sample.cases.row_weights
+    silhouette, widths = chosen.indices["ASWw"], chosen.cluster_silhouettes(weights)
+    columns = (
+        range(1, chosen.k + 1),
+        chosen.names,
+        chosen.shares,
+        np.bincount(chosen.labels),
+        widths,
+    )
+    rows: list[Any] = [list(row) for row in zip(*columns, strict=True)]
+    colours = group_colours(chosen.k)
+    ends = [0.0, *(end for end, _ in SILHOUETTE_BANDS)]
+    bands = [(ends[n], end, name) for n, (end, name) in enumerate(SILHOUETTE_BANDS)]
+    lead = (
+        f"The {len(weights):,} cases were sorted into {chosen.k} clusters, which account for "
+        f"{chosen.indices['R2']:.0%} of the differences between them. "
+        + _READINGS[structure(silhouette)]
+    )
+    titles = {"cluster": "d", "name": "", "share": ".1%", "rows": ",d", "silhouette": ".2f"}
+    blocks = [
+        Text(lead, "lead"),
+        Overview([(row[0], colours[n], *row[1:]) for n, row in enumerate(rows)], portraits),
+        Table("clusters", "The clusters", titles, rows, most_shown=0),
+        Gauge(silhouette, bands, structure(silhouette)),
+        *_cautions(findings, widths),
+        Text(_how_chosen(findings, choose)),
+    ]
+    return Section("conclusion", "Conclusion", Order.CONCLUSION, blocks)
+
+
+def _cautions(findings: Findings, widths: np.ndarray) -> list[Text]:
+    chosen, cautions = findings.chosen, []
+    if structure(chosen.indices["ASWw"]) != "no" and len(loose := np.flatnonzero(widths <= 0.25)):
+        cautions.append(
+            f"{_clusters_are(loose)} loose, with a silhouette of 0.25 or less: "
+            "a mixture of cases rather than a type."
+        )
+    if not is_eligible(chosen):
+        small = np.flatnonzero(chosen.shares < SMALLEST_SHARE)
+        cautions.append(
+            f"{_clusters_are(small)} small, with under {SMALLEST_SHARE:.0%} of the weight."
+        )
+    ks = {solution.k for solution in findings.solutions}
+    if findings.choice.candidates > 1 and len(ks) > 2 and chosen.k == max(ks):
+        cautions.append("No larger number of clusters was tried, and one might do better.")
+    if len(findings.sample.cases.weights) < 3 * chosen.k:
+        cautions.append(
+            "With so few distinct cases per cluster, the silhouette flatters the result."
+        )
+    return [Text(caution, "warning") for caution in cautions]
+
+
+def _clusters_are(clusters: np.ndarray) -> str:
+    numbers = listing(clusters + 1, quote=False)
+    return f"Cluster {numbers} is" if len(clusters) == 1 else f"Clusters {numbers} are"
+
+
+def _how_chosen(findings: Findings, choose: dict[str, Any]) -> str:
+    chosen, choice = findings.chosen, findings.choice
+    name = solution_name(chosen)
+    if choice.candidates == 1:
+        how = f"This solution, {name}, is the one that the config asks for."
+    else:
+        within = " that the config leaves open" * any(choose.values())
+        how = f"Of the {counted(choice.candidates, 'solution')}{within}, this one ({name}) has "
+        how += "the highest silhouette"
+        if chosen.indices["ASWw"] < choice.best_silhouette:
+            how = how.replace("the highest", f"the fewest clusters within {MARGIN} of the highest")
+        if is_eligible(chosen):
+            how += f", leaving aside any with a cluster under {SMALLEST_SHARE:.0%}"
+        how += "."
+    if others := [each for each in local_peaks(findings.solutions) if each.k != chosen.k]:
+        how += f" Also worth a look: {solution_name(others[0])} ({others[0].indices['ASWw']:.2f})."
+    return how + " Any algorithm returns clusters: a silhouette alone does not prove them real."

@@ -1,0 +1,72 @@
+"""What every report says of its data, and of each cluster."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from analysis_lib.plots.colours import group_colours
+from analysis_lib.report.blocks import Facts, Group, Order, Section, Text
+from analysis_lib.report.findings import Findings
+from analysis_lib.report.wording import counted
+
+
+def data_section(findings: Findings, config: dict[str, Any]) -> Section:
+    """Account for every input row."""
+    sample, cases = findings.sample, findings.sample.cases
+    weightless = int((cases.row_weights == 0).sum())
+    facts = {
+        "Rows read": f"{sample.n_input:,}",
+        "Left out": f"{sample.n_input - cases.n_rows:,}",
+        "Distinct cases": f"{len(cases):,}",
+    }
+    sentences = []
+    if pooled := cases.n_rows - len(cases):
+        sentences.append(
+            f"Identical rows were pooled and their weights added, which saves the work on "
+            f"{counted(pooled, 'row')} and changes no result."
+        )
+    if config["weights"] is None:
+        sentences.append("There are no weights: every row counts once.")
+    elif config["weight_type"] == "frequency":
+        facts["Total frequency"] = f"{cases.row_weights.sum():,.0f}"
+        sentences.append(f"Each row counts as many times as its “{config['weights']}” says.")
+    else:
+        facts["Effective size"] = (
+            f"{cases.row_weights.sum() ** 2 / (cases.row_weights**2).sum():,.0f}"
+        )
+        sentences.append(
+            f"All shares and indices use the weights in “{config['weights']}”, rescaled to a mean "
+            "of 1; the effective size is that of an unweighted sample as precise."
+        )
+    if weightless:
+        sentences.append(
+            f"Of weight 0, and so assigned after the fit: {counted(weightless, 'row')}."
+        )
+    warnings = [
+        f"Left out, with no cluster in memberships.csv: {counted(len(rows), 'row')} ({reason})."
+        for reason, rows in sample.left_out.items()
+    ]
+    blocks = [
+        Facts(facts),
+        Text(" ".join(sentences)),
+        *(Text(warning, "warning") for warning in [*warnings, *sample.notes]),
+    ]
+    return Section("data", "The data", Order.DATA, blocks)
+
+
+def cluster_cards(findings: Findings, contents: Sequence[list[Any]]) -> list[Group]:
+    """Put each cluster's own blocks under its number, name and size."""
+    chosen, weights = findings.chosen, findings.sample.cases.row_weights
+    widths, rows = chosen.cluster_silhouettes(weights), np.bincount(chosen.labels)
+    return [
+        Group(
+            "card",
+            contents[n],
+            chosen.names[n],
+            f"{chosen.shares[n]:.1%} of the weight · {counted(rows[n], 'row')}"
+            + f" · silhouette {widths[n]:.2f}" * bool(chosen.shares[n]),
+            (n + 1, colour),
+        )
+        for n, colour in enumerate(group_colours(chosen.k))
+    ]

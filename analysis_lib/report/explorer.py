@@ -1,0 +1,52 @@
+"""The section in which readers look at any other solution, with nothing to rerun."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from analysis_lib.criteria.solutions import Solution
+from analysis_lib.report.blocks import Explorer, Legend, Order, Section, Text
+from analysis_lib.report.findings import Findings
+from analysis_lib.report.wording import formatted, index_style
+
+BUDGET = 3_000_000
+"""The bytes that the sketches of all the clusters of a sweep may add to the page."""
+
+Sketch = Callable[[Solution], list[dict[str, Any]]]
+
+
+def explorer_section(
+    findings: Findings, sketch: Sketch, shared: dict[str, Any], legend: Legend | None = None
+) -> Section:
+    """Describe every solution. `sketch` gives each cluster's `name` and what to draw of it."""
+    chosen, weights = findings.chosen, findings.sample.cases.row_weights
+    solutions = []
+    for solution in findings.solutions:
+        solution = chosen if solution.key == chosen.key else solution
+        widths = solution.cluster_silhouettes(weights)
+        overlap = np.bincount(
+            solution.labels.astype(np.intp) * chosen.k + chosen.labels,
+            weights,
+            solution.k * chosen.k,
+        ).reshape(solution.k, chosen.k)
+        clusters = sketch(solution)
+        for n, cluster in enumerate(clusters):
+            cluster["name"] = solution.names[n] if solution.names else cluster["name"]
+            cluster["facts"] = (
+                f"{solution.shares[n]:.1%} · silhouette {formatted(widths[n], '.2f')}"
+            )
+            if solution is not chosen and (size := overlap[n].sum()):
+                source = overlap[n].argmax()
+                cluster["facts"] += f" · {overlap[n, source] / size:.0%} from cluster {source + 1}"
+        indices = {name: formatted(x, index_style(name)) for name, x in solution.indices.items()}
+        solutions.append(
+            {"key": solution.key, "indices": list(indices.items()), "clusters": clusters}
+        )
+    text = Text(
+        "Pick any solution of the sweep to see its clusters, and from which of the chosen clusters "
+        "each draws most of its cases. All the partitions are in tables/partitions.csv."
+    )
+    explorer = Explorer({"chosen": chosen.key, "solutions": solutions, **shared})
+    blocks = [text, *filter(None, [legend]), explorer]
+    return Section("explore", "Other solutions", Order.EXPLORER, blocks)

@@ -1,0 +1,45 @@
+"""What the report and the exports are written from."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from analysis_lib.clustering.tree import Tree
+from analysis_lib.criteria.choice import Choice
+from analysis_lib.criteria.solutions import Run, Solution
+from analysis_lib.data.sample import Attributes, Sample
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """A dataset, all its solutions and the chosen one."""
+
+    sample: Sample
+    runs: list[Run]
+    choice: Choice
+    attributes: Attributes | None = None
+
+    @property
+    def chosen(self) -> Solution:
+        return self.choice.solution
+
+    @cached_property
+    def solutions(self) -> list[Solution]:
+        return [solution for run in self.runs for solution in run.solutions]
+
+    @cached_property
+    def tree(self) -> tuple[str, Tree] | None:
+        """The chosen algorithm and its tree, or else the first tree on the chosen distance."""
+        trees = {
+            run.solutions[0].algorithm: run.tree
+            for run in self.runs
+            if run.tree and run.solutions[0].distance == self.chosen.distance
+        }
+        name = self.chosen.algorithm if self.chosen.algorithm in trees else next(iter(trees), "")
+        return (name, trees[name]) if name and self.chosen.k <= trees[name].n_leaves else None
+
+    @property
+    def row_names(self) -> list[str]:
+        """The id of each row that was used, if the report may show them."""
+        if self.attributes and self.attributes.are_shown:
+            return self.attributes.ids[self.sample.used].tolist()
+        return []

@@ -1,0 +1,46 @@
+"""The sections of a dataset of which nothing is known but distances."""
+
+from typing import Any
+
+import numpy as np
+
+from analysis_lib.criteria.solutions import Solution
+from analysis_lib.errors import listing
+from analysis_lib.report.blocks import Order, Section, Table, Text
+from analysis_lib.report.data import cluster_cards
+from analysis_lib.report.explorer import explorer_section
+from analysis_lib.report.findings import Findings
+
+
+def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
+    distances, chosen, names = findings.sample.data, findings.chosen, findings.row_names
+    centres = distances.cases.of_row[chosen.medoids]
+    numbers = [str(n + 1) for n in range(chosen.k)]
+    between = Table.of_matrix(
+        "medoid-distances",
+        "Distances between the medoids, which are the most central cases of the clusters.",
+        "cluster",
+        (numbers, numbers),
+        distances.between(centres, centres) * distances.unit,
+        ".4g",
+    )
+
+    def members(solution: Solution, cluster: int) -> str:
+        rows = np.flatnonzero(solution.labels == cluster)
+        best_first = rows[np.argsort(-solution.silhouettes[rows], kind="stable")]
+        return listing([names[row] for row in best_first], most=20, quote=False)
+
+    def sketch(solution: Solution) -> list[dict[str, Any]]:
+        return [
+            {"name": names[row], "text": members(solution, n)}
+            if names
+            else {"name": f"Cluster {n + 1}"}
+            for n, row in enumerate(solution.medoids)
+        ]
+
+    contents = [[Text(members(chosen, n))] if names else [] for n in range(chosen.k)]
+    blocks = [*cluster_cards(findings, contents), between]
+    return [
+        Section("clusters", "The clusters", Order.CLUSTERS, blocks),
+        explorer_section(findings, sketch, {}),
+    ]

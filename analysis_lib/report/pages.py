@@ -1,0 +1,53 @@
+"""Sections rendered as one self-contained page."""
+
+from base64 import b64encode
+from collections.abc import Iterable
+from typing import Any
+from urllib.parse import quote
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from analysis_lib.locations import BUNDLE
+from analysis_lib.report.blocks import Section
+from analysis_lib.report.wording import formatted
+
+
+def joined(sections: Iterable[Section]) -> list[Section]:
+    """Put sections in order, and make one of those that share an anchor."""
+    by_anchor: dict[str, Section] = {}
+    for each in sorted(sections, key=lambda section: section.order):
+        whole = by_anchor.setdefault(each.anchor, Section(each.anchor, each.title, each.order, []))
+        whole.blocks += each.blocks
+    return list(by_anchor.values())
+
+
+def report_page(sections: list[Section], heading: dict[str, Any]) -> str:
+    return _templates().get_template("report.html.j2").render(sections=sections, **heading)
+
+
+def index_page(summaries: list[dict[str, Any]], settings: dict[str, Any]) -> str:
+    return _templates().get_template("index.html.j2").render(summaries=summaries, **settings)
+
+
+def _text_colour(background: str) -> str:
+    red, green, blue = bytes.fromhex(background[1:])
+    return "#111" if 0.299 * red + 0.587 * green + 0.114 * blue > 135 else "#fff"
+
+
+def _templates() -> Environment:
+    templates = Environment(
+        loader=FileSystemLoader(BUNDLE / "reports"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters |= {
+        "cell": formatted,
+        "kind": lambda block: type(block).__name__.lower(),
+        "svg_address": lambda svg: "data:image/svg+xml;base64," + b64encode(svg.encode()).decode(),
+        "text_colour": _text_colour,
+        "folder_address": quote,
+    }
+    templates.globals["zip"] = zip
+    return templates

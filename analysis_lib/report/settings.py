@@ -1,0 +1,69 @@
+"""What was run, on which data, with which versions."""
+
+import platform
+from importlib.metadata import version
+from typing import Any
+
+import numpy as np
+
+from analysis_lib.data.text import file_name
+from analysis_lib.report.blocks import Group, Order, Section, Table, Text
+from analysis_lib.report.findings import Findings
+from analysis_lib.report.wording import span
+
+_LIBRARIES = ("typologia", "snakemake", "numpy", "numba", "pandas", "matplotlib")
+
+
+def versions() -> dict[str, str]:
+    return {name: version(name) for name in _LIBRARIES} | {"python": platform.python_version()}
+
+
+def settings_section(
+    findings: Findings, settings: dict[str, Any], fitted: list[dict[str, Any]]
+) -> Section:
+    """State every setting, defaults included. `fitted` holds what each distance estimated."""
+    ks = span(settings["ks"])
+    if settings["ks"] != settings["asked_ks"]:
+        ks += f" (capped at the number of distinct cases; asked for: {span(settings['asked_ks'])})"
+    rows = [["data file", settings["file"]], ["data digest (SHA-256)", settings["data"]]]
+    costs = []
+    for (name, method, options), estimated in zip(settings["distances"], fitted, strict=True):
+        rows.append([f"distance “{name}”", _described(method, estimated | options)])
+        costs += _cost_table(findings, name, estimated)
+    rows += [[f"algorithm “{name}”", _described(*rest)] for name, *rest in settings["algorithms"]]
+    rows += [["numbers of clusters", ks], ["seed", str(settings["seed"])]]
+    rows.append(["versions", ", ".join(f"{name} {number}" for name, number in versions().items())])
+    blocks = [
+        Table("settings", "", {"setting": "", "value": ""}, rows, most_shown=len(rows)),
+        *[Group("folded", costs, "The costs")] * bool(costs),
+        Text(
+            "Beside this report are memberships.csv (each row’s cluster), quality.csv (every "
+            "index of every solution) and summary.json; each figure is in figures/ as SVG, and "
+            "each table in tables/ as CSV.",
+            "note",
+        ),
+    ]
+    return Section("settings", "Settings and provenance", Order.SETTINGS, blocks)
+
+
+def _described(method: str, options: dict[str, Any]) -> str:
+    def spelt(value: Any) -> str:
+        if isinstance(value, list) and value and value.count(value[0]) == len(value):
+            value = value[0]
+        if isinstance(value, list | dict):
+            return "as tabulated" if len(str(value)) > 60 else str(value)
+        return f"{value:.6g}" if isinstance(value, float) else str(value)
+
+    return ", ".join([method, *(f"{key} {spelt(value)}" for key, value in options.items())])
+
+
+def _cost_table(findings: Findings, distance: str, fitted: dict[str, Any]) -> list[Table]:
+    states = getattr(findings.sample.data, "alphabet", ())
+    if np.shape(fitted.get("substitution", 0)) != (len(states), len(states)):
+        return []
+    costs, titles = np.array(fitted["substitution"]), [*states]
+    if np.shape(fitted.get("indel", 0)) == (len(states),):
+        costs, titles = np.column_stack([costs, fitted["indel"]]), [*titles, "indel"]
+    is_shown = distance == findings.chosen.distance and len(states) <= 30
+    name, caption = f"costs-{file_name(distance)}", f"The costs of “{distance}”."
+    return [Table.of_matrix(name, caption, "state", (states, titles), costs, ".4g", 30 * is_shown)]

@@ -1,0 +1,51 @@
+"""Numbers and names as the report spells them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from analysis_lib.criteria.solutions import Solution
+
+INDEX_TITLES = {
+    "ASWw": "Average silhouette width, weighted",
+    "HG": "Hubert’s gamma",
+    "PBC": "Point-biserial correlation",
+    "HC": "Hubert’s C (lower is better)",
+    "ASW": "Average silhouette width",
+    "HGSD": "Hubert’s Somers’ D",
+    "CH": "Calinski–Harabasz",
+    "CHsq": "Calinski–Harabasz, squared distances",
+    "R2": "Share of discrepancy explained",
+    "R2sq": "Share explained, squared distances",
+}
+
+
+def counted(count: int, noun: str) -> str:
+    """Write `1 row` or `2,500 rows`."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def formatted(value: Any, style: str) -> str:
+    """Write a cell of a table; the style `p` is that of a p-value."""
+    if value is None or value != value:
+        return "–"
+    if not style or isinstance(value, str):
+        return str(value)
+    if style == "p":
+        return "< 0.001" if value < 0.001 else f"{value:.3f}"
+    text = format(value, style)
+    return text.replace("-", "−") if text.strip("-+0.%") else text.lstrip("-")
+
+
+def index_style(index: str) -> str:
+    return ",.1f" if index.startswith("C") else ".3f"
+
+
+def span(numbers: Sequence[int]) -> str:
+    """Write increasing whole numbers, as `2 to 10` if none is skipped."""
+    if len(numbers) > 2 and numbers[-1] - numbers[0] == len(numbers) - 1:
+        return f"{numbers[0]} to {numbers[-1]}"
+    return ", ".join(map(str, numbers))
+
+
+def solution_name(solution: Solution) -> str:
+    return f"{solution.k} clusters by {solution.algorithm} on {solution.distance}"

@@ -1,0 +1,178 @@
+"""Check a study against its data, before any work, and note its sizes."""
+
+from dataclasses import dataclass, field
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from analysis_lib.data.sample import Sample
+from analysis_lib.data.sheet import Sheet
+from analysis_lib.errors import InputError, listing, suggestion
+from analysis_lib.study.config.dataset import MOST_CLUSTERS, Dataset
+from analysis_lib.study.config.methods import Variant
+from analysis_lib.study.config.problems import Place, Problems
+from analysis_lib.study.config.study import Study, read_study
+from analysis_lib.study.stages.read import read_attributes, read_partition, read_weights
+
+_SWEEP_KEYS = ("distances", "algorithms", "k")
+
+
+@dataclass
+class Checked:
+    """A dataset whose defaults are settled and whose files have been read."""
+
+    config: Dataset
+    reading: dict[str, Any]
+    files: list[Path]
+    rows: int = 0
+    distinct: int = 0
+    ks: list[int] = field(default_factory=list)
+    distances: list[Variant] = field(default_factory=list)
+    matrix_bytes: dict[str, int] = field(default_factory=dict)
+    algorithms: list[Variant] = field(default_factory=list)
+    given_ks: dict[str, int] = field(default_factory=dict)
+    candidates: list[list[str]] = field(default_factory=list)
+    """The pairs of a distance and an algorithm that `choose` leaves open."""
+
+    def ks_of(self, algorithm: str) -> list[int]:
+        return [self.given_ks[algorithm]] if algorithm in self.given_ks else self.ks
+
+    @property
+    def chosen_k(self) -> int | None:
+        choose = self.config.choose
+        return choose.k or (len(choose.names) if choose.names else None)
+
+
+def check_study(path: Path, overrides: dict[str, Any]) -> tuple[Study, dict[str, Checked]]:
+    """Return a study and its checked datasets, or raise a StudyError with every problem."""
+    problems = Problems(path.name)
+    study = read_study(path, problems, overrides)
+    datasets: dict[str, Checked] = {}
+    for name, dataset in study.datasets.items() if study else ():
+        if name.casefold() in map(str.casefold, datasets):
+            problems.add(
+                ("datasets", name), "Another dataset has this name but for case. Rename it."
+            )
+        datasets[name] = _DatasetCheck(dataset, path.parent, ("datasets", name), problems).run()
+    problems.raise_any()
+    assert study is not None
+    return study, datasets
+
+
+class _DatasetCheck:
+    """Runs the same functions as the jobs will, and goes on past each refusal."""
+
+    def __init__(self, dataset: Dataset, folder: Path, place: Place, problems: Problems) -> None:
+        self.dataset, self.folder, self.place, self.problems = dataset, folder, place, problems
+        self.reader = import_module(f"{dataset.home}.read")
+
+    def at(self, *keys: str | int) -> Any:
+        return self.problems.at(*self.place, *keys)
+
+    def run(self) -> Checked:
+        self.result = Checked(self.dataset, {}, [])
+        sheet = sample = None
+        with self.at():
+            self.result.algorithms = self.dataset.algorithm_variants()
+            self.result.reading = self.dataset.reading(self.folder)
+            self.result.files.append(Path(self.result.reading["path"]))
+            sheet = self.reader.read_rows(self.result.reading)
+        if sheet is not None:
+            sample = self.check_file(sheet)
+        with self.at():
+            self.check_distances(sample or self.reader.stand_in(self.result.reading))
+        self.result.ks = self.dataset.ks()
+        if sheet is not None and sample is not None:
+            self.check_size(sample)
+            self.check_given(sheet, sample)
+        if not any(self.problems.any_within((*self.place, key)) for key in _SWEEP_KEYS):
+            self.check_choice(is_read=sample is not None)
+        return self.result
+
+    def check_file(self, sheet: Sheet) -> Sample | None:
+        reading, attributes = self.result.reading, self.dataset.plain("id", "show_ids")
+        with self.at():
+            read_attributes(sheet, attributes | {"covariates": []})
+        for covariate in self.dataset.covariates:
+            with self.at():
+                read_attributes(sheet, {"id": None, "show_ids": False, "covariates": [covariate]})
+        with self.at():
+            return self.reader.read_sample(sheet, reading)
+        # Either the weights or the values hide the other's faults, so try each alone.
+        with self.at():
+            read_weights(sheet, reading)
+        with self.at():
+            return self.reader.read_sample(sheet, reading | {"weights": None})
+        return None
+
+    def check_distances(self, sample: Sample | None) -> None:
+        compare = import_module(f"{self.dataset.home}.compare")
+        for distance in self.dataset.distance_variants():
+            self.result.distances.append(distance)
+            with self.at(*distance.place):
+                distance, files = self.dataset.with_files_read(distance, self.folder)
+                self.result.distances[-1] = distance
+                self.result.files += files
+                if sample is not None:
+                    measure = compare.measure(sample.data, distance._asdict())
+                    size = len(sample.cases) ** 2 * np.dtype(measure.dtype).itemsize
+                    self.result.matrix_bytes[distance.name] = size
+
+    def check_size(self, sample: Sample) -> None:
+        self.result.rows, self.result.distinct = sample.n_input, len(sample.cases)
+        if (most := len(sample.cases.weights)) < 2:
+            self.problems.add(
+                self.place,
+                "All the rows that have a weight are identical, so there is nothing to cluster. "
+                "Check the path and the columns.",
+            )
+        self.result.ks = sorted({min(k, most) for k in self.result.ks})
+
+    def check_given(self, sheet: Sheet, sample: Sample) -> None:
+        for algorithm in self.result.algorithms:
+            if algorithm.method == "given":
+                with self.at(*algorithm.place):
+                    column = algorithm.options["column"]
+                    codes, levels = read_partition(sheet, column, sample.used)
+                    k = np.count_nonzero(np.bincount(codes, sample.cases.row_weights))
+                    if not 2 <= k <= len(levels) <= MOST_CLUSTERS:
+                        raise InputError(
+                            f'Column "{column}" holds {len(levels):,} different values. '
+                            f"A partition needs from 2 to {MOST_CLUSTERS} clusters with weight.",
+                            "column",
+                        )
+                    self.result.given_ks[algorithm.name] = len(levels)
+
+    def check_choice(self, is_read: bool) -> None:
+        choose, result = self.dataset.choose, self.result
+        distances: list[str] = []
+        algorithms: list[str] = []
+        with self.at("choose"):
+            distances = _matching(result.distances, choose.distance, "distance")
+        with self.at("choose"):
+            algorithms = _matching(result.algorithms, choose.algorithm, "algorithm")
+        result.candidates = [[distance, each] for distance in distances for each in algorithms]
+        if choose.names and choose.k and len(choose.names) != choose.k:
+            self.problems.add(
+                (*self.place, "choose", "names"),
+                f"There are {len(choose.names)} names for {choose.k} clusters. Give one each.",
+            )
+        ks = {k for name in algorithms for k in result.ks_of(name)}
+        if is_read and ks and result.chosen_k and result.chosen_k not in ks:
+            self.problems.add(
+                (*self.place, "choose", "k" if choose.k else "names"),
+                f"No solution has {result.chosen_k} clusters: those tried have "
+                f"{listing(sorted(ks), 20, quote=False)}. Choose one of these, or widen k.",
+            )
+
+
+def _matching(variants: list[Variant], wanted: str | None, key: str) -> list[str]:
+    """Return the variant that is wanted, or all those of the wanted entry."""
+    names = [each.name for each in variants]
+    if wanted in names:
+        return [wanted]
+    if found := [each.name for each in variants if wanted in (None, each.entry)]:
+        return found
+    raise InputError(f'"{wanted}" is not among the {key}s tried. {suggestion(wanted, names)}', key)

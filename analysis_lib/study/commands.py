@@ -1,0 +1,107 @@
+"""What each subcommand does and says."""
+
+import json
+from argparse import Namespace
+from collections.abc import Callable
+from pathlib import Path
+
+from rich.console import Console
+from rich.markup import escape
+
+from analysis_lib.errors import InputError
+from analysis_lib.study.plan import plan_study
+
+_START_UP_BYTES = 250e6  # Python with numba
+_console = Console(highlight=False, soft_wrap=True)
+
+
+def _study_file(options: Namespace) -> Path:
+    if options.study:
+        return options.study
+    for path in (Path("study.yaml"), Path("config/config.yaml")):
+        if path.exists():
+            return path
+    raise InputError(
+        "There is no study.yaml here. Name a study, or write one with `typologia init`."
+    )
+
+
+def _size(n_bytes: float) -> str:
+    return f"{n_bytes / 1e9:.1f} GB" if n_bytes >= 1e9 else f"{max(n_bytes / 1e6, 1):.0f} MB"
+
+
+def _init(options: Namespace) -> int:
+    from analysis_lib.study.starter import write_starter
+
+    write_starter(options.data, options.output)
+    _console.print(
+        f"Wrote {options.output}. Read it over, then: typologia run {options.output}", markup=False
+    )
+    return 0
+
+
+def _check(options: Namespace) -> int:
+    plan = plan_study(path := _study_file(options), None)
+    _console.print(
+        f"[green]{escape(str(path))} has no problems.[/] It takes {len(plan.jobs)} jobs."
+    )
+    for name, sizes in plan.datasets.items():
+        # Linkages keep a row of doubles for up to a third of the cases.
+        memory = _START_UP_BYTES + max(sizes["matrix_bytes"]) + sizes["distinct"] ** 2 * 8 / 3
+        _console.print(
+            f"[bold]{escape(name)}[/]: {sizes['rows']:,} rows, {sizes['distinct']:,} distinct; "
+            f"{sizes['solutions']:,} solutions; about {_size(memory)} of memory "
+            f"and {_size(sum(sizes['matrix_bytes']))} of disk"
+        )
+    return 0
+
+
+def _run(options: Namespace) -> int:
+    from analysis_lib.study.runner import is_telling, run_workflow
+
+    plan = plan_study(_study_file(options), options.output)
+    if not run_workflow(plan, options.output, options.flags, _console):
+        _console.print("[red]The run did not finish.[/] The same command goes on from here.")
+        return 1
+    for name in () if is_telling(options.flags) else plan.datasets:
+        folder = options.output / name
+        if (folder / "summary.json").exists():
+            _tell_result(name, folder)
+    return 0
+
+
+def _tell_result(name: str, folder: Path) -> None:
+    summary = json.loads((folder / "summary.json").read_text(encoding="utf-8"))
+    chosen = summary["chosen"]
+    _console.print(
+        f"\n[bold]{escape(name)}: {chosen['k']} clusters[/] by {escape(chosen['algorithm'])} on "
+        f"{escape(chosen['distance'])}; silhouette {summary['quality']['ASWw']:.2f}, "
+        f"{summary['structure']} structure"
+    )
+    for cluster in summary["clusters"]:
+        line = f"{cluster['cluster']:>4}  {cluster['share']:>4.0%}  {cluster['name']}"
+        _console.print(line, markup=False)
+    _console.print(f"Report: [bold]{escape(str(folder / 'report.html'))}")
+
+
+def _schema(options: Namespace) -> int:
+    from analysis_lib.study.config.study import Study
+
+    print(json.dumps(Study.model_json_schema(), indent=2))
+    return 0
+
+
+def _version(options: Namespace) -> int:
+    from importlib.metadata import version
+
+    print("typologia", version("typologia"))
+    return 0
+
+
+COMMANDS: dict[str, Callable[[Namespace], int]] = {
+    "init": _init,
+    "check": _check,
+    "run": _run,
+    "schema": _schema,
+    "version": _version,
+}

@@ -1,0 +1,1 @@
+"""The config: its YAML, its model and the problems found in it."""

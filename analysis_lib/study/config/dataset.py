@@ -1,0 +1,132 @@
+"""The keys that every kind of dataset has."""
+
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+from pydantic import Field, model_validator
+
+from analysis_lib.clustering.algorithms import ALGORITHMS
+from analysis_lib.data.cases import WeightType
+from analysis_lib.data.numbers import Decimal
+from analysis_lib.study.config.base import Model, Name, Names, OneOrMore
+from analysis_lib.study.config.methods import Variant, method_type, named_apart, variants
+
+MOST_CLUSTERS = 200
+K = Annotated[int, Field(ge=2, le=MOST_CLUSTERS)]
+
+
+def given(*, column: Name) -> None:
+    """A partition made elsewhere, read from a column."""
+
+
+Algorithm: Any = method_type({**ALGORITHMS, "given": given})
+
+
+class KSpan(Model):
+    """Numbers of clusters, both ends included."""
+
+    first: K = Field(2, alias="from")
+    last: K = Field(alias="to")
+
+    @model_validator(mode="after")
+    def _runs_upwards(self) -> Self:
+        if self.first > self.last:
+            raise ValueError(f"from is {self.first} and to is {self.last}. Swap them.")
+        return self
+
+
+class Choose(Model):
+    """The solution to keep. Whatever is left out is chosen by the rule."""
+
+    distance: Name | None = None
+    algorithm: Name | None = None
+    k: K | None = None
+    names: Names | None = None
+    """A name for each cluster, from the largest to the smallest."""
+
+
+class Dataset(Model):
+    """What all kinds of dataset have in common. Each kind adds its own keys and defaults."""
+
+    home: ClassVar[str]
+    """The package that holds this kind's `read`, `compare` and `naming` modules."""
+    parts: ClassVar[tuple[str, ...]]
+    """The modules that write this kind's own sections of the report."""
+    reading_keys: ClassVar[tuple[str, ...]] = ()
+    """This kind's keys that decide which cases there are."""
+    names_from_ids: ClassVar[bool] = False
+    """Whether the names of clusters may come from the ids of their medoids."""
+    default_algorithms: ClassVar[tuple[str, ...]] = ("ward", "pam")
+
+    path: str
+    """The data file, relative to the config file."""
+    title: str | None = None
+    """The heading of this dataset's report; by default, the study's title."""
+    description: str | None = None
+    """A few words on where the data come from, for the report."""
+    id: Name | None = None
+    """The column that identifies rows; by default they are numbered from 1."""
+    show_ids: bool | None = None
+    """Whether the report may print ids; by default, only where at most 60 rows are named things."""
+    weights: Name | None = None
+    """The column of weights; by default every row counts once."""
+    weight_type: WeightType = "sampling"
+    """Sampling weights are rescaled to a mean of 1; frequencies count copies of their row."""
+    decimal: Decimal = None
+    """The decimal mark, needed only where the file leaves it in doubt."""
+    covariates: Names = Field(default_factory=list)
+    """Columns that take no part in the clustering, to set against it."""
+    algorithms: Annotated[list[Algorithm], Field(min_length=1), OneOrMore] | None = None
+    """The algorithms to try: each a name, or a mapping with `method`, options and a `sweep`."""
+    k: KSpan | Annotated[list[K], Field(min_length=1), OneOrMore] | None = None
+    """The numbers of clusters to try; by default from 2 to 10."""
+    choose: Choose = Field(default_factory=Choose)
+    """The solution to keep, and its clusters' names."""
+    validation: Literal[False] = False
+    """Whether to test the typology against data without types."""
+
+    def ks(self) -> list[int]:
+        if isinstance(self.k, list):
+            return sorted(set(self.k))
+        if self.k:
+            return list(range(self.k.first, self.k.last + 1))
+        return sorted({*range(2, 11), self.choose.k or 2})
+
+    def algorithm_variants(self) -> list[Variant]:
+        if self.algorithms is None:
+            return [Variant(name, name, {}, name, ()) for name in self.default_algorithms]
+        return named_apart(
+            variant
+            for number, entry in enumerate(self.algorithms)
+            for variant in variants(entry.method, entry, ("algorithms", number))
+        )
+
+    def distance_variants(self) -> list[Variant]:
+        raise NotImplementedError
+
+    def reading(self, folder: Path) -> dict[str, Any]:
+        """Return the settings that decide which cases there are."""
+        settings = self.plain("weights", "weight_type", "decimal", *self.reading_keys)
+        return settings | {"path": str(locate(folder, self.path))}
+
+    def display(self) -> dict[str, Any]:
+        """Return the settings that decide how results look."""
+        return {}
+
+    def with_files_read(self, distance: Variant, folder: Path) -> tuple[Variant, list[Path]]:
+        """Replace any option that names a file by that file's content, and list those files."""
+        return distance, []
+
+
+def locate(folder: Path, path: str) -> Path:
+    """Return the full path of a file that the config names, with either kind of slash."""
+    return (folder / Path(path.replace("\\", "/")).expanduser()).resolve()
+
+
+def distance_entries(entries: dict[str, Model]) -> list[Variant]:
+    """Spell out the sweeps of a `distances` mapping."""
+    return [
+        variant
+        for name, entry in entries.items()
+        for variant in variants(name, entry, ("distances", name))
+    ]

@@ -1,0 +1,57 @@
+"""What every job of the workflow does around its work."""
+
+import os
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType, SimpleNamespace
+from typing import Any
+
+from analysis_lib.compute.threads import THREADS_VARIABLE
+from analysis_lib.errors import InputError
+
+Settings = dict[str, Any]
+
+
+def module_of(settings: Settings) -> ModuleType:
+    """Import the module that does a job's work for one kind of data."""
+    return import_module(settings["module"])
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Give a temporary name that becomes `path` on success, so no file is ever half written."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{os.getpid()}.part.{path.name}")
+    try:
+        yield draft
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def job(snakemake: Any) -> Iterator[tuple[Any, Settings, SimpleNamespace]]:
+    """Set the threads, send all messages to the log, and yield inputs, settings and outputs."""
+    os.environ[THREADS_VARIABLE] = str(snakemake.threads)
+    with (
+        Path(snakemake.log[0]).open("w", encoding="utf-8") as log,
+        redirect_stdout(log),
+        redirect_stderr(log),
+    ):
+        try:
+            with ExitStack() as drafts:
+                outputs = {
+                    name: drafts.enter_context(replacing(Path(path)))
+                    for name, path in snakemake.output.items()
+                }
+                yield snakemake.input, snakemake.params.settings, SimpleNamespace(**outputs)
+        except InputError as error:
+            print(error)
+            sys.exit(1)
+        except (Exception, KeyboardInterrupt):
+            traceback.print_exc()
+            sys.exit(1)

@@ -1,0 +1,1 @@
+"""A ready-made matrix of distances in a study."""

@@ -1,0 +1,31 @@
+"""The config of `kind: distances`."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+from analysis_lib.study.config.base import Columns
+from analysis_lib.study.config.dataset import Dataset
+from analysis_lib.study.config.methods import Variant
+
+
+class DistancesDataset(Dataset):
+    """A square matrix of distances computed elsewhere, with one row and one column per case."""
+
+    home = "analysis_lib.study.kinds.distances"
+    parts = ("analysis_lib.report.matrix",)
+    reading_keys = ("columns", "id", "euclidean")
+    names_from_ids = True
+
+    kind: Literal["distances"]
+    columns: Columns | None = None
+    """The columns of distances; by default, all those that no other key names."""
+    euclidean: bool = False
+    """Whether the distances are Euclidean, so that Ward, centroid and median square them."""
+
+    def distance_variants(self) -> list[Variant]:
+        return [Variant("given", "given", {}, "given", ())]
+
+    def reading(self, folder: Path) -> dict[str, Any]:
+        partitions = [each.options.get("column") for each in self.algorithm_variants()]
+        others = [self.weights, *self.covariates, *partitions] if self.columns is None else []
+        return super().reading(folder) | {"other_columns": list(filter(None, others))}

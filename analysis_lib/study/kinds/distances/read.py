@@ -1,0 +1,49 @@
+"""From a dataset's file to its matrix."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from analysis_lib.data.matrix_file import square_values
+from analysis_lib.data.sample import Sample
+from analysis_lib.data.sheet import Sheet
+from analysis_lib.data.text import find_label
+from analysis_lib.distances.matrix import Distances
+from analysis_lib.study.jobs import Settings
+from analysis_lib.study.stages.read import open_sheet, read_weights
+
+
+def read_rows(settings: Settings) -> Sheet:
+    """Return the table that has one row per case. A spare first column holds their ids."""
+    sheet = open_sheet(settings)
+    if settings["id"] is None and len(_value_columns(sheet, settings)) == len(sheet) + 1:
+        return replace(sheet, id_column=sheet.cells.columns[0])
+    return sheet
+
+
+def read_sample(sheet: Sheet, settings: Settings) -> Sample:
+    """Read the matrix. Columns that are labelled by the rows' ids may come in any order."""
+    id_column = settings["id"] or sheet.id_column
+    ids = None if id_column is None else sheet.ids(id_column)
+    values = square_values(sheet, _value_columns(sheet, settings), ids, "columns")
+    distances = Distances.from_matrix(
+        pd.DataFrame(values, ids or [f"row {row}" for row in sheet.cells.index], copy=False),
+        read_weights(sheet, settings),
+        ids=ids,
+        euclidean=settings["euclidean"],
+        weight_type=settings["weight_type"],
+    )
+    return Sample(distances, len(sheet))
+
+
+def stand_in(settings: Settings) -> None:
+    """A given matrix has no options to check without its file."""
+
+
+def _value_columns(sheet: Sheet, settings: Settings) -> list[str]:
+    if settings["columns"]:
+        return sheet.select(settings["columns"], "columns")
+    header = list(sheet.cells.columns)
+    named = filter(None, [settings["id"], *settings["other_columns"]])
+    others = {sheet.id_column, *(find_label(name, header) for name in named)}
+    return [column for column in header if column not in others]

@@ -1,0 +1,1 @@
+"""State sequences in a study."""

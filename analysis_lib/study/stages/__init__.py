@@ -1,0 +1,1 @@
+"""What each job of the workflow does, as functions of plain settings."""

@@ -1,0 +1,103 @@
+"""The results that other programs read."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from analysis_lib.criteria.choice import local_peaks, structure
+from analysis_lib.data.csv_output import write_csv
+from analysis_lib.data.sample import Attributes, Sample
+from analysis_lib.report.findings import Findings
+from analysis_lib.report.settings import versions
+from analysis_lib.study.jobs import Settings
+
+_KEY = ("distance", "algorithm", "k")
+
+
+def export(findings: Findings, settings: Settings, outputs: Any) -> None:
+    """Write the memberships, all the partitions, their quality, and the summary."""
+    attributes, solutions = findings.attributes, findings.solutions
+    assert attributes is not None
+    _write_memberships(findings, attributes, outputs.memberships)
+    write_csv(
+        outputs.partitions,
+        [attributes.id_name, *(f"{d}/{a}/{k}" for d, a, k in (each.key for each in solutions))],
+        zip(
+            attributes.ids.tolist(),
+            *(_by_input_row(findings.sample, each.labels + 1) for each in solutions),
+            strict=True,
+        ),
+    )
+    indices = list(dict.fromkeys(name for each in solutions for name in each.indices))
+    write_csv(
+        outputs.quality,
+        [*_KEY, *indices, "smallest_share"],
+        [[*each.key, *map(each.indices.get, indices), each.shares.min()] for each in solutions],
+    )
+    text = json.dumps(_summary(findings, attributes, settings), indent=2, ensure_ascii=False)
+    outputs.summary.write_text(text + "\n", encoding="utf-8")
+
+
+def _by_input_row(sample: Sample, values: np.ndarray) -> list[Any]:
+    if not sample.left_out:
+        return values.tolist()
+    spread = np.full(sample.n_input, None, object)
+    spread[sample.used] = values.tolist()
+    return spread.tolist()
+
+
+def _write_memberships(findings: Findings, attributes: Attributes, path: Path) -> None:
+    sample, chosen = findings.sample, findings.chosen
+    notes = np.full(sample.n_input, "", object)
+    notes[sample.used[sample.cases.row_weights == 0]] = "zero weight: assigned after the fit"
+    for reason, rows in sample.left_out.items():
+        notes[rows] = reason
+    columns = {
+        "cluster": _by_input_row(sample, chosen.labels + 1),
+        "cluster_name": _by_input_row(sample, np.array(chosen.names, object)[chosen.labels]),
+        "silhouette": _by_input_row(sample, chosen.silhouettes),
+        "note": notes.tolist(),
+    }
+    id_name = "id" if attributes.id_name in columns else attributes.id_name
+    write_csv(
+        path, [id_name, *columns], zip(attributes.ids.tolist(), *columns.values(), strict=True)
+    )
+
+
+def _number(value: float) -> float | None:
+    return float(value) if np.isfinite(value) else None
+
+
+def _summary(findings: Findings, attributes: Attributes, settings: Settings) -> dict[str, Any]:
+    sample, chosen = findings.sample, findings.chosen
+    widths, sizes = chosen.cluster_silhouettes(sample.cases.row_weights), np.bincount(chosen.labels)
+    return {
+        **{key: settings[key] for key in ("dataset", "title", "kind")},
+        "cases": sample.n_input,
+        "distinct": len(sample.cases),
+        "zero_weight": int((sample.cases.row_weights == 0).sum()),
+        "left_out": {reason: len(rows) for reason, rows in sample.left_out.items()},
+        "chosen": dict(zip(_KEY, chosen.key, strict=True)),
+        "verdict": None,
+        "structure": structure(chosen.indices["ASWw"]),
+        "quality": {name: _number(value) for name, value in chosen.indices.items()},
+        "clusters": [
+            {
+                "cluster": n + 1,
+                "name": chosen.names[n],
+                "share": float(chosen.shares[n]),
+                "rows": int(sizes[n]),
+                "silhouette": _number(widths[n]),
+                "medoid_row": int(row) + 1,
+                "medoid_id": str(attributes.ids[row]),
+            }
+            for n, row in enumerate(sample.used[chosen.medoids])
+        ],
+        "shortlist": [
+            dict(zip(_KEY, each.key, strict=True)) for each in local_peaks(findings.solutions)[:10]
+        ],
+        "data": {"file": settings["file"], "sha256": settings["data"]},
+        "versions": versions(),
+    }

@@ -1,0 +1,63 @@
+"""A dataset's report, and its figures and tables as files."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from analysis_lib.criteria.choice import structure
+from analysis_lib.data.csv_output import write_csv
+from analysis_lib.report.blocks import Figure, Portraits, Section, Table, walk
+from analysis_lib.report.conclusion import conclusion
+from analysis_lib.report.data import data_section
+from analysis_lib.report.findings import Findings
+from analysis_lib.report.pages import joined, report_page
+from analysis_lib.report.settings import settings_section
+from analysis_lib.study.jobs import Settings, replacing
+
+_MANIFEST = ".written.json"
+
+
+def write_report(
+    findings: Findings,
+    parts: list[Section],
+    records: list[dict[str, Any]],
+    settings: Settings,
+    page: Path,
+) -> None:
+    """Add the sections that every report has to those of the parts, and write it all."""
+    config, chosen = settings["config"], findings.chosen
+    portraits = next((block for block in walk(parts) if isinstance(block, Portraits)), None)
+    sections = joined(
+        [
+            conclusion(findings, portraits, config["choose"]),
+            data_section(findings, config),
+            *parts,
+            settings_section(findings, settings, [record["fitted"] for record in records]),
+        ]
+    )
+    sections[0].title = f"{chosen.k} clusters, with {structure(chosen.indices['ASWw'])} structure"
+    _write_files(sections, page.parent)
+    heading = {key: settings[key] for key in ("title", "dataset")}
+    html = report_page(sections, heading | {"description": config["description"]})
+    page.write_text(html, encoding="utf-8")
+
+
+def _write_files(sections: list[Section], folder: Path) -> None:
+    """Write figures and tables, and remove those of an earlier report, but nobody else's files."""
+    files: dict[str, Figure | Table] = {}
+    for block in walk(sections):
+        if isinstance(block, Figure):
+            files[f"figures/{block.name}.svg"] = block
+        elif isinstance(block, Table):
+            files[f"tables/{block.name}.csv"] = block
+    manifest = folder / _MANIFEST
+    for name in set(json.loads(manifest.read_bytes()) if manifest.exists() else ()) - set(files):
+        (folder / name).unlink(missing_ok=True)
+    with replacing(manifest) as draft:
+        draft.write_text(json.dumps(list(files)), encoding="utf-8")
+    for name, block in files.items():
+        with replacing(folder / name) as draft:
+            if isinstance(block, Figure):
+                draft.write_text(block.svg, encoding="utf-8")
+            else:
+                write_csv(draft, block.columns, block.rows)

@@ -1,0 +1,59 @@
+"use strict";
+// Shows the clusters of any solution. Users' text only ever goes in through textContent.
+(() => {
+  const root = document.getElementById("explorer");
+  const study = JSON.parse(root.querySelector("script").textContent);
+  const menus = [...root.querySelectorAll("select")];
+
+  function element(tag, className, ...children) {
+    const node = Object.assign(document.createElement(tag), { className });
+    node.append(...children);
+    return node;
+  }
+
+  // `tops` holds, for each period and state, the top of that state's band, out of 255.
+  function distribution(encoded) {
+    const tops = Uint8Array.from(atob(encoded), (letter) => letter.charCodeAt(0));
+    const states = study.colours.length;
+    const canvas = element("canvas", "");
+    Object.assign(canvas, { width: tops.length / states, height: 255, role: "img" });
+    canvas.ariaLabel = "State distribution";
+    const pen = canvas.getContext("2d");
+    for (let place = tops.length - 1; place >= 0; place--) {
+      pen.fillStyle = study.colours[place % states];
+      pen.fillRect(Math.floor(place / states), 255 - tops[place], 1, tops[place]);
+    }
+    return [canvas, element("div", "ends", ...study.ends.map((end) => element("span", "", end)))];
+  }
+
+  function panel(cluster, place) {
+    return element(
+      "div",
+      "panel",
+      element("h4", "", `${place + 1}. ${cluster.name}`),
+      element("p", "subtitle", cluster.facts),
+      ...(cluster.tops ? distribution(cluster.tops) : []),
+      ...(cluster.text ? [element("p", "", cluster.text)] : []),
+    );
+  }
+
+  // Each menu offers what exists given the menus before it.
+  function show(wanted) {
+    let open = study.solutions;
+    menus.forEach((menu, level) => {
+      const values = [...new Set(open.map((solution) => String(solution.key[level])))];
+      menu.replaceChildren(...values.map((value) => new Option(value, value)));
+      menu.value = values.includes(String(wanted[level])) ? wanted[level] : values[0];
+      open = open.filter((solution) => String(solution.key[level]) === menu.value);
+    });
+    const [{ key, indices, clusters }] = open;
+    const fact = ([name, value]) => element("div", "", element("dt", "", name), element("dd", "", value));
+    root.querySelector(".indices").replaceChildren(...indices.map(fact));
+    root.querySelector(".panels").replaceChildren(...clusters.map(panel));
+    const [distance, algorithm, k] = key.map((part) => JSON.stringify(part));
+    root.querySelector("code").textContent = `choose: {distance: ${distance}, algorithm: ${algorithm}, k: ${k}}`;
+  }
+
+  root.addEventListener("change", () => show(menus.map((menu) => menu.value)));
+  show(study.chosen);
+})();

@@ -1,0 +1,11 @@
+"""Write one algorithm's solutions on one distance."""
+
+from analysis_lib.study.jobs import job
+from analysis_lib.study.stages.cluster import run_algorithm
+from analysis_lib.study.stages.distances import load_distances
+from analysis_lib.study.store import load, save
+
+with job(snakemake) as (inputs, settings, outputs):
+    sample = load(inputs.sample)
+    distances = load_distances(sample, inputs.matrix, inputs.record)
+    save(outputs.solutions, run_algorithm(sample, distances, settings))
