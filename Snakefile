@@ -1,7 +1,6 @@
-"""Typologia: from one YAML file to a typology and its report.
-
-    snakemake --cores all [--configfile study.yaml] [--config output=DIR]
-"""
+# Typologia: from one YAML file to a typology and its report.
+#
+#     snakemake --cores all [--configfile study.yaml] [--config output=DIR]
 
 
 include: "workflow/rules/common.smk"
@@ -13,7 +12,7 @@ include: "workflow/rules/report.smk"
 
 rule all:
     default_target: True
-    localrule: True
     input:
         "index.html",
         expand("{dataset}/{file}", dataset=PLAN.datasets, file=RESULT_FILES),
+    localrule: True

@@ -144,7 +144,7 @@ def _parse(lines: io.StringIO, skipped: int, delimiter: str, name: str, key: str
             sep=delimiter,
             names=range(width),
             index_col=False,
-            dtype="category",
+            dtype=object,  # as "category", 007 would become 7
             na_filter=False,
             skip_blank_lines=False,
             skipinitialspace=True,
@@ -174,9 +174,8 @@ def _parse(lines: io.StringIO, skipped: int, delimiter: str, name: str, key: str
     return cells[kept].set_axis([header[place] for place in kept], axis=1)
 
 
-def _stripped(column: Any) -> Any:
-    labels = column.cat.categories
-    if (stripped := labels.astype(str).str.strip()).equals(labels):
-        return column
-    places, distinct = stripped.factorize()
-    return pd.Series(pd.Categorical.from_codes(places[column.cat.codes], distinct), column.index)
+def _stripped(column: pd.Series) -> pd.Series:
+    """Strip a column's cells, and store each spelling once."""
+    cells, spellings = column.factorize()
+    places, distinct = pd.factorize(np.array([text.strip() for text in spellings], object))
+    return pd.Series(pd.Categorical.from_codes(places[cells], distinct), column.index)

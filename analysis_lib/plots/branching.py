@@ -46,7 +46,7 @@ def last_splits(sequences: Sequences, tree: Tree, k: int, shown: int) -> Node:
         held = weights[node] if node in weights else children[0].weights + children[1].weights
         title = f"{held[0].sum() / total:.0%}"
         if node in clusters:
-            title = f"{clusters[node] + 1}: {title}"
+            title = f"{clusters[node] + 1} ({title})"
         note = f"k = {tree.n_leaves - step}" if children else ""
         return Node(held, title, node in clusters, note, children)
 

@@ -38,11 +38,9 @@ def curves_plot(curves: Mapping[str, Curve], title: str, chosen_k: int | None = 
 
 
 @house_style
-def silhouette_plot(
-    labels: np.ndarray, silhouettes: Floats, weights: Floats, title: str = "Silhouettes"
-) -> Canvas:
+def silhouette_plot(labels: np.ndarray, silhouettes: Floats, weights: Floats) -> Canvas:
     """Draw every case's silhouette, by cluster, each case as wide as its weight."""
-    canvas, axes = new_plot(WIDE, 2.4, title)
+    canvas, axes = new_plot(WIDE, 2.2)
     sizes = 100 * np.bincount(labels, weights) / weights.sum()
     starts = np.cumsum(sizes + 0.6) - sizes
     for cluster, colour in enumerate(group_colours(len(sizes))):

@@ -92,7 +92,7 @@ def _curves(findings: Findings) -> list[Any]:
     if standardised:
         text = (
             "Standardised, the indices share one scale on which higher is better, "
-            "so that it shows where they agree."
+            "which shows where they agree."
         )
         blocks += [Text(text), Group("grid", standardised)]
     if len(on_distance) < len(findings.solutions):

@@ -30,7 +30,7 @@ def settings_section(
     for (name, method, options), estimated in zip(settings["distances"], fitted, strict=True):
         rows.append([f"distance “{name}”", _described(method, estimated | options)])
         costs += _cost_table(findings, name, estimated)
-    rows += [[f"algorithm “{name}”", _described(*rest)] for name, *rest in settings["algorithms"]]
+    rows.append(["algorithms", "; ".join(_described(*rest) for _, *rest in settings["algorithms"])])
     rows += [["numbers of clusters", ks], ["seed", str(settings["seed"])]]
     rows.append(["versions", ", ".join(f"{name} {number}" for name, number in versions().items())])
     blocks = [

@@ -36,7 +36,8 @@ def guess_dataset(sheet: Sheet) -> Guess:
     if ids := [
         x for x in unique if _ID.fullmatch(x) or (x == header[0] and not _is_numeric(sheet, x))
     ]:
-        keys["id"] = ids[0], ""
+        if ids[0]:  # an unnamed column cannot be named in a study
+            keys["id"] = ids[0], ""
     if weights := [
         x for x in header if _WEIGHT.fullmatch(x) and x != "w" and _is_numeric(sheet, x)
     ]:

@@ -1,4 +1,4 @@
-"""The study's plan, and how rules look things up in it. All paths are within the output folder."""
+# The study's plan, and how rules look things up in it. All paths are within the output folder.
 
 import sys
 from pathlib import Path

@@ -1,0 +1,110 @@
+"""What holds for every algorithm and index, on seeded data full of ties."""
+
+import numpy as np
+import pytest
+from scipy.cluster import hierarchy
+from scipy.spatial.distance import pdist, squareform
+
+import analysis_lib as al
+from analysis_lib.clustering.linkages import LINKAGES
+
+METHODS = [*LINKAGES, "pam", "ward_pam"]
+KS = range(2, 8)
+
+
+def tied_rows(seed, n=70):
+    random = np.random.default_rng(seed)
+    return random.integers(0, 3, (n, 4)), random.integers(1, 4, n), random
+
+
+def solve(rows, weights, method, substitution="trate"):
+    distances = al.sequence_distances(
+        al.Sequences.from_wide(rows, weights), substitution=substitution
+    )
+    if method.endswith("pam"):
+        start = "ward" if method == "ward_pam" else "build"
+        labels = [fit.labels for fit in al.pam_range(distances, KS, start=start)]
+    else:
+        labels = [al.hierarchical(distances, method).cut(k) for k in KS]
+    return np.array(labels), al.quality_range(distances, labels)
+
+
+@pytest.mark.parametrize("substitution", ["constant", "trate"])
+@pytest.mark.parametrize("method", METHODS)
+class TestEveryAlgorithm:
+    def test_a_frequency_equals_copies(self, method, substitution):
+        rows, counts, _ = tied_rows(1)
+        weighted = solve(rows, counts, method, substitution)
+        copied = solve(rows.repeat(counts, axis=0), None, method, substitution)
+        assert np.array_equal(weighted[0].repeat(counts, axis=1), copied[0])
+        np.testing.assert_allclose(weighted[1], copied[1], rtol=1e-9)
+
+    def test_row_order_and_threads_change_nothing(self, method, substitution, monkeypatch):
+        rows, counts, random = tied_rows(2)
+        order, weights = random.permutation(len(rows)), counts / 7
+        labels, quality = solve(rows, weights, method, substitution)
+        monkeypatch.setattr("analysis_lib.compute.threads.thread_count", lambda: 1)
+        shuffled = solve(rows[order], weights[order], method, substitution)
+        assert np.array_equal(labels[:, order], shuffled[0])
+        np.testing.assert_allclose(quality, shuffled[1], rtol=1e-9)
+
+    def test_the_scale_of_weights_changes_no_label(self, method, substitution):
+        rows, counts, _ = tied_rows(3)
+        labels, quality = solve(rows, counts, method, substitution)
+        scaled = solve(rows, counts * 0.137, method, substitution)
+        assert np.array_equal(labels, scaled[0])
+        free = ["PBC", "HG", "HGSD", "HC", "ASWw", "R2", "R2sq"]
+        np.testing.assert_allclose(quality[free], scaled[1][free], rtol=1e-9, atol=1e-12)
+
+    def test_rows_without_weight_are_assigned_but_change_nothing(self, method, substitution):
+        rows, counts, _ = tied_rows(4)
+        counts[50:] = 0
+        labels, quality = solve(rows, counts, method, substitution)
+        alone = solve(rows[:50], counts[:50], method, substitution)
+        assert np.array_equal(labels[:, :50], alone[0])
+        np.testing.assert_allclose(quality, alone[1], rtol=1e-9)
+        for k, partition in zip(KS, labels, strict=True):
+            sizes = np.bincount(partition, counts)
+            assert len(sizes) == k
+            assert (np.diff(sizes) <= 0).all()
+
+
+@pytest.mark.parametrize("method", ["single", "complete", "average", "centroid", "median", "ward"])
+def test_the_linkage_is_scipys_with_repeated_rows(method):
+    points = np.random.default_rng(5).normal(size=(150, 3))
+    points = np.vstack([points, points[:20]])
+    distances = al.Distances.from_matrix(squareform(pdist(points)), euclidean=True)
+    ours, theirs = al.hierarchical(distances, method).linkage, hierarchy.linkage(points, method)
+    assert hierarchy.is_valid_linkage(ours)
+    np.testing.assert_allclose(hierarchy.cophenet(ours), hierarchy.cophenet(theirs), atol=1e-9)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_no_swap_improves_pam(seed):
+    random = np.random.default_rng(seed)
+    square, weights = squareform(pdist(random.normal(size=(30, 2)))), random.random(30)
+    for fit in al.pam_range(al.Distances.from_matrix(square, weights), [1, 3, 7]):
+        assert np.array_equal(square[fit.medoids].argmin(axis=0), fit.labels)
+        assert fit.objective == pytest.approx(square[fit.medoids].min(axis=0) @ weights)
+        for place in range(len(fit.medoids)):
+            others = square[np.delete(fit.medoids, place)].min(axis=0, initial=np.inf)
+            assert (np.minimum(square, others) @ weights).min() >= fit.objective - 1e-9
+
+
+def test_diana_first_splits_off_the_far_group():
+    line = np.array([0.0, 1, 2, 10, 11])
+    tree = al.hierarchical(al.Distances.from_matrix(np.abs(line[:, None] - line)), "diana")
+    assert tree.cut(2).tolist() == [0, 0, 0, 1, 1]
+    assert tree.heights.tolist() == [1, 1, 2, 11]  # the diameters, by hand
+
+
+def test_a_case_between_two_medoids_joins_the_first_by_content():
+    rows = [list("BB")] * 3 + [list("AB")] + [list("AA")] * 2
+    fit = al.pam(al.sequence_distances(al.Sequences.from_wide(rows), "hamming"), 2)
+    assert fit.labels[3] == fit.labels[4] != fit.labels[0]
+
+
+def test_more_clusters_than_distinct_cases_are_refused():
+    distances = al.sequence_distances(al.Sequences.from_wide([list("AB"), list("BA")] * 5))
+    with pytest.raises(al.InputError, match="from 1 to 2"):
+        al.pam(distances, 3)

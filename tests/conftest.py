@@ -1,0 +1,41 @@
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from studies import ROOT, typologia
+
+
+@pytest.fixture(scope="session")
+def example(tmp_path_factory):
+    """The results of the example study, and what the command said."""
+    output = tmp_path_factory.mktemp("example")
+    return output, typologia("run", "--output", output, cwd=ROOT)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    path = next(filter(None, map(shutil.which, ["chromium", "google-chrome"])), None)
+    if path is None and not os.environ.get("TYPOLOGIA_REQUIRE_ALL"):
+        pytest.skip("chromium is not on the PATH")
+    with sync_playwright() as playwright:
+        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+        yield playwright.chromium.launch(executable_path=path, args=quiet)
+
+
+@pytest.fixture
+def open_report(browser):
+    """Open a page, and fail afterwards if it raised an error or asked for anything else."""
+    faults = []
+
+    def opened(path, width=1280):
+        page = browser.new_page(viewport={"width": width, "height": 900})
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("console", lambda message: faults.append(message.text))
+        page.on("request", lambda request: request.url == path.as_uri() or faults.append(request))
+        page.goto(path.as_uri())
+        return page
+
+    yield opened
+    assert not faults

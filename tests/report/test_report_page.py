@@ -1,0 +1,72 @@
+"""The report in a browser."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.spatial.distance import pdist
+
+from analysis_lib.describe.names import state_codes
+from analysis_lib.plots.colours import as_seen, palette
+
+from studies import run_study, write_study
+
+pytestmark = pytest.mark.workflow
+
+
+@pytest.mark.parametrize("width", [1280, 375])
+def test_every_example_report_fits_and_shows_its_figures(example, open_report, width):
+    for report in example[0].glob("*/report.html"):
+        page = open_report(report, width)
+        page.evaluate("document.querySelectorAll('details').forEach((d) => d.open = true)")
+        assert page.evaluate("document.documentElement.scrollWidth") == width
+        assert page.locator("section").first.get_attribute("id") == "conclusion"
+        assert page.evaluate("[...document.images].every((image) => image.naturalWidth > 0)")
+        assert not re.search(r"\b(nan|NaN|None|undefined)\b", page.inner_text("main"))
+        files = set(re.findall(r"(?:figures|tables)/[\w.-]+\.(?:svg|csv)", page.content()))
+        assert len(files) > 15
+        assert all((report.parent / name).exists() for name in files)
+
+
+def test_the_explorer_shows_any_solution(example, open_report):
+    page = open_report(example[0] / "careers" / "report.html")
+    assert page.locator(".panel").count() == 5
+    for menu, value in {"distance": "hamming", "algorithm": "ward", "k": "7"}.items():
+        page.select_option(f"select[name={menu}]", value)
+    assert page.locator(".panel canvas").count() == 7
+    quality = pd.read_csv(example[0] / "careers" / "quality.csv", index_col=[0, 1, 2])
+    assert f"{quality.ASWw['hamming', 'ward', 7]:.3f}" in page.inner_text(".indices")
+
+
+def test_users_text_stays_text(tmp_path, open_report):
+    markup = "</script><img src=x onerror=alert(1)>"
+    states = np.array([markup, "$x^$", "=1+1", "a\x02&b"])
+    frame = pd.DataFrame(
+        states[np.random.default_rng(1).integers(0, 4, (30, 4))], columns=list("abcd")
+    )
+    study = write_study(
+        tmp_path, frame, columns=list("abcd"), title=markup, choose={"names": [markup, "=1+1"]}
+    )
+    results = run_study(study)
+    page = open_report(results.folder / "report.html")
+    assert page.inner_text("h1") == markup
+    assert page.locator("img[src=x]").count() == 0
+    assert page.evaluate("[...document.images].every((image) => image.naturalWidth > 0)")
+    assert set(results.memberships.cluster_name) == {markup, "'=1+1"}
+
+
+def test_twenty_states_stay_apart_for_every_kind_of_sight():
+    # About 0.02 in Oklab is the least difference that the eye notices.
+    assert min(pdist(sight).min() for sight in as_seen(palette([None] * 20))) > 0.05
+
+
+def test_a_users_colour_is_kept_and_not_repeated():
+    colours = palette([None, "#0072b2", None])
+    assert colours[1] == "#0072b2"
+    assert len(set(colours)) == 3
+
+
+def test_codes_tell_states_apart():
+    states = ["employment", "FE", "single", "sick leave", "0"]
+    assert state_codes(states) == ["EM", "FE", "SIN", "SIC", "0"]

@@ -1,0 +1,73 @@
+"""Small studies for tests, run through the real command."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import yaml
+
+from analysis_lib.data.simulate import CAREER_STATES, simulate_careers
+from analysis_lib.study.check import check_study
+from analysis_lib.study.config.problems import StudyError
+
+ROOT = Path(__file__).parents[1]
+BIN = Path(sys.executable).parent
+
+
+def careers(n=90):
+    return simulate_careers(n, months=24, seed=3)
+
+
+def write_study(folder, frame=None, **keys):
+    """Write a frame and a study of it, whose one dataset is called `data`."""
+    folder.mkdir(parents=True, exist_ok=True)
+    (careers() if frame is None else frame).to_csv(folder / "data.csv", index=False)
+    dataset = {"kind": "sequences", "path": "data.csv", "k": [2, 3, 4], "validation": False}
+    if frame is None:
+        dataset |= {"id": "id", "weights": "weight", "states": list(CAREER_STATES)}
+        dataset |= {"columns": {"from": "m1", "to": "m24"}}
+    return write_config(folder, data=dataset | keys)
+
+
+def write_config(folder, **datasets):
+    path = folder / "study.yaml"
+    path.write_text(yaml.safe_dump({"datasets": datasets}, sort_keys=False), encoding="utf-8")
+    return path
+
+
+def typologia(*words, cwd, status=0, program=BIN / "typologia", **options):
+    """Run the command, and return all that it printed."""
+    run = subprocess.run(
+        [program, *map(str, words)], cwd=cwd, capture_output=True, text=True, **options
+    )
+    said = run.stdout + run.stderr
+    assert run.returncode == status, said
+    assert "Traceback" not in said
+    return said
+
+
+def run_study(study):
+    """Run a study beside its file, and return the results of its dataset `data`."""
+    said = typologia("run", study, cwd=study.parent)
+    return Results(study.parent / "results" / "data", said)
+
+
+def problems_of(study):
+    with pytest.raises(StudyError) as refusal:
+        check_study(study, {})
+    return str(refusal.value)
+
+
+class Results:
+    def __init__(self, folder, said=""):
+        self.folder, self.said = folder, said
+        self.summary = json.loads((folder / "summary.json").read_text(encoding="utf-8"))
+        self.memberships = pd.read_csv(folder / "memberships.csv", dtype={0: str})
+        self.quality = pd.read_csv(folder / "quality.csv")
+        self.report = (folder / "report.html").read_text(encoding="utf-8")
+
+    def table(self, name):
+        return pd.read_csv(self.folder / "tables" / f"{name}.csv")
