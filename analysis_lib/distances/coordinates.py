@@ -1,0 +1,114 @@
+"""Principal coordinates: the map that best respects a matrix of distances."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from analysis_lib.arrays import Floats, Matrix
+from analysis_lib.compute.threads import strips
+from analysis_lib.distances.matrix import Distances
+from analysis_lib.errors import InputError
+
+_TILE = 256
+_SPARE_VECTORS = 6
+_MOST_PASSES = 60
+_NEGLIGIBLE = 1e-11
+
+
+class PrincipalCoordinates(NamedTuple):
+    """Rows on the leading axes. An axis that the distances do not need is all zeros."""
+
+    coordinates: Floats
+    """(rows, axes)."""
+    eigenvalues: Floats
+    """The weighted sum of squares along each axis."""
+    shares: Floats
+    """Over the total sum of squares; they may add up to more than 1 for non-Euclidean distances."""
+
+
+def principal_coordinates(
+    distances: Distances, axes: int = 2, *, tolerance: float = 1e-10
+) -> PrincipalCoordinates:
+    """Place the rows on the leading axes of weighted classical scaling (Gower 1966).
+
+    The matrix is read a few times and never copied. Rows of weight 0 are projected. Each axis
+    points towards its longer tail.
+
+    Parameters
+    ----------
+    distances : Distances
+    axes : int
+    tolerance : float
+        The error allowed in the eigenvectors' equation, beside the first eigenvalue.
+        For a picture, 1e-4 is enough and takes about half the time.
+    """
+    if not isinstance(axes, int | np.integer) or axes < 1:
+        raise InputError(f"axes is {axes}, but it must be a whole number from 1.", "axes")
+    weights = distances.cases.weights
+    masses = weights / weights.sum()
+    values, images, inertia = _leading_axes(distances.matrix, masses, axes, tolerance)
+
+    found = int((values > _NEGLIGIBLE * inertia).sum())
+    eigenvalues, points = np.zeros(axes), np.zeros((len(images), axes))
+    eigenvalues[:found] = values[:found]
+    points[:, :found] = images[:, :found] / np.sqrt(values[:found])
+    points *= _signs(points[: len(masses)], masses) * distances.unit
+    return PrincipalCoordinates(
+        points[distances.cases.of_row],
+        eigenvalues * weights.sum() * distances.unit**2,
+        eigenvalues / (inertia or 1),
+    )
+
+
+def _leading_axes(
+    matrix: Matrix, masses: Floats, axes: int, tolerance: float
+) -> tuple[Floats, Floats, float]:
+    """Return eigenvalues, each case's scalar product with their axes, and the total inertia.
+
+    This is the block Lanczos method, with the whole basis kept orthogonal. The basis starts with
+    the root of the masses, which keeps all the other vectors centred.
+    """
+    count, roots = len(masses), np.sqrt(masses)[:, None]
+    start = np.random.default_rng(0).standard_normal((count, axes + _SPARE_VECTORS - 1))
+    basis = np.linalg.qr(np.hstack([roots, start]))[0]
+    images = -0.5 * _squares_times(matrix, basis * roots)
+    inertia = -float((basis[:, 0] * roots[:, 0]) @ images[:count, 0])
+    images = images[:, 1:] - masses @ images[:count, 1:]
+    for _ in range(_MOST_PASSES):
+        products = images[:count] * roots
+        values, turns = np.linalg.eigh(basis[:, 1:].T @ products)
+        values, turns = (each[..., ::-1][..., : axes + _SPARE_VECTORS] for each in (values, turns))
+        residuals = products @ turns - basis[:, 1:] @ turns * values
+        errors, scale = np.linalg.norm(residuals, axis=0), values.max(initial=0)
+        if basis.shape[1] >= count or (errors[:axes] <= tolerance * scale).all():
+            break
+        fresh = np.linalg.qr(residuals)[0][:, : count - basis.shape[1]]
+        for _ in range(2):  # once is not enough when the residuals are nearly dependent
+            fresh = np.linalg.qr(fresh - basis @ (basis.T @ fresh))[0]
+        block = -0.5 * _squares_times(matrix, fresh * roots)
+        basis = np.hstack([basis, fresh])
+        images = np.hstack([images, block - masses @ block[:count]])
+    return values[:axes], images[:, : len(turns)] @ turns[:, :axes], inertia
+
+
+def _squares_times(matrix: Matrix, vectors: Floats) -> Floats:
+    """Multiply the squared distances by vectors over the first cases, one tile at a time."""
+    padded = np.zeros((len(matrix), vectors.shape[1]))
+    padded[: len(vectors)] = vectors
+    result, tiles = np.zeros_like(padded), strips(len(matrix), _TILE)
+    for place, rows in enumerate(tiles):
+        for columns in tiles[place:]:
+            squares = matrix[rows, columns].astype(np.float64)
+            squares *= squares
+            result[rows] += squares @ padded[columns]
+            if columns != rows:
+                result[columns] += squares.T @ padded[rows]
+    return result
+
+
+def _signs(points: Floats, masses: Floats) -> Floats:
+    """Make third moments positive or, on a symmetric axis, the first case off the centre."""
+    standard = points / np.maximum(np.sqrt(masses @ points**2), np.finfo(float).tiny)
+    candidates = np.vstack([masses @ standard**3, standard])
+    first = (np.abs(candidates) > 1e-6).argmax(axis=0)
+    return np.where(candidates[first, np.arange(points.shape[1])] < 0, -1.0, 1.0)

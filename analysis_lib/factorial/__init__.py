@@ -1,0 +1,1 @@
+"""Factorial analyses: PCA, CA, MCA and FAMD, on one weighted eigendecomposition."""

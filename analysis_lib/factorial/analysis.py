@@ -1,0 +1,264 @@
+"""What every factorial method does and returns: the principal axes of weighted, coded rows."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from analysis_lib.arrays import Floats, ratio
+from analysis_lib.data.table import Table, known_names
+from analysis_lib.errors import InputError
+from analysis_lib.factorial.axes import AxisRules, axis_rules, unrelated_variables
+from analysis_lib.factorial.coding import Coding, Repairs, fit_coding
+from analysis_lib.factorial.eigen import principal_axes
+from analysis_lib.factorial.points import Points, category_points, correlation_ratios
+from analysis_lib.factorial.projection import Placed, Projection
+
+_NO_INERTIA = 1e-24
+
+
+class Columns(NamedTuple):
+    """The numeric variables and the categories of some columns, on the axes."""
+
+    variables: Points
+    categories: Points
+    eta2: dict[str, Floats]
+    """By question, the share of each axis's variance that lies between its categories."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Factorial:
+    """A factorial analysis. All but the eigendecomposition is computed when first asked for.
+
+    Arrays about rows have one line per input row. Supplementary rows are those of weight 0.
+    """
+
+    method: ClassVar[str]
+    _categories_as_columns: ClassVar[bool] = False
+
+    eigenvalues: Floats
+    """The variance along every axis that has some, whether it is kept or not."""
+    eigenvectors: Floats
+    covariances: Floats
+    """Of the coded columns: the correlations in PCA, the centred Burt table in MCA."""
+    coding: Coding
+    repairs: Repairs
+    size: float
+    """The n of tests."""
+    _table: Table | None
+    _supplementary: tuple[str, ...] = ()
+    _axes: int | None = None
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        axes = self._axes
+        if axes is not None and (not isinstance(axes, int | np.integer) or axes < 1):
+            raise InputError(f"axes is {axes}, but it must be a whole number from 1.", "axes")
+
+    @classmethod
+    def fit(
+        cls,
+        table: Table,
+        coding: Coding,
+        repairs: Repairs,
+        supplementary: Iterable[str],
+        axes: int | None,
+        seed: int,
+    ) -> Self:
+        """Decompose the weighted covariances of a table's coded rows."""
+        if not coding.names:
+            raise InputError(
+                "No column varies among the rows that weigh something, so there is no axis.",
+                "columns",
+            )
+        coded = coding.apply(table)
+        covariances = coded.covariances(coded, table.weights / table.weights.sum())
+        if coding.profiles and covariances.trace() < _NO_INERTIA:
+            raise InputError("All rows have the same profile, so there is no axis.", "columns")
+        values, vectors = principal_axes(covariances, coding.names)
+        fitted = values, vectors, covariances, coding, repairs, table.size, table
+        result = cls(*fitted, tuple(supplementary), axes, seed)
+        vars(result)["row_coordinates"] = coded.projected(
+            result.vectors
+        )  # while `coded` is at hand
+        return result
+
+    def __repr__(self) -> str:
+        head = (
+            f"<{self.method.upper()}: n = {self.size:,.0f}; {self.axes} of {len(self.eigenvalues)} "
+            f"axes kept, with {self.shares[: self.axes].sum():.1%} of the inertia>"
+        )
+        shown = np.c_[self.eigenvalues, self.shares, self.shares.cumsum()][: min(self.axes, 10)]
+        lines = [f"{n:4} {a:11.4g} {b:7.1%} {c:11.1%}" for n, (a, b, c) in enumerate(shown, 1)]
+        return "\n".join([head, "axis  eigenvalue   share  cumulative", *lines, *self.notes])
+
+    @property
+    def notes(self) -> list[str]:
+        """What a reader should know about the data and the fit, in sentences."""
+        notes = self.repairs.sentences()
+        if self._axes and self._axes > self.axes:
+            notes.append(f"{self._axes} axes were asked for, but the data have {self.axes}.")
+        return notes
+
+    @property
+    def table(self) -> Table:
+        """The rows, with the weights that the fit gave them."""
+        if self._table is None:
+            raise InputError("Correlations alone place no row. Give the rows themselves to `pca`.")
+        return self._table
+
+    @property
+    def inertia(self) -> float:
+        return float(self.eigenvalues.sum())
+
+    @property
+    def shares(self) -> Floats:
+        """Each axis's share of the inertia."""
+        return self.eigenvalues / self.inertia
+
+    @cached_property
+    def chance_eigenvalues(self) -> Floats:
+        """What each eigenvalue would exceed one time in 20 if the variables were unrelated."""
+        variances = self.covariances.diagonal()[: len(self.coding.numbers)]
+        variables = [(1, variance) for variance in variances] + [
+            (len(each.shares) - 1, self.coding.question_weight) for each in self.coding.questions
+        ]
+        return unrelated_variables(variables, self.size, self.seed)
+
+    @cached_property
+    def rules(self) -> AxisRules:
+        """The number of axes that each of the usual rules would keep."""
+        return axis_rules(self.eigenvalues, self.chance_eigenvalues)
+
+    @property
+    def axes(self) -> int:
+        """The number of axes kept."""
+        return min(int(self._axes or self.rules.for_clustering), len(self.eigenvalues))
+
+    def keeping(self, axes: int) -> Self:
+        """Return the same analysis with another number of axes, without fitting it again."""
+        return replace(self, _axes=axes)
+
+    @cached_property
+    def vectors(self) -> Floats:
+        """(coded columns, axes): the eigenvectors kept."""
+        return np.ascontiguousarray(self.eigenvectors[:, : self.axes])
+
+    @property
+    def variances(self) -> Floats:
+        """The eigenvalues of the axes kept."""
+        return self.eigenvalues[: self.axes]
+
+    @property
+    def projection(self) -> Projection:
+        """All that is needed to place new rows; it can be stored as JSON."""
+        _ = self.table  # without rows, the means and deviations are unknown
+        return Projection(self.coding, self.vectors)
+
+    def transform(self, new: Any) -> Floats:
+        """Return the principal coordinates of new rows: see `Projection.transform`."""
+        return self.projection.transform(new)
+
+    def place(self, new: Any) -> Placed:
+        """Transform new rows, and flag those with unseen answers or empty cells."""
+        return self.projection.place(new)
+
+    @cached_property
+    def row_coordinates(self) -> Floats:
+        """(rows, axes): principal coordinates, whose weighted variances are the eigenvalues."""
+        return self.transform(self.table)
+
+    @cached_property
+    def row_masses(self) -> Floats:
+        """Each row's share of the weight: the weights with which to cluster the coordinates."""
+        return self.table.weights / self.table.weights.sum()
+
+    @cached_property
+    def row_distances(self) -> Floats:
+        """Each row's distance to the centre, over all axes."""
+        return np.sqrt(self.coding.apply(self.table).squared_norms())
+
+    @cached_property
+    def rows(self) -> Points:
+        """The rows, with their cos2 and contributions."""
+        squares, masses = self.row_coordinates**2, self.row_masses
+        return Points(
+            names=tuple(map(str, self.table.row_names.tolist())),
+            coordinates=self.row_coordinates,
+            cos2=ratio(squares, self.row_distances[:, None] ** 2, 0),
+            contributions=squares * masses[:, None] / self.variances,
+            masses=masses,
+            inertias=masses * self.row_distances**2,
+        )
+
+    @property
+    def variables(self) -> Points:
+        """The active numeric variables; their coordinates are the loadings."""
+        return self._active.variables
+
+    @property
+    def categories(self) -> Points:
+        """The active categories, named `question=answer`."""
+        return self._active.categories
+
+    @property
+    def eta2(self) -> dict[str, Floats]:
+        """By active question, the share of each axis's variance between its categories."""
+        return self._active.eta2
+
+    @cached_property
+    def supplementary(self) -> Columns:
+        """The columns that took no part in the fit, placed on its axes; numbers as correlations."""
+        coding, _ = fit_coding(self.table, self._supplementary)
+        coded = coding.apply(self.table)
+        covariances = coded.covariances(self.coding.apply(self.table), self.row_masses)
+        return self._columns(coding, covariances, np.ones(len(coding.numbers)))
+
+    @cached_property
+    def _active(self) -> Columns:
+        count = len(self.coding.numbers)
+        placed = self._columns(self.coding, self.covariances, self.covariances.diagonal()[:count])
+        return placed._replace(
+            variables=replace(placed.variables, contributions=self.vectors[:count] ** 2),
+            categories=replace(placed.categories, contributions=self.vectors[count:] ** 2),
+        )
+
+    def _columns(self, coding: Coding, covariances: Floats, variances: Floats) -> Columns:
+        """Place coded columns from their covariances with the active ones."""
+        count, as_columns = len(coding.numbers), self._categories_as_columns
+        loadings = covariances[:count] @ self.vectors / np.sqrt(self.variances)
+        correlations = loadings / np.sqrt(variances)[:, None]
+        names = tuple(number.name for number in coding.numbers)
+        categories = category_points(
+            coding, covariances[count:], self.vectors, self.variances, self.size, as_columns
+        )
+        spread = np.ones(self.axes) if as_columns else self.variances
+        return Columns(
+            Points(names, loadings, correlations**2, correlations=correlations),
+            categories,
+            correlation_ratios(coding, categories, spread),
+        )
+
+
+def prepared(
+    data: Any,
+    weights: ArrayLike | None,
+    categorical: Iterable[object],
+    supplementary: Iterable[object],
+    supplementary_rows: Iterable[object],
+) -> tuple[Table, list[str], list[str]]:
+    """Return the table to analyse, its active columns and its supplementary ones."""
+    if isinstance(data, Table):
+        known_names(categorical, data.categorical, "categorical")
+        table = data if weights is None else data.reweighted(weights)
+    else:
+        table = Table.from_frame(data, weights, categorical)
+    if len(rows := table.rows_named(supplementary_rows, "supplementary_rows")):
+        kept = table.weights.copy()
+        kept[rows] = 0
+        table = table.reweighted(kept)
+    passive = known_names(supplementary, table.columns, "supplementary")
+    return table, [name for name in table.columns if name not in passive], passive

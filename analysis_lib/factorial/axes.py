@@ -1,0 +1,84 @@
+"""Rules for the number of axes to keep."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from analysis_lib.arrays import Floats
+
+_ROUNDING = 1e-9
+_SPARE_AXES = 2
+_MOST_BY_KAISER = 8
+
+
+class AxisRules(NamedTuple):
+    """The number of axes that each rule keeps."""
+
+    kaiser: int
+    """Eigenvalues above their mean: 1 for correlations, 1 / Q in MCA."""
+    elbow: int
+    """Axes before the point of the scree plot that lies farthest below its chord."""
+    seventy_percent: int
+    parallel: int
+    """Leading eigenvalues above those of unrelated variables (Horn 1965)."""
+
+    @property
+    def for_clustering(self) -> int:
+        """Two axes more than the rules keep, since too few hide clusters.
+
+        Kaiser's rule counts up to 8 and the 70% rule not at all: on many columns both keep noise.
+        """
+        return max(self.elbow, self.parallel, min(self.kaiser, _MOST_BY_KAISER)) + _SPARE_AXES
+
+
+def axis_rules(eigenvalues: Floats, chance: Floats) -> AxisRules:
+    """Apply each rule, given the eigenvalues that chance would reach in each dimension."""
+    shares = eigenvalues / eigenvalues.sum()
+    sag = np.linspace(shares[0], shares[-1], len(shares)) - shares
+    return AxisRules(
+        kaiser=int((shares * len(chance) > 1 + _ROUNDING).sum()),
+        elbow=max(1, int(np.argmax(sag >= sag.max() - _ROUNDING))),
+        seventy_percent=int((shares.cumsum() < 0.7 - _ROUNDING).sum()) + 1,
+        parallel=int(np.cumprod(eigenvalues > chance[: len(shares)] * (1 + _ROUNDING)).sum()),
+    )
+
+
+def unrelated_variables(variables: Sequence[tuple[int, float]], size: float, seed: int) -> Floats:
+    """Return the 95th percentile of each eigenvalue when variables are independent.
+
+    A variable is given as its dimensions (1 for a number, one less than its categories for a
+    question) and its variance in each. Covariances of normal data are drawn, never the rows.
+    """
+    widths, variances = np.array(sorted(variables)).T
+    owners = np.repeat(np.arange(len(widths)), widths.astype(np.intp))
+    same_variable, deviations = owners[:, None] == owners, np.sqrt(variances[owners])
+    freedom = max(round(size) - 1, int(widths.max()))
+    random, draws = np.random.default_rng(seed), []
+    for _ in range(_draws(len(owners))):
+        root = _wishart_root(len(owners), freedom, random)
+        within = np.linalg.cholesky((root @ root.T) * same_variable)
+        root = np.linalg.solve(within, root) * deviations[:, None]
+        draws.append(np.linalg.eigvalsh(root @ root.T)[::-1])
+    return np.quantile(draws, 0.95, axis=0)
+
+
+def unrelated_margins(shape: tuple[int, ...], total: float, seed: int) -> Floats:
+    """Return the 95th percentile of each eigenvalue of a count table under independence."""
+    random, dimensions = np.random.default_rng(seed), min(shape) - 1
+    roots = (_wishart_root(dimensions, max(shape) - 1, random) for _ in range(_draws(dimensions)))
+    draws = [np.linalg.eigvalsh(root @ root.T)[::-1] for root in roots]
+    return np.quantile(draws, 0.95, axis=0) / total
+
+
+def _draws(dimensions: int) -> int:
+    """The eigenvalues of a large matrix vary little, and cost much."""
+    return int(np.clip(2000 // dimensions, 3, 100))
+
+
+def _wishart_root(dimensions: int, freedom: int, random: np.random.Generator) -> Floats:
+    """Draw A such that AA' is a sum of products of normal data (Bartlett's decomposition)."""
+    rank = min(dimensions, freedom)
+    root = np.tril(random.standard_normal((dimensions, rank)))
+    root[np.diag_indices(rank)] = np.sqrt(random.chisquare(freedom - np.arange(rank)))
+    return root

@@ -1,0 +1,227 @@
+"""How the columns of a table become centred coordinates, and what had to be mended on the way."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from analysis_lib.arrays import TIE, Codes, Flags, Floats, first_minimum, ratio
+from analysis_lib.data.table import Table, known_names
+from analysis_lib.data.text import find_label
+from analysis_lib.errors import InputError, listing
+from analysis_lib.factorial.coded import Bundle, Coded
+
+NO_ANSWER = "(missing)"
+
+
+class Number(NamedTuple):
+    """A numeric column, coded as (value - mean) / scale."""
+
+    name: str
+    mean: float
+    scale: float
+
+
+class Question(NamedTuple):
+    """A categorical column, each category being coded as (indicator - share) / sqrt(share)."""
+
+    name: str
+    categories: list[str]
+    shares: list[float]
+    category_of: dict[str, int]
+    """The category of each answer that was seen; pooled answers share one."""
+
+    def read(self, table: Table) -> Codes:
+        """Return each row's category, or the code after the last for an unseen answer."""
+        codes, levels = table.answers_to(self.name)
+        labels = [find_label(level, self.category_of) or "" for level in (*levels, NO_ANSWER)]
+        places = [self.category_of.get(label, len(self.categories)) for label in labels]
+        return np.array(places, np.int16).take(codes)
+
+    def patterns(self) -> Floats:
+        """Return the coordinates of each category, and then of an unseen answer: the centre."""
+        shares = np.array(self.shares)
+        return np.vstack([(np.eye(len(shares)) - shares) / np.sqrt(shares), 0 * shares])
+
+
+@dataclass(frozen=True)
+class Coding:
+    """The columns that take part in an analysis: numbers first, then categories."""
+
+    numbers: tuple[Number, ...]
+    questions: tuple[Question, ...] = ()
+    question_weight: float = 1.0
+    """1 / Q in MCA."""
+    profiles: bool = False
+    """Whether the numbers are counts, which CA divides by the total of their row."""
+
+    @property
+    def category_names(self) -> list[str]:
+        return [f"{each.name}={answer}" for each in self.questions for answer in each.categories]
+
+    @property
+    def names(self) -> list[str]:
+        """The name of each coordinate."""
+        return [number.name for number in self.numbers] + self.category_names
+
+    def apply(self, table: Table) -> Coded:
+        """Return the rows as points. What is missing or unseen pulls them in no direction."""
+        totals = self.counts(table).sum(axis=1) if self.profiles else None
+        numbers = np.empty((len(table), len(self.numbers)), order="F")
+        for column, (name, mean, scale) in zip(numbers.T, self.numbers, strict=True):
+            values = table.values_of(name)
+            np.subtract(values if totals is None else ratio(values, totals), mean, out=column)
+            column *= 1 / scale
+            column[np.isnan(column)] = 0
+        return Coded.of(numbers, (self._bundle(question, table) for question in self.questions))
+
+    def _bundle(self, question: Question, table: Table) -> Bundle:
+        codes, patterns = question.read(table), question.patterns()
+        return Bundle(codes, patterns[: codes.max() + 1] * self.question_weight**0.5)
+
+    def counts(self, table: Table) -> Floats:
+        return checked_counts(table, [number.name for number in self.numbers])
+
+    def unseen(self, table: Table) -> Flags:
+        """Flag the rows with an answer, or a lack of one, that the fit never met."""
+        flags = np.zeros(len(table), bool)
+        for question in self.questions:
+            flags |= question.read(table) == len(question.categories)
+        return flags
+
+    def incomplete(self, table: Table) -> Flags:
+        """Flag the rows with an empty cell or, in CA, without any count."""
+        if self.profiles:
+            return self.counts(table).sum(axis=1) == 0
+        flags = np.zeros(len(table), bool)
+        for number in self.numbers:
+            flags |= np.isnan(table.values_of(number.name))
+        for question in self.questions:
+            flags |= table.answers_to(question.name)[0] < 0
+        return flags
+
+    def check(self, table: Table) -> None:
+        """Refuse a table that lacks a column, or holds it as another type."""
+        numeric = known_names([each.name for each in self.numbers], table.columns, "columns")
+        questions = known_names([each.name for each in self.questions], table.columns, "columns")
+        if changed := {*numeric} - {*table.numeric} | {*questions} - {*table.categorical}:
+            raise InputError(
+                f"The type of {listing(sorted(changed))} is not the one that was analysed. "
+                "Read the same columns as categories in both tables.",
+                "categorical",
+            )
+
+
+@dataclass
+class Repairs:
+    """What the data needed before they could be analysed."""
+
+    missing_numbers: dict[str, int] = field(default_factory=dict)
+    """By column, the rows that were given its weighted mean."""
+    missing_answers: dict[str, int] = field(default_factory=dict)
+    """By question, the rows that were given the answer `(missing)`."""
+    constant: list[str] = field(default_factory=list)
+    """Columns left out because they do not vary."""
+    empty: list[str] = field(default_factory=list)
+    """Categories, or the rows and columns of a count table, left out because they weigh nothing."""
+    pooled: list[str] = field(default_factory=list)
+    """The categories that were made by pooling rare answers."""
+
+    def sentences(self) -> list[str]:
+        def counted(counts: dict[str, int]) -> list[str]:
+            return [f"{name} ({count:,})" for name, count in counts.items()]
+
+        findings = {
+            "Missing numbers were given their column's mean": counted(self.missing_numbers),
+            "Missing answers count as an answer of their own": counted(self.missing_answers),
+            "Columns that do not vary were left out": self.constant,
+            "Empty categories were left out": self.empty,
+            "Rare answers were pooled": self.pooled,
+        }
+        return [
+            f"{finding}: {listing(items, quote=False)}."
+            for finding, items in findings.items()
+            if items
+        ]
+
+
+def checked_counts(table: Table, names: list[str]) -> Floats:
+    """Return some columns of a count table, refusing a missing or negative count."""
+    counts = table.numbers[:, [table.numeric.index(name) for name in names]]
+    if len(bad := np.argwhere(~(counts >= 0))):
+        row, column = bad[0]
+        found = "empty" if np.isnan(counts[row, column]) else f"{counts[row, column]:g}"
+        raise InputError(
+            f'Row {table.row_names[row]}, column "{names[column]}" is {found}. '
+            "Give each cell a count of 0 or more.",
+            "columns",
+        )
+    return counts
+
+
+def fit_coding(
+    table: Table, names: Collection[str], standardise: bool = True, rare: float = 0.0
+) -> tuple[Coding, Repairs]:
+    """Find the weighted means, deviations and shares of some columns."""
+    if not isinstance(rare, int | float) or not 0 <= rare < 0.5:
+        raise InputError(f"rare is {rare}. Give a share under 0.5, such as 0.02 for 2%.", "rare")
+    masses, repairs = table.weights / table.weights.sum(), Repairs()
+    numbers = [
+        _fit_number(name, table.values_of(name), masses, standardise, repairs)
+        for name in table.numeric
+        if name in names
+    ]
+    questions = [
+        _fit_question(name, *table.answers_to(name), masses, rare, repairs)
+        for name in table.categorical
+        if name in names
+    ]
+    return Coding(tuple(filter(None, numbers)), tuple(filter(None, questions))), repairs
+
+
+def _fit_number(
+    name: str, values: Floats, masses: Floats, standardise: bool, repairs: Repairs
+) -> Number | None:
+    if (missing := np.isnan(values)).any():
+        repairs.missing_numbers[name] = int(missing.sum())
+        values, masses = values[~missing], masses[~missing]
+    mean = float(ratio(masses @ values, masses.sum(), 0))
+    gaps = values - mean
+    deviation = float(masses @ np.square(gaps, out=gaps)) ** 0.5
+    if deviation <= TIE * abs(mean):
+        repairs.constant.append(name)
+        return None
+    return Number(name, mean, deviation if standardise else 1.0)
+
+
+def _fit_question(
+    name: str, codes: Codes, levels: tuple[str, ...], masses: Floats, rare: float, repairs: Repairs
+) -> Question | None:
+    answers = np.array([*levels, NO_ANSWER], object)
+    shares = np.roll(np.bincount(codes + 1, masses, len(answers)), -1)
+    if missing := int(np.count_nonzero(codes < 0)):
+        repairs.missing_answers[name] = missing
+    repairs.empty += [f"{name}={answer}" for answer in answers[:-1][shares[:-1] == 0]]
+    answers, shares = answers[shares > 0], shares[shares > 0]
+
+    groups = _pools(shares, rare)
+    categories = [" + ".join(answers[group]) for group in groups]
+    repairs.pooled += [f"{name}={' + '.join(answers[group])}" for group in groups if len(group) > 1]
+    if len(groups) == 1:
+        repairs.constant.append(name)
+        return None
+    category_of = {answers[each]: place for place, group in enumerate(groups) for each in group}
+    return Question(name, categories, [float(shares[group].sum()) for group in groups], category_of)
+
+
+def _pools(shares: Floats, rare: float) -> list[list[int]]:
+    """Pool the rare answers; if they are still rare together, they join the commonest answer."""
+    threshold = rare * (1 - 1e-9)  # a share of exactly 2% is not under 2%, however it was summed
+    pool = np.flatnonzero(shares < threshold).tolist()
+    groups = [[answer] for answer in np.flatnonzero(shares >= threshold).tolist()]
+    if groups and shares[pool].sum() < threshold:
+        groups[groups.index([first_minimum(-shares)])] += pool
+    elif pool:
+        groups.append(pool)
+    return groups

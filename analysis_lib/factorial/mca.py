@@ -1,0 +1,112 @@
+"""Multiple correspondence analysis, and its extension to mixed data."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from analysis_lib.arrays import Floats
+from analysis_lib.data.table import Table, as_frame, spelt_names
+from analysis_lib.errors import InputError, listing
+from analysis_lib.factorial.analysis import Factorial, prepared
+from analysis_lib.factorial.coding import fit_coding
+
+_MOST_ANSWER_CODES = 30
+
+
+class MCA(Factorial):
+    """A multiple correspondence analysis; its eigenvalues are those of the indicator table."""
+
+    method = "mca"
+    _categories_as_columns = True
+
+    @property
+    def adjusted_eigenvalues(self) -> Floats:
+        """Benzecri's eigenvalues, for the axes above 1 / Q."""
+        threshold = self.coding.question_weight
+        above = self.eigenvalues[self.eigenvalues > threshold * (1 + 1e-9)]
+        return ((above - threshold) / (1 - threshold)) ** 2
+
+    @property
+    def benzecri_shares(self) -> Floats:
+        """The adjusted eigenvalues over their own sum."""
+        return self.adjusted_eigenvalues / self.adjusted_eigenvalues.sum()
+
+    @property
+    def greenacre_shares(self) -> Floats:
+        """The adjusted eigenvalues over the mean inertia of the cross-tables of two questions."""
+        threshold = self.coding.question_weight
+        between = np.sum(self.eigenvalues**2) - self.inertia * threshold
+        return self.adjusted_eigenvalues * (1 - threshold) / between
+
+
+class FAMD(Factorial):
+    """A factor analysis of mixed data."""
+
+    method = "famd"
+
+
+def mca(
+    data: Any,
+    axes: int | None = None,
+    weights: ArrayLike | None = None,
+    *,
+    rare: float = 0.0,
+    categorical: Iterable[object] = (),
+    supplementary: Iterable[object] = (),
+    supplementary_rows: Iterable[object] = (),
+    seed: int = 0,
+) -> MCA:
+    """Find the principal axes of answers to questions, from their Burt table.
+
+    Parameters
+    ----------
+    data : (rows, questions) DataFrame, array or Table
+        Up to 30 different numbers in a column of a frame are read as codes of answers.
+        A missing answer is a category of its own.
+    rare : float
+        Pool a question's answers that hold less than this share of the weight, such as 0.02.
+        If they are still rare together, they join its commonest answer.
+
+    The other parameters are those of `pca`.
+    """
+    declared, supplementary = spelt_names(categorical), spelt_names(supplementary)
+    coded = []
+    if not isinstance(data, Table):
+        data = as_frame(data)
+        numeric = [str(name) for name, dtype in data.dtypes.items() if dtype.kind in "fiu"]
+        coded = [name for name in numeric if name not in declared + supplementary]
+        declared += [str(name) for name in data.columns if str(name) not in supplementary]
+    table, active, passive = prepared(data, weights, declared, supplementary, supplementary_rows)
+    measured = [name for name in coded if len(table.answers_to(name)[1]) > _MOST_ANSWER_CODES]
+    if measured := measured + [name for name in active if name in table.numeric]:
+        raise InputError(
+            f"MCA needs categories, but there are numbers in {listing(measured)}. "
+            "Use famd, or list such columns under `categorical` or `supplementary`.",
+            "method",
+        )
+    coding, repairs = fit_coding(table, active, rare=rare)
+    coding = replace(coding, question_weight=1 / max(1, len(coding.questions)))
+    return MCA.fit(table, coding, repairs, passive, axes, seed)
+
+
+def famd(
+    data: Any,
+    axes: int | None = None,
+    weights: ArrayLike | None = None,
+    *,
+    rare: float = 0.0,
+    categorical: Iterable[object] = (),
+    supplementary: Iterable[object] = (),
+    supplementary_rows: Iterable[object] = (),
+    seed: int = 0,
+) -> FAMD:
+    """Find the principal axes of numbers and categories together (Pages 2004).
+
+    Numbers are standardised as in `pca` and answers coded as in `mca`, so that no column can
+    bring more than 1 to an axis. The parameters are those of these two functions.
+    """
+    table, active, passive = prepared(data, weights, categorical, supplementary, supplementary_rows)
+    return FAMD.fit(table, *fit_coding(table, active, rare=rare), passive, axes, seed)

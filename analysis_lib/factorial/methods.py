@@ -1,0 +1,40 @@
+"""The factorial methods by name, and the choice of one from the types of the columns."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from analysis_lib.data.table import Table, spelt_names
+from analysis_lib.errors import check_options, look_up
+from analysis_lib.factorial.analysis import Factorial
+from analysis_lib.factorial.ca import ca
+from analysis_lib.factorial.mca import famd, mca
+from analysis_lib.factorial.pca import pca
+
+METHODS: dict[str, Callable[..., Factorial]] = {"pca": pca, "ca": ca, "mca": mca, "famd": famd}
+
+
+def method_for(table: Table, supplementary: Iterable[object] = ()) -> str:
+    """Name the method that suits the active columns: numbers, categories or both."""
+    passive = set(spelt_names(supplementary))
+    if passive.issuperset(table.categorical):
+        return "pca"
+    return "mca" if passive.issuperset(table.numeric) else "famd"
+
+
+def factorial_analysis(
+    data: Any,
+    method: str | None = None,
+    axes: int | None = None,
+    weights: ArrayLike | None = None,
+    **options: Any,
+) -> Factorial:
+    """Run the method of that name or, by default, the one that suits the columns."""
+    if method is None:
+        if not isinstance(data, Table):
+            data, weights = Table.from_frame(data, weights, options.pop("categorical", ())), None
+        method = method_for(data, options.get("supplementary", ()))
+    function = look_up(METHODS, method, "method")
+    check_options(method, function, options)
+    return function(data, axes, weights, **options)
