@@ -9,10 +9,11 @@ from analysis_lib.compute.threads import strips
 from analysis_lib.distances.matrix import Distances
 from analysis_lib.errors import InputError
 
-_TILE = 256
+_TILE = 192  # small enough for the cache, and for BLAS to start no threads
 _SPARE_VECTORS = 6
 _MOST_PASSES = 60
-_NEGLIGIBLE = 1e-11
+_MOST_CASES_EXACT = 5000
+_TOLERANCES: dict[type, float] = {np.float64: 1e-10, np.float32: 1e-5}
 
 
 class PrincipalCoordinates(NamedTuple):
@@ -27,7 +28,7 @@ class PrincipalCoordinates(NamedTuple):
 
 
 def principal_coordinates(
-    distances: Distances, axes: int = 2, *, tolerance: float = 1e-10
+    distances: Distances, axes: int = 2, *, exact: bool | None = None
 ) -> PrincipalCoordinates:
     """Place the rows on the leading axes of weighted classical scaling (Gower 1966).
 
@@ -38,17 +39,20 @@ def principal_coordinates(
     ----------
     distances : Distances
     axes : int
-    tolerance : float
-        The error allowed in the eigenvectors' equation, beside the first eigenvalue.
-        For a picture, 1e-4 is enough and takes about half the time.
+    exact : bool, optional
+        Work to about ten digits, or else to five, which is twice as quick and plenty for
+        a map. By default, up to 5,000 distinct cases.
     """
     if not isinstance(axes, int | np.integer) or axes < 1:
         raise InputError(f"axes is {axes}, but it must be a whole number from 1.", "axes")
     weights = distances.cases.weights
     masses = weights / weights.sum()
-    values, images, inertia = _leading_axes(distances.matrix, masses, axes, tolerance)
+    if exact is None:
+        exact = len(masses) <= _MOST_CASES_EXACT
+    dtype = np.float64 if exact else np.float32
+    values, images, inertia = _leading_axes(distances.matrix, masses, axes, dtype)
 
-    found = int((values > _NEGLIGIBLE * inertia).sum())
+    found = int((values > _TOLERANCES[dtype] / 10 * inertia).sum())
     eigenvalues, points = np.zeros(axes), np.zeros((len(images), axes))
     eigenvalues[:found] = values[:found]
     points[:, :found] = images[:, :found] / np.sqrt(values[:found])
@@ -61,7 +65,7 @@ def principal_coordinates(
 
 
 def _leading_axes(
-    matrix: Matrix, masses: Floats, axes: int, tolerance: float
+    matrix: Matrix, masses: Floats, axes: int, dtype: type
 ) -> tuple[Floats, Floats, float]:
     """Return eigenvalues, each case's scalar product with their axes, and the total inertia.
 
@@ -71,7 +75,7 @@ def _leading_axes(
     count, roots = len(masses), np.sqrt(masses)[:, None]
     start = np.random.default_rng(0).standard_normal((count, axes + _SPARE_VECTORS - 1))
     basis = np.linalg.qr(np.hstack([roots, start]))[0]
-    images = -0.5 * _squares_times(matrix, basis * roots)
+    images = -0.5 * _squares_times(matrix, basis * roots, dtype)
     inertia = -float((basis[:, 0] * roots[:, 0]) @ images[:count, 0])
     images = images[:, 1:] - masses @ images[:count, 1:]
     for _ in range(_MOST_PASSES):
@@ -80,25 +84,25 @@ def _leading_axes(
         values, turns = (each[..., ::-1][..., : axes + _SPARE_VECTORS] for each in (values, turns))
         residuals = products @ turns - basis[:, 1:] @ turns * values
         errors, scale = np.linalg.norm(residuals, axis=0), values.max(initial=0)
-        if basis.shape[1] >= count or (errors[:axes] <= tolerance * scale).all():
+        if basis.shape[1] >= count or (errors[:axes] <= _TOLERANCES[dtype] * scale).all():
             break
         fresh = np.linalg.qr(residuals)[0][:, : count - basis.shape[1]]
         for _ in range(2):  # once is not enough when the residuals are nearly dependent
             fresh = np.linalg.qr(fresh - basis @ (basis.T @ fresh))[0]
-        block = -0.5 * _squares_times(matrix, fresh * roots)
+        block = -0.5 * _squares_times(matrix, fresh * roots, dtype)
         basis = np.hstack([basis, fresh])
         images = np.hstack([images, block - masses @ block[:count]])
     return values[:axes], images[:, : len(turns)] @ turns[:, :axes], inertia
 
 
-def _squares_times(matrix: Matrix, vectors: Floats) -> Floats:
+def _squares_times(matrix: Matrix, vectors: Floats, dtype: type) -> Floats:
     """Multiply the squared distances by vectors over the first cases, one tile at a time."""
-    padded = np.zeros((len(matrix), vectors.shape[1]))
+    padded: Matrix = np.zeros((len(matrix), vectors.shape[1]), dtype)
     padded[: len(vectors)] = vectors
-    result, tiles = np.zeros_like(padded), strips(len(matrix), _TILE)
+    result, tiles = np.zeros(padded.shape), strips(len(matrix), _TILE)
     for place, rows in enumerate(tiles):
         for columns in tiles[place:]:
-            squares = matrix[rows, columns].astype(np.float64)
+            squares: Matrix = matrix[rows, columns].astype(dtype)
             squares *= squares
             result[rows] += squares @ padded[columns]
             if columns != rows:

@@ -9,7 +9,6 @@ from analysis_lib.arrays import Floats
 
 _ROUNDING = 1e-9
 _SPARE_AXES = 2
-_MOST_BY_KAISER = 8
 
 
 class AxisRules(NamedTuple):
@@ -27,9 +26,11 @@ class AxisRules(NamedTuple):
     def for_clustering(self) -> int:
         """Two axes more than the rules keep, since too few hide clusters.
 
-        Kaiser's rule counts up to 8 and the 70% rule not at all: on many columns both keep noise.
+        On many columns the 70% rule and Kaiser's keep noise. So the first is ignored, and the
+        second is followed to two axes beyond parallel analysis at most.
         """
-        return max(self.elbow, self.parallel, min(self.kaiser, _MOST_BY_KAISER)) + _SPARE_AXES
+        kaiser = min(self.kaiser, self.parallel + _SPARE_AXES)
+        return max(kaiser, self.elbow, self.parallel) + _SPARE_AXES
 
 
 def axis_rules(eigenvalues: Floats, chance: Floats) -> AxisRules:

@@ -199,7 +199,10 @@ def _fit_question(
     name: str, codes: Codes, levels: tuple[str, ...], masses: Floats, rare: float, repairs: Repairs
 ) -> Question | None:
     answers = np.array([*levels, NO_ANSWER], object)
-    shares = np.roll(np.bincount(codes + 1, masses, len(answers)), -1)
+    shares = np.roll(np.bincount(codes + 1, masses, len(answers)), -1).astype(np.float64)
+    if NO_ANSWER in levels:
+        shares[levels.index(NO_ANSWER)] += shares[-1]
+        shares[-1] = 0
     if missing := int(np.count_nonzero(codes < 0)):
         repairs.missing_answers[name] = missing
     repairs.empty += [f"{name}={answer}" for answer in answers[:-1][shares[:-1] == 0]]

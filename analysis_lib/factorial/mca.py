@@ -64,7 +64,7 @@ def mca(
     Parameters
     ----------
     data : (rows, questions) DataFrame, array or Table
-        Up to 30 different numbers in a column of a frame are read as codes of answers.
+        In a frame, a column of a few recurring numbers (30 at most) holds codes of answers.
         A missing answer is a category of its own.
     rare : float
         Pool a question's answers that hold less than this share of the weight, such as 0.02.
@@ -73,15 +73,15 @@ def mca(
     The other parameters are those of `pca`.
     """
     declared, supplementary = spelt_names(categorical), spelt_names(supplementary)
-    coded = []
     if not isinstance(data, Table):
         data = as_frame(data)
-        numeric = [str(name) for name, dtype in data.dtypes.items() if dtype.kind in "fiu"]
-        coded = [name for name in numeric if name not in declared + supplementary]
-        declared += [str(name) for name in data.columns if str(name) not in supplementary]
+        declared += [
+            str(name)
+            for name, column in data.items()
+            if str(name) not in supplementary and _holds_answers(column)
+        ]
     table, active, passive = prepared(data, weights, declared, supplementary, supplementary_rows)
-    measured = [name for name in coded if len(table.answers_to(name)[1]) > _MOST_ANSWER_CODES]
-    if measured := measured + [name for name in active if name in table.numeric]:
+    if measured := [name for name in active if name in table.numeric]:
         raise InputError(
             f"MCA needs categories, but there are numbers in {listing(measured)}. "
             "Use famd, or list such columns under `categorical` or `supplementary`.",
@@ -90,6 +90,13 @@ def mca(
     coding, repairs = fit_coding(table, active, rare=rare)
     coding = replace(coding, question_weight=1 / max(1, len(coding.questions)))
     return MCA.fit(table, coding, repairs, passive, axes, seed)
+
+
+def _holds_answers(column: Any) -> bool:
+    """Tell answers, as text or as a few recurring codes, from measurements and dates."""
+    if column.dtype.kind in "fiu":
+        return column.nunique() <= np.clip(len(column) // 2, 9, _MOST_ANSWER_CODES)
+    return column.dtype.kind not in "Mm"
 
 
 def famd(

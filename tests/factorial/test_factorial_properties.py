@@ -185,7 +185,7 @@ def test_with_two_identical_columns_pca_runs_and_kmo_says_why_it_is_undefined():
 
 def test_a_rotation_reorders_loadings_scores_and_variances_together():
     frame = survey("pca")
-    rotated = pca(frame, 4).rotate()
+    rotated = pca(frame, 5).rotate()  # the last three change places
     assert (np.diff(rotated.variances) < 0).all()
     same(np.corrcoef(frame.T, rotated.scores.T)[:9, 9:], rotated.loadings)
     same(((frame - frame.mean()) / frame.std()) @ rotated.score_coefficients, rotated.scores)
@@ -221,8 +221,11 @@ def test_parallel_analysis_agrees_with_independent_count_tables():
 
 
 def test_two_hidden_factors_give_four_axes_by_default():
-    result = pca(survey("pca"))
-    assert (result.rules.parallel, result.axes) == (2, 4)
+    # Two blocks of five variables that correlate at 0.6: eigenvalues 3.4, 3.4, then 0.4.
+    correlations = np.kron(np.eye(2), np.full((5, 5), 0.6)) + 0.4 * np.eye(10)
+    result = pca_from_correlations(correlations, 300)
+    assert result.rules._asdict() == {"kaiser": 2, "elbow": 2, "seventy_percent": 3, "parallel": 2}
+    assert result.axes == 4
 
 
 def test_the_transition_formulas_of_ca():
@@ -292,3 +295,8 @@ factorial_analysis(table.distinct()).transform(table)
 assert not {"pandas", "scipy", "numba"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_an_answer_spelt_like_the_missing_one_joins_it():
+    frame = pd.DataFrame({"q": ["a", "b", "(missing)", None], "r": list("xyxy")})
+    same(mca(frame).eigenvalues, mca(frame.fillna("(missing)")).eigenvalues)

@@ -36,3 +36,11 @@ def test_one_case_and_two():
     assert not principal_coordinates(Distances.from_matrix(np.zeros((3, 3)))).coordinates.any()
     found = principal_coordinates(Distances.from_matrix([[0, 2], [2, 0]], [3, 1]))
     assert_close(found.coordinates, [[-0.5, 0], [1.5, 0]])
+
+
+def test_the_quick_map_has_five_digits_and_invents_no_axis():
+    points = np.random.default_rng(1).exponential(size=(700, 2)) * [3, 1]
+    found = principal_coordinates(Distances.from_matrix(squareform(pdist(points))), 3, exact=False)
+    expected = pca(points, 2, standardise=False).row_coordinates
+    assert_close(abs(found.coordinates[:, :2]), abs(expected), rel=1e-5, absolute=1e-5)
+    assert not found.coordinates[:, 2].any()
