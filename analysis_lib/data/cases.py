@@ -45,15 +45,48 @@ def checked_weights(weights: ArrayLike | None, n_rows: int) -> Floats:
 
 def content_ranks(rows: NDArray[Any]) -> Indices:
     """Rank the rows of an array in lexicographic order, from 0; equal rows share a rank."""
-    if rows.dtype.kind == "f":
-        bits = (rows.astype(np.float64) + 0.0).view(np.int64)  # adding 0 turns -0.0 into 0.0
-        keys = np.where(bits < 0, ~bits, bits | np.int64(-(2**63))).view(np.uint64)
-    else:
-        keys = rows.astype(np.int64 if rows.dtype.itemsize > 2 else np.int32) - rows.min()
-        keys = keys.astype(np.min_scalar_type(keys.max()))
-    # As big-endian bytes, whole rows sort in one comparison each.
-    keys = np.ascontiguousarray(keys, keys.dtype.newbyteorder(">"))
-    return np.unique(keys.view(f"S{keys.shape[1] * keys.itemsize}")[:, 0], return_inverse=True)[1]
+    # Columns are read a few at a time, and only for the rows that are still tied.
+    places = np.zeros(len(rows), np.intp)  # how many rows are known to come before each row
+    tied, groups = np.arange(len(rows)), np.zeros(len(rows), np.int64)
+    while len(tied) and rows.shape[1]:
+        keys, rows = _sort_keys(rows, tied, groups)
+        order = np.argsort(keys)  # `groups` is sorted and leads the keys, so it stays in place
+        keys, tied = keys[order], tied[order]
+        starts, positions = np.r_[True, keys[1:] != keys[:-1]], np.arange(len(tied))
+        group_starts = np.r_[True, groups[1:] != groups[:-1]]
+        places[tied] += np.maximum.accumulate(positions * starts) - np.maximum.accumulate(
+            positions * group_starts
+        )
+        shared = ~(starts & np.r_[starts[1:], True])
+        tied, groups = tied[shared], np.cumsum(starts[shared]) - 1
+    if not len(tied):
+        return places
+    taken = np.zeros(len(places), bool)
+    taken[places] = True
+    return (np.cumsum(taken) - 1)[places]
+
+
+def _sort_keys(
+    rows: NDArray[Any], tied: Indices, groups: Indices
+) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Pack some rows' groups and first columns into one number each; return the columns left."""
+    room, used = 2**62 // (int(groups[-1]) + 1), 0
+    if rows.dtype.kind in "iub":
+        base = max(int(rows.max()), 1) - min(int(rows.min()), 0) + 1
+        while used < rows.shape[1] and base ** (used + 1) <= room:
+            used += 1
+        if used:
+            powers = base ** np.arange(used)[::-1]
+            block = rows[tied, :used]
+            digits = np.einsum("ij,j->i", block, powers, dtype=np.int64, casting="unsafe")
+            return groups * base**used + digits, rows[:, used:]
+    keys = groups
+    while used < rows.shape[1] and room >= len(tied):
+        values, digits = np.unique(rows[tied, used], return_inverse=True)
+        keys, room, used = keys * len(values) + digits, room // len(values), used + 1
+        if 2 * len(values) > len(tied):
+            break  # few ties are left
+    return keys, rows[:, used:]
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,12 +108,13 @@ class Cases:
         """Pool the rows of equal rank. By default, whole weights are taken for frequencies."""
         row_weights = checked_weights(weights, len(ranks))
         if weight_type is None:
-            frequency = bool((row_weights % 1 == 0).all())
+            frequency = bool((row_weights == np.floor(row_weights)).all())
         else:
             frequency = look_up({"sampling": False, "frequency": True}, weight_type, "weight_type")
         weightless = np.bincount(ranks, row_weights) == 0
-        place = np.argsort(np.argsort(weightless, kind="stable"))
-        return cls(place[ranks], row_weights, frequency)
+        if weightless.any():
+            ranks = np.argsort(np.argsort(weightless, kind="stable"), kind="stable")[ranks]
+        return cls(ranks, row_weights, frequency)
 
     def __len__(self) -> int:
         return len(self.first_rows)
@@ -92,14 +126,18 @@ class Cases:
     @cached_property
     def weights(self) -> Floats:
         """The total weight of each case that takes part in a fit; these are the first cases."""
-        order = np.argsort(self.row_weights)  # so that row order cannot move the last digit
+        # Sums of several unequal weights are sorted, so that row order cannot move the last digit.
+        in_any_order = len(self) == self.n_rows or not np.ptp(self.row_weights)
+        order = slice(None) if in_any_order else np.argsort(self.row_weights)
         totals = np.bincount(self.of_row[order], self.row_weights[order])
         return totals[totals > 0].astype(np.float64)
 
     @cached_property
     def first_rows(self) -> Indices:
         """The first row of each case."""
-        return np.unique(self.of_row, return_index=True)[1]
+        first = np.full(self.of_row.max() + 1, self.n_rows)
+        np.minimum.at(first, self.of_row, np.arange(self.n_rows))
+        return first
 
     def check_k(self, k: int) -> None:
         """Refuse a number of clusters that these cases cannot give."""

@@ -1,0 +1,205 @@
+"""Weighted k-means."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from analysis_lib.arrays import TIE, Floats, Indices, first_minimum
+from analysis_lib.clustering.lloyd import Cloud, Lloyd
+from analysis_lib.clustering.starts import FILE_STARTS, RANDOM_STARTS
+from analysis_lib.clustering.transfers import transfer
+from analysis_lib.compute.threads import in_parallel
+from analysis_lib.data.points import Points, checked_coordinates
+from analysis_lib.distances.centres import centres_of, nearest_of, squares_to_own
+from analysis_lib.distances.vectors import euclidean_distances
+from analysis_lib.errors import InputError, look_up
+
+_MANY_CASES = 5_000
+_SETTLED = 2e-3  # a move this small, in standard deviations, no longer changes which start wins
+
+
+@dataclass(frozen=True, eq=False)
+class CentrePartition:
+    """Clusters of points, and their centres."""
+
+    labels: Indices
+    centres: Floats
+    objective: float
+    """The weighted sum of the squared distances from each row to its centre."""
+    sizes: Floats
+    """The weight of each cluster."""
+    distances: Floats
+    """From each row to its centre, not squared."""
+    initial_centres: Floats
+    moves: Floats
+    """(iterations, clusters): how far each of Lloyd's iterations took each centre."""
+
+    def __repr__(self) -> str:
+        return f"<CentrePartition: {len(self.centres)} clusters, objective {self.objective:.6g}>"
+
+    @property
+    def centre_distances(self) -> Floats:
+        """The distances between the centres."""
+        return euclidean_distances(self.centres, self.centres)
+
+    def distances_from(self, rows: ArrayLike) -> Floats:
+        """Return the distance from each of some rows to every centre."""
+        return euclidean_distances(_alike(rows, self.centres, "row"), self.centres)
+
+
+def kmeans(
+    points: Any,
+    k: int,
+    weights: ArrayLike | None = None,
+    starts: int = 10,
+    seed: int = 1,
+    *,
+    start: Literal["kmeans++", "random", "first", "separated"] = "kmeans++",
+    centres: ArrayLike | None = None,
+    iterations: int = 300,
+    tolerance: float = 0.0,
+    transfers: bool = False,
+    min_size: float = 0.0,
+) -> CentrePartition:
+    """Find k centres with a low weighted sum of squared distances, by Lloyd's iterations.
+
+    Clusters are numbered from 0 by decreasing weight, or in the order of the given centres.
+
+    Parameters
+    ----------
+    points : Points, array or DataFrame
+    starts : int
+        The number of random starts, of which the best is kept.
+    start : str
+        `first` and `separated` (SPSS's) follow the order of the rows, and run once.
+    centres : (k, axes) array, optional
+        Start from these instead.
+    iterations : int
+        The most to make. 0 only classifies: the centres stay where they start.
+    tolerance : float
+        Stop once no centre moves by more than this share of the least distance between the
+        first centres.
+    transfers : bool
+        Finish with Hartigan's transfers, which can improve on where Lloyd's rule stops.
+    min_size : float
+        Dissolve the clusters that weigh less, lightest first, and go on from the other centres.
+    """
+    points = Points.of(points, weights)
+    _check(starts=(starts, 1), iterations=(iterations, 0), seed=(seed, 0))
+    for key, value in {"tolerance": tolerance, "min_size": min_size}.items():
+        if not value >= 0:
+            raise InputError(f"{key} is {value}, but must be 0 or more.", key)
+    if transfers and not iterations:
+        raise InputError("Transfers move the centres, but iterations is 0. Drop one.", "transfers")
+    if centres is None or iterations:
+        points.cases.check_k(k)
+    look_up(RANDOM_STARTS | FILE_STARTS, start, "start")
+    cloud = Cloud(points)
+    if centres is not None:
+        initial = _alike(centres, points.coordinates, "centre", "centres")
+        if len(initial) != k:
+            raise InputError(f"k is {k}, but {len(initial)} centres are given.", "centres")
+        run = Lloyd(cloud, initial)
+    elif start in FILE_STARTS:
+        initial = cloud.coordinates[FILE_STARTS[start](cloud, points.cases, k)]
+        run = Lloyd(cloud, initial)
+    else:
+        initial, run = _best_start(cloud, k, start, starts, seed, iterations, tolerance)
+
+    while True:
+        run.run(iterations, _least_move(initial, tolerance))
+        labels, final = run.labels, run.centres
+        if transfers:
+            labels = transfer(cloud.coordinates, cloud.weights, labels, len(final))
+            final = centres_of(cloud.coordinates, labels, cloud.weights, len(final))[0]
+        sizes = np.bincount(labels, cloud.weights, len(final)).astype(np.float64)
+        if len(sizes) == 1 or sizes.min() >= min_size * (1 - TIE):
+            break
+        initial = np.delete(final, first_minimum(sizes), axis=0)
+        run = Lloyd(cloud, initial)
+    moves = np.reshape(run.moves, (-1, len(final)))
+    return _partition(points, labels, final, initial, moves, renumber=centres is None)
+
+
+def consolidate(points: Points, labels: Indices, cloud: Cloud | None = None) -> CentrePartition:
+    """Improve a partition of the rows, labelled from 0, by Hartigan's transfers as HCPC does.
+
+    Among many cases, Lloyd's iterations first do most of the work.
+    """
+    cloud, k = cloud or Cloud(points), int(labels.max()) + 1
+    of_case = labels[points.cases.first_rows[: len(cloud.weights)]]
+    initial, sizes = centres_of(cloud.coordinates, of_case, cloud.weights, k)
+    initial = initial[sizes > 0]
+    run = Lloyd(cloud, initial).run(300 if len(of_case) > _MANY_CASES else 0)
+    of_case = transfer(cloud.coordinates, cloud.weights, run.labels, len(initial))
+    final = centres_of(cloud.coordinates, of_case, cloud.weights, len(initial))[0]
+    moves = np.reshape(run.moves, (-1, len(final)))
+    return _partition(points, of_case, final, initial, moves, renumber=True)
+
+
+def _best_start(
+    cloud: Cloud, k: int, start: str, starts: int, seed: int, iterations: int, tolerance: float
+) -> tuple[Floats, Lloyd]:
+    """Run each start until it has nearly settled, and return the best, to be resumed."""
+    draw, large = RANDOM_STARTS[start](cloud, k), len(cloud.weights) > _MANY_CASES
+    variance = np.average(cloud.squares, weights=cloud.weights) / len(cloud.origin)
+    settled = _SETTLED * np.sqrt(variance) if large else 0.0
+
+    def attempt(number: int) -> tuple[float, Floats, Floats, list[Floats]]:
+        initial = cloud.coordinates[draw(np.random.default_rng([seed, number]))]
+        run = Lloyd(cloud, initial, threaded=starts == 1)
+        run.run(iterations, max(settled, _least_move(initial, tolerance)))
+        return run.objective(), initial, run.centres, run.moves
+
+    numbers = range(starts)
+    attempts = in_parallel(attempt, numbers) if large else list(map(attempt, numbers))
+    _, initial, centres, moves = attempts[first_minimum(np.array([each[0] for each in attempts]))]
+    run = Lloyd(cloud, centres)  # only the centres were kept, so memory does not grow with starts
+    run.moves = moves
+    return initial, run
+
+
+def _least_move(initial: Floats, tolerance: float) -> float:
+    if not tolerance or len(initial) == 1:
+        return 0.0
+    apart = euclidean_distances(initial, initial)
+    return float(tolerance * apart[np.triu_indices(len(initial), 1)].min())
+
+
+def _partition(
+    points: Points, labels: Indices, centres: Floats, initial: Floats, moves: Floats, renumber: bool
+) -> CentrePartition:
+    """Assign the cases without weight, number the clusters, and go from cases to rows."""
+    cases, k = points.cases, len(centres)
+    sizes = np.bincount(labels, cases.weights, k).astype(np.float64)
+    labels = np.r_[labels, nearest_of(points.coordinates[len(labels) :], centres)]
+    squares = squares_to_own(points.coordinates, labels, centres)
+    labels, order = labels[cases.of_row], np.arange(k)
+    if renumber:
+        order[: labels.max() + 1] = cases.cluster_order(labels)
+    return CentrePartition(
+        np.argsort(order)[labels],
+        centres[order],
+        float((squares[: len(cases.weights)] * cases.weights).sum()),
+        sizes[order],
+        np.sqrt(squares)[cases.of_row],
+        initial[order],
+        moves[:, order],
+    )
+
+
+def _alike(rows: ArrayLike, others: Floats, noun: str, key: str | None = None) -> Floats:
+    values = checked_coordinates(rows, noun, key)
+    if values.shape[1] != others.shape[1]:
+        raise InputError(
+            f"Each {noun} has {values.shape[1]} coordinates, but needs {others.shape[1]}.", key
+        )
+    return values
+
+
+def _check(**counts: tuple[int, int]) -> None:
+    for key, (count, least) in counts.items():
+        if not isinstance(count, int | np.integer) or count < least:
+            raise InputError(f"{key} is {count}, but must be a whole number from {least}.", key)

@@ -1,0 +1,95 @@
+"""The first centres of k-means, by name. Each function returns k distinct cases."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from analysis_lib.arrays import Floats, Indices, first_minimum
+from analysis_lib.clustering.lloyd import Cloud
+from analysis_lib.data.cases import Cases
+from analysis_lib.distances.vectors import in_lanes, squared_distances, squares_to_lanes
+
+Draw = Callable[[np.random.Generator], Indices]
+_SMALLEST_SAMPLE = 10_000
+
+
+def spread(cloud: Cloud, k: int) -> Draw:
+    """Greedy k-means++ (Arthur and Vassilvitskii 2007): the best of a few draws at each step.
+
+    Among many cases it works on a sample that favours remote ones and is weighted to make up
+    for it (Bachem, Lucic and Krause 2018), so that a small, far cluster is not missed.
+    """
+    size, trials = max(_SMALLEST_SAMPLE, 100 * k), 4 + int(2 * np.log(k))
+    remoteness = cloud.squares + np.average(cloud.squares, weights=cloud.weights)
+    chances = np.cumsum(cloud.weights * remoteness)
+
+    def draw(generator: np.random.Generator) -> Indices:
+        pool, weights = np.arange(len(chances)), cloud.weights
+        if len(pool) > 2 * size:
+            sample, counts = np.unique(_weighted(chances, size, generator), return_counts=True)
+            if len(sample) >= k:
+                pool, weights = sample, counts / remoteness[sample]
+        coordinates = cloud.coordinates[pool]
+        blocks, nearest = in_lanes(coordinates), np.full(len(pool), np.inf)
+        chosen = np.empty(k, np.intp)
+        for step in range(k):
+            masses = np.cumsum(weights * nearest if step else weights)
+            candidates = _weighted(masses, trials if step else 1, generator)
+            squares = squares_to_lanes(coordinates[candidates], blocks, len(pool))
+            np.minimum(squares, nearest, out=squares)
+            best = first_minimum(np.einsum("ij,j->i", squares, weights))
+            chosen[step], nearest = candidates[best], squares[best]
+        return pool[chosen]
+
+    return draw
+
+
+def at_random(cloud: Cloud, k: int) -> Draw:
+    """Draw cases without replacement, in proportion to their weights."""
+
+    def draw(generator: np.random.Generator) -> Indices:
+        delays = generator.exponential(size=len(cloud.weights)) / cloud.weights
+        return np.sort(np.argpartition(delays, k - 1)[:k])
+
+    return draw
+
+
+def first_rows(cloud: Cloud, cases: Cases, k: int) -> Indices:
+    """Take the first distinct rows of the file."""
+    return _in_file_order(cases)[:k]
+
+
+def separated(cloud: Cloud, cases: Cases, k: int) -> Indices:
+    """SPSS's choice: from the first rows, one pass over the file lets remote rows take over."""
+    order = _in_file_order(cases)
+    chosen, place, reach = order[:k].copy(), k, 16
+    while k > 1 and place < len(order):
+        centres = cloud.coordinates[chosen]
+        apart = squared_distances(centres, centres) + np.diag(np.full(k, np.inf))
+        # Replacements soon become rare, so ever longer runs of rows are tested at once.
+        squares = squared_distances(cloud.coordinates[order[place : place + reach]], centres)
+        nearest, two_least = squares.argmin(axis=1), np.partition(squares, 1, axis=1)
+        beyond_pair = two_least[:, 0] > apart.min()
+        replaces = beyond_pair | (two_least[:, 1] > apart.min(axis=1)[nearest])
+        if not replaces.any():
+            place, reach = place + reach, min(2 * reach, 4096)
+            continue
+        row, pair = replaces.argmax(), np.array(divmod(apart.argmin(), k))
+        leaving = pair[squares[row, pair].argmin()] if beyond_pair[row] else nearest[row]
+        chosen[leaving] = order[place + row]
+        place, reach = place + int(row) + 1, 16
+    return chosen
+
+
+RANDOM_STARTS = {"kmeans++": spread, "random": at_random}
+FILE_STARTS = {"first": first_rows, "separated": separated}
+
+
+def _weighted(cumulated: Floats, count: int, generator: np.random.Generator) -> Indices:
+    drawn = np.searchsorted(cumulated, generator.random(count) * cumulated[-1], side="right")
+    return np.minimum(drawn, len(cumulated) - 1)
+
+
+def _in_file_order(cases: Cases) -> Indices:
+    counted = cases.of_row[cases.row_weights > 0]
+    return np.argsort(np.unique(counted, return_index=True)[1])

@@ -1,0 +1,210 @@
+"""What sets classes apart: profiles, analysis of variance, and test values (Lebart et al. 1995).
+
+A test value is a standard normal score against drawing the class at random from all the rows.
+On the variables that built the classes, it and the p-values only rank: they test nothing.
+Weights are read as counts, so sampling weights should have a mean of 1.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from analysis_lib.arrays import TIE, Floats, Indices, ratio
+from analysis_lib.data.cases import Cases, WeightType, checked_weights
+from analysis_lib.data.points import Points
+from analysis_lib.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class NumberProfile:
+    """One numeric variable across the classes. Arrays have one value per class."""
+
+    sizes: Floats
+    """The weight of the rows that have a value."""
+    means: Floats
+    deviations: Floats
+    """Over n, as FactoMineR gives them."""
+    mean: float
+    deviation: float
+    test_values: Floats
+    p_values: Floats
+    eta2: float
+    """The share of the variance that lies between the classes."""
+    freedom: tuple[float, float]
+    mean_squares: tuple[float, float]
+    """Between the classes, and within them."""
+    f: float
+    p_value: float
+
+    @property
+    def sample_deviations(self) -> Floats:
+        """Over n - 1, as SPSS gives them."""
+        return self.deviations * np.sqrt(ratio(self.sizes, np.maximum(self.sizes - 1, 0)))
+
+
+@dataclass(frozen=True, eq=False)
+class CategoryProfile:
+    """One categorical variable across the classes. Arrays are (classes, levels)."""
+
+    counts: Floats
+    test_values: Floats
+    p_values: Floats
+    chi2: float
+    freedom: int
+    p_value: float
+    cramers_v: float
+
+    @property
+    def class_in_category(self) -> Floats:
+        """Cla/Mod: the percentage of each category that is in the class."""
+        return 100 * ratio(self.counts, self.counts.sum(axis=0))
+
+    @property
+    def category_in_class(self) -> Floats:
+        """Mod/Cla: the percentage of each class that is in the category."""
+        return 100 * ratio(self.counts, self.counts.sum(axis=1, keepdims=True))
+
+    @property
+    def overall(self) -> Floats:
+        """(levels,): the percentage of all rows that is in each category."""
+        return 100 * ratio(self.counts.sum(axis=0), self.counts.sum())
+
+
+def number_profile(
+    values: ArrayLike,
+    labels: ArrayLike,
+    weights: ArrayLike | None = None,
+    weight_type: WeightType | None = None,
+) -> NumberProfile:
+    """Describe classes, labelled from 0, by one column of numbers. Rows with NaN are left out.
+
+    The degrees of freedom of F count the weights if these are frequencies, and otherwise the rows.
+    """
+    from scipy.special import fdtrc, ndtr
+
+    numbers = np.asarray(values, np.float64)
+    classes, k = _checked_labels(labels, len(numbers))
+    cases = Cases.from_ranks(np.arange(len(numbers)), weights, weight_type)
+    masses = cases.row_weights
+    if not (known := np.isfinite(numbers) & (masses > 0)).all():
+        numbers, classes, masses = numbers[known], classes[known], masses[known]
+    origin = numbers[0] if len(numbers) else 0.0
+    numbers = numbers - origin  # so that a constant column has no variance at all
+    sizes, sums = _totals(classes, masses, k), _totals(classes, masses * numbers, k)
+    n, means = sizes.sum(), ratio(sums, sizes)
+    mean = float(ratio(sums.sum(), n))
+    squares = _totals(classes, masses * (numbers - means[classes]) ** 2, k)
+    between, within = np.nansum(sizes * (means - mean) ** 2), squares.sum()
+    variance = ratio(between + within, n)
+    error = np.sqrt(ratio(variance * np.maximum(n - sizes, 0), sizes * max(n - 1, 0)))
+    test_values = np.nan_to_num(ratio(means - mean, error))
+    filled = int(np.count_nonzero(sizes))
+    freedom = max(filled - 1, 0), float(max((n if cases.frequency else len(numbers)) - filled, 0))
+    mean_squares = float(ratio(between, freedom[0])), float(ratio(within, freedom[1]))
+    f = float(ratio(*mean_squares, undefined=np.inf if between else np.nan))
+    return NumberProfile(
+        sizes,
+        means + origin,
+        np.sqrt(ratio(squares, sizes)),
+        float(mean + origin),
+        float(np.sqrt(variance)),
+        test_values,
+        2 * ndtr(-np.abs(test_values)),
+        float(ratio(between, between + within)),
+        freedom,
+        mean_squares,
+        f,
+        float(fdtrc(*freedom, f)),
+    )
+
+
+def category_profile(
+    codes: ArrayLike, n_levels: int, labels: ArrayLike, weights: ArrayLike | None = None
+) -> CategoryProfile:
+    """Describe classes, labelled from 0, by one column of codes. Rows coded -1 are left out.
+
+    Test values come from the hypergeometric law, on counts rounded to whole numbers.
+    """
+    from scipy.special import chdtrc, ndtri_exp
+
+    levels = np.asarray(codes, np.intp)
+    classes, k = _checked_labels(labels, len(levels))
+    if levels.min() < -1 or levels.max() >= n_levels:
+        raise InputError(f"Codes must run from 0 to {n_levels - 1}, with -1 where one is missing.")
+    cells, masses = classes * (n_levels + 1) + levels + 1, checked_weights(weights, len(levels))
+    counts = _totals(cells, masses, k * (n_levels + 1)).reshape(k, -1)[:, 1:]
+    sizes, margins, n = counts.sum(axis=1), counts.sum(axis=0), counts.sum()
+    expected = ratio(np.outer(sizes, margins), n, undefined=0)
+    chi2 = float(ratio((counts - expected) ** 2, expected, undefined=0).sum())
+    sides = [max(int(np.count_nonzero(each)) - 1, 0) for each in (sizes, margins)]
+    freedom = sides[0] * sides[1]
+    log_p = np.zeros(counts.shape)
+    for cell in np.ndindex(counts.shape):
+        log_p[cell] = _log_mid_p(*map(round, (counts[cell], sizes[cell[0]], margins[cell[1]], n)))
+    return CategoryProfile(
+        counts,
+        np.sign(counts - expected) * np.abs(ndtri_exp(log_p - np.log(2))),
+        np.exp(log_p),
+        chi2,
+        freedom,
+        float(chdtrc(freedom, chi2)) if freedom else np.nan,
+        float(np.sqrt(ratio(chi2, n * min(sides)))),
+    )
+
+
+def typical_members(
+    points: Any, labels: ArrayLike, count: int = 5, weights: ArrayLike | None = None
+) -> list[tuple[Indices, Floats]]:
+    """Return each class's rows that are nearest to its centre, and their distances to it.
+
+    Identical rows are listed once, and rows without weight not at all.
+    """
+    points = Points.of(points, weights)
+    classes, k = _checked_labels(labels, len(points))
+    cases, found = points.cases, []
+    for label in range(k):
+        rows = np.flatnonzero((classes == label) & (cases.row_weights > 0))
+        members, firsts, member_of = np.unique(cases.of_row[rows], True, True)
+        masses = _totals(member_of, cases.row_weights[rows], len(members))
+        gaps = points.coordinates[members]
+        gaps -= ratio(masses @ gaps, masses.sum())
+        distances = np.sqrt(np.einsum("ij,ij->i", gaps, gaps))
+        ranks = np.rint(ratio(distances, TIE * distances.max(initial=0), undefined=0))
+        nearest = np.argsort(ranks, kind="stable")[:count]
+        found.append((rows[firsts[nearest]], distances[nearest]))
+    return found
+
+
+def _totals(groups: Indices, amounts: Floats, length: int) -> Floats:
+    return np.bincount(groups, amounts, length).astype(np.float64)
+
+
+def _checked_labels(labels: ArrayLike, n_rows: int) -> tuple[Indices, int]:
+    classes = np.asarray(labels)
+    if classes.shape != (n_rows,) or not n_rows:
+        raise InputError(f"There are {classes.size:,} labels for {n_rows:,} rows. Give one each.")
+    if classes.dtype.kind not in "iu" or classes.min() < 0:
+        raise InputError("Labels must be whole numbers from 0. Number the classes first.")
+    return classes.astype(np.intp, copy=False), int(classes.max()) + 1
+
+
+def _log_mid_p(count: int, drawn: int, marked: int, total: int) -> float:
+    """Return the log of 2 min(P(H < count), P(H > count)) + P(H = count), H hypergeometric."""
+    from scipy.special import gammaln
+
+    low, high = max(0, drawn + marked - total), min(drawn, marked)
+    if low >= high:
+        return 0.0
+    count, mean = min(max(count, low), high), drawn * marked / total
+    reach = 50 + int(10 * np.sqrt(mean))  # beyond this, the terms of a tail add nothing
+    if count >= mean:
+        tail = np.arange(count, min(count + reach, high) + 1)
+    else:
+        tail = np.arange(count, max(count - reach, low) - 1, -1)
+    cells = np.array([tail, drawn - tail, marked - tail, total - drawn - marked + tail])
+    margins = np.array([drawn, total - drawn, marked, total - marked])
+    logs = gammaln(margins + 1).sum() - gammaln(total + 1) - gammaln(cells + 1).sum(axis=0)
+    log_p = logs[0] + np.log1p(2 * np.exp(logs[1:] - logs[0]).sum())
+    return float(log_p if log_p <= 0 else np.log(2 - np.exp(log_p)))  # the other tail was smaller

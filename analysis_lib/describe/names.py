@@ -1,0 +1,69 @@
+"""Short names for classes, from their strongest test values."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from analysis_lib.arrays import decreasing_order
+from analysis_lib.describe.classes import CategoryProfile, NumberProfile
+
+_DISTINCTIVE = 1.96
+# Among very many rows any gap has a large test value, so it must also be large enough to matter.
+_LEAST_DEVIATIONS = 0.2
+_LEAST_POINTS = 5
+_PLAIN = "Near the average"
+
+
+class _Trait(NamedTuple):
+    strength: float
+    words: str
+
+
+def class_names(
+    k: int,
+    profiles: Mapping[str, NumberProfile | CategoryProfile],
+    levels: Mapping[str, Sequence[object]] | None = None,
+    traits: int = 2,
+) -> list[str]:
+    """Give each of k classes a name of its own, such as "High income, region: north".
+
+    `profiles` and `levels`, the names of the categories, are keyed by variable. A name takes up
+    to `traits` variables, and one more if that tells two classes apart.
+    """
+    phrases = [_phrases(label, profiles, levels or {}) for label in range(k)]
+    short = Counter(frozenset(each[:traits]) for each in phrases)
+    names = [
+        ", ".join(each[: traits + (short[frozenset(each[:traits])] > 1)]) or _PLAIN
+        for each in phrases
+    ]
+    names = [
+        name[0].upper() + name[1:] if name.startswith(("high ", "low ")) else name for name in names
+    ]
+    uses = Counter(names)
+    return [f"{name} ({label + 1})" if uses[name] > 1 else name for label, name in enumerate(names)]
+
+
+def _phrases(
+    label: int,
+    profiles: Mapping[str, NumberProfile | CategoryProfile],
+    levels: Mapping[str, Sequence[object]],
+) -> list[str]:
+    """Word what each variable says of a class, most telling first."""
+    found = []
+    for name, profile in profiles.items():
+        if isinstance(profile, NumberProfile):
+            value = profile.test_values[label]
+            if abs(profile.means[label] - profile.mean) >= _LEAST_DEVIATIONS * profile.deviation:
+                found.append(_Trait(abs(value), f"{'high' if value > 0 else 'low'} {name}"))
+        elif profile.counts.size:
+            telling = profile.category_in_class[label] - profile.overall >= _LEAST_POINTS
+            values = np.where(telling, profile.test_values[label], 0)
+            level = int(values.argmax())
+            found.append(
+                _Trait(values[level], f"{name}: {levels[name][level] if name in levels else level}")
+            )
+    found = [trait for trait in found if trait.strength >= _DISTINCTIVE]
+    order = decreasing_order(np.array([trait.strength for trait in found])) if found else []
+    return [found[place].words for place in order]

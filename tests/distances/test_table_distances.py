@@ -1,0 +1,119 @@
+"""Distances between the rows of tables, against R, SciPy and hand calculation."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.spatial.distance import pdist, squareform
+
+import analysis_lib as al
+from analysis_lib.distances.records import Records
+from analysis_lib.distances.tables import table_distances, table_measure
+
+from reference import assert_close, each_case
+from tabular import frame_of
+
+
+def condensed(*arguments, **options):
+    return squareform(table_distances(*arguments, **options).to_numpy())  # checks symmetry
+
+
+@each_case("tables/distances", "gower_.*")
+def test_gower_as_in_r(case):
+    frame, params = frame_of(case), case["params"]
+    kinds = pd.Series(params["types"], frame.columns)
+    found = condensed(
+        frame.astype(dict.fromkeys(kinds.index[kinds == "nominal"], "category")),
+        "gower",
+        ordinal=list(kinds.index[kinds == "ordinal"]),
+        asymmetric=list(kinds.index[kinds == "asymmetric binary"]),
+        variable_weights=dict(zip(frame, params.get("variable_weights", []), strict=False)),
+    )
+    assert_close(found, case["expected"]["distances"])
+
+
+@each_case("tables/distances", "jaccard")
+def test_jaccard_as_in_r(case):
+    assert_close(condensed(frame_of(case), "jaccard"), case["expected"]["distances"])
+
+
+@pytest.mark.parametrize(
+    ("method", "theirs", "levels"),
+    [("euclidean", "euclidean", 1000), ("matching", "hamming", 4), ("jaccard", "jaccard", 2)],
+)
+def test_distances_agree_with_scipy(method, theirs, levels):
+    rows = np.random.default_rng(0).integers(levels, size=(300, 70)) / (levels - 1)
+    assert_close(condensed(rows, method), pdist(rows, theirs), rel=1e-12)
+
+
+def test_jaccard_is_gower_on_asymmetric_columns_even_with_gaps():
+    rows = np.random.default_rng(1).choice([0, 1, np.nan], (100, 5), p=[0.5, 0.2, 0.3])
+    rows = rows[~np.isnan(rows).all(axis=1)]
+    assert_close(condensed(rows, "jaccard"), condensed(rows, "gower", asymmetric=list("01234")))
+
+
+def test_gower_by_hand():
+    frame = pd.DataFrame(
+        {
+            "age": [20, 30, 60, np.nan],
+            "size": pd.Categorical(["S", "L", "M", None], ["S", "M", "L"], ordered=True),
+            "town": ["a", "a", None, "b"],
+            "ill": ["no", "no", "yes", None],
+        }
+    )
+    expected = [1.25 / 3, 2.5 / 3, 1, 2.25 / 3, 1, 1]  # the last pair shares nothing
+    assert_close(condensed(frame, "gower", asymmetric=["ill"]), expected)
+
+
+@pytest.mark.parametrize(
+    ("method", "options"), [("gower", {"ordinal": ["b"]}), ("euclidean", {"scale": True})]
+)
+def test_fitted_options_give_the_same_distances_on_some_of_the_rows(method, options):
+    frame = pd.DataFrame({"a": [1.0, 2, 4, 9], "b": [1, 5, 2, 9], "c": 0.1})
+    fitted = table_measure(Records.from_frame(frame), method, **options).fitted
+    whole = table_distances(frame, method, **options).to_numpy()
+    assert_close(table_distances(frame[:2], method, **fitted).to_numpy(), whole[:2, :2])
+
+
+def test_scaling_follows_the_weights():
+    rows, weights = np.array([[0.0, 1], [1, 5], [7, 2], [90, 90]]), [1, 3, 2, 0]
+    deviations = np.repeat(rows, weights, axis=0).std(axis=0)
+    assert_close(condensed(rows, "euclidean", weights, scale=True), pdist(rows / deviations))
+
+
+def test_matching_is_stored_in_16_bits_and_counts_missing_as_an_answer():
+    distances = table_distances(pd.DataFrame({"a": ["x", None, None], "b": [1, 1, 2]}), "matching")
+    assert distances.matrix.dtype == np.uint16
+    assert squareform(distances.to_numpy()).tolist() == [0.5, 1, 0.5]
+
+
+@pytest.mark.parametrize(
+    ("columns", "method", "options", "message"),
+    [
+        ({"a": ["x", "y"]}, "euclidean", {}, 'categories in "a"'),
+        ({"a": [1, np.nan]}, "euclidean", {}, '"a" is missing in row 1'),
+        ({"a": [1, np.inf]}, "gower", {}, "infinite in row 1"),
+        ({"a": [1, np.nan]}, "gower", {}, "Row 1 has no value"),
+        ({"size": [1, 2]}, "gower", {"ordinal": ["sise"]}, 'Did you mean "size"'),
+        ({"a": ["low", "high"]}, "gower", {"ordinal": ["a"]}, "have no order"),
+        ({"a": ["low", "high"]}, "gower", {"ordinal": {"a": ["low"]}}, 'lacks "high"'),
+        ({"a": [1, 2]}, "gower", {"variable_weights": {"a": -1}}, "0 or more"),
+        ({"a": [1, 2]}, "jaccard", {}, "a yes and a no"),
+        ({"a": ["x", "y"]}, "jaccard", {}, "a yes and a no"),
+        ({"a": pd.date_range("2020", periods=2)}, "gower", {}, "dates"),
+    ],
+)
+def test_bad_input_is_refused(columns, method, options, message):
+    with pytest.raises(al.InputError, match=message):
+        table_distances(pd.DataFrame(columns), method, **options)
+
+
+def test_making_a_measure_does_not_import_numba():
+    code = (
+        "import sys; from analysis_lib.distances.tables import *\n"
+        "for name in TABLE_METHODS: table_measure(Records.from_frame([[0, 1], [1, 1]]), name)\n"
+        "assert 'numba' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
