@@ -96,7 +96,7 @@ def kmeans(
     if centres is None or iterations:
         points.cases.check_k(k)
     look_up(RANDOM_STARTS | FILE_STARTS, start, "start")
-    cloud = Cloud(points)
+    cloud = Cloud(points.fitted, points.cases.weights)
     if centres is not None:
         initial = _alike(centres, points.coordinates, "centre", "centres")
         if len(initial) != k:
@@ -128,7 +128,7 @@ def consolidate(points: Points, labels: Indices, cloud: Cloud | None = None) -> 
 
     Among many cases, Lloyd's iterations first do most of the work.
     """
-    cloud, k = cloud or Cloud(points), int(labels.max()) + 1
+    cloud, k = cloud or Cloud(points.fitted, points.cases.weights), int(labels.max()) + 1
     of_case = labels[points.cases.first_rows[: len(cloud.weights)]]
     initial, sizes = centres_of(cloud.coordinates, of_case, cloud.weights, k)
     initial = initial[sizes > 0]
@@ -148,7 +148,7 @@ def _best_start(
     settled = _SETTLED * np.sqrt(variance) if large else 0.0
 
     def attempt(number: int) -> tuple[float, Floats, Floats, list[Floats]]:
-        initial = cloud.coordinates[draw(np.random.default_rng([seed, number]))]
+        initial = draw(np.random.default_rng([seed, number]))
         run = Lloyd(cloud, initial, threaded=starts == 1)
         run.run(iterations, max(settled, _least_move(initial, tolerance)))
         return run.objective(), initial, run.centres, run.moves

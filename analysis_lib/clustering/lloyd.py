@@ -22,8 +22,8 @@ from analysis_lib.compute.simd import (
     where_equal,
 )
 from analysis_lib.compute.threads import in_parallel, strips
-from analysis_lib.data.points import Points
 from analysis_lib.distances.centres import centres_of, squares_to_own
+from analysis_lib.distances.vectors import frozen
 
 Singles = NDArray[np.float32]
 _LANES = VECTOR_BYTES // 4
@@ -33,8 +33,8 @@ _STRIP = 2**16
 class Cloud:
     """The points that take part in a fit, made ready for any number of runs."""
 
-    def __init__(self, points: Points) -> None:
-        self.coordinates, self.weights = points.fitted, points.cases.weights
+    def __init__(self, coordinates: Floats, weights: Floats) -> None:
+        self.coordinates, self.weights = frozen(coordinates), weights
         together = np.zeros(len(self.weights), np.intp)
         mean = centres_of(self.coordinates, together, self.weights, 1)[0]
         self.origin = mean[0]
@@ -136,8 +136,8 @@ def _reassign(
     block, found = np.zeros((width, _LANES), np.float32), np.empty((4, _LANES), np.float32)
     gaps = np.empty(_LANES, np.float32)
     rounding = np.float32((width + 8) * 2.0**-21)
-    for first in range(0, np.intp(n_due), _LANES):
-        count = min(_LANES, np.intp(n_due) - first)
+    for first in range(0, int(np.intp(n_due)), _LANES):
+        count = min(_LANES, int(np.intp(n_due)) - first)
         for lane in range(count):
             member = due[np.uintp(first + lane)]
             for axis in range(width):

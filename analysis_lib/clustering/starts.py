@@ -1,15 +1,15 @@
-"""The first centres of k-means, by name. Each function returns k distinct cases."""
+"""The first centres of k-means, by name. Those that follow the file return cases."""
 
 from collections.abc import Callable
 
 import numpy as np
 
 from analysis_lib.arrays import Floats, Indices, first_minimum
-from analysis_lib.clustering.lloyd import Cloud
+from analysis_lib.clustering.lloyd import Cloud, Lloyd
 from analysis_lib.data.cases import Cases
 from analysis_lib.distances.vectors import in_lanes, squared_distances, squares_to_lanes
 
-Draw = Callable[[np.random.Generator], Indices]
+Draw = Callable[[np.random.Generator], Floats]
 _SMALLEST_SAMPLE = 10_000
 
 
@@ -17,13 +17,15 @@ def spread(cloud: Cloud, k: int) -> Draw:
     """Greedy k-means++ (Arthur and Vassilvitskii 2007): the best of a few draws at each step.
 
     Among many cases it works on a sample that favours remote ones and is weighted to make up
-    for it (Bachem, Lucic and Krause 2018), so that a small, far cluster is not missed.
+    for it (Bachem, Lucic and Krause 2018), so that a small, far cluster is not missed. Lloyd's
+    iterations on that sample then bring the centres most of the way, at little cost.
     """
-    size, trials = max(_SMALLEST_SAMPLE, 100 * k), 4 + int(2 * np.log(k))
+    size = max(_SMALLEST_SAMPLE, 100 * k, len(cloud.weights) // 20)
+    trials = 4 + int(2 * np.log(k))
     remoteness = cloud.squares + np.average(cloud.squares, weights=cloud.weights)
     chances = np.cumsum(cloud.weights * remoteness)
 
-    def draw(generator: np.random.Generator) -> Indices:
+    def draw(generator: np.random.Generator) -> Floats:
         pool, weights = np.arange(len(chances)), cloud.weights
         if len(pool) > 2 * size:
             sample, counts = np.unique(_weighted(chances, size, generator), return_counts=True)
@@ -39,7 +41,11 @@ def spread(cloud: Cloud, k: int) -> Draw:
             np.minimum(squares, nearest, out=squares)
             best = first_minimum(np.einsum("ij,j->i", squares, weights))
             chosen[step], nearest = candidates[best], squares[best]
-        return pool[chosen]
+        if len(pool) == len(chances):
+            return coordinates[chosen]
+        return (
+            Lloyd(Cloud(coordinates, weights), coordinates[chosen], threaded=False).run(300).centres
+        )
 
     return draw
 
@@ -47,9 +53,9 @@ def spread(cloud: Cloud, k: int) -> Draw:
 def at_random(cloud: Cloud, k: int) -> Draw:
     """Draw cases without replacement, in proportion to their weights."""
 
-    def draw(generator: np.random.Generator) -> Indices:
+    def draw(generator: np.random.Generator) -> Floats:
         delays = generator.exponential(size=len(cloud.weights)) / cloud.weights
-        return np.sort(np.argpartition(delays, k - 1)[:k])
+        return cloud.coordinates[np.sort(np.argpartition(delays, k - 1)[:k])]
 
     return draw
 
@@ -86,7 +92,8 @@ FILE_STARTS = {"first": first_rows, "separated": separated}
 
 
 def _weighted(cumulated: Floats, count: int, generator: np.random.Generator) -> Indices:
-    drawn = np.searchsorted(cumulated, generator.random(count) * cumulated[-1], side="right")
+    marks = np.sort(generator.random(count)) * cumulated[-1]
+    drawn = np.searchsorted(cumulated, marks, side="right")
     return np.minimum(drawn, len(cumulated) - 1)
 
 

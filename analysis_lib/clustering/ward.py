@@ -48,7 +48,7 @@ def ward_kmeans(
     points, ks = Points.of(points, weights), list(ks)
     for k in ks:
         points.cases.check_k(k)
-    cut, cloud = (tree or ward(points)).cut, Cloud(points)
+    cut, cloud = (tree or ward(points)).cut, Cloud(points.fitted, points.cases.weights)
     return in_parallel(lambda k: consolidate(points, cut(k), cloud), ks)
 
 

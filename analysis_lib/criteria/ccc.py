@@ -29,7 +29,7 @@ def point_indices(points: Points, partitions: Sequence[ArrayLike]) -> list[dict[
 
     cases, found = points.cases, []
     deviations, total_weight = axis_deviations(points), cases.weights.sum()
-    n = total_weight if cases.frequency else np.count_nonzero(cases.row_weights)
+    n = float(total_weight if cases.frequency else np.count_nonzero(cases.row_weights))
     total = total_weight * np.square(deviations).sum()
     for partition in partitions:
         cells = Cells.of(cases, [partition])

@@ -24,8 +24,9 @@ from analysis_lib.distances.measure import Measure
 from analysis_lib.distances.sums import Cells
 from analysis_lib.errors import InputError
 
-_MEMBERS = 512  # in all; each row's silhouette is measured against these
-_FEWEST_MEMBERS = 16  # per cluster
+# Silhouettes measure each case against as many members of each cluster as these limits allow.
+_FEWEST_MEMBERS, _MOST_MEMBERS = 16, 256
+_EUCLIDEAN_PAIRS, _OTHER_PAIRS = 5 * 10**8, 10**8
 _FLOORS = {"HC": 0.0, "R2": -np.inf, "R2sq": -np.inf}
 
 
@@ -108,7 +109,7 @@ def _from_samples(
         matrix = measure.between(cells.cases[members], cells.cases[members])
         parts = [_assess_part(cells, measure, members, matrix, part) for part in masses]
         whole, *halves = np.array([[list(each.indices.values()) for each in p] for p in parts])
-        corrected = 2 * whole - np.mean(halves, axis=0)
+        corrected = whole + design.unseen * (whole - np.mean(halves, axis=0))
         return np.where(np.isnan(corrected), whole, corrected), parts[0], members, masses[0]
 
     values, assessments, members, masses = zip(
@@ -155,6 +156,10 @@ class _Design:
         self.certain, self.others = np.flatnonzero(certain), np.flatnonzero(~certain)
         self.weights, self.chances = weights, chances
         self.cumulated = np.cumsum(chances[self.others])
+        squares = weights[self.others] ** 2
+        inflated = (squares / chances[self.others]).sum() * chances[self.others].sum() / self.strata
+        self.unseen = 1 - float(ratio(squares.sum(), inflated, undefined=1))
+        """The finite population correction: the share of self-pairs that is due to sampling."""
 
     def draw(self, generator: np.random.Generator) -> tuple[Indices, Floats]:
         """Return the units drawn, and what they weigh in the sample and in each of its halves."""
@@ -214,7 +219,9 @@ def _silhouettes(cells: Cells, measure: Measure, partition: int, seed: int) -> F
     clusters = np.flatnonzero(sizes)
     if len(clusters) < 2:
         return np.full(len(cells.of_row), np.nan)
-    count, drawn, shares = max(_MEMBERS // len(clusters), _FEWEST_MEMBERS), [], []
+    pairs = _EUCLIDEAN_PAIRS if measure.euclidean else _OTHER_PAIRS
+    count = min(max(pairs // (len(labels) * len(clusters)), _FEWEST_MEMBERS), _MOST_MEMBERS)
+    drawn, shares = [], []
     for cluster in clusters:
         inside = np.flatnonzero((labels == cluster) & (cells.weights > 0))
         design = _Design(cells.weights[inside], cells.weights[inside], count)

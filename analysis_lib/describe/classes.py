@@ -142,7 +142,8 @@ def category_profile(
     freedom = sides[0] * sides[1]
     log_p = np.zeros(counts.shape)
     for cell in np.ndindex(counts.shape):
-        log_p[cell] = _log_mid_p(*map(round, (counts[cell], sizes[cell[0]], margins[cell[1]], n)))
+        whole = np.rint([counts[cell], sizes[cell[0]], margins[cell[1]], n]).astype(np.int64)
+        log_p[cell] = _log_mid_p(*whole.tolist())
     return CategoryProfile(
         counts,
         np.sign(counts - expected) * np.abs(ndtri_exp(log_p - np.log(2))),

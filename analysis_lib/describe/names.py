@@ -65,5 +65,7 @@ def _phrases(
                 _Trait(values[level], f"{name}: {levels[name][level] if name in levels else level}")
             )
     found = [trait for trait in found if trait.strength >= _DISTINCTIVE]
-    order = decreasing_order(np.array([trait.strength for trait in found])) if found else []
+    if not found:
+        return []
+    order = decreasing_order(np.array([trait.strength for trait in found]))
     return [found[place].words for place in order]

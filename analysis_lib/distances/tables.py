@@ -240,11 +240,11 @@ def _level_ranks(records: Records, name: str, order: Any) -> tuple[Floats, list[
 def _presence(records: Records, name: str, yes: Any, key: str) -> tuple[Floats, Any]:
     """Return a yes/no column as 1, 0 or NaN, and the level that means yes."""
     codes, levels = records.categories(name)
-    noes = [level for level in levels if str(level).lower() in _NO]
-    if yes is None:
+    noes, guessed = [level for level in levels if str(level).lower() in _NO], yes is None
+    if guessed:
         yes = next((level for level in levels if str(level).lower() in _YES), None)
     others = [level for level in levels if level != yes]
-    if len(others) > 1 or (yes is None and others != noes):
+    if len(others) > 1 or (guessed and others != noes):
         raise InputError(
             f'Column "{name}" holds {listing(levels)}, but must hold a yes and a no. '
             f"Code them 1 and 0, or name the yes, as in {key}: {{{name}: {levels[-1]}}}.",

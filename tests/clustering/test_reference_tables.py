@@ -7,7 +7,7 @@ import analysis_lib as al
 from analysis_lib.clustering.kmeans import kmeans
 from analysis_lib.clustering.schedule import schedule
 from analysis_lib.clustering.ward import ward, ward_kmeans
-from analysis_lib.describe.classes import number_profile
+from analysis_lib.describe.classes import number_profile, typical_members
 from analysis_lib.distances.tables import table_distances
 
 from reference import assert_close, by_first_appearance, each_case
@@ -176,3 +176,15 @@ def test_the_retailers_without_their_lone_class(case):
     assert fit.centres.tolist() == centres
     dissolved = kmeans(rows, 5, start="separated", min_size=2)
     assert_same_partition(dissolved.labels, case["recomputed"]["labels"])
+
+
+@each_case("tables/course", "retailer_centre_distances_from_distances")
+def test_distances_to_centres_from_the_printed_matrix(case):
+    squares = np.array(case["data"]["squared_distances"])
+    centring = np.eye(len(squares)) - 1 / len(squares)
+    variances, axes = np.linalg.eigh(-centring @ squares @ centring / 2)
+    found = np.zeros(len(squares))
+    points = axes[:, -7:] * np.sqrt(variances[-7:])  # the table has seven columns
+    for rows, distances in typical_members(points, case["params"]["labels"], len(squares)):
+        found[rows] = distances
+    assert_printed(case, distances_to_centre=found)

@@ -5,7 +5,7 @@ import pytest
 
 import analysis_lib as al
 from analysis_lib.clustering.ward import ward
-from analysis_lib.criteria.ccc import ccc, ccc_from_r2, expected_r2, point_indices
+from analysis_lib.criteria.ccc import axis_deviations, ccc, ccc_from_r2, expected_r2, point_indices
 from analysis_lib.data.points import Points
 from analysis_lib.distances.tables import table_distances
 
@@ -13,14 +13,26 @@ from reference import assert_close, each_case
 from tabular import blobs, numbers_of
 
 
-@each_case("tables/molliere", "ccc_sas_cluster_ward|ccc_nbclust_differs")
-def test_ccc_along_wards_tree(case):
-    points = Points.from_array(numbers_of(case))
-    tree, expected = ward(points), case.get("recomputed", case["expected"])
-    found = point_indices(points, [tree.cut(k) for k in case["params"]["q"]])
+@each_case("tables/molliere", "ccc_sas_cluster_ward")
+def test_ccc_of_sas_partitions(case):
+    points, expected = Points.from_array(numbers_of(case)), case["recomputed"]
+    found = point_indices(points, expected["labels"])
     for ours, theirs in {"CCC": "ccc", "R2sq": "r2", "CHsq": "pseudo_f"}.items():
-        if theirs in expected:
-            assert_close([each[ours] for each in found], expected[theirs])
+        assert_close([each[ours] for each in found], expected[theirs][: len(found)])
+    pairs, deviations = (
+        zip(expected["r2"], case["params"]["q"], strict=True),
+        axis_deviations(points),
+    )
+    assert_close([ccc_from_r2(r2, deviations, 150, k) for r2, k in pairs], expected["ccc"])
+
+
+@each_case("tables/molliere", "ccc_nbclust_differs")
+def test_ccc_along_wards_tree(case):
+    rows, ks = numbers_of(case), case["params"]["q"]
+    tree, deviations = ward(rows), axis_deviations(Points.from_array(rows))
+    # From six clusters on, the cut depends on the order of tied merges.
+    assert_close([ccc(rows, tree.cut(k)) for k in ks[:4]], case["expected"]["ccc"][:4])
+    assert [expected_r2(deviations, 150, k)[1] for k in ks] == case["expected"]["p_star"]
 
 
 @each_case("tables/molliere", "ccc_sas_fastclus")
