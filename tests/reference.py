@@ -60,11 +60,12 @@ def sequences_of(data, weighted=True):
     if data["rows"] != "all":
         frame = frame.iloc[data["rows"]]
     span = data["columns"]
-    return al.Sequences.from_wide(
-        frame.loc[:, span["first"] : span["last"] : span["step"]],
-        weights=frame[data["weights"]] if weighted and data["weights"] else None,
-        alphabet=data["alphabet"],
-    )
+    states = frame.loc[:, span["first"] : span["last"] : span["step"]]
+    weights = frame[data["weights"]] if weighted and data["weights"] else None
+    if "channels" in data:
+        channels = {name: np.array(parts)[states] for name, parts in data["channels"].items()}
+        return al.Sequences.from_channels(channels, weights)
+    return al.Sequences.from_wide(states, weights, data["alphabet"], missing=data.get("missing"))
 
 
 def distances_of(case, weighted=True):

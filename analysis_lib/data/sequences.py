@@ -1,7 +1,7 @@
 """State sequences, pooled into distinct cases."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -10,8 +10,9 @@ from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import Codes, Indices
 from analysis_lib.data.cases import Cases, WeightType, content_ranks
-from analysis_lib.data.states import EMPTY, MISSING_STATE, encode_states, settle_empty_cells
-from analysis_lib.errors import InputError, listing
+from analysis_lib.data.channels import Channel, combine_channels
+from analysis_lib.data.states import EMPTY, MISSING_STATE, encode_states, places_in, settle_empty_cells, translated
+from analysis_lib.errors import InputError, listing, suggestion
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +24,8 @@ class Sequences:
     alphabet: tuple[str, ...]
     positions: tuple[str, ...]
     cases: Cases
+    channels: tuple[Channel, ...] = ()
+    """If there are several channels, what each state of the alphabet is made of."""
 
     @classmethod
     def from_wide(
@@ -32,30 +35,83 @@ class Sequences:
         alphabet: Iterable[object] | None = None,
         *,
         weight_type: WeightType | None = None,
+        missing: Mapping[str, Any] | None = None,
+        recode: Mapping[Any, object] | None = None,
     ) -> Self:
         """Read one sequence per row, with one column per position.
 
         Parameters
         ----------
         frame : (rows, positions) DataFrame or array
-            States. Empty cells at the end of a row shorten its sequence; other empty cells
-            become the missing state `*`, last in the alphabet.
+            States.
         weights : (rows,) array, optional
         alphabet : list, optional
             The states, in the order that cost matrices follow. By default, those found, sorted.
         weight_type : "sampling" or "frequency", optional
             By default, weights that are all whole numbers are frequencies.
+        missing : mapping, optional
+            "keep" or "delete" for the empty cells on the `left`, in `gaps` and on the `right`; by
+            default keep, keep and delete. Those kept become the missing state `*`, last in the
+            alphabet. `codes` lists further values that stand for an empty cell.
+        recode : mapping, optional
+            New names for values. `alphabet` lists the new names.
         """
         import pandas as pd
 
         frame = pd.DataFrame(frame)
-        codes, states = encode_states(frame, alphabet)
-        codes = settle_empty_cells(codes, len(states))
-        if len(empty := frame.index[(codes == EMPTY).all(axis=1)]):
-            raise InputError(
-                f"There is no state in row {listing(empty, quote=False)}. Remove such rows."
-            )
+        rules = dict(missing or {})
+        for key in rules:
+            if key not in (known := ("left", "gaps", "right", "codes")):
+                raise InputError(f'missing has no key "{key}". {suggestion(key, known)}', "missing")
+        codes, states = encode_states(frame, alphabet, rules.pop("codes", ()), recode)
+        codes = settle_empty_cells(codes, len(states), **rules)
+        _refuse_empty_rows(codes, frame.index)
         return cls.from_codes(codes, states, map(str, frame.columns), weights, weight_type)
+
+    @classmethod
+    def from_channels(
+        cls,
+        channels: Mapping[str, Any],
+        weights: ArrayLike | None = None,
+        *,
+        weight_type: WeightType | None = None,
+    ) -> Self:
+        """Combine parallel sequences, such as work and family, into states like "job+single".
+
+        Parameters
+        ----------
+        channels : mapping of names to Sequences or DataFrames
+            The same rows, in the same order, over the same positions. A channel that ends before
+            another is missing from then on.
+        weights, weight_type : optional
+            By default, those that the channels carry.
+        """
+        import pandas as pd
+
+        if len(channels) < 2:
+            raise InputError("Give two channels or more.", "channels")
+        encoded, weighted = {}, []
+        for name, channel in channels.items():
+            if isinstance(channel, Sequences):
+                encoded[name] = channel.codes[channel.cases.of_row], channel.alphabet
+                positions = channel.positions
+                if (channel.cases.row_weights != 1).any():
+                    weighted.append(channel.cases)
+            else:
+                frame = pd.DataFrame(channel)
+                codes, states = encode_states(frame, None)
+                encoded[name], positions = (codes, tuple(states)), tuple(map(str, frame.columns))
+            if len(encoded) == 1:
+                first_positions = positions
+        codes, alphabet, parts = combine_channels(encoded)
+        _refuse_empty_rows(codes, np.arange(len(codes)))
+        if weights is None and weighted:
+            weights = weighted[0].row_weights
+            weight_type = weight_type or ("frequency" if weighted[0].frequency else "sampling")
+            if not all(np.array_equal(cases.row_weights, weights) for cases in weighted):
+                raise InputError("The channels' weights differ. Give one set.", "weights")
+        combined = cls.from_codes(codes, alphabet, first_positions, weights, weight_type)
+        return replace(combined, channels=parts)
 
     @classmethod
     def from_codes(
@@ -95,6 +151,34 @@ class Sequences:
         """Whether the alphabet ends with the missing state."""
         return self.alphabet[-1] == MISSING_STATE
 
+    def of_channel(self, channel: Channel) -> Self:
+        """Return the same cases as one channel sees them, in which some may be alike."""
+        codes = translated(self.codes, channel.codes)
+        return replace(self, codes=codes, alphabet=channel.alphabet, channels=())
+
+    def in_alphabet(self, alphabet: Iterable[str], channels: tuple[Channel, ...] = ()) -> Self:
+        """Number the states as other sequences do, keeping the cases in their order.
+
+        The missing state and new combinations of channels are added at the end.
+        """
+        alphabet = tuple(alphabet)
+        names = [channel.name for channel in channels]
+        if names != [channel.name for channel in self.channels]:
+            raise InputError(
+                f"The channels must be as in the first data: {listing(names) or 'none'}.",
+                "channels",
+            )
+        if channels:
+            new = [code for code, state in enumerate(self.alphabet) if state not in alphabet]
+            channels = tuple(
+                known.with_states(own, new)
+                for known, own in zip(channels, self.channels, strict=True)
+            )
+            alphabet += tuple(self.alphabet[code] for code in new)
+        alphabet, places = places_in(alphabet, self.alphabet)
+        codes = self.codes if alphabet == self.alphabet else translated(self.codes, places)
+        return replace(self, codes=codes, alphabet=alphabet, channels=channels)
+
     def spells(self, row: int) -> list[tuple[int, int]]:
         """Return a row's spells, each as its state's code and its duration."""
         case = self.cases.of_row[row]
@@ -102,3 +186,10 @@ class Sequences:
         starts = np.flatnonzero(np.r_[True, codes[1:] != codes[:-1]])
         durations = np.diff(starts, append=len(codes))
         return list(zip(codes[starts].tolist(), durations.tolist(), strict=True))
+
+
+def _refuse_empty_rows(codes: Codes, names: Any) -> None:
+    if len(empty := names[(codes == EMPTY).all(axis=1)]):
+        raise InputError(
+            f"There is no state in row {listing(empty, quote=False)}. Remove such rows."
+        )

@@ -1,14 +1,14 @@
 """From cells of text to codes of states."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
 from analysis_lib.arrays import Codes
 from analysis_lib.data.text import as_label, find_label, natural_order
-from analysis_lib.errors import InputError, listing, suggestion
+from analysis_lib.errors import InputError, listing, look_up, suggestion
 
 EMPTY = -1
 MISSING_STATE = "*"
@@ -17,14 +17,26 @@ MOST_STATES = 1000
 _BLANKS = {"", "NA", "N/A", "#N/A", "NaN", "nan", "NULL", ".", "%"}
 
 
-def encode_states(frame: Any, alphabet: Iterable[object] | None) -> tuple[Codes, list[str]]:
+def encode_states(
+    frame: Any,
+    alphabet: Iterable[object] | None,
+    missing_codes: Iterable[object] = (),
+    recode: Mapping[Any, object] | None = None,
+) -> tuple[Codes, list[str]]:
     """Return the code of each cell (-1 if it is empty) and the states that the codes stand for.
 
-    A declared state is a state whatever it is called, `NA` included.
+    A declared state is a state whatever it is called, `NA` included. Cells that hold one of
+    `missing_codes` are empty. `recode` renames values, once, so `alphabet` lists the new names.
     """
     columns = [frame.iloc[:, place].factorize() for place in range(frame.shape[1])]
     spellings = [[as_label(value) for value in values] for _, values in columns]
-    found = {label for labels in spellings for label in labels}
+    renamed = _renaming(missing_codes, recode or {})
+    meaning = {
+        label: renamed.get(find_label(label, renamed) or "", label)
+        for label in set().union(*spellings)
+    }
+    spellings = [[meaning[label] for label in labels] for labels in spellings]
+    found = set(meaning.values())
     states = _observed(found) if alphabet is None else declared_states(alphabet)
 
     code_of = dict.fromkeys([*_BLANKS, MISSING_STATE], EMPTY)
@@ -36,7 +48,8 @@ def encode_states(frame: Any, alphabet: Iterable[object] | None) -> tuple[Codes,
     for place, ((cells, _), labels) in enumerate(zip(columns, spellings, strict=True)):
         codes[:, place] = np.array([*(code_of.get(x, unknown) for x in labels), EMPTY])[cells]
     if (codes == unknown).any():
-        raise _undeclared(frame, np.argwhere(codes == unknown), found - set(code_of), states)
+        cells = np.argwhere(codes == unknown)
+        raise _undeclared(frame, cells, meaning, found - set(code_of), states)
     return codes, states
 
 
@@ -54,10 +67,56 @@ def declared_states(alphabet: Iterable[object]) -> list[str]:
     return states
 
 
-def settle_empty_cells(codes: Codes, n_states: int) -> Codes:
-    """Make the empty cells before a row's last state the missing state; later ones end the row."""
-    state_follows = np.logical_or.accumulate(codes[:, ::-1] != EMPTY, axis=1)[:, ::-1]
-    return np.where((codes == EMPTY) & state_follows, np.int16(n_states), codes)
+def settle_empty_cells(
+    codes: Codes, n_states: int, left: str = "keep", gaps: str = "keep", right: str = "delete"
+) -> Codes:
+    """Keep as the missing state, or delete, the empty cells before, among and after the states.
+
+    Later cells move up into the place of deleted ones. A row without any state stays empty.
+    """
+    keep_left, keep_gaps, keep_right = (
+        look_up({"keep": True, "delete": False}, rule, "missing") for rule in (left, gaps, right)
+    )
+    empty = codes == EMPTY
+    if not empty.any():
+        return codes
+    begun = np.logical_or.accumulate(~empty, axis=1)
+    goes_on = np.logical_or.accumulate(~empty[:, ::-1], axis=1)[:, ::-1]
+    kept = np.where(begun, np.where(goes_on, keep_gaps, keep_right), goes_on & keep_left)
+    codes = np.where(empty & kept, np.int16(n_states), codes)
+    if keep_left and keep_gaps:
+        return codes
+    return np.take_along_axis(codes, np.argsort(codes == EMPTY, axis=1, kind="stable"), axis=1)
+
+
+def translated(codes: Codes, new_codes: Codes) -> Codes:
+    """Replace each code by its entry in `new_codes`; empty cells stay empty."""
+    return np.append(new_codes, EMPTY).astype(np.int16)[codes]
+
+
+def places_in(known: tuple[str, ...], states: tuple[str, ...]) -> tuple[tuple[str, ...], Codes]:
+    """Return a known alphabet, with the missing state if need be, and the states' places in it."""
+    if MISSING_STATE in states and MISSING_STATE not in known:
+        known += (MISSING_STATE,)
+    if new := [state for state in states if state not in known]:
+        raise InputError(
+            f"The distance was fitted without the state {listing(new)}. "
+            f"Recode it. {suggestion(new[0], known)}",
+            "states",
+        )
+    return known, np.array([known.index(state) for state in states], np.int16)
+
+
+def _renaming(missing_codes: Iterable[object], recode: Mapping[Any, object]) -> dict[str, str]:
+    if isinstance(missing_codes, str) or not isinstance(missing_codes, Iterable):
+        missing_codes = [missing_codes]
+    renamed = {as_label(old): "" if new is None else as_label(new) for old, new in recode.items()}
+    missing = dict.fromkeys(map(as_label, missing_codes), "")
+    if both := [label for label in missing if renamed.get(label)]:
+        raise InputError(
+            f"{listing(both)} is both a missing code and recoded. Keep one of the two.", "recode"
+        )
+    return {old: missing.get(new, new) for old, new in renamed.items()} | missing
 
 
 def _observed(found: set[str]) -> list[str]:
@@ -78,13 +137,15 @@ def _observed(found: set[str]) -> list[str]:
     return states
 
 
-def _undeclared(frame: Any, cells: Any, labels: set[str], states: list[str]) -> InputError:
+def _undeclared(frame: Any, cells: Any, meaning: dict[str, str], labels: set[str], states: list[str]) -> InputError:
     row, column = cells[0]
-    label = as_label(frame.iloc[row, column])
+    written = as_label(frame.iloc[row, column])
+    label = meaning.get(written, written)
     others = natural_order(labels - {label})
     return InputError(
-        f'Row {frame.index[row]}, column "{frame.columns[column]}" holds "{label}", '
-        "which is not a declared state. "
+        f'Row {frame.index[row]}, column "{frame.columns[column]}" holds "{written}", '
+        + (f'recoded as "{label}", ' if label != written else "")
+        + "which is not a declared state. "
         + (f"Nor is {listing(others)}. " if others else "")
         + (f"{len(cells):,} cells are concerned. " if len(cells) > 1 else "")
         + f"{suggestion(label, states)} Correct the data, or add the state to the list.",

@@ -22,3 +22,11 @@ def transition_counts(sequences: Sequences, lag: int = 1) -> Floats:
 def as_rates(counts: Floats) -> Floats:
     """Divide counts by the total of their origin; a state that nobody leaves has rates of 0."""
     return ratio(counts, counts.sum(axis=-1, keepdims=True), undefined=0)
+
+
+def state_weights(sequences: Sequences) -> Floats:
+    """Return the weight in each state, as (position, state)."""
+    weights = sequences.cases.weights
+    by_position = np.ascontiguousarray(sequences.codes[: len(weights)].T) + 1
+    slots = len(sequences.alphabet) + 1
+    return np.array([np.bincount(states, weights, slots)[1:] for states in by_position])

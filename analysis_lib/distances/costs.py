@@ -1,131 +1,128 @@
-"""Substitution and indel costs."""
+"""Substitution and indel costs, for one channel or several."""
 
-from collections.abc import Callable, Iterable, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from numbers import Real
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from analysis_lib.arrays import Floats
 from analysis_lib.data.sequences import Sequences
-from analysis_lib.data.text import as_label, find_label
-from analysis_lib.data.transitions import as_rates, transition_counts
-from analysis_lib.distances.square import checked_square
-from analysis_lib.errors import InputError, listing, look_up, suggestion
+from analysis_lib.distances.estimated_costs import COST_METHODS
+from analysis_lib.distances.given import check_positive, given_indels, given_matrix
+from analysis_lib.errors import InputError, check_options, look_up
 
-Substitution = float | str | list[list[float]] | dict[str, dict[str, float]]
+Substitution = float | str | list[list[float]] | dict[str, Any]
 Indel = float | list[float] | dict[str, float] | None
-
-_BASE_COST = 2.0
+ChannelCosts = dict[str, dict[str, Any]] | None
+Link = Literal["sum", "mean"]
 
 
 class Costs(NamedTuple):
     """The price of each edit, in the order of the alphabet."""
 
     substitution: Floats
+    """(states, states), or (positions, states, states) if the costs vary with time."""
     indel: Floats
 
 
-def _constant(sequences: Sequences, cost: float = _BASE_COST) -> tuple[Floats, float]:
-    return cost * (1 - np.eye(len(sequences.alphabet))), 1.0
-
-
-def _transition_rates(sequences: Sequences) -> tuple[Floats, float]:
-    rates = as_rates(transition_counts(sequences).sum(axis=0))
-    costs = _BASE_COST - (rates + rates.T)
-    np.fill_diagonal(costs, 0)
-    indel = costs.max() / 2
-    if sequences.has_missing:
-        costs[-1, :-1] = costs[:-1, -1] = _BASE_COST
-    return costs, indel
-
-
-COST_METHODS: dict[str, Callable[[Sequences], tuple[Floats, Any]]] = {
-    "constant": _constant,
-    "trate": _transition_rates,
-}
-
-
 def sequence_costs(
-    sequences: Sequences, substitution: Substitution = "constant", indel: Indel = None
+    sequences: Sequences,
+    substitution: Substitution = "constant",
+    indel: Indel = None,
+    channels: ChannelCosts = None,
+    link: Link = "sum",
 ) -> Costs:
     """Work out the costs of edits.
 
     Parameters
     ----------
-    substitution : number, name or matrix
-        One cost for all pairs of states; "constant" (2); "trate" (2 less the weighted rates of
-        transition between the two states); or a matrix. A DataFrame or a mapping of mappings is
+    substitution : number, name, mapping or matrix
+        One cost for all pairs of states; a name from `COST_METHODS`; such a name with options, as
+        in `{"method": "trate", "lag": 2}`; or a matrix. A DataFrame or a mapping of mappings is
         matched by its labels. If the matrix leaves out the missing state, that state takes the
         largest cost.
     indel : number, list or mapping, optional
-        One cost, or one per state. By default 1 with a constant substitution cost, and otherwise
-        half the largest substitution cost.
+        One cost, or one per state. By default 1 with a constant substitution cost, each state's
+        own with "indels" and "indels_log", and otherwise half the largest substitution cost.
+    channels : mapping, optional
+        With several channels, costs are made for each and added up. This gives a channel, by
+        name, its own `weight`, `substitution` or `indel`.
+    link : "sum" or "mean"
+        "mean" divides the added costs by the total weight of the channels.
     """
-    if isinstance(substitution, str):
-        matrix, automatic = look_up(COST_METHODS, substitution, "substitution")(sequences)
-    elif isinstance(substitution, int | float | np.number):
-        if not 0 < substitution < np.inf:
-            raise InputError(f"The cost is {substitution}, but must be above 0.", "substitution")
-        matrix, automatic = _constant(sequences, substitution)
+    return fit_costs(sequences, substitution, indel, channels, link)[0]
+
+
+def fit_costs(
+    sequences: Sequences, substitution: Any, indel: Indel, channels: ChannelCosts, link: Link
+) -> tuple[Costs, dict[str, Any]]:
+    """Return the costs, and options that give the same costs whatever the data."""
+    averaged = look_up({"sum": False, "mean": True}, link, "link")
+    if not sequences.channels or _method_of(substitution) is None:
+        if channels:
+            raise InputError(
+                "Costs by channel need sequences with several channels, "
+                "and no matrix for the combined states.",
+                "channels",
+            )
+        costs = _plain_costs(sequences, substitution, indel)
+        return costs, _as_lists(costs)
+
+    defaults = {"weight": 1, "substitution": substitution, "indel": indel}
+    settings = {channel.name: dict(defaults) for channel in sequences.channels}
+    for name, own in (channels or {}).items():
+        for key in own:
+            look_up(defaults, key, "channel setting")
+        look_up(settings, name, "channel").update(own)
+    for own in settings.values():
+        check_positive("weight", own["weight"])
+    scale = sum(own["weight"] for own in settings.values()) if averaged else 1
+    matrix: Any = 0
+    indels: Any = 0
+    for channel, own in zip(sequences.channels, settings.values(), strict=True):
+        costs = _plain_costs(sequences.of_channel(channel), own["substitution"], own["indel"])
+        own.update(_as_lists(costs))
+        matrix = matrix + own["weight"] * costs.substitution[..., *np.ix_(*[channel.codes] * 2)]
+        indels = indels + own["weight"] * costs.indel[channel.codes]
+    return Costs(matrix / scale, indels / scale), {"channels": settings}
+
+
+def _plain_costs(sequences: Sequences, substitution: Any, indel: Indel) -> Costs:
+    if (options := _method_of(substitution)) is not None:
+        name = options.pop("method")
+        method = look_up(COST_METHODS, name, "substitution")
+        check_options(name, method, options)
+        matrix, automatic = method(sequences, **options)
     else:
-        matrix = _given_matrix(sequences, substitution)
+        if _is_by_position(substitution):
+            matrix = np.array([given_matrix(sequences, each) for each in substitution])
+        else:
+            matrix = given_matrix(sequences, substitution)
         automatic = matrix.max() / 2
-    return Costs(matrix, _indels(sequences, (automatic or 1.0) if indel is None else indel))
+    if indel is None:
+        indel = automatic if np.any(automatic) else 1.0
+    return Costs(matrix, given_indels(sequences, indel))
 
 
-def _in_alphabet_order(sequences: Sequences, by_label: Any, key: str) -> list[Any]:
-    """List the values of a mapping by state. It may leave out the missing state."""
-    labelled = {as_label(label): value for label, value in by_label.items()}
-    labels = [find_label(state, labelled) for state in sequences.alphabet]
-    if sequences.has_missing and labels[-1] is None:
-        labels.pop()
-    if absent := [s for s, label in zip(sequences.alphabet, labels, strict=False) if label is None]:
-        spare = [label for label in labelled if label not in labels]
-        hint = f" {suggestion(absent[0], spare)}" if spare else ""
-        raise InputError(f"No cost is given for {listing(absent)}. Give one per state.{hint}", key)
-    return [labelled[label] for label in labels if label is not None]
+def _method_of(substitution: Any) -> dict[str, Any] | None:
+    """Spell out a method and its options, unless the costs are a matrix."""
+    if isinstance(substitution, str):
+        return {"method": substitution}
+    if isinstance(substitution, Real) or substitution is None:
+        check_positive("substitution", substitution)
+        return {"method": "constant", "cost": substitution}
+    if isinstance(substitution, Mapping) and isinstance(substitution.get("method"), str):
+        return dict(substitution)
+    return None
 
 
-def _states_meant(sequences: Sequences, given: int) -> tuple[str, ...]:
-    leaves_out_missing = sequences.has_missing and given != len(sequences.alphabet)
-    return sequences.alphabet[:-1] if leaves_out_missing else sequences.alphabet
+def _is_by_position(matrix: Any) -> bool:
+    try:
+        return isinstance(matrix, list | tuple | np.ndarray) and np.ndim(matrix[0]) == 2
+    except (IndexError, ValueError):
+        return False
 
 
-def _given_matrix(sequences: Sequences, given: Any) -> Floats:
-    if hasattr(given, "iloc"):
-        given = given.to_dict("index")
-    if isinstance(given, Mapping):
-        rows = _in_alphabet_order(sequences, given, "substitution")
-        given = [_in_alphabet_order(sequences, row, "substitution") for row in rows]
-    states = _states_meant(sequences, len(given))
-    if len(given) != len(states):
-        raise InputError(
-            f"The cost matrix has {len(given)} rows for {len(states)} states. Give one row "
-            f"and one column per state, in this order: {listing(states, most=30)}.",
-            "substitution",
-        )
-    matrix = checked_square(given, "cost", states, "substitution")
-    matrix = np.pad(
-        matrix, (0, len(sequences.alphabet) - len(states)), constant_values=matrix.max()
-    )
-    np.fill_diagonal(matrix, 0)
-    return matrix
-
-
-def _indels(sequences: Sequences, given: Any) -> Floats:
-    if hasattr(given, "items"):
-        given = _in_alphabet_order(sequences, given, "indel")
-    if isinstance(given, str):
-        raise InputError(f'The indel cost is "{given}", but must be a number.', "indel")
-    if not isinstance(given, Iterable):
-        given = [given] * len(sequences.alphabet)
-    costs = np.array(given, np.float64)
-    if costs.shape != (len(states := _states_meant(sequences, len(costs))),):
-        raise InputError(
-            f"There are {costs.size} indel costs for {len(states)} states. "
-            f"Give one number, or one per state in this order: {listing(states, most=30)}.",
-            "indel",
-        )
-    if len(bad := costs[~(np.isfinite(costs) & (costs > 0))]):
-        raise InputError(f"An indel cost is {bad[0]:g}, but must be above 0.", "indel")
-    return np.pad(costs, (0, len(sequences.alphabet) - len(costs)), constant_values=costs.max())
+def _as_lists(costs: Costs) -> dict[str, Any]:
+    return {name: values.tolist() for name, values in costs._asdict().items()}

@@ -1,80 +1,244 @@
-"""Distances that price the edits between two sequences."""
+"""Distances that price the edits between two sequences (Studer and Ritschard 2016)."""
+
+from typing import Literal
 
 import numpy as np
 
-from analysis_lib.arrays import Codes, Floats, Matrix
+from analysis_lib.arrays import Floats, Indices, Matrix
+from analysis_lib.compute.threads import strips
 from analysis_lib.data.sequences import Sequences
-from analysis_lib.distances.costs import Costs, Indel, Substitution, sequence_costs
+from analysis_lib.data.states import EMPTY
+from analysis_lib.data.transitions import as_rates, transition_counts
+from analysis_lib.distances.alignment import alignment
+from analysis_lib.distances.costs import ChannelCosts, Indel, Link, Substitution
+from analysis_lib.distances.fit import Fit
+from analysis_lib.distances.given import check_range
 from analysis_lib.distances.measure import Measure, Selection
+from analysis_lib.distances.norms import Bounds, Norm, edit_bounds, normalised, resolved
 from analysis_lib.distances.ticks import ticks_for
-from analysis_lib.errors import InputError
+from analysis_lib.distances.tokens import as_spells, as_tokens, following, preceding
+from analysis_lib.errors import InputError, look_up
 
 
 def om(
-    sequences: Sequences, *, substitution: Substitution = "constant", indel: Indel = None
+    sequences: Sequences,
+    fit: Fit,
+    *,
+    substitution: Substitution = "constant",
+    indel: Indel = None,
+    channels: ChannelCosts = None,
+    link: Link = "sum",
+    norm: Norm = "none",
 ) -> Measure:
     """Optimal matching: the cheapest insertions, deletions and substitutions."""
-    return alignment(sequences.codes, sequence_costs(sequences, substitution, indel))
+    norm = resolved(norm, auto="maxlength")
+    costs = fit.costs(sequences, substitution, indel, channels, link)
+    raw = alignment(fit, sequences.codes, costs.indel, lambda a, b: costs.substitution[a, b])
+    return normalised(raw, norm, sequences.lengths, edit_bounds(norm, *fit.maxima(costs)))
 
 
-def lcs(sequences: Sequences) -> Measure:
+def lcs(
+    sequences: Sequences,
+    fit: Fit,
+    *,
+    channels: ChannelCosts = None,
+    link: Link = "sum",
+    norm: Norm = "none",
+) -> Measure:
     """The positions left out of a longest common subsequence."""
-    return om(sequences, substitution=2, indel=1)
+    norm = resolved(norm, auto="gmean")
+    return om(sequences, fit, substitution=2, indel=1, channels=channels, link=link, norm=norm)
 
 
-def hamming(sequences: Sequences, *, substitution: Substitution = 1) -> Measure:
-    """The cost of substitutions, position by position."""
-    costs = sequence_costs(sequences, 1 if _is_constant(substitution) else substitution)
-    by_position = np.broadcast_to(
-        costs.substitution, (len(sequences.positions), *costs.substitution.shape)
-    )
-    return position_wise(sequences, by_position, {"substitution": costs.substitution.tolist()})
+def om_spell(
+    sequences: Sequences,
+    fit: Fit,
+    *,
+    substitution: Substitution = "constant",
+    indel: Indel = None,
+    expansion: float = 0.5,
+    duration_power: float = 1.0,
+    channels: ChannelCosts = None,
+    norm: Norm = "none",
+) -> Measure:
+    """Optimal matching of spells, which may also be stretched or shortened."""
+    norm = resolved(norm, auto="yujian_bo")
+    check_range("expansion", expansion)
+    check_range("duration_power", duration_power, highest=10)
+    costs = fit.costs(sequences, substitution, indel, channels)
+    tokens, (state, duration) = as_tokens(*as_spells(sequences.codes))
+    stretch = duration ** float(duration_power) - 1
 
-
-def alignment(codes: Codes, costs: Costs) -> Measure:
-    """Return the optimal-matching distance between rows of symbols, padded with -1."""
-    deleting_both = costs.indel[:, None] + costs.indel
-    useful = costs.substitution[costs.substitution < deleting_both]
-    longest = np.append(costs.indel, 0)[codes].sum(axis=1).max()
-    ticks = ticks_for(np.r_[useful, costs.indel], 2 * max(longest, costs.indel.max()))
-    indel = ticks.count(costs.indel, halves=True)
-    gains = np.maximum(indel[:, None] + indel - ticks.count(costs.substitution), 0)
-    narrow = ticks.dtype == np.uint16 and gains.max() <= np.iinfo(np.uint8).max
-    lane_gains = gains.astype(np.uint8 if narrow else ticks.dtype)
-    deletion = np.append(indel, 0)[codes].sum(axis=1).astype(ticks.dtype)
-
-    def between(rows: Selection, columns: Selection) -> Matrix:
-        from analysis_lib.distances.lanes import best_gains
-
-        block = best_gains(codes[rows], codes[columns], lane_gains, deletion.dtype)
-        np.subtract(deletion[rows, None], block, out=block)
-        block += deletion[columns]
-        if not ticks.step:  # in doubles, equal sequences would differ by a rounding error
-            block[block < 1e-13 * longest] = 0
-        return block
-
-    fitted = {"substitution": costs.substitution.tolist(), "indel": costs.indel.tolist()}
-    return Measure(between, ticks.dtype, ticks.unit, fitted=fitted)
-
-
-def position_wise(sequences: Sequences, costs: Floats, fitted: dict[str, object]) -> Measure:
-    """Return the distance that adds up `costs[position, state, other state]`."""
-    if (shortest := sequences.lengths.min()) != (longest := sequences.lengths.max()):
-        raise InputError(
-            "This distance compares sequences position by position, but their lengths run from "
-            f"{shortest} to {longest}. Use om, which accepts unequal lengths.",
-            "method",
+    def price(a: Indices, b: Indices) -> Floats:
+        return np.where(
+            state[a] == state[b],
+            expansion * np.abs(stretch[a] - stretch[b]),
+            costs.substitution[state[a], state[b]] + expansion * (stretch[a] + stretch[b]),
         )
-    ticks = ticks_for(costs, costs.max(axis=(1, 2)).sum())
-    table = ticks.count(costs).astype(ticks.dtype)
+
+    raw = alignment(fit, tokens, costs.indel[state] + expansion * stretch, price)
+    return normalised(raw, norm, sequences.lengths, edit_bounds(norm, *fit.maxima(costs)))
+
+
+def om_slen(
+    sequences: Sequences,
+    fit: Fit,
+    *,
+    substitution: Substitution = "constant",
+    indel: Indel = None,
+    discount: float = 0.5,
+    average: Literal["mean", "gmean"] = "mean",
+    channels: ChannelCosts = None,
+    norm: Norm = "none",
+) -> Measure:
+    """Optimal matching in which edits cost less within long spells."""
+    norm = resolved(norm, auto="yujian_bo")
+    check_range("discount", discount, highest=10)
+    geometric = look_up({"mean": False, "gmean": True}, average, "average")
+    costs = fit.costs(sequences, substitution, indel, channels)
+    states, durations = as_spells(sequences.codes)
+    spells, (state, duration) = as_tokens(states, durations)
+    tokens = np.full(sequences.codes.shape, EMPTY, spells.dtype)
+    tokens[sequences.codes != EMPTY] = np.repeat(spells, durations.ravel())
+    share = duration ** -float(discount)
+
+    def price(a: Indices, b: Indices) -> Floats:
+        shared = np.sqrt(share[a] * share[b]) if geometric else (share[a] + share[b]) / 2
+        return costs.substitution[state[a], state[b]] * shared
+
+    raw = alignment(fit, tokens, costs.indel[state] * share, price)
+    dearest, dearest_indel = fit.maxima(costs)
+    sides = 1 if geometric else 2  # TraMineR bounds each half of the mean on its own
+    bounds = edit_bounds(norm, dearest / sides, dearest_indel)
+    return normalised(raw, norm, sequences.lengths, bounds._replace(pair=sides * bounds.pair))
+
+
+def om_stran(
+    sequences: Sequences,
+    fit: Fit,
+    *,
+    substitution: Substitution = "constant",
+    indel: Indel = None,
+    origin_weight: float = 0.5,
+    transition_cost: Literal["constant", "substitution", "probability"] = "constant",
+    previous: bool = False,
+    ends: bool = True,
+    channels: ChannelCosts = None,
+    norm: Norm = "none",
+) -> Measure:
+    """Optimal matching of the transitions from each position to the next."""
+    norm = resolved(norm, auto="yujian_bo")
+    check_range("origin_weight", origin_weight, highest=1)
+    costs = fit.costs(sequences, substitution, indel, channels)
+    dearest, dearest_indel = fit.maxima(costs)
+    dearest = dearest or 1.0
+    scaled = costs.substitution / dearest
+
+    def rates() -> Floats:
+        return as_rates(transition_counts(sequences).sum(axis=0))
+
+    steps = {
+        "constant": lambda: 1 - np.eye(len(scaled)),
+        "substitution": lambda: scaled,
+        "probability": lambda: 1 - fit.by_state("rates", rates, scaled.shape),
+    }
+    step = look_up(steps, transition_cost, "transition_cost")()
+    codes = sequences.codes
+    parts = [codes.copy(), following(codes), *([preceding(codes)] if previous else [])]
+    if not ends:
+        if sequences.lengths.min() < len(parts):
+            raise InputError(
+                f"Without its ends, a sequence needs {len(parts)} positions, and some have fewer. "
+                "Set ends to true.",
+                "ends",
+            )
+        parts[0][np.arange(len(codes)), sequences.lengths - 1] = EMPTY
+        parts = [part[:, int(previous) :] for part in parts]
+    tokens, (state, after, *before) = as_tokens(*parts)
+    if previous:
+        change = (step[before[0], state] + step[state, after]) / 2
+    else:
+        change = step[state, after] * (state != after)
+    change = change * (1 - origin_weight) * dearest_indel / dearest
+    token_indel = origin_weight * costs.indel[state] / dearest + change
+
+    def price(a: Indices, b: Indices) -> Floats:
+        return (a != b) * (origin_weight * scaled[state[a], state[b]] + (change[a] + change[b]))
+
+    def token_maxima() -> list[float]:
+        every = np.arange(len(state))
+        highest = max(price(every[some, None], every).max() for some in strips(len(every), 256))
+        return [highest, token_indel.max()]
+
+    raw = alignment(fit, tokens, token_indel, price)
+    if norm == "none":
+        return raw
+    bounds = edit_bounds(norm, *fit.once("token_maxima", token_maxima))
+    return normalised(raw, norm, (tokens != EMPTY).sum(axis=1), bounds)
+
+
+def om_loc(
+    sequences: Sequences,
+    fit: Fit,
+    *,
+    substitution: Substitution = "constant",
+    expansion: float = 0.5,
+    context: float | None = None,
+    channels: ChannelCosts = None,
+    norm: Norm = "none",
+) -> Measure:
+    """Optimal matching in which a state is cheaper to insert beside similar states."""
+    norm = resolved(norm, auto="yujian_bo")
+    check_range("expansion", expansion, highest=0.5 if context is None else np.inf)
+    context = 1 - 2 * expansion if context is None else context
+    check_range("context", context)
+    if not expansion and not context:
+        raise InputError("Insertions would be free. Raise expansion or context.", "context")
+    costs = fit.costs(sequences, substitution, None, channels)
+    dearest, _ = fit.maxima(costs)
+    bounds = edit_bounds(norm, dearest, expansion * dearest + context)
+    # An insertion costs one of these for each of two neighbours.
+    halves = (expansion * bounds.pair + context * costs.substitution) / 2
+    both = np.array([costs.substitution, halves])
+    length = max(sequences.lengths.max(), fit.once("length", sequences.lengths.max))
+    ticks = ticks_for(both, 4 * length * halves.max() + both.max())
+    tables = ticks.count(both).astype(ticks.dtype)
 
     def between(rows: Selection, columns: Selection) -> Matrix:
-        from analysis_lib.distances.lanes import position_sums
+        from analysis_lib.distances.lanes import local_edits
 
-        return position_sums(sequences.codes[rows], sequences.codes[columns], table)
+        return local_edits(sequences.codes[rows], sequences.codes[columns], *tables)
 
-    return Measure(between, ticks.dtype, ticks.unit, fitted=fitted)
+    return normalised(Measure(between, ticks.dtype, ticks.unit), norm, sequences.lengths, bounds)
 
 
-def _is_constant(substitution: Substitution) -> bool:
-    return isinstance(substitution, str) and substitution == "constant"
+def twed(
+    sequences: Sequences,
+    fit: Fit,
+    *,
+    substitution: Substitution = "constant",
+    stiffness: float = 0.5,
+    penalty: float = 0.5,
+    channels: ChannelCosts = None,
+    norm: Norm = "none",
+) -> Measure:
+    """Time warp edit distance: stretches time, at a price that grows with the shift."""
+    norm = resolved(norm, auto="yujian_bo")
+    check_range("stiffness", stiffness)
+    check_range("penalty", penalty)
+    costs = fit.costs(sequences, substitution, None, channels)
+    swap, (dearest, _) = costs.substitution, fit.maxima(costs)
+    codes = sequences.codes
+    is_first = np.broadcast_to(np.arange(codes.shape[1]) == 0, codes.shape)
+    tokens, (state, before, first) = as_tokens(codes, preceding(codes), is_first)
+
+    def price(a: Indices, b: Indices) -> Floats:
+        pair = swap[state[a], state[b]] + (1 - first[a]) * swap[before[a], before[b]]
+        return np.where(first[a] == first[b], pair, np.inf)
+
+    # First positions match only each other, and are too dear to delete instead.
+    indel = np.where(first, swap.max(), swap[state, before] + stiffness + penalty)
+    raw = alignment(fit, tokens, indel, price, drift=2 * stiffness)
+    size, pair, _ = edit_bounds(norm, dearest, 2 * dearest + stiffness + penalty)
+    bounds = Bounds(size, 2 * (pair + stiffness), stiffness + penalty + pair)
+    return normalised(raw, norm, sequences.lengths, bounds)

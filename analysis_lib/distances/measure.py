@@ -27,12 +27,19 @@ class Measure:
     fitted: dict[str, Any] = field(default_factory=dict)
     """Options that were estimated from the data, such as costs, as plain numbers and lists."""
 
+    def to_references(self, n_cases: int, references: Indices) -> Matrix:
+        """Return the ticks from each of the first `n_cases` cases to a few, on all cores."""
+        parts = strips(n_cases, 128 * _STRIP)
+        return np.concatenate(in_parallel(lambda rows: self.between(rows, references), parts))
+
     def fill(self, matrix: Matrix) -> Matrix:
         """Write all distances into a square matrix, computing each pair once."""
 
         def fill_strip(columns: slice) -> None:
             block = self.between(slice(0, columns.stop), columns)
             matrix[: columns.stop, columns] = block
+            corner = np.triu(block[columns], 1)  # in doubles, the two ways may round differently
+            matrix[columns, columns] = corner + corner.T
             for rows in strips(columns.start, 4 * _STRIP):  # tiles that fit in the cache
                 matrix[columns, rows] = block[rows].T
 

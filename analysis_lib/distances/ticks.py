@@ -28,6 +28,9 @@ class Ticks(NamedTuple):
         return np.rint(ticks / step) * step if step else ticks
 
 
+DOUBLES = Ticks(1.0, np.float64, step=0)
+
+
 def common_unit(values: ArrayLike) -> float | None:
     """Return the largest simple fraction of which all the values are multiples, if there is one."""
     distinct = np.unique(values)
@@ -54,7 +57,7 @@ def ticks_for(costs: ArrayLike, largest_sum: float) -> Ticks:
     unit = largest_sum / (0.999 * np.iinfo(np.uint32).max)  # room for costs that round upwards
     if unit <= _ROUNDING * costs[costs > 0].min():
         return Ticks(unit, np.uint32, step=2)
-    return Ticks(1.0, np.float64, step=0)
+    return DOUBLES
 
 
 def _is_whole(values: Floats) -> np.ndarray:
