@@ -11,7 +11,14 @@ from numpy.typing import ArrayLike
 from analysis_lib.arrays import Codes, Indices
 from analysis_lib.data.cases import Cases, WeightType, content_ranks
 from analysis_lib.data.channels import Channel, combine_channels
-from analysis_lib.data.states import EMPTY, MISSING_STATE, encode_states, places_in, settle_empty_cells, translated
+from analysis_lib.data.states import (
+    EMPTY,
+    MISSING_STATE,
+    encode_states,
+    places_in,
+    settle_empty_cells,
+    translated,
+)
 from analysis_lib.errors import InputError, listing, suggestion
 
 

@@ -137,7 +137,9 @@ def _observed(found: set[str]) -> list[str]:
     return states
 
 
-def _undeclared(frame: Any, cells: Any, meaning: dict[str, str], labels: set[str], states: list[str]) -> InputError:
+def _undeclared(
+    frame: Any, cells: Any, meaning: dict[str, str], labels: set[str], states: list[str]
+) -> InputError:
     row, column = cells[0]
     written = as_label(frame.iloc[row, column])
     label = meaning.get(written, written)

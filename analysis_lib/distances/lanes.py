@@ -51,7 +51,7 @@ def best_gains(
 
 
 def local_edits(rows: Codes, columns: Codes, substitution: Matrix, halves: Matrix) -> Matrix:
-    """Return the cheapest edits, when inserting a beside b and c costs halves[a, b] + halves[a, c]."""
+    """Return the cheapest edits; inserting a beside b and c costs halves[a, b] + halves[a, c]."""
     lanes = VECTOR_BYTES // halves.itemsize
     if wastes_lanes(rows, columns, lanes):
         return local_edits(columns, rows, substitution, halves).T

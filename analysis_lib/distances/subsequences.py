@@ -82,7 +82,7 @@ def _proximities(sequences: Sequences, given: Any) -> Floats:
         gaps = None
     if gaps is None or gaps.max() > 1:
         raise InputError(
-            "Proximities must be a symmetric matrix of numbers from 0 to 1, with 1 on the diagonal.",
+            "Give a symmetric matrix of proximities from 0 to 1, with 1 on the diagonal.",
             "proximity",
         )
     alike[: len(states), : len(states)] = 1 - gaps

@@ -136,7 +136,9 @@ def test_multichannel_distances_are_those_of_r(case):
     if "sm" in params:
         options["substitution"] = ours(params["sm"])
     elif method != "lcs" and "cval" not in params:  # R's base cost is then 2, unlike one channel's
-        options["substitution"] = 2 if method == "hamming" else {"method": "dynamic_trate", "cost": 2}
+        options["substitution"] = (
+            2 if method == "hamming" else {"method": "dynamic_trate", "cost": 2}
+        )
 
     distances = al.sequence_distances(sequences, method, norm=params.get("norm", "none"), **options)
 
