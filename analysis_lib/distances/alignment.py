@@ -46,7 +46,7 @@ def alignment(fit: Fit, tokens: Codes, indel: Floats, price: Price, drift: float
     all_gains = gains_of(every, every, substitution) if tabulated else None
 
     def best(rows: Codes, columns: Codes) -> Matrix:
-        from analysis_lib.distances.lanes import best_gains
+        from analysis_lib.distances.edit_lanes import best_gains
 
         if all_gains is not None:
             return best_gains(rows, columns, all_gains, penalties, deletion.dtype)

@@ -83,7 +83,9 @@ def fit_costs(
     for channel, own in zip(sequences.channels, settings.values(), strict=True):
         costs = _plain_costs(sequences.of_channel(channel), own["substitution"], own["indel"])
         own.update(_as_lists(costs))
-        matrix = matrix + own["weight"] * costs.substitution[..., *np.ix_(*[channel.codes] * 2)]
+        matrix = (
+            matrix + own["weight"] * costs.substitution[..., channel.codes[:, None], channel.codes]
+        )
         indels = indels + own["weight"] * costs.indel[channel.codes]
     return Costs(matrix / scale, indels / scale), {"channels": settings}
 

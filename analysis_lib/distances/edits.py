@@ -205,7 +205,7 @@ def om_loc(
     tables = ticks.count(both).astype(ticks.dtype)
 
     def between(rows: Selection, columns: Selection) -> Matrix:
-        from analysis_lib.distances.lanes import local_edits
+        from analysis_lib.distances.edit_lanes import local_edits
 
         return local_edits(sequences.codes[rows], sequences.codes[columns], *tables)
 

@@ -37,7 +37,7 @@ def resolved(norm: Norm, auto: Norm) -> Norm:
 
 
 # Each takes the distances, the largest that they could be, and the sizes of the two sequences.
-_FORMULAS: dict[str, Callable[[Floats, Floats, Floats, Floats], Floats]] = {
+_FORMULAS: dict[str, Callable[..., Floats]] = {
     "maxlength": lambda d, most, x, y: ratio(d, np.maximum(x, y), 0),
     "gmean": lambda d, most, x, y: (d > 0) * (1 - ratio(most - d, 2 * np.sqrt(x * y), 0)),
     "maxdist": lambda d, most, x, y: ratio(d, most, 0),

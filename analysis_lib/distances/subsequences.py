@@ -20,7 +20,7 @@ Proximity = list[list[float]] | dict[str, dict[str, float]] | None
 
 COUNT, SHARED_TIME, TIME_PRODUCT = range(3)
 """What a pair of matching subsequences is worth."""
-_LARGEST_SUM = 10**307
+_LARGEST_SUM = 1e307
 
 
 def nms(
@@ -68,7 +68,7 @@ def _spells(sequences: Sequences, power: float) -> tuple[Codes, Floats]:
     """Return spells from last to first, which is the order in which TraMineR's recursion runs."""
     check_range("duration_power", power, highest=10)
     states, durations = as_spells(backwards(sequences.codes))
-    return states, durations ** float(power)
+    return states, np.power(durations, power, dtype=np.float64)
 
 
 def _proximities(sequences: Sequences, given: Any) -> Floats:
@@ -106,7 +106,7 @@ def _by_subsequences(
             raise InputError("Give a positive weight to a length that occurs.", "length_weights")
     matches = sum(comb(length, k) ** 2 for k in range(1, (len(weights) or length) + 1))
     scale = (1 if times is None else times.sum(axis=1).max() ** 2) * weights.max(initial=1)
-    if matches > _LARGEST_SUM / scale:
+    if matches > _LARGEST_SUM / float(scale):
         raise InputError(
             f"Sequences of {length} elements have too many subsequences to count. "
             "Give length_weights, such as [1, 1, 1], to count only the short ones.",

@@ -1,8 +1,8 @@
 """Costs as whole numbers of ticks, which make ties exact and matrices small."""
 
+from dataclasses import dataclass
 from fractions import Fraction
 from math import lcm
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
@@ -13,7 +13,8 @@ _FINEST_DENOMINATOR = 10_000
 _ROUNDING = 5e-7  # the largest relative error that fixed point may put on a cost
 
 
-class Ticks(NamedTuple):
+@dataclass(frozen=True)
+class Ticks:
     """How distances are stored: as multiples of `unit`, in `dtype`."""
 
     unit: float

@@ -38,7 +38,9 @@ def random_rows(n=170, length=12, n_states=4, ragged=True, change=0.35):
 
 def check(definition, rows, method, n_states=4, n_pairs=200, **options):
     """Compare random pairs of the whole matrix, and return how it is stored."""
-    sequences = al.Sequences.from_wide(rows, alphabet=range(n_states))
+    width = max(map(len, rows))
+    cells = [row + ("",) * (width - len(row)) for row in rows]
+    sequences = al.Sequences.from_wide(cells, alphabet=range(n_states))
     distances = al.sequence_distances(sequences, method, **options)
     square = distances.to_numpy()
     pairs = np.random.default_rng(0).integers(len(rows), size=(n_pairs, 2))
@@ -248,7 +250,7 @@ def test_subsequences_are_counted_one_by_one(method, elements, worth, weights):
     [("maxlength", 4 / 5), ("gmean", 1 - 2 / 15**0.5), ("maxdist", 4 / 8), ("yujian_bo", 8 / 12)],
 )
 def test_normalisations(norm, expected):
-    sequences = al.Sequences.from_wide([list("ABC"), list("AABDD")])  # AB in common
+    sequences = al.Sequences.from_wide([list("ABC.."), list("AABDD")])  # AB in common
     assert_close(al.sequence_distances(sequences, "lcs", norm=norm).to_numpy()[0, 1], expected)
 
 

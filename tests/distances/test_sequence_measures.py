@@ -21,7 +21,8 @@ each_method = pytest.mark.parametrize("method", SEQUENCE_METHODS)
 
 def wide(*rows, **options):
     """Read strings of one-letter states, in which a dot is an empty cell."""
-    return al.Sequences.from_wide([list(row) for row in rows], **options)
+    width = max(map(len, rows))
+    return al.Sequences.from_wide([list(row.ljust(width, ".")) for row in rows], **options)
 
 
 def spelt(sequences):
@@ -129,7 +130,7 @@ def test_recoding_happens_once_and_before_the_alphabet_is_checked():
 
 
 def test_a_channel_that_ends_early_is_missing():
-    sequences = al.Sequences.from_channels({"work": wide("AAB", "B"), "home": wide("x", "y")})
+    sequences = al.Sequences.from_channels({"work": wide("AAB", "B"), "home": wide("x..", "y..")})
     assert sequences.alphabet == ("A+x", "A+*", "B+y", "B+*")
     assert sequences.lengths[sequences.cases.of_row].tolist() == [3, 1]
 
