@@ -162,3 +162,7 @@ def _define_operator(symbol: Callable[..., Any], instruction: str) -> None:
 for _symbol, _in_place in [("add", "iadd"), ("sub", "isub"), ("mul", "imul")]:
     _define_operator(getattr(operator, _symbol), _symbol)
     _define_operator(getattr(operator, _in_place), _symbol)
+
+# For vectors of integers only.
+for _symbol, _instruction in [("and_", "and_"), ("or_", "or_"), ("rshift", "lshr")]:
+    _define_operator(getattr(operator, _symbol), _instruction)

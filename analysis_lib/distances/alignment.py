@@ -45,9 +45,20 @@ def alignment(fit: Fit, tokens: Codes, indel: Floats, price: Price, drift: float
 
     all_gains = gains_of(every, every, substitution) if tabulated else None
 
+    # As with the default costs: substitutions are of no use, and every match gains the same.
+    counts_matches = (
+        all_gains is not None
+        and ticks.dtype == np.uint16
+        and not drift
+        and np.array_equal(all_gains, np.diag(np.full(len(indel), 2 * indel[0])))
+    )
+
     def best(rows: Codes, columns: Codes) -> Matrix:
+        from analysis_lib.distances.bit_lanes import common_lengths
         from analysis_lib.distances.edit_lanes import best_gains
 
+        if counts_matches:
+            return common_lengths(rows, columns, len(indel)) * np.uint16(2 * indel[0])
         if all_gains is not None:
             return best_gains(rows, columns, all_gains, penalties, deletion.dtype)
         block = np.empty((len(rows), len(columns)))

@@ -90,21 +90,34 @@ def test_om_with_long_last_spells(s, c, dtype):
     check(edits(c.__getitem__, s.item), rows, "om", n_pairs=40, substitution=s, indel=c)
 
 
-def test_om_on_500_positions_of_40_states():
+@pytest.mark.parametrize("indel", [3, 60])
+def test_om_on_500_positions_of_40_states(indel):
     rows = random_rows(20, 500, 40, ragged=False, change=0.2)
     check(
-        edits(lambda a: 60, lambda a, b: 7 * (a != b)), rows, "om", 40, 1, substitution=7, indel=60
+        edits(lambda a: indel, lambda a, b: 7 * (a != b)),
+        rows,
+        "om",
+        40,
+        1,
+        substitution=7,
+        indel=indel,
     )
 
 
-def test_lcs():
+@pytest.mark.parametrize("length", [12, 15, 70])
+def test_lcs(length):
     @cache
     def common(x, y):
         if not x or not y:
             return 0
         return 1 + common(x[1:], y[1:]) if x[0] == y[0] else max(common(x[1:], y), common(x, y[1:]))
 
-    check(lambda x, y: len(x) + len(y) - 2 * common(x, y), random_rows(), "lcs")
+    check(
+        lambda x, y: len(x) + len(y) - 2 * common(x, y),
+        random_rows(length=length),
+        "lcs",
+        n_pairs=80,
+    )
 
 
 @pytest.mark.parametrize(("method", "way"), [("lcp", 1), ("rlcp", -1)])
