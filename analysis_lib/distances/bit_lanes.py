@@ -69,6 +69,7 @@ def _count_common(
     ones, bits = splat(masks, _ONES), splat(masks, _BITS)
     for row in range(len(rows)):
         source = shared[row] * stride
+        common = load(states, source + end)
         for depth in range(shared[row], rows.shape[1]):
             if rows[row, depth] < 0:
                 break
@@ -81,6 +82,8 @@ def _count_common(
                 total = flat + matched + carry
                 store(states, target + word, (total & ones) | (flat - matched))
                 carry = total >> bits
-            store(states, target + end, load(states, source + end) + carry)
+            common += carry
+            if target != scratch:
+                store(states, target + end, common)
             source = target
-        store(out, row * out.shape[1] + first_column, load(states, source + end))
+        store(out, row * out.shape[1] + first_column, common)
