@@ -1,141 +1,124 @@
-"""Kernels that compare one sequence with many others at once, one per lane of a vector.
+"""Kernels that compare one sequence with many others at once, one per lane of a vector."""
 
-Alignment maximises gains rather than minimising costs. With c the indel cost and s that of a
-substitution, matching a with b gains max(0, c(a) + c(b) - s(a, b)) over deleting both, and
-
-    H[i, j] = max(H[i - 1, j - 1] + gain, H[i - 1, j], H[i, j - 1])
-    distance = sum of c over both sequences - H[m, n]
-
-Padding gains nothing, so unequal lengths need no care. Only differences between neighbouring
-cells of H are stored: none exceeds the largest gain, so lanes stay narrow at any length.
-"""
+from collections.abc import Iterator
 
 import numpy as np
 from numba import njit
 
-from analysis_lib.arrays import Codes, Indices, Matrix
+from analysis_lib.arrays import Codes, Flags, Floats, Matrix
 from analysis_lib.compute.simd import (
+    DOUBLES,
     VECTOR_BYTES,
     aligned_zeros,
     load,
-    load_as,
-    maximum,
+    minimum,
     splat,
     store,
 )
 from analysis_lib.compute.threads import strips
 
 
-def best_gains(rows: Codes, columns: Codes, gains: Matrix, dtype: np.dtype) -> Matrix:
-    """Return the gain of the best alignment of each sequence of `rows` with each of `columns`.
+def position_sums(rows: Codes, columns: Codes, costs: Matrix, until_zero: bool = False) -> Matrix:
+    """Add up symmetric `costs[position, state, other state]` along each pair of sequences.
 
-    `gains` is (symbols, symbols), in the type of the lanes. Sums wrap around in `dtype`.
-    Sorted rows are quicker, since the work on a shared prefix is done once.
+    With `until_zero`, costs are 0 or one other value, and a sum stops at its first 0.
     """
-    lanes = VECTOR_BYTES // gains.itemsize
-    by_position = np.broadcast_to(gains, (columns.shape[1], *gains.shape))
-    shared, saved = _shared_prefixes(rows)
-    out = np.empty((len(rows), len(columns)), dtype)
-    states = aligned_zeros((rows.shape[1] + 2, columns.shape[1], lanes), gains.dtype)
-    for block in strips(len(columns), lanes):
-        table = _lane_table(columns[block], by_position, lanes)
-        _align(rows, shared, saved, table, states, out, block.start)
-    return out
-
-
-def position_sums(rows: Codes, columns: Codes, costs: Matrix) -> Matrix:
-    """Add up `costs[position, state, other state]` along each pair of equally long sequences."""
     lanes = VECTOR_BYTES // costs.itemsize
-    blocks = strips(len(columns), lanes)
-    out = np.empty((len(rows), len(blocks) * lanes), costs.dtype)
-    for block in blocks:
-        _sum_positions(rows, _lane_table(columns[block], costs, lanes), out, block.start)
+    if len(rows) < min(len(columns), lanes):  # laying out the lanes would be most of the work
+        return position_sums(columns, rows, costs, until_zero).T
+    out = np.empty((len(rows), -(-len(columns) // lanes) * lanes), costs.dtype)
+    for block, length, table in lane_tables(rows, columns, costs):
+        _sum_positions(rows, table, length, until_zero, out, block.start)
     return out[:, : len(columns)]
 
 
-def _lane_table(block: Codes, values: Matrix, lanes: int) -> Matrix:
-    """Lay out `values[position, symbol, the lane's symbol]` as (symbol, position, lane)."""
-    length = int((block >= 0).any(axis=0).sum())
-    table = aligned_zeros((values.shape[1], length, lanes), values.dtype)
-    _spread(block, np.broadcast_to(values, values.shape), table)
-    return table
+def squared_gaps(rows: Floats, columns: Floats) -> Floats:
+    """Return squared Euclidean distances, from differences, so that equal points give 0."""
+    out = np.empty((len(rows), -(-len(columns) // DOUBLES) * DOUBLES))
+    table = aligned_zeros((columns.shape[1], DOUBLES), np.float64)
+    for block in strips(len(columns), DOUBLES):
+        table[:, : block.stop - block.start] = columns[block].T
+        _sum_squares(rows, table, out, block.start)
+    return out[:, : len(columns)]
 
 
-@njit(cache=True, nogil=True)
-def _spread(block: Codes, values: Matrix, table: Matrix) -> None:
-    for position in range(table.shape[1]):
-        for symbol in range(len(table)):
-            for lane in range(len(block)):
-                if block[lane, position] >= 0:
-                    table[symbol, position, lane] = values[position, symbol, block[lane, position]]
+def wastes_lanes(rows: Codes, columns: Codes, lanes: int) -> bool:
+    """Say whether the columns are so few that the two sides had better change places."""
+    return 2 * len(columns) < min(len(rows), lanes)
 
 
-@njit(cache=True, nogil=True)
-def _shared_prefixes(rows: Codes) -> tuple[Indices, np.ndarray]:
-    """Find how much each row shares with the one before, and the depths that later rows reuse."""
-    n_rows, length = rows.shape
-    shared = np.zeros(n_rows, np.intp)
-    saved = np.zeros((n_rows, length + 1), np.bool_)
-    last_to_reach = np.zeros(length + 1, np.intp)
-    for row in range(1, n_rows):
-        depth = 0
-        while depth < length and rows[row, depth] == rows[row - 1, depth] >= 0:
-            depth += 1
-        shared[row] = depth
-        saved[last_to_reach[depth], depth] = True
-        for deeper in range(depth + 1, length + 1):
-            last_to_reach[deeper] = row
-    return shared, saved
+def lane_tables(rows: Codes, columns: Codes, values: Matrix) -> Iterator[tuple[slice, int, Matrix]]:
+    """Yield each block of columns, its greatest length and its table, which the next overwrites.
 
-
-@njit(cache=True, nogil=True)
-def _align(
-    rows: Codes,
-    shared: Indices,
-    saved: np.ndarray,
-    table: Matrix,
-    states: Matrix,
-    out: Matrix,
-    first_column: int,
-) -> None:
-    """Align each row with the sequences in the lanes of `table`.
-
-    A state is one row of H, as differences along it. `states[depth]` keeps the state after a
-    prefix for the rows that share it; state 0 is all zeros and the last one is scratch.
+    The table holds `values[position, symbol, the lane's symbol]` as (symbol, position, lane), for
+    the symbols of `rows`, and 0 after a lane's end. A single matrix serves every position.
     """
-    _, length, lanes = table.shape
-    stride = states.shape[1] * lanes
-    scratch = (len(states) - 1) * stride
-    totals = np.empty(lanes, out.dtype)
-    for row in range(len(rows)):
-        source = shared[row] * stride
-        for depth in range(shared[row], rows.shape[1]):
-            if rows[row, depth] < 0:
-                break
-            gains = rows[row, depth] * length * lanes
-            target = (depth + 1) * stride if saved[row, depth + 1] else scratch
-            left = splat(table, 0)
-            for cell in range(0, length * lanes, lanes):
-                above = load(states, source + cell)
-                diagonal = maximum(maximum(load(table, gains + cell), above), left)
-                store(states, target + cell, diagonal - left)
-                left = diagonal - above
-            source = target
-        for part in range(0, lanes, VECTOR_BYTES // out.itemsize):
-            total = splat(totals, 0)
-            for cell in range(source + part, source + length * lanes, lanes):
-                total += load_as(totals, states, cell)
-            store(totals, part, total)
-        results = out[row, first_column:]
-        for lane in range(min(lanes, len(results))):
-            results[lane] = totals[lane]
+    lanes = VECTOR_BYTES // values.itemsize
+    table = aligned_zeros((values.shape[1], columns.shape[1], lanes), values.dtype)
+    symbols = _symbols_of(rows, len(table))
+    for block in strips(len(columns), lanes):
+        yield block, _spread(columns[block], symbols, values, table), table
 
 
 @njit(cache=True, nogil=True)
-def _sum_positions(rows: Codes, table: Matrix, out: Matrix, first_column: int) -> None:
-    _, length, lanes = table.shape
+def _symbols_of(rows: Codes, n_symbols: int) -> Flags:
+    """Mark the symbols that occur."""
+    occurs = np.zeros(n_symbols + 1, np.bool_)
+    for symbol in rows.flat:
+        occurs[np.uintp(symbol + 1)] = True
+    return occurs[1:]
+
+
+@njit(cache=True, nogil=True)
+def _spread(block: Codes, symbols: Flags, values: Matrix, table: Matrix) -> int:
+    """Fill the table of a block, and return its greatest length."""
+    held = np.empty(len(block), np.uint32)
+    for position in range(block.shape[1]):
+        n_ended = 0
+        for lane in range(len(block)):
+            held[lane] = max(block[lane, position], 0)
+            n_ended += block[lane, position] < 0
+        if n_ended == len(block):
+            return position
+        matrix = position % len(values)
+        for symbol in range(len(symbols)):
+            if symbols[symbol]:
+                for lane in range(len(block)):
+                    table[symbol, position, lane] = values[matrix, symbol, held[lane]]
+        for lane in range(len(block) if n_ended else 0):
+            if block[lane, position] < 0:
+                for symbol in range(len(symbols)):
+                    table[symbol, position, lane] = 0
+    return block.shape[1]
+
+
+@njit(cache=True, nogil=True)
+def _sum_positions(
+    rows: Codes, table: Matrix, length: int, until_zero: bool, out: Matrix, first_column: int
+) -> None:
+    """Add up each row's entries of the table."""
+    _, width, lanes = table.shape
     for row in range(len(rows)):
         total = splat(table, 0)
-        for position in range(length):
-            total += load(table, (rows[row, position] * length + position) * lanes)
+        if until_zero:
+            term = load(table, rows[row, 0] * width * lanes)
+            for position in range(length):
+                if rows[row, position] < 0:
+                    break
+                term = minimum(term, load(table, (rows[row, position] * width + position) * lanes))
+                total += term
+        else:
+            for position in range(length):
+                total += load(table, (rows[row, position] * width + position) * lanes)
+        store(out, row * out.shape[1] + first_column, total)
+
+
+@njit(cache=True, nogil=True)
+def _sum_squares(rows: Floats, table: Floats, out: Floats, first_column: int) -> None:
+    """Add up the squared differences between each row and the points in the lanes."""
+    for row in range(len(rows)):
+        total = splat(table, 0)
+        for axis in range(len(table)):
+            gap = load(table, axis * DOUBLES) - splat(table, rows[row, axis])
+            total += gap * gap
         store(out, row * out.shape[1] + first_column, total)

@@ -1,8 +1,8 @@
 """Costs as whole numbers of ticks, which make ties exact and matrices small."""
 
+from dataclasses import dataclass
 from fractions import Fraction
 from math import lcm
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
@@ -13,7 +13,8 @@ _FINEST_DENOMINATOR = 10_000
 _ROUNDING = 5e-7  # the largest relative error that fixed point may put on a cost
 
 
-class Ticks(NamedTuple):
+@dataclass(frozen=True)
+class Ticks:
     """How distances are stored: as multiples of `unit`, in `dtype`."""
 
     unit: float
@@ -26,6 +27,9 @@ class Ticks(NamedTuple):
         ticks = np.asarray(costs, np.float64) / self.unit
         step = min(self.step, 1) if halves else self.step
         return np.rint(ticks / step) * step if step else ticks
+
+
+DOUBLES = Ticks(1.0, np.float64, step=0)
 
 
 def common_unit(values: ArrayLike) -> float | None:
@@ -54,7 +58,7 @@ def ticks_for(costs: ArrayLike, largest_sum: float) -> Ticks:
     unit = largest_sum / (0.999 * np.iinfo(np.uint32).max)  # room for costs that round upwards
     if unit <= _ROUNDING * costs[costs > 0].min():
         return Ticks(unit, np.uint32, step=2)
-    return Ticks(1.0, np.float64, step=0)
+    return DOUBLES
 
 
 def _is_whole(values: Floats) -> np.ndarray:
