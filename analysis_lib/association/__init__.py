@@ -1,0 +1,1 @@
+"""Links between covariates and the cases, or their clusters."""

@@ -1,0 +1,131 @@
+"""Covariates as numbered levels."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from analysis_lib.arrays import TIE, Floats, Indices
+from analysis_lib.data.text import as_label, natural_order
+from analysis_lib.errors import InputError, listing
+
+ABSENT = -1
+MOST_LEVELS = 50
+_MOST_VALUES_AS_GROUPS = 20
+_CLASSES = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Covariate:
+    """One value per row: a number, a category, or nothing."""
+
+    name: str
+    codes: Indices
+    """The level of each row; -1 where it is missing."""
+    categories: tuple[str, ...] = ()
+    numbers: Floats | None = None
+    """The distinct values of a numeric covariate, in increasing order."""
+    ordered: bool = False
+
+    @classmethod
+    def of(cls, column: Any, n_rows: int, name: str | None = None) -> Self:
+        """Read a Series, an array or a list. Its type says whether it is numeric or ordered."""
+        name = name or str(getattr(column, "name", None) or "covariate")
+        if np.shape(column) != (n_rows,):
+            raise InputError(
+                f'"{name}" has {np.size(column):,} values for {n_rows:,} rows. Give one per row.',
+                "covariates",
+            )
+        if isinstance(column, np.ndarray) and column.dtype.kind in "iuf":
+            return cls._of_numbers(name, column.astype(np.float64))
+        if isinstance(column, np.ndarray) and column.dtype.kind in "Ub":
+            values, codes = np.unique(column, return_inverse=True)
+            return cls._of_categories(name, codes, values)
+
+        import pandas as pd
+
+        series = pd.Series(column).infer_objects()
+        if series.dtype.kind in "iuf":
+            return cls._of_numbers(name, series.to_numpy(np.float64, na_value=np.nan))
+        codes, values = series.factorize(sort=series.dtype == "category")
+        if series.dtype != "category":
+            return cls._of_categories(name, codes, values)
+        return replace(cls._of_categories(name, codes, values, list), ordered=series.cat.ordered)
+
+    @classmethod
+    def _of_numbers(cls, name: str, values: Floats) -> Self:
+        if len(infinite := np.flatnonzero(np.isinf(values))):
+            raise InputError(
+                f'"{name}" is infinite in row {infinite[0]}. Give a number, or leave it empty.',
+                "covariates",
+            )
+        numbers = np.unique(values[~np.isnan(values)])
+        codes = np.where(np.isnan(values), ABSENT, np.searchsorted(numbers, values))
+        return cls(name, codes, numbers=numbers, ordered=True)
+
+    @classmethod
+    def _of_categories(
+        cls, name: str, codes: Indices, values: Any, arrange: Any = natural_order
+    ) -> Self:
+        labels = [as_label(value) for value in values]
+        levels = dict.fromkeys(filter(None, labels))
+        if len(levels) > MOST_LEVELS:
+            raise InputError(
+                f'"{name}" has {len(levels):,} categories ({listing(levels, most=3)}), and '
+                f"{MOST_LEVELS} is the limit. Pool them into fewer, or leave it out if it is an "
+                "identifier.",
+                "covariates",
+            )
+        categories = tuple(arrange(levels))
+        places = [categories.index(label) if label else ABSENT for label in labels]
+        return cls(name, np.array([*places, ABSENT])[codes], categories)
+
+    def level(self, code: int) -> str:
+        """Spell a level."""
+        return self.categories[code] if self.numbers is None else f"{self.numbers[code]:.12g}"
+
+    def as_groups(self, weights: Floats) -> Self:
+        """Keep the levels that weigh something, cutting many numbers into classes of like weight."""
+        known = self.codes != ABSENT
+        totals = np.bincount(self.codes[known], weights[known], minlength=self.codes.max() + 1)
+        present = np.flatnonzero(totals)
+        classes = np.arange(len(present))
+        if self.numbers is not None and len(present) > _MOST_VALUES_AS_GROUPS:
+            middles = (np.cumsum(totals) - totals / 2)[present] / totals.sum()
+            fifths = np.minimum(np.floor(middles * _CLASSES + TIE), _CLASSES - 1)
+            classes = np.unique(fifths, return_inverse=True)[1]
+        spans = [present[classes == each][[0, -1]] for each in np.unique(classes)]
+        names = tuple(" to ".join(dict.fromkeys(map(self.level, span))) for span in spans)
+        recoded = np.full(len(totals) + 1, ABSENT)
+        recoded[present] = classes
+        return type(self)(self.name, recoded[self.codes], names, ordered=self.ordered)
+
+    def columns(self, rows: Indices) -> Floats:
+        """Return the design of some rows: a standardised number, or indicators of all levels but one."""
+        codes = self.codes[rows]
+        if self.numbers is None:
+            return (codes[:, None] == np.unique(codes)[1:]).astype(np.float64)
+        values = self.numbers[codes, None] - self.numbers[codes].min()
+        return (values - values.mean()) / (values.std() or 1)
+
+
+def covariates_of(table: Any, n_rows: int) -> list[Covariate]:
+    """Read a DataFrame, or a mapping of names to columns."""
+    if not hasattr(table, "items") or np.ndim(table) == 1 or not len(table.keys()):
+        raise InputError(
+            "Give the covariates as a DataFrame, or as a mapping of names to columns.", "covariates"
+        )
+    return [Covariate.of(column, n_rows, str(name)) for name, column in table.items()]
+
+
+def groups_of(column: Any, weights: Floats, name: str | None = None) -> Covariate:
+    """Read a covariate as two or more groups."""
+    groups = Covariate.of(column, len(weights), name).as_groups(weights)
+    if len(groups.categories) < 2:
+        found = f"only the value {listing(groups.categories)}" if groups.categories else "no value"
+        raise InputError(
+            f'"{groups.name}" has {found} among the rows that count, so there is nothing to '
+            "compare. Leave it out.",
+            "covariates",
+        )
+    return groups

@@ -1,0 +1,115 @@
+"""The weighted table of clusters by a covariate, and its test of independence."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from analysis_lib.arrays import TIE, Floats, Indices, ratio
+from analysis_lib.association.covariates import ABSENT, groups_of
+from analysis_lib.data.cases import Cases, WeightType
+from analysis_lib.describe.clusters import checked_labels
+
+_FEW_CASES = 5
+_MOST_SPARSE_CELLS = 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class CrossTable:
+    """Tables are (clusters, levels). Tests are NaN if only one cluster has known values."""
+
+    levels: tuple[str, ...]
+    weights: Floats
+    residuals: Floats
+    """Departures from independence in standard errors, which allow for the weights."""
+    chi_square: float
+    """Pearson's statistic on the summed weights."""
+    df: int
+    cramers_v: float
+    test: str
+    """"Pearson" for counts, "Rao-Scott" for unequal sampling weights."""
+    design_effect: float
+    """How many times larger Pearson's statistic is, by chance, than its degrees of freedom."""
+    test_df: float
+    p_value: float
+    sparse: bool
+    """Whether over a fifth of the cells expect fewer than 5 cases, making the p-value rough."""
+    dropped: int
+    """The number of rows of positive weight that have no value."""
+
+
+def cross_table(
+    labels: ArrayLike,
+    covariate: Any,
+    weights: ArrayLike | None = None,
+    *,
+    weight_type: WeightType | None = None,
+) -> CrossTable:
+    """Cross clusters, numbered from 0, with a covariate.
+
+    Under sampling weights the test is Rao and Scott's (1984) second-order correction, with the
+    variance taken under independence. More than 20 different numbers are cut into 5 classes.
+    By default, weights that are all whole numbers are frequencies.
+    """
+    from scipy.special import chdtrc
+
+    cases = Cases.from_ranks(np.zeros(np.size(labels), np.intp), weights, weight_type)
+    groups = groups_of(covariate, cases.row_weights)
+    labels = checked_labels(labels, cases.n_rows)
+    kept = (groups.codes != ABSENT) & (cases.row_weights > 0)
+    shape = labels.max() + 1, len(groups.categories)
+    cells, kept_weights = (labels * shape[1] + groups.codes)[kept], cases.row_weights[kept]
+    table = _tabulate(cells, kept_weights, shape)
+
+    total = float(table.sum())
+    rows, columns = table.sum(axis=1) / total, table.sum(axis=0) / total
+    expected = total * np.outer(rows, columns)
+    chi_square = float(ratio((table - expected) ** 2, expected, undefined=0).sum())
+    free = np.count_nonzero(rows) - 1, len(columns) - 1
+    df = int(free[0] * free[1])
+    as_counts = cases.frequency or np.ptp(kept_weights) == 0
+    size = total if cases.frequency else total**2 / (kept_weights @ kept_weights)
+
+    if as_counts or not df:
+        effect, test_df = total / size, float(df)
+        variances = effect * expected * np.outer(1 - rows, 1 - columns)
+    else:
+        squares, fourths = (_tabulate(cells, kept_weights**power, shape) for power in (2, 4))
+        effect, test_df = _rao_scott(rows, columns, squares / total, fourths / total**2, df)
+        by_row, by_column = ((np.eye(len(x)) - x[:, None]) ** 2 for x in (rows, columns))
+        variances = by_row @ squares @ by_column.T
+    return CrossTable(
+        levels=groups.categories,
+        weights=table,
+        residuals=ratio(table - expected, np.sqrt(np.maximum(variances, 0))),
+        chi_square=chi_square,
+        df=df,
+        cramers_v=float(np.sqrt(ratio(chi_square, total * min(free)))),
+        test="Pearson" if as_counts else "Rao-Scott",
+        design_effect=effect,
+        test_df=test_df,
+        p_value=float(chdtrc(test_df, chi_square / effect * test_df / df)) if df else np.nan,
+        sparse=bool(np.mean(expected[rows > 0] * size / total < _FEW_CASES) > _MOST_SPARSE_CELLS),
+        dropped=int(np.count_nonzero(cases.row_weights) - kept.sum()),
+    )
+
+
+def _tabulate(cells: Indices, values: Floats, shape: tuple[int, int]) -> Floats:
+    return np.bincount(cells, values, shape[0] * shape[1]).reshape(shape).astype(np.float64)
+
+
+def _rao_scott(
+    rows: Floats, columns: Floats, squares: Floats, fourths: Floats, df: int
+) -> tuple[float, float]:
+    """Return the mean design effect, and the degrees of freedom that match Pearson's variance.
+
+    Pearson's statistic is the squared length of a sum of one vector per case, and two such vectors
+    have the product w w' a(row, row') b(column, column'). Pairs of a case with itself give the
+    statistic's mean, and the other pairs its variance.
+    """
+    a, b = (np.diag(ratio(1, shares, undefined=0)) - 1 for shares in (rows, columns))
+    lengths = np.outer(a.diagonal(), b.diagonal())
+    mean = float((squares * lengths).sum())
+    half_variance = (squares * (a**2 @ squares @ b**2)).sum() - (fourths * lengths**2).sum()
+    return mean / df, float(np.clip(mean**2 / max(half_variance, TIE * mean**2), 1, df))

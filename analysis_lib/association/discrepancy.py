@@ -1,0 +1,189 @@
+"""Discrepancy analysis: an analysis of variance on any dissimilarity.
+
+After Studer, Ritschard, Gabadinho and Müller (2011).
+"""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from analysis_lib.arrays import TIE, Floats, Indices, ratio
+from analysis_lib.association.covariates import ABSENT, groups_of
+from analysis_lib.association.permutations import (
+    ROUNDING,
+    Deals,
+    check_permutations,
+    p_value,
+    permuted_products,
+)
+from analysis_lib.distances.cloud import Cloud
+from analysis_lib.distances.matrix import Distances
+
+STATISTICS = ("F", "Fbf", "R2", "Bartlett", "Levene")
+
+
+class AnovaRow(NamedTuple):
+    sum_of_squares: float
+    df: float
+    mean_square: float
+
+
+@dataclass(frozen=True, eq=False)
+class DiscrepancyTest:
+    """How far groups differ in their centres (F, Fbf, R2) and spreads (Bartlett, Levene)."""
+
+    statistics: dict[str, float]
+    p_values: dict[str, float]
+    levels: tuple[str, ...]
+    weights: Floats
+    discrepancies: Floats
+    total_discrepancy: float
+    anova: dict[str, AnovaRow]
+    """The rows "between", "within" and "total"."""
+    dropped: int
+    """The number of rows of positive weight that have no group."""
+
+    @property
+    def r2(self) -> float:
+        """The share of the discrepancy that lies between the groups."""
+        return self.statistics["R2"]
+
+    @property
+    def p_value(self) -> float:
+        return self.p_values["R2"]
+
+
+def discrepancy_test(
+    distances: Distances,
+    groups: Any,
+    permutations: int = 1000,
+    seed: int = 1,
+    *,
+    squared: bool | None = None,
+) -> DiscrepancyTest:
+    """Test whether groups of rows differ, by permuting the groups among the original cases.
+
+    Parameters
+    ----------
+    groups : (rows,) Series, array or list
+        Rows without a value are dropped. More than 20 different numbers are cut into 5 classes.
+    permutations : int
+        The observed labelling is one of them; 0 leaves the p-values NaN.
+    squared : bool, optional
+        Whether to square the distances; by default, only Euclidean ones.
+    """
+    check_permutations(permutations)
+    row_weights = distances.cases.row_weights
+    covariate = groups_of(groups, row_weights)
+    cloud = Cloud.of(distances, np.flatnonzero(covariate.codes != ABSENT), squared)
+    labels, k = covariate.codes[cloud.rows], len(covariate.categories)
+
+    masses = cloud.masses(labels, k)
+    weights = masses.sum(axis=1)
+    to_groups = cloud.sums(masses) / weights[:, None]
+    discrepancies = (to_groups * masses).sum(axis=1) / (2 * weights)
+    # A case's distance to its group's centre is its mean distance to the group, less the
+    # discrepancy; the mean of these is the discrepancy again.
+    spread = float((masses * (to_groups - 2 * discrepancies[:, None]) ** 2).sum())
+    spread *= spread > TIE * cloud.weight * cloud.discrepancy**2
+    statistics = _statistics(weights, discrepancies, cloud.discrepancy, spread)
+
+    total, within = cloud.weight * cloud.discrepancy, float(weights @ discrepancies)
+    sums = {
+        "between": (total - within, k - 1),
+        "within": (within, cloud.weight - k),
+        "total": (total, cloud.weight - 1),
+    }
+    p_values = dict.fromkeys(STATISTICS, np.nan)
+    if permutations > 1 and total > 0:
+        tests = permuted_statistics(cloud, labels, permutations, seed, spread)
+        p_values |= {name: p_value(tests[name]) for name in STATISTICS}
+        if not discrepancies.all():
+            p_values["Bartlett"] = np.nan
+        if not spread:
+            p_values["Levene"] = np.nan
+    return DiscrepancyTest(
+        statistics={name: float(value) for name, value in statistics.items()},
+        p_values=p_values,
+        levels=covariate.categories,
+        weights=weights,
+        discrepancies=discrepancies,
+        total_discrepancy=cloud.discrepancy,
+        anova={x: AnovaRow(ss, df, float(ratio(ss, df))) for x, (ss, df) in sums.items()},
+        dropped=int(np.count_nonzero(row_weights)) - len(cloud.rows),
+    )
+
+
+def permuted_statistics(
+    cloud: Cloud, labels: Indices, permutations: int, seed: int, spread: float = 0
+) -> dict[str, Floats]:
+    """Return what each test compares, for the observed labelling and then for permuted ones.
+
+    Shuffling breaks any link between the groups and the weights, and with it changes how much
+    group centres vary by chance. So each statistic is divided by the design effect of its own
+    labelling, which is 1 when weights are equal. `spread` is the observed denominator of Levene.
+    """
+    # The largest group comes last, since its sums follow from those of the others.
+    copies = cloud.row_weights if cloud.distances.cases.frequency else None
+    order = np.argsort(np.bincount(labels, copies), kind="stable")
+    labels, k = np.argsort(order)[labels], len(order)
+    to_centre = cloud.to_centre / cloud.discrepancy
+    moments = np.array([np.ones(len(cloud)), to_centre, (to_centre - 1) ** 2])
+
+    def summarise(deals: Deals) -> tuple[Floats, Floats]:
+        cells = deals.labels * len(cloud) + deals.places
+        masses = deals.totals(cells, k * len(cloud), deals.weights).reshape(-1, k, len(cloud))
+        reweighted = [
+            deals.totals(deals.labels, k, deals.weights * (deals.case_weights * moment))
+            for moment in moments[1:, deals.places]
+        ]
+        return masses[:, :-1], np.dstack([masses @ moments.T, *reweighted])
+
+    products, figures = permuted_products(cloud, labels, summarise, permutations, seed)
+    weights, centre_sums, spread_sums, *reweighted = np.moveaxis(figures, 2, 0)
+    lengths = np.c_[products.diagonal(0, 1, 2), products.sum(axis=(1, 2))] / cloud.discrepancy
+    discrepancies = np.maximum((centre_sums - lengths / weights) / weights, ROUNDING)
+    size = weights[0].sum()
+    leverages = 1 / weights - 1 / size
+    centre_effect, spread_effect = (
+        ratio((leverages * twice).sum(axis=1), (leverages * once).sum(axis=1), 1).clip(TIE)
+        for once, twice in zip((centre_sums, spread_sums), reweighted, strict=True)
+    )
+    between = (lengths / weights).sum(axis=1) / centre_effect  # rises with F and with R2
+    # Permuted groups share the common centre, so distances to it serve for Levene's denominator.
+    # The observed groups keep their own if it is larger, which errs on the side of caution.
+    spreads = np.full(len(weights), max(spread_sums[0].sum(), ROUNDING * size))
+    spreads[0] = max(spreads[0], spread / cloud.discrepancy**2 * size / cloud.weight)
+    statistics = _statistics(weights, discrepancies, 1, spreads)
+    return {
+        "F": between,
+        "Fbf": between / (leverages * weights * discrepancies).sum(axis=1),
+        "R2": between,
+        "Bartlett": statistics["Bartlett"] / spread_effect,
+        "Levene": statistics["Levene"] / spread_effect,
+    }
+
+
+def _statistics(
+    weights: Floats, discrepancies: Floats, overall: float, spread: Floats | float
+) -> dict[str, Floats]:
+    """Compute the statistics from figures by group, which lie along the last axis."""
+    k, size = weights.shape[-1], weights.sum(axis=-1)
+    within = (weights * discrepancies).sum(axis=-1)
+    between, residual_df = size * overall - within, np.where(size > k, size - k, np.nan)
+    unevenness = (weights * (discrepancies - (within / size)[..., None]) ** 2).sum(axis=-1)
+
+    df = np.where(weights > 1, weights - 1, np.nan)
+    positive = np.where(discrepancies > 0, discrepancies, np.nan)
+    pooled = (df * positive).sum(axis=-1) / residual_df
+    bartlett = (df * np.log(pooled[..., None] / positive)).sum(axis=-1)
+    correction = 1 + ((1 / df).sum(axis=-1) - 1 / residual_df) / (3 * (k - 1))
+    with np.errstate(divide="ignore", invalid="ignore"):  # groups without spread give infinity
+        return {
+            "F": between / (k - 1) / (within / residual_df),
+            "Fbf": between / ((1 - weights / size[..., None]) * discrepancies).sum(axis=-1),
+            "R2": between / (size * overall),
+            "Bartlett": bartlett / correction,
+            "Levene": ratio(unevenness * residual_df, (k - 1) * spread),
+        }

@@ -1,0 +1,193 @@
+"""Several covariates at once, and how much of a link a typology keeps."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from analysis_lib.arrays import TIE, Floats, Indices, ratio
+from analysis_lib.association.covariates import ABSENT, Covariate, covariates_of, groups_of
+from analysis_lib.association.permutations import (
+    ROUNDING,
+    Deals,
+    check_permutations,
+    p_value,
+    permuted_products,
+)
+from analysis_lib.data.cases import content_ranks
+from analysis_lib.describe.clusters import checked_labels
+from analysis_lib.distances.cloud import Cloud
+from analysis_lib.distances.matrix import Distances
+from analysis_lib.errors import InputError, listing
+
+_COLLINEAR = 1e-10
+
+
+class Term(NamedTuple):
+    """What a covariate adds to the others. One that adds no column has no F and no p-value."""
+
+    df: int
+    r2: float
+    f: float
+    p_value: float
+
+
+class MultifactorTest(NamedTuple):
+    terms: dict[str, Term]
+    total: Term
+    dropped: int
+    """The number of rows of positive weight that lack some covariate."""
+
+
+class LinkKept(NamedTuple):
+    """Arrays have one value per partition, after a first one for no clustering."""
+
+    k: Indices
+    remaining: Floats
+    """The R2 that the covariate adds to the clusters."""
+    kept: Floats
+    """The share of the covariate's R2 that the clusters account for."""
+    bic: Floats
+    """That of predicting the covariate from the clusters; lower is better."""
+    dropped: int
+
+
+def multifactor_test(
+    distances: Distances,
+    covariates: Any,
+    permutations: int = 1000,
+    seed: int = 1,
+    *,
+    squared: bool | None = None,
+) -> MultifactorTest:
+    """Measure what each covariate explains beyond all the others (McArdle and Anderson 2001).
+
+    `covariates` is a DataFrame or a mapping of names to columns; numbers enter as linear terms.
+    Rows that lack a value are dropped. Other arguments are those of `discrepancy_test`.
+    """
+    check_permutations(permutations)
+    factors = covariates_of(covariates, len(distances))
+    cloud, dropped = _complete_rows(distances, factors, squared)
+    profiles = content_ranks(np.column_stack([each.codes[cloud.rows] for each in factors]))
+    examples = cloud.rows[np.unique(profiles, return_index=True)[1]]
+    blocks = [np.ones((len(examples), 1)), *(each.columns(examples) for each in factors)]
+    design = np.hstack(blocks)
+    owners = np.repeat(np.arange(len(blocks)), [block.shape[1] for block in blocks])
+    # The models to compare with the full one: without each covariate, then without any.
+    models = [owners != term for term in range(1, len(blocks))] + [owners == 0]
+    to_centre = ratio(cloud.to_centre, cloud.discrepancy, undefined=0)
+
+    def summarise(deals: Deals) -> tuple[Floats, Floats]:
+        columns = design[deals.labels]
+        weighted = columns.mT * deals.weights[:, None]
+        masses = [deals.totals(deals.places, len(cloud), x) for x in weighted.swapaxes(0, 1)[1:]]
+        once = to_centre[deals.places]
+        moments = [(weighted * factor) @ columns for factor in (1, once, once * deals.case_weights)]
+        return np.stack(masses, axis=1), np.stack(moments, axis=1)
+
+    products, moments = _fit(cloud, design[profiles])
+    ranks = np.array([_rank(moments[np.ix_(model, model)]) for model in models])
+    df, residual_df = _rank(moments) - ranks, cloud.weight - _rank(moments)
+    r2 = ratio(_added(products, moments, models), cloud.weight * cloud.discrepancy) * (df > 0)
+    f = ratio(r2 * (residual_df if residual_df > 0 else np.nan), df * max(1 - r2[-1], 0))
+
+    p_values = np.full(len(models), np.nan)
+    if permutations > 1 and df[-1] and cloud.discrepancy > 0:
+        products, figures = permuted_products(cloud, profiles, summarise, permutations, seed)
+        products = np.pad(products, [(0, 0), (1, 0), (1, 0)]) / cloud.discrepancy
+        moments, *noise = figures.swapaxes(0, 1)
+        added, once, twice = _added(np.stack([products, *noise]), moments, models).swapaxes(0, 1)
+        residual = np.maximum(1 - added[-1] / moments[:, 0, 0], ROUNDING)
+        # As for one covariate, each labelling is judged against its own design effect.
+        tests = added / residual / ratio(twice, once, undefined=1).clip(TIE)
+        p_values = np.where(df > 0, [p_value(statistics) for statistics in tests], np.nan)
+    *terms, total = map(Term, df.tolist(), r2.tolist(), f.tolist(), p_values.tolist())
+    names = [each.name for each in factors]
+    return MultifactorTest(dict(zip(names, terms, strict=True)), total, dropped)
+
+
+def link_kept(
+    distances: Distances,
+    partitions: Sequence[ArrayLike],
+    covariate: Any,
+    *,
+    squared: bool | None = None,
+    as_groups: bool = False,
+) -> LinkKept:
+    """Measure how much of a covariate's link with the cases each partition keeps.
+
+    A number enters as a linear term, unless `as_groups` treats it as `discrepancy_test` does.
+    The BIC is that of a multinomial model, or of a normal one for a linear term.
+    """
+    groups = groups_of(covariate, distances.cases.row_weights)
+    factor = groups if as_groups else Covariate.of(covariate, len(distances))
+    cloud, dropped = _complete_rows(distances, [factor], squared)
+    own = factor.columns(cloud.rows)
+    labellings = [
+        np.unique(checked_labels(labels, len(distances))[cloud.rows], return_inverse=True)[1]
+        for labels in [None, *partitions]
+    ]
+    remaining = []
+    for labels in labellings:
+        design = np.c_[np.ones(len(labels)), labels[:, None] == np.arange(labels.max()), own]
+        without = np.arange(design.shape[1]) <= labels.max()
+        remaining.append(_added(*_fit(cloud, design), [without])[0])
+    r2 = ratio(np.array(remaining), cloud.weight * cloud.discrepancy)
+    return LinkKept(
+        k=np.array([labels.max() + 1 for labels in labellings]),
+        remaining=r2,
+        kept=1 - ratio(r2, r2[0]),
+        bic=np.array([_bic(cloud, labels, factor) for labels in labellings]),
+        dropped=dropped,
+    )
+
+
+def _complete_rows(
+    distances: Distances, factors: list[Covariate], squared: bool | None
+) -> tuple[Cloud, int]:
+    complete = np.all([each.codes != ABSENT for each in factors], axis=0)
+    cloud = Cloud.of(distances, np.flatnonzero(complete), squared)
+    if not len(cloud):
+        raise InputError(
+            f"No row of positive weight has a value for {listing(x.name for x in factors)}. "
+            "Leave out the covariates that are mostly empty.",
+            "covariates",
+        )
+    return cloud, int(np.count_nonzero(distances.cases.row_weights)) - len(cloud.rows)
+
+
+def _fit(cloud: Cloud, design: Floats) -> tuple[Floats, Floats]:
+    """Return the products of a design's columns through the distances, and with one another."""
+    weighted = design.T * cloud.row_weights
+    masses = np.array([np.bincount(cloud.places, column) for column in weighted])
+    return cloud.products(masses[None])[0], weighted @ design
+
+
+def _rank(moments: Floats) -> int:
+    return int(np.linalg.matrix_rank(moments, rtol=_COLLINEAR, hermitian=True))
+
+
+def _added(products: Floats, moments: Floats, models: list[Any]) -> Floats:
+    """Return the sum of squares that all the columns explain beyond those of each model."""
+
+    def explained(model: Any) -> Floats:
+        block = (..., *np.ix_(model, model))
+        inverse = np.linalg.pinv(moments[block], rtol=_COLLINEAR, hermitian=True)
+        return (inverse * products[block]).sum(axis=(-2, -1))
+
+    return explained(np.arange(moments.shape[-1])) - np.array([explained(x) for x in models])
+
+
+def _bic(cloud: Cloud, labels: Indices, factor: Covariate) -> float:
+    weights, codes, k = cloud.row_weights, factor.codes[cloud.rows], labels.max() + 1
+    sizes = np.bincount(labels, weights)
+    if factor.numbers is None:
+        cells = labels * len(factor.categories) + codes
+        deviance = -2 * weights @ np.log(np.bincount(cells, weights)[cells] / sizes[labels])
+        return float(deviance + k * (len(np.unique(codes)) - 1) * np.log(cloud.weight))
+    values = factor.numbers[codes]
+    residuals = values - (np.bincount(labels, weights * values) / sizes)[labels]
+    with np.errstate(divide="ignore"):
+        deviance = cloud.weight * (np.log(2 * np.pi * (weights @ residuals**2) / cloud.weight) + 1)
+    return float(deviance + (k + 1) * np.log(cloud.weight))

@@ -1,0 +1,81 @@
+"""When groups differ: discrepancy analysis on a window that slides along the sequences."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from analysis_lib.arrays import Floats
+from analysis_lib.association.covariates import ABSENT, groups_of
+from analysis_lib.association.discrepancy import STATISTICS, discrepancy_test
+from analysis_lib.data.sequences import Sequences
+from analysis_lib.data.states import EMPTY
+from analysis_lib.errors import InputError
+
+
+class PositionTests(NamedTuple):
+    """Arrays have one entry per position; NaN where fewer than two groups are observed."""
+
+    positions: tuple[str, ...]
+    statistics: dict[str, Floats]
+    levels: tuple[str, ...]
+    discrepancies: Floats
+    """(positions, levels)"""
+    total_discrepancies: Floats
+    dropped: int
+    """The number of rows of positive weight that have no group."""
+
+
+def discrepancy_by_position(
+    sequences: Sequences,
+    groups: Any,
+    method: str = "hamming",
+    *,
+    window: tuple[int, int] = (0, 1),
+    **options: Any,
+) -> PositionTests:
+    """Compare groups at each position, on the distances within a window around it.
+
+    Parameters
+    ----------
+    method, **options
+        The distance, as for `sequence_distances`.
+    window : pair of int
+        The first and last position of the window, counted from the current one. A sequence
+        that ends before the window does is left out there.
+    """
+    from analysis_lib.distances.sequences import sequence_distances
+
+    cases, (first, last), length = sequences.cases, window, len(sequences.positions)
+    centres = range(max(0, -first), min(length, length - last))
+    if first > last or not centres:
+        raise InputError(
+            f"The window from {first} to {last} does not fit in {length} positions. "
+            "Give its first and last offset, such as (0, 1).",
+            "window",
+        )
+    covariate = groups_of(groups, cases.row_weights)
+    k, known = len(covariate.categories), covariate.codes != ABSENT
+    # Nothing is permuted, so rows can be pooled by sequence and group.
+    totals = np.bincount((cases.of_row * k + covariate.codes)[known], cases.row_weights[known])
+    members, labels = np.divmod(np.flatnonzero(totals), k)
+    codes, weights, levels = sequences.codes[members], totals[totals > 0], covariate.categories
+
+    statistics = {name: np.full(len(centres), np.nan) for name in STATISTICS}
+    discrepancies, overall = np.full((len(centres), k), np.nan), np.full(len(centres), np.nan)
+    for place, centre in enumerate(centres):
+        span = slice(centre + first, centre + last + 1)
+        observed = codes[:, centre + last] != EMPTY
+        if len(np.unique(labels[observed])) < 2:
+            continue
+        part = Sequences.from_codes(
+            codes[observed, span], sequences.alphabet, sequences.positions[span], weights[observed]
+        )
+        distances = sequence_distances(part, method, **options)
+        test = discrepancy_test(distances, labels[observed].astype("U2"), permutations=0)
+        for name, value in test.statistics.items():
+            statistics[name][place] = value
+        discrepancies[place, list(map(int, test.levels))] = test.discrepancies
+        overall[place] = test.total_discrepancy
+    names = tuple(sequences.positions[centre] for centre in centres)
+    dropped = int(np.count_nonzero(cases.row_weights[~known]))
+    return PositionTests(names, statistics, levels, discrepancies, overall, dropped)

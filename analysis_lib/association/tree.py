@@ -1,0 +1,132 @@
+"""A regression tree on dissimilarities (Studer, Ritschard, Gabadinho and Müller 2011)."""
+
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from analysis_lib.arrays import Flags, Indices, ratio
+from analysis_lib.association.covariates import ABSENT, covariates_of
+from analysis_lib.association.discrepancy import permuted_statistics
+from analysis_lib.association.permutations import check_permutations, p_value
+from analysis_lib.association.splits import Split, best_split
+from analysis_lib.distances.cloud import Cloud
+from analysis_lib.distances.matrix import Distances
+from analysis_lib.errors import InputError
+
+
+@dataclass(frozen=True)
+class Node:
+    """A set of rows. The last three fields describe its split, and are None for a leaf."""
+
+    path: str
+    """The way from the root, in L and R; the root's is empty."""
+    rule: str
+    """What sets these rows apart from the rest of their parent's, such as "age ≤ 30"."""
+    n_rows: int
+    weight: float
+    discrepancy: float
+    medoid: int
+    covariate: str | None = None
+    r2: float | None = None
+    """The share of this node's discrepancy that its split explains."""
+    p_value: float | None = None
+
+
+class RegressionTree(NamedTuple):
+    nodes: list[Node]
+    """Each node comes before its left branch, then its right one."""
+    leaves: Indices
+    """The leaf of each row, as a place among the nodes."""
+    r2: float
+
+    def rows_of(self, node: Node) -> Flags:
+        """Flag the rows that pass through a node."""
+        return np.array([each.path.startswith(node.path) for each in self.nodes])[self.leaves]
+
+
+def regression_tree(
+    distances: Distances,
+    covariates: Any,
+    permutations: int = 1000,
+    seed: int = 1,
+    *,
+    alpha: float = 0.01,
+    min_share: float = 0.05,
+    max_depth: int = 5,
+    squared: bool | None = None,
+) -> RegressionTree:
+    """Split the rows again and again by the covariate that explains most of their discrepancy.
+
+    Parameters
+    ----------
+    covariates : DataFrame, or mapping of names to columns
+        Numbers and ordered categories are cut at a threshold. A missing value is one more level.
+    permutations, alpha
+        A split is kept if its p-value is at most `alpha`; with 0 permutations, none is tested.
+    min_share : float
+        Each side must hold more than this share of the total weight.
+    max_depth : int
+        The root has depth 1.
+    """
+    check_permutations(permutations)
+    if not 0 <= min_share < 0.5:
+        raise InputError(
+            f"min_share is {min_share}. Give a share from 0 to below 0.5.", "min_share"
+        )
+    if permutations > 1 and alpha * permutations < 1:
+        raise InputError(
+            f"No p-value from {permutations} permutations can be as low as {alpha}. "
+            "Raise the permutations or alpha.",
+            "permutations",
+        )
+    factors = covariates_of(covariates, len(distances))
+    least_weight = min_share * distances.cases.weights.sum()
+    nodes: list[Node] = []
+    leaves = np.zeros(len(distances), np.intp)
+
+    def grow(rows: Indices, path: str, rule: str) -> None:
+        cloud = Cloud.of(distances, rows, squared)
+        node = Node(path, rule, len(rows), cloud.weight, cloud.discrepancy, cloud.medoid)
+        leaves[rows] = len(nodes)
+        nodes.append(node)
+        if len(path) + 1 >= max_depth or not (split := best_split(cloud, factors, least_weight)):
+            return
+        codes, p = split.covariate.codes, None
+        sides = np.isin(codes[cloud.rows], split.left).astype(np.intp)
+        if permutations > 1:
+            p = p_value(permuted_statistics(cloud, sides, permutations, seed)["R2"])
+            if p > alpha:
+                return
+        r2 = split.gain / (cloud.weight * cloud.discrepancy)
+        nodes[-1] = replace(node, covariate=split.covariate.name, r2=r2, p_value=p)
+        left = _goes_left(split, codes[rows], cloud.row_weights @ sides >= cloud.weight / 2)
+        grow(rows[left], path + "L", _rule(split, left=True))
+        grow(rows[~left], path + "R", _rule(split, left=False))
+
+    grow(np.arange(len(distances)), "", "all")
+    within = sum(node.weight * node.discrepancy for node in nodes if node.covariate is None)
+    r2 = 1 - ratio(within, nodes[0].weight * nodes[0].discrepancy, undefined=1)
+    return RegressionTree(nodes, leaves, float(r2))
+
+
+def _goes_left(split: Split, codes: Indices, left_is_heavier: bool) -> Flags:
+    """Route rows. A level that only weightless rows have follows the rule, or else the weight."""
+    left = np.isin(codes, split.left)
+    unseen = ~left & ~np.isin(codes, split.right)
+    by_rule = (codes != ABSENT) & split.covariate.ordered
+    return np.where(unseen, np.where(by_rule, codes <= split.left[-1], left_is_heavier), left)
+
+
+def _rule(split: Split, left: bool) -> str:
+    covariate, own = split.covariate, split.left if left else split.right
+    known, name = own[own != ABSENT], covariate.name
+    if not len(known):
+        return f"{name} is missing"
+    if not covariate.ordered:
+        text = f"{name} = {', '.join(map(covariate.level, known))}"
+    elif ABSENT in (split.left[-1], split.right[-1]):
+        text = f"{name} is known"
+    else:
+        text = f"{name} {'≤' if left else '>'} {covariate.level(split.left[-1])}"
+    return text + " or missing" * (len(known) < len(own))

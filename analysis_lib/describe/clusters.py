@@ -1,0 +1,44 @@
+"""Rows by cluster, for the functions that take `labels`."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from analysis_lib.arrays import Floats, Indices
+from analysis_lib.data.cases import Cases
+from analysis_lib.errors import InputError
+
+
+class Members(NamedTuple):
+    """The distinct cases that weigh something in a cluster, in content order."""
+
+    cases: Indices
+    weights: Floats
+
+
+def checked_labels(labels: ArrayLike | None, n_rows: int) -> Indices:
+    """Return the cluster of each row, from 0; by default all rows form one cluster."""
+    if labels is None:
+        return np.zeros(n_rows, np.intp)
+    values = np.asarray(labels)
+    if values.shape != (n_rows,):
+        raise InputError(f"There are {values.size:,} labels for {n_rows:,} rows. Give one per row.")
+    if values.dtype.kind not in "iub" or values.min() < 0:
+        raise InputError("Labels must be whole numbers from 0. Give each row its cluster's number.")
+    return values.astype(np.intp, copy=False)
+
+
+def rows_by_cluster(labels: ArrayLike | None, n_rows: int) -> list[Indices]:
+    """List the rows of each cluster."""
+    labels = checked_labels(labels, n_rows)
+    return [np.flatnonzero(labels == cluster) for cluster in range(labels.max() + 1)]
+
+
+def members_by_cluster(cases: Cases, labels: ArrayLike | None) -> list[Members]:
+    """Pool the rows of each cluster by distinct case."""
+    pooled = (
+        np.bincount(cases.of_row[rows], cases.row_weights[rows]).astype(np.float64)
+        for rows in rows_by_cluster(labels, cases.n_rows)
+    )
+    return [Members(np.flatnonzero(weights), weights[weights > 0]) for weights in pooled]

@@ -1,0 +1,194 @@
+"""A few real cases that stand for the others, overall or in each cluster."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from analysis_lib.arrays import TIE, Floats, Indices, decreasing_order, first_minimum, ratio
+from analysis_lib.describe.clusters import rows_by_cluster
+from analysis_lib.distances.cloud import Cloud
+from analysis_lib.distances.matrix import Distances
+from analysis_lib.errors import InputError, look_up
+
+
+class Representatives(NamedTuple):
+    """Arrays have one value per representative; each case goes with its nearest one."""
+
+    rows: Indices
+    weights: Floats
+    covered: Floats
+    """The part of that weight which lies within the radius."""
+    mean_distances: Floats
+    discrepancies: Floats
+    gains: Floats
+    """The share of its cases' distance to the common centre that a representative saves."""
+    coverage: float
+    quality: float
+    """The gain over all the cases."""
+    radius: float
+
+
+class FrequencyGroups(NamedTuple):
+    """Arrays have one entry per group, in the order of the scores."""
+
+    medoids: Indices
+    weights: Floats
+    mean_distances: Floats
+    quantiles: Floats
+    """(groups, 5): the least, the quartiles and the greatest of the distances to the medoid."""
+    r2: float
+    f: float
+
+
+def _weight_within(cloud: Cloud, radius: float) -> Floats:
+    return np.concatenate([(cloud.tile(part) <= radius) @ cloud.weights for part in cloud.strips()])
+
+
+_CRITERIA: dict[str, Callable[[Cloud, float], Floats]] = {
+    "density": _weight_within,
+    "frequency": lambda cloud, _: _weight_within(cloud, 0),
+    "centrality": lambda cloud, _: -cloud.to_centre,
+}
+
+
+def representatives(
+    distances: Distances,
+    labels: ArrayLike | None = None,
+    *,
+    criterion: str = "density",
+    radius: float = 0.1,
+    coverage: float = 0.25,
+    count: int | None = None,
+) -> list[Representatives]:
+    """Choose representatives of each cluster (Gabadinho and Ritschard 2013).
+
+    Cases are ranked by the criterion, ties in content order, and each is kept if it lies beyond
+    the radius from all those kept before.
+
+    Parameters
+    ----------
+    criterion : "density", "frequency" or "centrality"
+    radius : float
+        A share of the greatest distance between any two cases, the same for all clusters.
+    coverage : float
+        Stop once this share of the weight lies within the radius of a representative.
+    count : int, optional
+        Stop at this many representatives instead.
+    """
+    score = look_up(_CRITERIA, criterion, "criterion")
+    for key, share in {"radius": radius, "coverage": coverage}.items():
+        if not 0 < share <= 1:
+            raise InputError(f"The {key} is {share}. Give a share above 0 and up to 1.", key)
+    if count is not None and count < 1:
+        raise InputError(f"The count is {count}. Ask for 1 representative or more.", "count")
+    fitted = slice(len(distances.cases.weights))
+    reach = radius * float(distances.between(fitted, fitted).max()) * distances.unit
+    inside, outside = reach * (1 - TIE), reach * (1 + TIE)
+
+    def choose(cloud: Cloud) -> Representatives:
+        candidates = decreasing_order(score(cloud, inside))
+        chosen: list[int] = []
+        nearest, gaps = np.zeros(len(cloud), np.intp), np.full(len(cloud), np.inf)
+        while len(candidates := candidates[gaps[candidates] > outside]):
+            to_new = cloud.tile(candidates[:1])[0]
+            nearest[to_new < gaps], gaps = len(chosen), np.minimum(gaps, to_new)
+            chosen.append(candidates[0])
+            covered = cloud.weights * (gaps <= inside)
+            enough = covered.sum() >= coverage * cloud.weight * (1 - TIE)
+            if enough if count is None else len(chosen) == count:
+                break
+        masses = cloud.masses(nearest[cloud.places], len(chosen))
+        weights, spread, central = masses.sum(axis=1), masses @ gaps, masses @ cloud.to_centre
+        return Representatives(
+            rows=cloud.first_rows[chosen],
+            weights=weights,
+            covered=masses @ (gaps <= inside),
+            mean_distances=spread / weights,
+            discrepancies=(cloud.sums(masses) * masses).sum(axis=1) / (2 * weights**2),
+            gains=1 - ratio(spread, central),
+            coverage=float(covered.sum() / cloud.weight),
+            quality=float(1 - ratio(spread.sum(), central.sum())),
+            radius=reach,
+        )
+
+    return [choose(cloud) for cloud in _clouds(distances, labels)]
+
+
+def frequency_groups(
+    distances: Distances,
+    labels: ArrayLike | None = None,
+    *,
+    k: int = 20,
+    scores: ArrayLike | None = None,
+    whole: bool = False,
+) -> list[FrequencyGroups]:
+    """Cut each cluster into groups of equal weight, for a relative-frequency plot.
+
+    Each group is shown by its medoid (Fasang and Liao 2014).
+
+    Parameters
+    ----------
+    k : int
+        The number of groups; a cluster with fewer cases has one group per case.
+    scores : (rows,) array, optional
+        What to sort by, ties in content order; by default, the main axis of each cluster.
+    whole : bool
+        Keep cases whole, the larger groups first, rather than share a case between neighbours.
+    """
+    frequency = distances.cases.frequency
+    if k < 1:
+        raise InputError(f"k is {k}. Ask for 1 group or more.", "k")
+    if whole and not frequency:
+        raise InputError(
+            "Whole cases cannot make equal groups under sampling weights. Leave it out.", "whole"
+        )
+    values = None if scores is None else np.asarray(scores, np.float64)
+    if values is not None and (values.shape != (len(distances),) or np.isnan(values).any()):
+        raise InputError(f"Give one score to each of the {len(distances):,} rows.", "scores")
+
+    def cut(cloud: Cloud) -> FrequencyGroups:
+        keys = cloud.first_axis()[cloud.places] if values is None else values[cloud.rows]
+        size = max(1, round(cloud.weight)) if frequency else len(cloud.rows)
+        n_groups = min(k, size)
+        weights = np.full(n_groups, cloud.weight / n_groups)
+        if whole:
+            weights = size // n_groups + (np.arange(n_groups) < size % n_groups).astype(np.float64)
+        return _groups(cloud, np.argsort(keys, kind="stable"), weights, size)
+
+    return [cut(cloud) for cloud in _clouds(distances, labels)]
+
+
+def _groups(cloud: Cloud, order: Indices, weights: Floats, size: int) -> FrequencyGroups:
+    ends = np.cumsum(cloud.row_weights[order])
+    starts, places = np.r_[0, ends[:-1]], cloud.places[order]
+    masses = np.zeros((len(weights), len(cloud)))
+    for group, end in enumerate(np.cumsum(weights)):
+        shared = np.minimum(ends, end) - np.maximum(starts, end - weights[group])
+        inside = shared > TIE * cloud.weight
+        masses[group] = np.bincount(places[inside], shared[inside], len(cloud))
+    sums = np.where(masses > 0, cloud.sums(masses), np.inf)
+    medoids = np.array([first_minimum(to_group) for to_group in sums])
+    quantiles = [
+        np.quantile(
+            gaps[own > 0], np.linspace(0, 1, 5), weights=own[own > 0], method="inverted_cdf"
+        )
+        for gaps, own in zip(cloud.tile(medoids), masses, strict=True)
+    ]
+    within = sums.min(axis=1)
+    total = (cloud.to_centre.min() + cloud.discrepancy) * cloud.weight
+    r2 = float(1 - ratio(within.sum(), total))
+    f = float(ratio(r2 * (size - len(weights)), (1 - r2) * (len(weights) - 1)))
+    rows = cloud.first_rows[medoids]
+    return FrequencyGroups(rows, weights, within / weights, np.array(quantiles), r2, f)
+
+
+def _clouds(distances: Distances, labels: ArrayLike | None) -> list[Cloud]:
+    clouds = [Cloud.of(distances, rows) for rows in rows_by_cluster(labels, len(distances))]
+    if empty := [cluster for cluster, cloud in enumerate(clouds) if not len(cloud)]:
+        raise InputError(
+            f"Cluster {empty[0]} has no row of positive weight. Number the clusters from 0, "
+            "without gaps."
+        )
+    return clouds

@@ -1,0 +1,171 @@
+"""Weighted summaries of sequences, overall or by cluster.
+
+`labels` holds each row's cluster, from 0, and results have a leading axis of clusters; without
+labels that axis has one entry. Missing cells are skipped unless `with_missing` makes them a state.
+"""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from analysis_lib.arrays import TIE, Codes, Flags, Floats, Indices, decreasing_order, ratio
+from analysis_lib.data.cases import Cases
+from analysis_lib.data.sequences import Sequences
+from analysis_lib.data.states import EMPTY
+from analysis_lib.data.transitions import as_rates, transition_counts
+from analysis_lib.describe.clusters import checked_labels, members_by_cluster
+from analysis_lib.describe.spells import case_times, counted_states
+from analysis_lib.describe.states import state_weights
+
+_MARKED_GAP = 0.25
+
+
+class Distribution(NamedTuple):
+    shares: Floats
+    """(clusters, positions, states); NaN where no case is observed."""
+    weights: Floats
+    """(clusters, positions): the weight that is observed."""
+    entropy: Floats
+    """(clusters, positions): from 0, all in one state, to 1, spread evenly over the alphabet."""
+
+
+class MeanTimes(NamedTuple):
+    """(clusters, states), in positions."""
+
+    means: Floats
+    deviations: Floats
+    errors: Floats
+
+
+class Transitions(NamedTuple):
+    """(clusters, from, to), or (clusters, positions, from, to)."""
+
+    weights: Floats
+    rates: Floats
+
+
+class ModalSequences(NamedTuple):
+    codes: Codes
+    """(clusters, positions): the commonest state, the first on ties; -1 where there is none."""
+    shares: Floats
+    observed: Flags
+    """(clusters,): whether some member has this very sequence; if not, it is nobody's."""
+
+
+class Frequent(NamedTuple):
+    """Distinct sequences, each given by one of its rows, from the heaviest."""
+
+    rows: Indices
+    weights: Floats
+    shares: Floats
+
+
+class Completeness(NamedTuple):
+    """(clusters,): how much of each cluster is observed, and whether that sets it apart."""
+
+    missing_shares: Floats
+    mean_lengths: Floats
+    made_by_missing: Flags
+    made_by_length: Flags
+
+
+def entropy(shares: Floats) -> Floats:
+    """Return Shannon's entropy along the last axis, as a share of its greatest value."""
+    logs = np.log(shares, out=np.zeros_like(shares), where=shares > 0)
+    return np.abs((shares * logs).sum(axis=-1)) / np.log(max(shares.shape[-1], 2))
+
+
+def state_distribution(
+    sequences: Sequences, labels: ArrayLike | None = None, *, with_missing: bool = False
+) -> Distribution:
+    """Return the share of each state at each position, among the cases that are observed there."""
+    weights = state_weights(sequences, checked_labels(labels, len(sequences)))
+    weights = weights[:, :, : counted_states(sequences, with_missing)]
+    shares = ratio(weights, weights.sum(axis=2, keepdims=True))
+    return Distribution(shares, weights.sum(axis=2), entropy(shares))
+
+
+def mean_times(
+    sequences: Sequences, labels: ArrayLike | None = None, *, with_missing: bool = False
+) -> MeanTimes:
+    """Return the mean time in each state. Standard errors read the total weight as a count."""
+    cases, labels = sequences.cases, checked_labels(labels, len(sequences))
+    times = case_times(sequences.codes, counted_states(sequences, with_missing))
+    totals = np.bincount(labels, cases.row_weights)[:, None]
+    squares = totals if cases.frequency else np.bincount(labels, cases.row_weights**2)[:, None]
+    means, spreads = np.empty((2, len(totals), times.shape[1]))
+    for cluster, (members, weights) in enumerate(members_by_cluster(cases, labels)):
+        own = times[members]
+        means[cluster] = ratio(weights @ own, totals[cluster])
+        spreads[cluster] = weights @ (own - means[cluster]) ** 2
+    variances = ratio(spreads * totals, np.maximum(totals**2 - squares, 0))
+    return MeanTimes(means, np.sqrt(variances), np.sqrt(ratio(variances, totals)))
+
+
+def transition_rates(
+    sequences: Sequences,
+    labels: ArrayLike | None = None,
+    *,
+    by_position: bool = False,
+    with_missing: bool = False,
+) -> Transitions:
+    """Return the weight that moves between states in one step, and its share of the origin's."""
+    n_states = counted_states(sequences, with_missing)
+    tables = []
+    for members, weights in members_by_cluster(sequences.cases, labels):
+        cases = Cases(np.arange(len(members)), weights, sequences.cases.frequency)
+        cluster = replace(sequences, codes=sequences.codes[members], cases=cases)
+        counts = transition_counts(cluster)[:, :n_states, :n_states]
+        tables.append(counts if by_position else counts.sum(axis=0))
+    return Transitions(np.array(tables), as_rates(np.array(tables)))
+
+
+def modal_sequences(
+    sequences: Sequences, labels: ArrayLike | None = None, *, with_missing: bool = False
+) -> ModalSequences:
+    """String together the commonest state of each position."""
+    shares = state_distribution(sequences, labels, with_missing=with_missing).shares
+    largest = shares.max(axis=2)
+    modes = (shares >= largest[:, :, None] * (1 - TIE)).argmax(axis=2)
+    codes = np.where(np.isnan(largest), EMPTY, modes).astype(np.int16)
+    observed = [
+        (sequences.codes[members.cases] == mode).all(axis=1).any()
+        for members, mode in zip(members_by_cluster(sequences.cases, labels), codes, strict=True)
+    ]
+    return ModalSequences(codes, largest, np.array(observed))
+
+
+def frequent_sequences(
+    sequences: Sequences, labels: ArrayLike | None = None, *, top: int = 10
+) -> list[Frequent]:
+    """List the heaviest distinct sequences of each cluster; ties are in content order."""
+    found = []
+    for members, weights in members_by_cluster(sequences.cases, labels):
+        best = decreasing_order(weights)[:top] if len(members) else members
+        rows = sequences.cases.first_rows[members[best]]
+        found.append(Frequent(rows, weights[best], weights[best] / weights.sum()))
+    return found
+
+
+def completeness(sequences: Sequences, labels: ArrayLike | None = None) -> Completeness:
+    """Say how far missing time and length set each cluster apart.
+
+    A cluster is made by missingness if its share of missing time is at least 25 points above that
+    of the other rows. It is made by length if its mean length and the median length of all rows
+    differ by at least a quarter of the greater.
+    """
+    cases, labels = sequences.cases, checked_labels(labels, len(sequences))
+    gaps = (sequences.codes == counted_states(sequences, with_missing=False)).sum(axis=1)
+    lengths = sequences.lengths[cases.of_row]
+    time = np.bincount(labels, cases.row_weights * lengths)
+    missing = np.bincount(labels, cases.row_weights * gaps[cases.of_row])
+    shares, elsewhere = ratio(missing, time), ratio(missing.sum() - missing, time.sum() - time)
+
+    means = ratio(time, np.bincount(labels, cases.row_weights))
+    up_to = np.cumsum(np.bincount(lengths, cases.row_weights))
+    median = np.argmax(up_to > up_to[-1] / 2 * (1 + TIE))
+    by_length = np.abs(means - median) >= _MARKED_GAP * np.maximum(means, median)
+    has_others = np.isfinite(elsewhere)
+    return Completeness(shares, means, shares - elsewhere >= _MARKED_GAP, by_length & has_others)

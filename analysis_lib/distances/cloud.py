@@ -1,0 +1,149 @@
+"""Some rows seen as a weighted cloud of points, read from the matrix a tile at a time.
+
+A dissimilarity plays the part of a squared length, which gives any set of cases a centre and a
+sum of squares (McArdle and Anderson 2001; Studer, Ritschard, Gabadinho and Müller 2011).
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from analysis_lib.arrays import Floats, Indices, first_minimum
+from analysis_lib.compute.threads import strips
+from analysis_lib.distances.matrix import Distances
+
+_TILE_CELLS = 2**17  # a tile of doubles stays in the cache
+_PRODUCT_STRIP = 256
+
+
+@dataclass(frozen=True, eq=False)
+class Cloud:
+    """Rows of positive weight, in an order that depends only on their content."""
+
+    distances: Distances
+    rows: Indices
+    members: Indices
+    """The distinct cases of the rows, in increasing order."""
+    places: Indices
+    """The place of each row among the members."""
+    squared: bool
+
+    @classmethod
+    def of(cls, distances: Distances, rows: Indices, squared: bool | None = False) -> Self:
+        """Take some rows. If `squared` is None, Euclidean distances are squared and others not."""
+        cases = distances.cases
+        rows = rows[cases.row_weights[rows] > 0]
+        rows = rows[np.lexsort((cases.row_weights[rows], cases.of_row[rows]))]
+        members, places = np.unique(cases.of_row[rows], return_inverse=True)
+        squared = distances.euclidean if squared is None else squared
+        return cls(distances, rows, members, places, squared)
+
+    def __len__(self) -> int:
+        return len(self.members)
+
+    @cached_property
+    def row_weights(self) -> Floats:
+        return self.distances.cases.row_weights[self.rows]
+
+    @cached_property
+    def weights(self) -> Floats:
+        """The weight of each member."""
+        return np.bincount(self.places, self.row_weights).astype(np.float64)
+
+    @cached_property
+    def weight(self) -> float:
+        return float(self.weights.sum())
+
+    @cached_property
+    def _to_all(self) -> Floats:
+        return self.sums(self.weights) / self.weight
+
+    @cached_property
+    def discrepancy(self) -> float:
+        """Half the mean dissimilarity between two members: the analogue of a variance."""
+        return float(self._to_all @ self.weights / (2 * self.weight))
+
+    @cached_property
+    def to_centre(self) -> Floats:
+        """The dissimilarity of each member to the centre; its mean is the discrepancy."""
+        return self._to_all - self.discrepancy
+
+    @property
+    def medoid(self) -> int:
+        """A row of the most central member; the first in content order on ties."""
+        return int(self.first_rows[first_minimum(self._to_all)])
+
+    @cached_property
+    def first_rows(self) -> Indices:
+        """The first row of each member."""
+        first = np.full(len(self), len(self.distances))
+        np.minimum.at(first, self.places, self.rows)
+        return first
+
+    def masses(self, labels: Indices, n_labels: int) -> Floats:
+        """Return the weight of each member under each label, given one label per row of ours."""
+        cells = np.bincount(
+            labels * len(self) + self.places, self.row_weights, n_labels * len(self)
+        )
+        return cells.reshape(n_labels, -1).astype(np.float64)
+
+    def tile(
+        self, places: slice | Indices, stop: int | None = None, dtype: DTypeLike = np.float64
+    ) -> NDArray[Any]:
+        """Return the dissimilarities from some members to all those before `stop`."""
+        columns = self.members[:stop]
+        ticks = self.distances.matrix[self.members[places], : columns[-1] + 1]
+        if len(columns) < ticks.shape[1]:
+            ticks = ticks.take(columns, axis=1)
+        values = ticks.astype(dtype, copy=False)
+        if self.distances.unit != 1:
+            values *= self.distances.unit
+        return np.square(values, out=values) if self.squared else values
+
+    def strips(self) -> list[slice]:
+        """Cut the members into strips whose tiles are small."""
+        return strips(len(self), max(16, _TILE_CELLS // len(self)))
+
+    def sums(self, masses: Floats) -> Floats:
+        """Multiply masses, as (..., members), by the matrix."""
+        return np.concatenate([masses @ self.tile(strip).T for strip in self.strips()], axis=-1)
+
+    def products(self, masses: NDArray[Any]) -> Floats:
+        """Return the scalar products between weighted sums of members, seen from the centre.
+
+        Masses are (sets, sums, members), and the result is (sets, sums, sums). The work is done
+        in the precision of the masses, on one triangle of the matrix.
+        """
+        n_sets, n_sums, _ = masses.shape
+        flat, to_centre = masses.reshape(-1, len(self)), self.to_centre.astype(masses.dtype)
+        triangle = np.zeros((n_sets, n_sums, n_sums))
+        for strip in strips(len(self), _PRODUCT_STRIP):
+            # Centring first keeps the sums small, so that single precision is enough.
+            tile = self.tile(strip, strip.stop, masses.dtype)
+            tile -= to_centre[: strip.stop]
+            tile -= to_centre[strip, None]
+            tile[:, strip] /= 2
+            pulls = (flat[:, : strip.stop] @ tile.T).reshape(n_sets, n_sums, -1)
+            triangle += pulls @ masses[:, :, strip].mT
+        return -(triangle + triangle.mT) / 2
+
+    def first_axis(self) -> Floats:
+        """Return the members' coordinates on the main axis of the cloud, up to a factor."""
+        roots = np.sqrt(self.weights / self.weight)
+
+        def project(vectors: Floats) -> Floats:
+            pulls = self.sums((vectors - np.outer(vectors @ roots, roots)) * roots) * roots
+            return np.outer(pulls @ roots, roots) - pulls
+
+        # A block Krylov space holds the axis after a few passes over the matrix.
+        basis = images = np.empty((0, len(self)))
+        block = np.random.default_rng(0).normal(size=(8, len(self)))
+        while len(basis) < min(len(self), 56):
+            fresh = np.linalg.qr(np.vstack([basis, block]).T)[0].T[len(basis) :]
+            block = project(fresh)
+            basis, images = np.vstack([basis, fresh]), np.vstack([images, block])
+        axis = np.linalg.eigh(basis @ images.T)[1][:, -1] @ basis / roots
+        return -axis if axis[0] > 0 else axis
