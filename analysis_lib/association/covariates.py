@@ -85,7 +85,7 @@ class Covariate:
         return self.categories[code] if self.numbers is None else f"{self.numbers[code]:.12g}"
 
     def as_groups(self, weights: Floats) -> Self:
-        """Keep the levels that weigh something, cutting many numbers into classes of like weight."""
+        """Keep the levels that weigh something; cut many numbers into classes of like weight."""
         known = self.codes != ABSENT
         totals = np.bincount(self.codes[known], weights[known], minlength=self.codes.max() + 1)
         present = np.flatnonzero(totals)
@@ -101,7 +101,7 @@ class Covariate:
         return type(self)(self.name, recoded[self.codes], names, ordered=self.ordered)
 
     def columns(self, rows: Indices) -> Floats:
-        """Return the design of some rows: a standardised number, or indicators of all levels but one."""
+        """Return the design of some rows: a standardised number, or flags of all levels but one."""
         codes = self.codes[rows]
         if self.numbers is None:
             return (codes[:, None] == np.unique(codes)[1:]).astype(np.float64)

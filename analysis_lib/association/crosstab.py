@@ -66,8 +66,8 @@ def cross_table(
     rows, columns = table.sum(axis=1) / total, table.sum(axis=0) / total
     expected = total * np.outer(rows, columns)
     chi_square = float(ratio((table - expected) ** 2, expected, undefined=0).sum())
-    free = np.count_nonzero(rows) - 1, len(columns) - 1
-    df = int(free[0] * free[1])
+    free = int(np.count_nonzero(rows)) - 1, len(columns) - 1
+    df = free[0] * free[1]
     as_counts = cases.frequency or np.ptp(kept_weights) == 0
     size = total if cases.frequency else total**2 / (kept_weights @ kept_weights)
 

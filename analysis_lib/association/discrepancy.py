@@ -97,7 +97,7 @@ def discrepancy_test(
     }
     p_values = dict.fromkeys(STATISTICS, np.nan)
     if permutations > 1 and total > 0:
-        tests = permuted_statistics(cloud, labels, permutations, seed, spread)
+        tests = permuted_statistics(cloud, labels, permutations, seed)
         p_values |= {name: p_value(tests[name]) for name in STATISTICS}
         if not discrepancies.all():
             p_values["Bartlett"] = np.nan
@@ -116,13 +116,13 @@ def discrepancy_test(
 
 
 def permuted_statistics(
-    cloud: Cloud, labels: Indices, permutations: int, seed: int, spread: float = 0
+    cloud: Cloud, labels: Indices, permutations: int, seed: int
 ) -> dict[str, Floats]:
     """Return what each test compares, for the observed labelling and then for permuted ones.
 
     Shuffling breaks any link between the groups and the weights, and with it changes how much
     group centres vary by chance. So each statistic is divided by the design effect of its own
-    labelling, which is 1 when weights are equal. `spread` is the observed denominator of Levene.
+    labelling, which is 1 when weights are equal.
     """
     # The largest group comes last, since its sums follow from those of the others.
     copies = cloud.row_weights if cloud.distances.cases.frequency else None
@@ -133,12 +133,12 @@ def permuted_statistics(
 
     def summarise(deals: Deals) -> tuple[Floats, Floats]:
         cells = deals.labels * len(cloud) + deals.places
-        masses = deals.totals(cells, k * len(cloud), deals.weights).reshape(-1, k, len(cloud))
-        reweighted = [
-            deals.totals(deals.labels, k, deals.weights * (deals.case_weights * moment))
-            for moment in moments[1:, deals.places]
-        ]
-        return masses[:, :-1], np.dstack([masses @ moments.T, *reweighted])
+        masses, reweighted = (
+            sums.reshape(-1, len(cloud))
+            for sums in deals.totals(cells, k * len(cloud), 1, deals.case_weights)
+        )
+        figures = np.hstack([masses @ moments.T, reweighted @ moments[1:].T])
+        return masses.reshape(-1, k, len(cloud))[:, :-1], figures.reshape(len(cells), k, -1)
 
     products, figures = permuted_products(cloud, labels, summarise, permutations, seed)
     weights, centre_sums, spread_sums, *reweighted = np.moveaxis(figures, 2, 0)
@@ -151,11 +151,9 @@ def permuted_statistics(
         for once, twice in zip((centre_sums, spread_sums), reweighted, strict=True)
     )
     between = (lengths / weights).sum(axis=1) / centre_effect  # rises with F and with R2
-    # Permuted groups share the common centre, so distances to it serve for Levene's denominator.
-    # The observed groups keep their own if it is larger, which errs on the side of caution.
-    spreads = np.full(len(weights), max(spread_sums[0].sum(), ROUNDING * size))
-    spreads[0] = max(spreads[0], spread / cloud.discrepancy**2 * size / cloud.weight)
-    statistics = _statistics(weights, discrepancies, 1, spreads)
+    # Under no link the groups share one centre, and distances to it give Levene's denominator.
+    spread = max(spread_sums[0].sum(), ROUNDING * size)
+    statistics = _statistics(weights, discrepancies, 1, spread)
     return {
         "F": between,
         "Fbf": between / (leverages * weights * discrepancies).sum(axis=1),
@@ -166,7 +164,7 @@ def permuted_statistics(
 
 
 def _statistics(
-    weights: Floats, discrepancies: Floats, overall: float, spread: Floats | float
+    weights: Floats, discrepancies: Floats, overall: float, spread: float
 ) -> dict[str, Floats]:
     """Compute the statistics from figures by group, which lie along the last axis."""
     k, size = weights.shape[-1], weights.sum(axis=-1)

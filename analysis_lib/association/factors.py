@@ -80,8 +80,8 @@ def multifactor_test(
 
     def summarise(deals: Deals) -> tuple[Floats, Floats]:
         columns = design[deals.labels]
-        weighted = columns.mT * deals.weights[:, None]
-        masses = [deals.totals(deals.places, len(cloud), x) for x in weighted.swapaxes(0, 1)[1:]]
+        weighted = columns.mT * deals.weights
+        masses = deals.totals(deals.places, len(cloud), *np.moveaxis(columns, 2, 0)[1:])
         once = to_centre[deals.places]
         moments = [(weighted * factor) @ columns for factor in (1, once, once * deals.case_weights)]
         return np.stack(masses, axis=1), np.stack(moments, axis=1)
@@ -172,7 +172,7 @@ def _added(products: Floats, moments: Floats, models: list[Any]) -> Floats:
     """Return the sum of squares that all the columns explain beyond those of each model."""
 
     def explained(model: Any) -> Floats:
-        block = (..., *np.ix_(model, model))
+        block: Any = (..., *np.ix_(model, model))
         inverse = np.linalg.pinv(moments[block], rtol=_COLLINEAR, hermitian=True)
         return (inverse * products[block]).sum(axis=(-2, -1))
 

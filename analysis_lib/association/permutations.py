@@ -26,15 +26,16 @@ class Deals(NamedTuple):
     labels: Indices
     """(deals, units)"""
     weights: Floats
-    """(deals, units), scaled so that a case weighs 1 on average."""
+    """(units,), scaled so that a case weighs 1 on average."""
     case_weights: Floats | float
     """The weight of one case of each unit."""
 
-    def totals(self, bins: Indices, n_bins: int, values: Floats) -> Floats:
-        """Add up values, as (deals, units), into (deals, bins)."""
-        cells = bins + n_bins * np.arange(len(values))[:, None]
-        sums = np.bincount(cells.ravel(), values.ravel(), len(values) * n_bins)
-        return sums.reshape(-1, n_bins).astype(np.float64, copy=False)
+    def totals(self, bins: Indices, n_bins: int, *factors: Floats | float) -> list[Floats]:
+        """Add up the weights times each factor, into (deals, bins)."""
+        size = len(self.labels) * n_bins
+        cells = (bins + np.arange(0, size, n_bins)[:, None]).ravel()
+        terms = (np.broadcast_to(self.weights * x, self.labels.shape).ravel() for x in factors)
+        return [np.asarray(np.bincount(cells, x, size), float).reshape(-1, n_bins) for x in terms]
 
 
 def permuted_products(
@@ -111,17 +112,17 @@ def _shuffled(
         random.permuted(dealt, axis=1, out=dealt)
         if strip.start == 0:
             dealt[0] = labels
-        yield Deals(places, dealt, np.broadcast_to(weights, dealt.shape), weights)
+        yield Deals(places, dealt, weights, weights)
 
 
 def _counted(table: Indices, count: int, random: np.random.Generator) -> Iterator[Deals]:
     """Draw tables of labels by members with the given margins, as shuffling all copies would."""
     labels, places = np.divmod(np.arange(table.size), table.shape[1])
     sizes, copies = table.sum(axis=1), table.sum(axis=0)
-    yield Deals(places, labels[None], table.reshape(1, -1).astype(np.float64), 1.0)
+    yield Deals(places, labels[None], table.ravel().astype(np.float64), 1.0)
     for _ in range(count - 1):
         left, dealt = copies.copy(), np.empty(table.shape)
         for label, size in enumerate(sizes):
             dealt[label] = drawn = random.multivariate_hypergeometric(left, size)
             left -= drawn
-        yield Deals(places, labels[None], dealt.reshape(1, -1), 1.0)
+        yield Deals(places, labels[None], dealt.ravel(), 1.0)

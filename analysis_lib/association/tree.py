@@ -100,7 +100,7 @@ def regression_tree(
                 return
         r2 = split.gain / (cloud.weight * cloud.discrepancy)
         nodes[-1] = replace(node, covariate=split.covariate.name, r2=r2, p_value=p)
-        left = _goes_left(split, codes[rows], cloud.row_weights @ sides >= cloud.weight / 2)
+        left = _goes_left(split, codes[rows], float(cloud.row_weights @ sides) >= cloud.weight / 2)
         grow(rows[left], path + "L", _rule(split, left=True))
         grow(rows[~left], path + "R", _rule(split, left=False))
 

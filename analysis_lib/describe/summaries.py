@@ -153,8 +153,8 @@ def completeness(sequences: Sequences, labels: ArrayLike | None = None) -> Compl
     """Say how far missing time and length set each cluster apart.
 
     A cluster is made by missingness if its share of missing time is at least 25 points above that
-    of the other rows. It is made by length if its mean length and the median length of all rows
-    differ by at least a quarter of the greater.
+    of the other rows. It is made by length if its mean length differs, by at least a quarter of
+    the greater, both from that of the other rows and from the median length.
     """
     cases, labels = sequences.cases, checked_labels(labels, len(sequences))
     gaps = (sequences.codes == counted_states(sequences, with_missing=False)).sum(axis=1)
@@ -163,9 +163,11 @@ def completeness(sequences: Sequences, labels: ArrayLike | None = None) -> Compl
     missing = np.bincount(labels, cases.row_weights * gaps[cases.of_row])
     shares, elsewhere = ratio(missing, time), ratio(missing.sum() - missing, time.sum() - time)
 
-    means = ratio(time, np.bincount(labels, cases.row_weights))
+    sizes = np.bincount(labels, cases.row_weights)
+    means, others = ratio(time, sizes), ratio(time.sum() - time, sizes.sum() - sizes)
     up_to = np.cumsum(np.bincount(lengths, cases.row_weights))
     median = np.argmax(up_to > up_to[-1] / 2 * (1 + TIE))
-    by_length = np.abs(means - median) >= _MARKED_GAP * np.maximum(means, median)
-    has_others = np.isfinite(elsewhere)
-    return Completeness(shares, means, shares - elsewhere >= _MARKED_GAP, by_length & has_others)
+    by_length = np.all(
+        [np.abs(means - x) >= _MARKED_GAP * np.maximum(means, x) for x in (others, median)], axis=0
+    )
+    return Completeness(shares, means, shares - elsewhere >= _MARKED_GAP, by_length)

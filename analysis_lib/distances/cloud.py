@@ -88,7 +88,7 @@ class Cloud:
         cells = np.bincount(
             labels * len(self) + self.places, self.row_weights, n_labels * len(self)
         )
-        return cells.reshape(n_labels, -1).astype(np.float64)
+        return np.asarray(cells, np.float64).reshape(n_labels, -1)
 
     def tile(
         self, places: slice | Indices, stop: int | None = None, dtype: DTypeLike = np.float64
