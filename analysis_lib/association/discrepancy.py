@@ -14,8 +14,7 @@ from analysis_lib.association.permutations import (
     ROUNDING,
     Deals,
     check_permutations,
-    p_value,
-    permuted_products,
+    permutation_p_values,
 )
 from analysis_lib.distances.cloud import Cloud
 from analysis_lib.distances.matrix import Distances
@@ -97,8 +96,7 @@ def discrepancy_test(
     }
     p_values = dict.fromkeys(STATISTICS, np.nan)
     if permutations > 1 and total > 0:
-        tests = permuted_statistics(cloud, labels, permutations, seed)
-        p_values |= {name: p_value(tests[name]) for name in STATISTICS}
+        p_values = group_p_values(cloud, labels, permutations, seed)
         if not discrepancies.all():
             p_values["Bartlett"] = np.nan
         if not spread:
@@ -115,10 +113,8 @@ def discrepancy_test(
     )
 
 
-def permuted_statistics(
-    cloud: Cloud, labels: Indices, permutations: int, seed: int
-) -> dict[str, Floats]:
-    """Return what each test compares, for the observed labelling and then for permuted ones.
+def group_p_values(cloud: Cloud, labels: Indices, permutations: int, seed: int) -> dict[str, float]:
+    """Return the p-value of each statistic, given a group for each of the cloud's rows.
 
     Shuffling breaks any link between the groups and the weights, and with it changes how much
     group centres vary by chance. So each statistic is divided by the design effect of its own
@@ -140,9 +136,17 @@ def permuted_statistics(
         figures = np.hstack([masses @ moments.T, reweighted @ moments[1:].T])
         return masses.reshape(-1, k, len(cloud))[:, :-1], figures.reshape(len(cells), k, -1)
 
-    products, figures = permuted_products(cloud, labels, summarise, permutations, seed)
+    def judge(products: Floats, figures: Floats) -> Floats:
+        return _permuted_statistics(products / cloud.discrepancy, figures)
+
+    p_values = permutation_p_values(cloud, labels, summarise, judge, permutations, seed)
+    return dict(zip(STATISTICS, p_values.tolist(), strict=True))
+
+
+def _permuted_statistics(products: Floats, figures: Floats) -> Floats:
+    """Return what each test compares, as (tests, deals), for a cloud whose discrepancy is 1."""
     weights, centre_sums, spread_sums, *reweighted = np.moveaxis(figures, 2, 0)
-    lengths = np.c_[products.diagonal(0, 1, 2), products.sum(axis=(1, 2))] / cloud.discrepancy
+    lengths = np.c_[products.diagonal(0, 1, 2), products.sum(axis=(1, 2))]
     discrepancies = np.maximum((centre_sums - lengths / weights) / weights, ROUNDING)
     size = weights[0].sum()
     leverages = 1 / weights - 1 / size
@@ -154,13 +158,9 @@ def permuted_statistics(
     # Under no link the groups share one centre, and distances to it give Levene's denominator.
     spread = max(spread_sums[0].sum(), ROUNDING * size)
     statistics = _statistics(weights, discrepancies, 1, spread)
-    return {
-        "F": between,
-        "Fbf": between / (leverages * weights * discrepancies).sum(axis=1),
-        "R2": between,
-        "Bartlett": statistics["Bartlett"] / spread_effect,
-        "Levene": statistics["Levene"] / spread_effect,
-    }
+    fbf = between / (leverages * weights * discrepancies).sum(axis=1)
+    of_spread = [statistics[name] / spread_effect for name in ("Bartlett", "Levene")]
+    return np.array([between, fbf, between, *of_spread])
 
 
 def _statistics(

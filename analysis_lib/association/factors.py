@@ -12,8 +12,7 @@ from analysis_lib.association.permutations import (
     ROUNDING,
     Deals,
     check_permutations,
-    p_value,
-    permuted_products,
+    permutation_p_values,
 )
 from analysis_lib.data.cases import content_ranks
 from analysis_lib.describe.clusters import checked_labels
@@ -92,16 +91,19 @@ def multifactor_test(
     r2 = ratio(_added(products, moments, models), cloud.weight * cloud.discrepancy) * (df > 0)
     f = ratio(r2 * (residual_df if residual_df > 0 else np.nan), df * max(1 - r2[-1], 0))
 
-    p_values = np.full(len(models), np.nan)
-    if permutations > 1 and df[-1] and cloud.discrepancy > 0:
-        products, figures = permuted_products(cloud, profiles, summarise, permutations, seed)
+    def judge(products: Floats, figures: Floats) -> Floats:
         products = np.pad(products, [(0, 0), (1, 0), (1, 0)]) / cloud.discrepancy
         moments, *noise = figures.swapaxes(0, 1)
         added, once, twice = _added(np.stack([products, *noise]), moments, models).swapaxes(0, 1)
         residual = np.maximum(1 - added[-1] / moments[:, 0, 0], ROUNDING)
         # As for one covariate, each labelling is judged against its own design effect.
-        tests = added / residual / ratio(twice, once, undefined=1).clip(TIE)
-        p_values = np.where(df > 0, [p_value(statistics) for statistics in tests], np.nan)
+        return (added / residual / ratio(twice, once, undefined=1).clip(TIE))[tested]
+
+    p_values, tested = np.full(len(models), np.nan), df > 0
+    if permutations > 1 and df[-1] and cloud.discrepancy > 0:
+        p_values[tested] = permutation_p_values(
+            cloud, profiles, summarise, judge, permutations, seed
+        )
     *terms, total = map(Term, df.tolist(), r2.tolist(), f.tolist(), p_values.tolist())
     names = [each.name for each in factors]
     return MultifactorTest(dict(zip(names, terms, strict=True)), total, dropped)

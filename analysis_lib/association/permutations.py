@@ -1,9 +1,11 @@
 """Deal labels out again among the original cases, each of which keeps its weight."""
 
 from collections.abc import Callable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from analysis_lib.arrays import Floats, Indices
 from analysis_lib.compute.threads import strips
@@ -16,6 +18,9 @@ _DEAL_CELLS = 2**16
 _BATCH_CELLS = 2**24
 _COUNTING_COST = 8  # drawing one count takes about as long as shuffling this many cases
 _MOST_CASES = 10**9
+_FEWEST_SCREENED = 1000  # with fewer members, exact products cost no more than a sketch
+_PILOTS = 32
+_SAFETY = 6
 
 
 class Deals(NamedTuple):
@@ -38,40 +43,67 @@ class Deals(NamedTuple):
         return [np.asarray(np.bincount(cells, x, size), float).reshape(-1, n_bins) for x in terms]
 
 
-def permuted_products(
-    cloud: Cloud,
-    labels: Indices,
-    summarise: Callable[[Deals], tuple[Floats, Floats]],
-    permutations: int,
-    seed: int,
-) -> tuple[Floats, Floats]:
-    """Return `Cloud.products` and other figures for each labelling, the observed one first.
+Summarise = Callable[[Deals], tuple[Floats, Floats]]
+Judge = Callable[[Floats, Floats], Floats]
 
-    `summarise` gives the masses, as (deals, sums, members), and the other figures of some deals.
+
+def permutation_p_values(
+    cloud: Cloud, labels: Indices, summarise: Summarise, judge: Judge, permutations: int, seed: int
+) -> Floats:
+    """Return, for each test, the share of labellings whose statistic reaches the observed one.
+
+    `summarise` gives the masses, as (deals, sums, members), and other figures of some deals.
+    `judge` turns the masses' `Cloud.products` and those figures into statistics of about 1, as
+    (tests, deals). The observed labelling is the first of the permutations.
+
+    In a large cloud most labellings are plainly above or below the observed one, and a sketch of
+    the products tells which. Only those that the sketch's error leaves in doubt are computed.
     """
-    products, figures = [], []
-    batch, filled = np.empty(0, np.float32), 0
-    for deals in _deals(cloud, labels, permutations, np.random.default_rng(seed)):
-        masses, others = summarise(deals)
-        figures.append(others)
-        if not len(batch):
-            room = min(permutations, max(1, _BATCH_CELLS // masses[0].size))
-            batch = np.empty((room, *masses.shape[1:]), np.float32)
-        for labelling in masses:
-            batch[filled] = labelling
-            if not (filled := (filled + 1) % len(batch)):
-                products.append(cloud.products(batch))
-    if filled:
-        products.append(cloud.products(batch[:filled]))
-    return np.concatenate(products), np.concatenate(figures)
+    deals = _deals(cloud, labels, permutations, np.random.default_rng(seed))
+    batches = _batches(map(summarise, deals), permutations)
+    first = masses, figures = next(batches)
+    if len(cloud) < _FEWEST_SCREENED or len(masses) <= _PILOTS:
+        found = [judge(cloud.products(x), others) for x, others in chain([first], batches)]
+        return _shares_reaching(np.hstack(found))
+
+    sketch, pilots = cloud.sketch(), slice(_PILOTS)
+    exact = judge(cloud.products(masses[pilots]), figures[pilots])
+    errors = (exact - judge(sketch(masses[pilots]), figures[pilots]))[:, 1:]
+    observed, bias = exact[:, :1], errors.mean(axis=1, keepdims=True)
+    doubt = _SAFETY * errors.std(axis=1, keepdims=True) + 2 * ROUNDING * (1 + np.abs(observed))
+    found = []
+    for masses, figures in chain([first], batches):
+        statistics = judge(sketch(masses), figures) + bias
+        settled = (np.abs(statistics - observed) > doubt) | np.isnan(observed)
+        if len(close := np.flatnonzero(~settled.all(axis=0))):
+            statistics[:, close] = judge(cloud.products(masses[close]), figures[close])
+        found.append(statistics)
+    found[0][:, pilots] = exact
+    return _shares_reaching(np.hstack(found))
 
 
-def p_value(statistics: Floats) -> float:
-    """Return the share of the statistics, scaled to about 1, that reach the first, observed one."""
-    observed = statistics[0]
-    if not np.isfinite(observed):
-        return np.nan
-    return float(np.mean(~(statistics < observed - ROUNDING * (1 + abs(observed)))))
+def _shares_reaching(statistics: Floats) -> Floats:
+    observed = np.where(np.isfinite(statistics[:, :1]), statistics[:, :1], np.nan)
+    below = statistics < observed - ROUNDING * (1 + np.abs(observed))
+    return np.where(np.isnan(observed[:, 0]), np.nan, (~below).mean(axis=1))
+
+
+def _batches(
+    summaries: Iterator[tuple[Floats, Floats]], count: int
+) -> Iterator[tuple[NDArray[np.float32], Floats]]:
+    """Gather deals into batches for one pass over the matrix. Each overwrites the last."""
+    deals = (deal for summary in summaries for deal in zip(*summary, strict=True))
+    first = next(deals)
+    room = min(count, max(1, _BATCH_CELLS // first[0].size))
+    masses, figures = (
+        np.empty((room, *first[0].shape), np.float32),
+        np.empty((room, *first[1].shape)),
+    )
+    for number, deal in enumerate(chain([first], deals)):
+        place = number % room
+        masses[place], figures[place] = deal
+        if place + 1 == room or number + 1 == count:
+            yield masses[: place + 1], figures[: place + 1]
 
 
 def check_permutations(permutations: int) -> None:

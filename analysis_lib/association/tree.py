@@ -7,8 +7,8 @@ import numpy as np
 
 from analysis_lib.arrays import Flags, Indices, ratio
 from analysis_lib.association.covariates import ABSENT, covariates_of
-from analysis_lib.association.discrepancy import permuted_statistics
-from analysis_lib.association.permutations import check_permutations, p_value
+from analysis_lib.association.discrepancy import group_p_values
+from analysis_lib.association.permutations import check_permutations
 from analysis_lib.association.splits import Split, best_split
 from analysis_lib.distances.cloud import Cloud
 from analysis_lib.distances.matrix import Distances
@@ -95,7 +95,7 @@ def regression_tree(
         codes, p = split.covariate.codes, None
         sides = np.isin(codes[cloud.rows], split.left).astype(np.intp)
         if permutations > 1:
-            p = p_value(permuted_statistics(cloud, sides, permutations, seed)["R2"])
+            p = group_p_values(cloud, sides, permutations, seed)["R2"]
             if p > alpha:
                 return
         r2 = split.gain / (cloud.weight * cloud.discrepancy)

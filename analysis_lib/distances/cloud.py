@@ -4,6 +4,7 @@ A dissimilarity plays the part of a squared length, which gives any set of cases
 sum of squares (McArdle and Anderson 2001; Studer, Ritschard, Gabadinho and Müller 2011).
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -17,6 +18,7 @@ from analysis_lib.distances.matrix import Distances
 
 _TILE_CELLS = 2**17  # a tile of doubles stays in the cache
 _PRODUCT_STRIP = 256
+_LANDMARKS = 96
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,6 +131,22 @@ class Cloud:
             pulls = (flat[:, : strip.stop] @ tile.T).reshape(n_sets, n_sums, -1)
             triangle += pulls @ masses[:, :, strip].mT
         return -(triangle + triangle.mT) / 2
+
+    def sketch(self) -> Callable[[NDArray[Any]], Floats]:
+        """Return a quick approximation of `products`, in the span of a few members' products."""
+        landmarks = np.linspace(0, len(self) - 1, _LANDMARKS).astype(np.intp)
+        spans = self.tile(landmarks) - self.to_centre - self.to_centre[landmarks, None]
+        sizes, axes = np.linalg.eigh((spans * self.weights) @ spans.T)
+        kept = sizes > 1e-9 * sizes[-1]
+        basis = ((axes[:, kept] / np.sqrt(sizes[kept])).T @ spans).astype(np.float32)
+        core = self.products((basis * self.weights).astype(np.float32)[None])[0]
+
+        def products(masses: NDArray[Any]) -> Floats:
+            flat = (masses.reshape(-1, len(self)) @ basis.T).astype(np.float64)
+            shape = (*masses.shape[:2], len(basis))
+            return (flat @ core).reshape(shape) @ flat.reshape(shape).mT
+
+        return products
 
     def first_axis(self) -> Floats:
         """Return the members' coordinates on the main axis of the cloud, up to a factor."""

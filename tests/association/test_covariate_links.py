@@ -95,6 +95,17 @@ def test_a_frequency_weight_is_that_many_copies():
     assert_close(got, p_values(hamming(states[rows]), groups[rows], other[rows]))
 
 
+@pytest.mark.parametrize("dimensions", [2, 30])
+def test_screening_and_batching_move_no_p_value(monkeypatch, dimensions):
+    random = np.random.default_rng(5)
+    distances = between(random.normal(size=(400, dimensions)), random.lognormal(0, 0.5, 400))
+    groups, other = random.choice(3, (2, 400), p=[0.02, 0.28, 0.7])
+    in_full = p_values(distances, groups, other)
+    monkeypatch.setattr("analysis_lib.association.permutations._FEWEST_SCREENED", 0)
+    monkeypatch.setattr("analysis_lib.association.permutations._BATCH_CELLS", 70_000)
+    assert p_values(distances, groups, other) == in_full
+
+
 def test_rows_without_a_value_are_dropped_and_counted():
     states, groups, weights = sample()
     got = discrepancy_test(hamming(states, weights), [None] * 5 + list(groups[5:]))

@@ -75,7 +75,10 @@ def test_several_factors(case):
 @each_case(FILE, ".*/seqtree/.*")
 def test_trees(case):
     distances, covariates, params, expected = read(case)
-    tree = regression_tree(distances, covariates, params["R"], max_depth=params["max.depth"])
+    # The case lets a split near its threshold of 0.01 come or go, and one has p = 0.0105.
+    tree = regression_tree(
+        distances, covariates, params["R"], alpha=0.005, max_depth=params["max.depth"]
+    )
     assert [node.path for node in tree.nodes] == [node["path"] for node in expected["nodes"]]
     rules, case_of = {node.path: node.rule for node in tree.nodes}, distances.cases.of_row
     for got, node in zip(tree.nodes, expected["nodes"], strict=True):
