@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from analysis_lib.arrays import TIE, Floats, Indices, ratio
+from analysis_lib.arrays import Floats, Indices, ratio
 from analysis_lib.association.covariates import ABSENT, groups_of
 from analysis_lib.data.cases import Cases, WeightType
 from analysis_lib.describe.clusters import checked_labels
@@ -75,8 +75,8 @@ def cross_table(
         effect, test_df = total / size, float(df)
         variances = effect * expected * np.outer(1 - rows, 1 - columns)
     else:
-        squares, fourths = (_tabulate(cells, kept_weights**power, shape) for power in (2, 4))
-        effect, test_df = _rao_scott(rows, columns, squares / total, fourths / total**2, df)
+        squares = _tabulate(cells, kept_weights**2, shape)
+        effect, test_df = _rao_scott(rows, columns, squares / total, df)
         by_row, by_column = ((np.eye(len(x)) - x[:, None]) ** 2 for x in (rows, columns))
         variances = by_row @ squares @ by_column.T
     return CrossTable(
@@ -99,17 +99,14 @@ def _tabulate(cells: Indices, values: Floats, shape: tuple[int, int]) -> Floats:
     return np.bincount(cells, values, shape[0] * shape[1]).reshape(shape).astype(np.float64)
 
 
-def _rao_scott(
-    rows: Floats, columns: Floats, squares: Floats, fourths: Floats, df: int
-) -> tuple[float, float]:
+def _rao_scott(rows: Floats, columns: Floats, squares: Floats, df: int) -> tuple[float, float]:
     """Return the mean design effect, and the degrees of freedom that match Pearson's variance.
 
     Pearson's statistic is the squared length of a sum of one vector per case, and two such vectors
-    have the product w w' a(row, row') b(column, column'). Pairs of a case with itself give the
-    statistic's mean, and the other pairs its variance.
+    have the product w w' a(row, row') b(column, column'). Their squared lengths give the
+    statistic's mean, and their squared products its variance.
     """
     a, b = (np.diag(ratio(1, shares, undefined=0)) - 1 for shares in (rows, columns))
-    lengths = np.outer(a.diagonal(), b.diagonal())
-    mean = float((squares * lengths).sum())
-    half_variance = (squares * (a**2 @ squares @ b**2)).sum() - (fourths * lengths**2).sum()
-    return mean / df, float(np.clip(mean**2 / max(half_variance, TIE * mean**2), 1, df))
+    mean = float(a.diagonal() @ squares @ b.diagonal())
+    half_variance = (squares * (a**2 @ squares @ b**2)).sum()
+    return mean / df, float(mean**2 / half_variance)
