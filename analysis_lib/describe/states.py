@@ -21,4 +21,5 @@ def state_weights(sequences: Sequences, labels: ArrayLike | None = None) -> Floa
         np.bincount(offsets + codes[cases.of_row], cases.row_weights, size)
         for codes in np.ascontiguousarray(sequences.codes.T)
     ]
-    return np.reshape(weights, (len(weights), -1, slots)).transpose(1, 0, 2)[:, :, 1:]
+    by_position = np.array(weights, np.float64).reshape(len(weights), -1, slots)
+    return by_position.transpose(1, 0, 2)[:, :, 1:]
