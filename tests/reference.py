@@ -18,6 +18,7 @@ SHARED = Path(os.environ.get("TYPOLOGIA_SHARED", Path(__file__).parents[2] / "sh
 
 # The reference cases that no test reproduces, as (file, pattern of the id, reason).
 LEFT_OUT = [
+    ("sequences/association", ".*-random-sampling", "its null ignores the weights' variance"),
     ("sequences/points", r"ward\.D2?/weighted", "R's call is not weighted Ward"),
     ("sequences/points", "silhouettes/zero-weight-cluster", "marked as no target"),
     ("sequences/*_hierarchical", r"zero-weights/.*|ward-and-aggregation", "marked as no target"),

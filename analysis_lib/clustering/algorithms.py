@@ -1,58 +1,69 @@
-"""Every algorithm by name, as a function that gives one partition for each k.
+"""Every algorithm by name, as a function of a space that gives one partition for each k.
 
-An algorithm's keyword-only parameters are its options in the config. Kernels are imported on
-use, since checking a config must not wait for numba.
+An algorithm's keyword-only parameters are its options in the config, but for `seed`, which is
+the study's. Kernels are imported on use, since checking a config must not wait for numba.
 """
 
 from collections.abc import Callable
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from analysis_lib.arrays import Indices
+from analysis_lib.clustering.centre_sweeps import kmeans_sweep, ward_kmeans_sweep
 from analysis_lib.clustering.linkages import LINKAGES
-from analysis_lib.clustering.tree import Tree
-from analysis_lib.distances.matrix import Distances
+from analysis_lib.clustering.partitions import Partitions
+from analysis_lib.distances.space import Space
+
+Need = Literal["matrix", "points", "measure"]
 
 
-class Partitions(NamedTuple):
-    """One labelling of the rows for each k, with what else the algorithm found."""
+class Algorithm(NamedTuple):
+    """An algorithm, and the most that it asks of a space."""
 
-    labels: list[Indices]
-    medoids: list[Indices] | None = None
-    tree: Tree | None = None
+    run: Callable[..., Partitions]
+    needs: Need
+
+
+def need_of(method: str, options: dict[str, Any], has_points: bool) -> Need:
+    """Say what an algorithm asks of a space. Ward can work from coordinates alone."""
+    if method == "ward" and has_points and options.get("squared") is not False:
+        return "points"
+    return ALGORITHMS[method].needs
 
 
 def _tree_cuts(method: str) -> Callable[..., Partitions]:
     def with_beta(
-        distances: Distances,
-        ks: list[int],
-        *,
-        squared: bool | None = None,
-        beta: float | None = None,
+        space: Space, ks: list[int], *, squared: bool | None = None, beta: float | None = None
     ) -> Partitions:
-        from analysis_lib.clustering.hierarchical import hierarchical
+        if need_of(method, {"squared": squared}, space.points is not None) == "points":
+            from analysis_lib.clustering.ward import ward
 
-        tree = hierarchical(distances, method, squared=squared, beta=beta)
+            tree = ward(space.points)
+        else:
+            from analysis_lib.clustering.hierarchical import hierarchical
+
+            tree = hierarchical(space.distances, method, squared=squared, beta=beta)
         return Partitions([tree.cut(k) for k in ks], tree=tree)
 
-    def without(distances: Distances, ks: list[int], *, squared: bool | None = None) -> Partitions:
-        return with_beta(distances, ks, squared=squared)
+    def without(space: Space, ks: list[int], *, squared: bool | None = None) -> Partitions:
+        return with_beta(space, ks, squared=squared)
 
     linkage = LINKAGES[method]
     return with_beta if linkage and linkage.beta else without
 
 
 def _medoid_search(start: Literal["build", "ward"]) -> Callable[..., Partitions]:
-    def search(distances: Distances, ks: list[int]) -> Partitions:
+    def search(space: Space, ks: list[int]) -> Partitions:
         from analysis_lib.clustering.pam import pam_range
 
-        fits = pam_range(distances, ks, start=start)
+        fits = pam_range(space.distances, ks, start=start)
         return Partitions([fit.labels for fit in fits], [fit.medoids for fit in fits])
 
     return search
 
 
-ALGORITHMS: dict[str, Callable[..., Partitions]] = {
-    **{method: _tree_cuts(method) for method in LINKAGES},
-    "pam": _medoid_search("build"),
-    "ward_pam": _medoid_search("ward"),
+ALGORITHMS: dict[str, Algorithm] = {
+    **{method: Algorithm(_tree_cuts(method), "matrix") for method in LINKAGES},
+    "pam": Algorithm(_medoid_search("build"), "matrix"),
+    "ward_pam": Algorithm(_medoid_search("ward"), "matrix"),
+    "kmeans": Algorithm(kmeans_sweep, "points"),
+    "ward_kmeans": Algorithm(ward_kmeans_sweep, "points"),
 }

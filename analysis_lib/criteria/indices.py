@@ -43,7 +43,7 @@ def assess(distances: Distances, partitions: Sequence[ArrayLike]) -> list[Assess
             indices[name] = np.average(values, weights=cells.weights)
         assessments.append(
             Assessment(
-                {name: float(indices[name]) for name in DIRECTIONS},
+                {name: float(indices[name]) for name in DIRECTIONS if name in indices},
                 widths["ASWw"][cells.of_row],
                 _medoid_rows(cells, partition, sums.plain),
             )

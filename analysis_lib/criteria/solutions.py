@@ -1,11 +1,15 @@
 """A solution: one partition of the sweep, with all that was measured on it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
 from analysis_lib.arrays import Floats, Indices, ratio
 from analysis_lib.clustering.tree import Tree
+
+EXACT_UP_TO = 5000
+"""Distinct cases. Above, unless an algorithm needs a matrix, indices come from samples."""
 
 # How each index picks a solution: by its largest value (1), its smallest (-1), or not at all (0).
 DIRECTIONS = {
@@ -19,6 +23,7 @@ DIRECTIONS = {
     "CHsq": 1,
     "R2": 0,  # it grows with k whatever the data
     "R2sq": 0,
+    "CCC": 1,  # only where cases have coordinates
 }
 
 
@@ -31,12 +36,20 @@ class Solution:
     labels: Indices
     indices: dict[str, float]
     silhouettes: Floats
-    """The ASWw silhouette of each row."""
+    """The ASWw silhouette of each row. Where indices are estimates, only the chosen one has it."""
     medoids: Indices
     """The most central row of each cluster."""
     shares: Floats
     """Each cluster's share of the weight."""
     names: tuple[str, ...] = ()
+    errors: dict[str, float] = field(default_factory=dict)
+    """The standard error of each index that is estimated from samples."""
+    centres: Floats | None = None
+    """The points around which the algorithm formed the clusters, if it did."""
+
+    @property
+    def is_estimated(self) -> bool:
+        return bool(self.errors)
 
     @property
     def k(self) -> int:
@@ -48,6 +61,8 @@ class Solution:
 
     def cluster_silhouettes(self, row_weights: Floats) -> Floats:
         """Return the weighted mean silhouette of each cluster."""
+        if not len(self.silhouettes):
+            return np.full(self.k, np.nan)
         totals = np.bincount(self.labels, self.silhouettes * row_weights)
         return ratio(totals, np.bincount(self.labels, row_weights))
 
@@ -58,3 +73,4 @@ class Run:
 
     solutions: list[Solution]
     tree: Tree | None
+    details: Any = None

@@ -79,8 +79,8 @@ def read_column(column: Any, categorical: bool) -> Floats | tuple[Codes, tuple[s
     if column.dtype.kind in "fiu" and not categorical:
         return _measurements(column, read_numbers(column))
     spelt = Spelt(column)
-    if not categorical and column.dtype.name != "category":
-        if spelt.holds_numbers():
+    if not categorical:
+        if column.dtype.name != "category" and spelt.holds_numbers():
             return _measurements(column, spelt.numbers())
         if any(spelt.labels) and all(map(_DATE.fullmatch, filter(None, spelt.labels))):
             raise _date(column)

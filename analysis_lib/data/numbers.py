@@ -1,11 +1,12 @@
 """Numbers as people write them: with a decimal point or comma, and grouped digits."""
 
 import re
+from collections.abc import Iterable
 from typing import Any, Literal
 
 import numpy as np
 
-from analysis_lib.data.text import BLANKS
+from analysis_lib.data.text import BLANKS, as_label
 from analysis_lib.errors import InputError
 
 Decimal = Literal[".", ","] | None
@@ -20,7 +21,13 @@ _NUMBER = {
 }
 
 
-def parse_numbers(column: Any, decimal: Decimal = None, delimiter: str = ",") -> Any:
+def is_number(text: str) -> bool:
+    return any(pattern.fullmatch(text.translate(_TIDY)) for pattern in _NUMBER.values())
+
+
+def parse_numbers(
+    column: Any, decimal: Decimal = None, delimiter: str = ",", missing: Iterable[str] = ()
+) -> Any:
     """Read a pandas Series of text as numbers, with NaN for empty cells.
 
     Without `decimal`, the mark is the one that fits the most cells. Where both fit (1,234),
@@ -29,7 +36,8 @@ def parse_numbers(column: Any, decimal: Decimal = None, delimiter: str = ",") ->
     import pandas as pd
 
     cells, spellings = column.factorize()
-    labels = [label.translate(_TIDY) for label in spellings.tolist()]
+    codes = set(map(as_label, missing))
+    labels = ["" if codes and as_label(x) in codes else x.translate(_TIDY) for x in spellings]
     written = [label for label in labels if label not in BLANKS]
     misfits = {
         mark: [label for label in written if not _NUMBER[mark].fullmatch(label)]

@@ -7,14 +7,13 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from analysis_lib.data.decoding import read_text
-from analysis_lib.data.numbers import Decimal, parse_numbers
-from analysis_lib.data.text import find_label
+from analysis_lib.data.numbers import Decimal, is_number, parse_numbers
+from analysis_lib.data.text import BLANKS, as_label, find_label, natural_order
 from analysis_lib.errors import InputError, listing, suggestion
 
 _DELIMITERS = ",;\t|"
@@ -67,10 +66,27 @@ class Sheet:
     def text(self, column: str, key: str) -> pd.Series:
         return self.cells[self.find(column, key)]
 
-    def numbers(self, column: str, key: str) -> pd.Series:
-        """Read a column as numbers, with NaN for empty cells."""
+    def categories(self, column: str, key: str, missing: Iterable[str] = ()) -> pd.Series:
+        """Read a column as categories in their natural order, with NaN for empty cells."""
+        cells = self.text(column, key)
+        places, spellings = cells.factorize()
+        labels = [as_label(spelling) for spelling in spellings]
+        levels = natural_order(set(labels) - BLANKS - set(map(as_label, missing)))
+        code_of = {level: code for code, level in enumerate(levels)}
+        codes = np.array([code_of.get(label, -1) for label in labels])[places]
+        return pd.Series(pd.Categorical.from_codes(codes, levels), cells.index, name=cells.name)
+
+    def holds_numbers(self, column: str, key: str, missing: Iterable[str] = ()) -> bool:
+        """Whether most of a column's filled cells are numbers, so that any others are slips."""
+        cells = self.text(column, key)
+        filled = cells[~cells.isin([*BLANKS, *missing])]
+        spread = filled.iloc[:: max(1, len(filled) // 1000)].tolist()
+        return 2 * sum(map(is_number, spread)) > len(spread)
+
+    def numbers(self, column: str, key: str, missing: Iterable[str] = ()) -> pd.Series:
+        """Read a column as numbers, with NaN for empty cells and for the `missing` codes."""
         try:
-            return parse_numbers(self.text(column, key), self.decimal, self.delimiter)
+            return parse_numbers(self.text(column, key), self.decimal, self.delimiter, missing)
         except InputError as error:
             raise InputError(str(error), error.key or key) from None
 

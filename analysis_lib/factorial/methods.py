@@ -6,7 +6,7 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from analysis_lib.data.table import Table, spelt_names
-from analysis_lib.errors import check_options, look_up
+from analysis_lib.errors import check_options, look_up, options_of
 from analysis_lib.factorial.analysis import Factorial
 from analysis_lib.factorial.ca import ca
 from analysis_lib.factorial.mca import famd, mca
@@ -38,3 +38,15 @@ def factorial_analysis(
     function = look_up(METHODS, method, "method")
     check_options(method, function, options)
     return function(data, axes, weights, **options)
+
+
+def analyse(table: Table, settings: dict[str, Any], supplementary: Iterable[str] = ()) -> Factorial:
+    """Run the analysis that a study's `factorial` settings describe.
+
+    A table of counts carries its row totals as weights, so CA does not apply them again.
+    """
+    method = settings.get("method") or method_for(table, supplementary)
+    function = look_up(METHODS, method, "method")
+    options = {key: settings[key] for key in options_of(function) if key in settings}
+    weights = table.weights > 0 if method == "ca" else None
+    return function(table, settings.get("axes"), weights, supplementary=supplementary, **options)

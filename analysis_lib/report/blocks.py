@@ -12,10 +12,16 @@ class Order(IntEnum):
     """Where a section comes in the report."""
 
     CONCLUSION = 0
+    EVIDENCE = 5
     DATA = 10
+    VARIABLES = 15
+    AXES = 20
     CRITERIA = 30
     TREE = 40
     CLUSTERS = 50
+    DESCRIPTION = 60
+    COVARIATES = 65
+    ROBUSTNESS = 70
     EXPLORER = 80
     SETTINGS = 90
 

@@ -1,5 +1,6 @@
 """What the report and the exports are written from."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,6 +8,7 @@ from analysis_lib.clustering.tree import Tree
 from analysis_lib.criteria.choice import Choice
 from analysis_lib.criteria.solutions import Run, Solution
 from analysis_lib.data.sample import Attributes, Sample
+from analysis_lib.distances.space import Space
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,7 +18,17 @@ class Findings:
     sample: Sample
     runs: list[Run]
     choice: Choice
-    attributes: Attributes | None = None
+    attributes: Attributes | None
+    find_space: Callable[[str], Space]
+
+    @cached_property
+    def space(self) -> Space:
+        """The chosen distance. On large data no matrix is `stored`, and none must be asked for."""
+        return self.find_space(self.chosen.distance)
+
+    @property
+    def chosen_run(self) -> Run:
+        return next(run for run in self.runs if run.solutions[0].key[:2] == self.chosen.key[:2])
 
     @property
     def chosen(self) -> Solution:

@@ -10,6 +10,7 @@ INDEX_TITLES = {
     "HG": "Hubert’s gamma",
     "PBC": "Point-biserial correlation",
     "HC": "Hubert’s C (lower is better)",
+    "CCC": "Cubic clustering criterion",
     "ASW": "Average silhouette width",
     "HGSD": "Hubert’s Somers’ D",
     "CH": "Calinski–Harabasz",

@@ -7,8 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from analysis_lib.clustering.algorithms import need_of
+from analysis_lib.criteria.solutions import EXACT_UP_TO
 from analysis_lib.data.sample import Sample
 from analysis_lib.data.sheet import Sheet
+from analysis_lib.distances.space import Space
 from analysis_lib.errors import InputError, listing, suggestion
 from analysis_lib.study.config.dataset import MOST_CLUSTERS, Dataset
 from analysis_lib.study.config.methods import Variant
@@ -26,11 +29,15 @@ class Checked:
     config: Dataset
     reading: dict[str, Any]
     files: list[Path]
+    data_files: list[Path] = field(default_factory=list)
     rows: int = 0
     distinct: int = 0
     ks: list[int] = field(default_factory=list)
     distances: list[Variant] = field(default_factory=list)
     matrix_bytes: dict[str, int] = field(default_factory=dict)
+    """The size of each matrix that has to be stored."""
+    pairs: dict[str, list[str]] = field(default_factory=dict)
+    """The algorithms that run on each distance."""
     algorithms: list[Variant] = field(default_factory=list)
     given_ks: dict[str, int] = field(default_factory=dict)
     candidates: list[list[str]] = field(default_factory=list)
@@ -77,7 +84,8 @@ class _DatasetCheck:
         with self.at():
             self.result.algorithms = self.dataset.algorithm_variants()
             self.result.reading = self.dataset.reading(self.folder)
-            self.result.files.append(Path(self.result.reading["path"]))
+            self.result.data_files = self.dataset.data_files(self.folder)
+            self.result.files += self.result.data_files
             sheet = self.reader.read_rows(self.result.reading)
         if sheet is not None:
             sample = self.check_file(sheet)
@@ -87,6 +95,7 @@ class _DatasetCheck:
         if sheet is not None and sample is not None:
             self.check_size(sample)
             self.check_given(sheet, sample)
+            self.check_all_run()
         if not any(self.problems.any_within((*self.place, key)) for key in _SWEEP_KEYS):
             self.check_choice(is_read=sample is not None)
         return self.result
@@ -108,7 +117,7 @@ class _DatasetCheck:
         return None
 
     def check_distances(self, sample: Sample | None) -> None:
-        compare = import_module(f"{self.dataset.home}.compare")
+        compare = import_module(self.dataset.comparer)
         for distance in self.dataset.distance_variants():
             self.result.distances.append(distance)
             with self.at(*distance.place):
@@ -116,9 +125,28 @@ class _DatasetCheck:
                 self.result.distances[-1] = distance
                 self.result.files += files
                 if sample is not None:
-                    measure = compare.measure(sample.data, distance._asdict())
-                    size = len(sample.cases) ** 2 * np.dtype(measure.dtype).itemsize
-                    self.result.matrix_bytes[distance.name] = size
+                    self.check_space(distance, compare.space(sample.data, distance._asdict()))
+
+    def check_space(self, distance: Variant, space: Space) -> None:
+        """Keep the algorithms that can work on a distance, and see whether they need its matrix."""
+        has_points, needs = space.points is not None, {}
+        for each in self.result.algorithms:
+            is_given = each.method == "given"
+            need = "measure" if is_given else need_of(each.method, each.options, has_points)
+            if has_points or need != "points":
+                needs[each.name] = need
+            if (centres := each.options.get("centres")) and space.embed:
+                with self.at(*each.place):
+                    self.result.given_ks[each.name] = len(space.embed(centres))
+        self.result.pairs[distance.name] = list(needs)
+        if not needs:
+            raise InputError(
+                "Every algorithm listed needs coordinates, which this distance does not give. "
+                "Add one that works on distances, such as ward or pam."
+            )
+        if "matrix" in needs.values() or len(space.cases) <= EXACT_UP_TO:
+            size = len(space.cases) ** 2 * np.dtype(space.measure.dtype).itemsize
+            self.result.matrix_bytes[distance.name] = size
 
     def check_size(self, sample: Sample) -> None:
         self.result.rows, self.result.distinct = sample.n_input, len(sample.cases)
@@ -129,6 +157,16 @@ class _DatasetCheck:
                 "Check the path and the columns.",
             )
         self.result.ks = sorted({min(k, most) for k in self.result.ks})
+
+    def check_all_run(self) -> None:
+        running = {name for names in self.result.pairs.values() for name in names}
+        for each in self.result.algorithms if self.dataset.algorithms and running else ():
+            if each.name not in running:
+                self.problems.add(
+                    (*self.place, *each.place),
+                    f"{each.method} needs coordinates, which no distance here gives. "
+                    "Use pam or ward, or a Euclidean distance on a table.",
+                )
 
     def check_given(self, sheet: Sheet, sample: Sample) -> None:
         for algorithm in self.result.algorithms:
@@ -153,7 +191,13 @@ class _DatasetCheck:
             distances = _matching(result.distances, choose.distance, "distance")
         with self.at("choose"):
             algorithms = _matching(result.algorithms, choose.algorithm, "algorithm")
-        result.candidates = [[distance, each] for distance in distances for each in algorithms]
+        pairs = [[name, each] for name in distances for each in result.pairs.get(name, algorithms)]
+        result.candidates = [pair for pair in pairs if pair[1] in algorithms]
+        if distances and algorithms and pairs and not result.candidates:
+            self.problems.add(
+                (*self.place, "choose"),
+                "This algorithm needs coordinates: choose a Euclidean distance.",
+            )
         if choose.names and choose.k and len(choose.names) != choose.k:
             self.problems.add(
                 (*self.place, "choose", "names"),

@@ -47,7 +47,9 @@ def _check(options: Namespace) -> int:
     )
     for name, sizes in plan.datasets.items():
         # Linkages keep a row of doubles for up to a third of the cases.
-        memory = _START_UP_BYTES + max(sizes["matrix_bytes"]) + sizes["distinct"] ** 2 * 8 / 3
+        memory = (
+            _START_UP_BYTES + max(sizes["matrix_bytes"], default=0) + sizes["distinct"] ** 2 * 8 / 3
+        )
         _console.print(
             f"[bold]{escape(name)}[/]: {sizes['rows']:,} rows, {sizes['distinct']:,} distinct; "
             f"{sizes['solutions']:,} solutions; about {_size(memory)} of memory "

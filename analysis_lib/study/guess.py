@@ -36,12 +36,12 @@ def guess_dataset(sheet: Sheet) -> Guess:
     if ids := [
         x for x in unique if _ID.fullmatch(x) or (x == header[0] and not _is_numeric(sheet, x))
     ]:
-        if ids[0]:  # an unnamed column cannot be named in a study
-            keys["id"] = ids[0], ""
+        keys["id"] = ids[0], ""
     if weights := [
         x for x in header if _WEIGHT.fullmatch(x) and x != "w" and _is_numeric(sheet, x)
     ]:
         keys["weights"] = weights[0], "sampling weights; add weight_type: frequency for counts"
+    keys = {key: value for key, value in keys.items() if value[0]}  # a column may have no name
     rest = [column for column in header if column not in (*ids[:1], *weights[:1])]
 
     if len(rest) == len(sheet) and all(values[x] & {"0"} and _is_numeric(sheet, x) for x in rest):

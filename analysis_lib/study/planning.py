@@ -13,7 +13,6 @@ from analysis_lib.study.digests import code_digest, file_digest, templates_diges
 from analysis_lib.study.jobs import Settings
 from analysis_lib.study.plan import Plan
 
-_SHARED_PARTS = ("analysis_lib.report.criteria",)
 _WORTH_THREADS = 2000  # distinct cases; below, jobs side by side use the cores better
 _ALL_CORES = 1024  # Snakemake lowers this to the cores that it is given
 
@@ -30,14 +29,10 @@ def make_plan(config: Path, origin: dict[str, Any]) -> Plan:
     return plan
 
 
-def _add(plan: Plan, key: list[str], title: str, settings: Settings, threads: int = 1) -> None:
+def _add(plan: Plan, key: list[str], title: str, settings: Settings, **more: Any) -> None:
     modules = [settings["module"]] if "module" in settings else []
-    settings = settings | {"code": code_digest(key[0], *modules)}
-    plan.jobs["/".join(key)] = {
-        "title": title,
-        "threads": threads,
-        "settings": dict(sorted(settings.items())),
-    }
+    settings = dict(sorted((settings | {"code": code_digest(key[0], *modules)}).items()))
+    plan.jobs["/".join(key)] = {"title": title, "threads": 1, "settings": settings, **more}
 
 
 class _DatasetJobs:
@@ -45,12 +40,13 @@ class _DatasetJobs:
         self.plan, self.study, self.name, self.checked = plan, study, name, checked
         self.config = checked.config
         self.digest = plan.sources[checked.reading["path"]]
-        self.reading = checked.reading | {"data": self.digest}
+        self.reading = checked.reading | {
+            "data": [plan.sources[str(x)] for x in checked.data_files]
+        }
         self.reader = {"module": f"{self.config.home}.read"}
         self.threads = _ALL_CORES if checked.distinct > _WORTH_THREADS else 1
-        self.parts = {m.rpartition(".")[2]: m for m in (*self.config.parts, *_SHARED_PARTS)}
 
-    def add(self, rule: str, names: list[str], title: str, settings: Settings, **more: int) -> None:
+    def add(self, rule: str, names: list[str], title: str, settings: Settings, **more: Any) -> None:
         key = [rule, self.name, *map(file_name, names)]
         _add(self.plan, key, f"{self.name}: {title}", settings, **more)
 
@@ -61,50 +57,67 @@ class _DatasetJobs:
         self.add("attributes", [], "reading ids", self.reading | attributes | self.reader)
         for distance in checked.distances:
             self.add_distance(distance)
-        choose = {
-            "module": f"{config.home}.naming",
-            "candidates": checked.candidates,
-            "k": checked.chosen_k,
-            "names": config.choose.names,
-        }
-        self.add("choose", [], "choosing a solution", choose | config.display())
-        for part, module in self.parts.items():
-            display = config.display() if module in config.parts else {}
-            self.add("section", [part], f"drawing the {part}", display | {"module": module})
-        self.add("export", [], "writing the memberships", self.provenance())
+        self.add_choice()
+        for name, part in config.parts().items():
+            settings = part.settings | {"module": part.module, "seed": self.study.seed}
+            more = {
+                "attributes": part.needs_attributes,
+                "threads": self.threads if part.is_heavy else 1,
+            }
+            self.add("section", [name], f"drawing the {name}", settings, **more)
+        self.add("export", [], "writing the memberships", self.provenance(), attributes=True)
         self.add("report", [], "writing the report", self.provenance() | self.frame())
+        pairs = [(name, each) for name, algorithms in checked.pairs.items() for each in algorithms]
         self.plan.datasets[self.name] = {
             "rows": checked.rows,
             "distinct": checked.distinct,
-            "solutions": len(checked.distances)
-            * sum(len(checked.ks_of(each.name)) for each in checked.algorithms),
+            "solutions": sum(len(checked.ks_of(algorithm)) for _, algorithm in pairs),
             "matrix_bytes": list(checked.matrix_bytes.values()),
-            "names_from_ids": config.names_from_ids,
             "distances": [file_name(each.name) for each in checked.distances],
-            "algorithms": [file_name(each.name) for each in checked.algorithms],
-            "parts": list(self.parts),
+            "runs": ["/".join(map(file_name, pair)) for pair in pairs],
+            "parts": list(config.parts()),
         }
 
     def add_distance(self, distance: Variant) -> None:
-        settings: Settings = {
-            "module": f"{self.config.home}.compare",
+        settings = {
+            "module": self.config.comparer,
+            "name": distance.name,
             "method": distance.method,
             "options": dict(sorted(distance.options.items())),
+            "matrix": distance.name in self.checked.matrix_bytes,
         }
         title = f"distances, {distance.name}"
         self.add("distances", [distance.name], title, settings, threads=self.threads)
         for algorithm in self.checked.algorithms:
-            options = dict(sorted(algorithm.options.items()))
-            settings = {"distance": distance.name, "algorithm": algorithm.name, "options": options}
-            if algorithm.method == "given":
-                settings |= self.reader | {"reading": self.reading}
-            else:
-                settings["ks"] = self.checked.ks
-                if "seed" in options_of(ALGORITHMS[algorithm.method]):
-                    options["seed"] = self.study.seed
-            settings["method"] = algorithm.method
-            names, title = [distance.name, algorithm.name], f"{algorithm.name} on {distance.name}"
-            self.add("cluster", names, title, settings, threads=self.threads)
+            if algorithm.name in self.checked.pairs[distance.name]:
+                self.add_run(distance, algorithm)
+
+    def add_run(self, distance: Variant, algorithm: Variant) -> None:
+        options = dict(sorted(algorithm.options.items()))
+        settings: Settings = {"distance": distance.name, "algorithm": algorithm.name}
+        settings |= {"method": algorithm.method, "options": options}
+        if algorithm.method == "given":
+            settings |= self.reader | {"reading": self.reading}
+        else:
+            settings["ks"] = self.checked.ks
+            if "seed" in options_of(ALGORITHMS[algorithm.method].run):
+                options["seed"] = self.study.seed
+        if distance.name not in self.checked.matrix_bytes:
+            settings["seed"] = self.study.seed
+        names, title = [distance.name, algorithm.name], f"{algorithm.name} on {distance.name}"
+        self.add("cluster", names, title, settings, threads=self.threads)
+
+    def add_choice(self) -> None:
+        config = self.config
+        settings = {
+            "module": f"{config.home}.naming",
+            "candidates": self.checked.candidates,
+            "k": self.checked.chosen_k,
+            "names": config.choose.names,
+            "seed": self.study.seed,
+        }
+        more = {"attributes": config.names_from_ids, "threads": self.threads}
+        self.add("choose", [], "choosing a solution", settings | config.display(), **more)
 
     def provenance(self) -> Settings:
         return {

@@ -22,7 +22,8 @@ def save(path: Path | str, value: Any) -> None:
         if is_dataclass(item):
             values = {each.name: outline(getattr(item, each.name)) for each in fields(item)}
             home = type(item).__module__.removeprefix(_PACKAGE)
-            return {"class": [home, type(item).__name__], "fields": values}
+            known = {name: outline(x) for name, x in vars(item).items() if name not in values}
+            return {"class": [home, type(item).__name__], "fields": values, "known": known}
         if isinstance(item, dict):
             return {"dict": {key: outline(each) for key, each in item.items()}}
         if isinstance(item, tuple):
@@ -43,8 +44,10 @@ def load(path: Path | str) -> Any:
         match item:
             case {"array": name}:
                 return arrays[name]
-            case {"class": [home, name], "fields": values}:
-                return getattr(import_module(_PACKAGE + home), name)(**restore({"dict": values}))
+            case {"class": [home, name], "fields": values, "known": known}:
+                made = getattr(import_module(_PACKAGE + home), name)(**restore({"dict": values}))
+                vars(made).update(restore({"dict": known}))  # cached properties
+                return made
             case {"dict": values}:
                 return {key: restore(each) for key, each in values.items()}
             case {"tuple": values}:

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from analysis_lib.describe.classes import category_profile, number_profile, typical_members
 from analysis_lib.describe.class_names import class_names
+from analysis_lib.describe.classes import category_profile, number_profile, typical_members
 
 from reference import assert_close, each_case, read_data
 from tabular import frame_of

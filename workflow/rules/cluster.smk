@@ -19,12 +19,15 @@ rule choose:
     """Keep one solution, and name its clusters."""
     input:
         sample=DATASET + "/sample.npz",
-        runs=every("runs/{distance}/{algorithm}.npz"),
-        attributes=attributes_if("names_from_ids"),
+        runs=every("runs"),
+        matrices=every("distances", ".npy"),
+        records=every("distances"),
+        attributes=attributes_for("choose"),
     output:
         choice=DATASET + "/choice.npz",
     log:
         LOGS + "/choose.log",
+    threads: threads_for("choose")
     params:
         settings=settings_for("choose"),
     script:

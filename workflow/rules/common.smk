@@ -41,22 +41,18 @@ def threads_for(rule):
     return lambda wildcards: PLAN.job(rule, wildcards)["threads"]
 
 
-def every(pattern):
-    """List a dataset's files of one pattern, over its distances, algorithms or parts."""
-
-    def files(wildcards):
-        dataset = PLAN.datasets[wildcards.dataset]
-        values = {key: dataset[f"{key}s"] for key in ("distance", "algorithm", "part")}
-        used = {key: each for key, each in values.items() if f"{{{key}}}" in pattern}
-        return expand(f"{DATASET}/{pattern}", dataset=wildcards.dataset, **used)
-
-    return files
+def every(folder, suffix=".npz"):
+    """List a dataset's files of `distances`, of `runs` or of `parts`."""
+    return lambda wildcards: [
+        f"{WORK}/{wildcards.dataset}/{folder}/{name}{suffix}"
+        for name in PLAN.datasets[wildcards.dataset][folder]
+    ]
 
 
-def attributes_if(need):
-    """The ids and covariates, for the jobs of the datasets that have a certain need of them."""
+def attributes_for(rule):
+    """The ids and covariates, for the jobs that read them."""
     return lambda wildcards: (
-        expand(DATASET + "/attributes.npz", dataset=wildcards.dataset)
-        if PLAN.datasets[wildcards.dataset][need]
+        [f"{WORK}/{wildcards.dataset}/attributes.npz"]
+        if PLAN.job(rule, wildcards).get("attributes")
         else []
     )

@@ -2,13 +2,16 @@ rule section:
     """Draw the figures and tables of one part of the report."""
     input:
         sample=DATASET + "/sample.npz",
-        runs=every("runs/{distance}/{algorithm}.npz"),
+        runs=every("runs"),
         choice=DATASET + "/choice.npz",
-        attributes=attributes_if("names_from_ids"),
+        matrices=every("distances", ".npy"),
+        records=every("distances"),
+        attributes=attributes_for("section"),
     output:
-        sections=DATASET + "/sections/{part}.npz",
+        sections=DATASET + "/parts/{part}.npz",
     log:
         LOGS + "/section/{part}.log",
+    threads: threads_for("section")
     params:
         settings=settings_for("section"),
     script:
@@ -19,8 +22,8 @@ rule export:
     """Write the results that other programs read."""
     input:
         sample=DATASET + "/sample.npz",
-        attributes=DATASET + "/attributes.npz",
-        runs=every("runs/{distance}/{algorithm}.npz"),
+        attributes=attributes_for("export"),
+        runs=every("runs"),
         choice=DATASET + "/choice.npz",
     output:
         memberships="{dataset}/memberships.csv",
@@ -39,10 +42,10 @@ rule report:
     """Put the sections into one page, and write each figure and table as a file."""
     input:
         sample=DATASET + "/sample.npz",
-        runs=every("runs/{distance}/{algorithm}.npz"),
+        runs=every("runs"),
         choice=DATASET + "/choice.npz",
-        records=every("distances/{distance}.npz"),
-        sections=every("sections/{part}.npz"),
+        records=every("distances"),
+        sections=every("parts"),
     output:
         page="{dataset}/report.html",
     log:

@@ -2,10 +2,10 @@
 
 from analysis_lib.study.jobs import job
 from analysis_lib.study.stages.cluster import run_algorithm
-from analysis_lib.study.stages.distances import load_distances
+from analysis_lib.study.stages.distances import load_space
 from analysis_lib.study.store import load, save
 
 with job(snakemake) as (inputs, settings, outputs):
     sample = load(inputs.sample)
-    distances = load_distances(sample, inputs.matrix, inputs.record)
-    save(outputs.solutions, run_algorithm(sample, distances, settings))
+    space = load_space(sample, inputs.matrix, inputs.record)
+    save(outputs.solutions, run_algorithm(sample, space, settings))

@@ -59,4 +59,4 @@ class ColumnSpan(Model):
     last: Name = Field(alias="to")
 
 
-Columns = ColumnSpan | Annotated[list[Name], Field(min_length=1)]
+Columns = ColumnSpan | Annotated[list[Name], Field(min_length=1), OneOrMore]

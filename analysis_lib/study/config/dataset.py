@@ -1,7 +1,7 @@
 """The keys that every kind of dataset has."""
 
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
@@ -19,7 +19,20 @@ def given(*, column: Name) -> None:
     """A partition made elsewhere, read from a column."""
 
 
-Algorithm: Any = method_type({**ALGORITHMS, "given": given})
+Algorithm: Any = method_type(
+    {name: each.run for name, each in ALGORITHMS.items()} | {"given": given}
+)
+
+
+class Part(NamedTuple):
+    """A job that writes sections of the report, by its module's `sections(findings, settings)`."""
+
+    module: str
+    settings: dict[str, Any]
+    needs_attributes: bool = True
+    """Whether it reads ids or covariates."""
+    is_heavy: bool = False
+    """Whether it computes on the distances, and so gains from several cores."""
 
 
 class KSpan(Model):
@@ -49,9 +62,9 @@ class Dataset(Model):
     """What all kinds of dataset have in common. Each kind adds its own keys and defaults."""
 
     home: ClassVar[str]
-    """The package that holds this kind's `read`, `compare` and `naming` modules."""
-    parts: ClassVar[tuple[str, ...]]
-    """The modules that write this kind's own sections of the report."""
+    """The package that holds this kind's `read` and `naming` modules."""
+    comparer: ClassVar[str]
+    """The module whose `space` measures this kind's cases."""
     reading_keys: ClassVar[tuple[str, ...]] = ()
     """This kind's keys that decide which cases there are."""
     names_from_ids: ClassVar[bool] = False
@@ -109,9 +122,17 @@ class Dataset(Model):
         settings = self.plain("weights", "weight_type", "decimal", *self.reading_keys)
         return settings | {"path": str(locate(folder, self.path))}
 
+    def data_files(self, folder: Path) -> list[Path]:
+        """Return the files that the cases are read from."""
+        return [locate(folder, self.path)]
+
     def display(self) -> dict[str, Any]:
         """Return the settings that decide how results look."""
         return {}
+
+    def parts(self) -> dict[str, Part]:
+        """Return the jobs that write the report's sections, by name."""
+        return {"criteria": Part("analysis_lib.report.criteria", {})}
 
     def with_files_read(self, distance: Variant, folder: Path) -> tuple[Variant, list[Path]]:
         """Replace any option that names a file by that file's content, and list those files."""

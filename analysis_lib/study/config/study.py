@@ -12,10 +12,15 @@ from analysis_lib.errors import suggestion
 from analysis_lib.study.config.base import Model
 from analysis_lib.study.config.problems import Place, Problems
 from analysis_lib.study.config.yaml_file import read_yaml
+from analysis_lib.study.kinds.contingency.config import ContingencyDataset
 from analysis_lib.study.kinds.distances.config import DistancesDataset
 from analysis_lib.study.kinds.sequences.config import SequencesDataset
+from analysis_lib.study.kinds.table.config import TableDataset
 
-AnyDataset = Annotated[SequencesDataset | DistancesDataset, Field(discriminator="kind")]
+AnyDataset = Annotated[
+    SequencesDataset | TableDataset | ContingencyDataset | DistancesDataset,
+    Field(discriminator="kind"),
+]
 
 
 def _folder_name(name: str) -> str:

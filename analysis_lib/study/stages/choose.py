@@ -1,33 +1,54 @@
 """The solution that a study keeps, with the names of its clusters."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 
 from analysis_lib.criteria.choice import Choice, choose
-from analysis_lib.criteria.solutions import Run
+from analysis_lib.criteria.solutions import Run, Solution
 from analysis_lib.data.sample import Attributes, Sample
+from analysis_lib.distances.space import Space
+from analysis_lib.errors import InputError
 from analysis_lib.study.jobs import Settings, module_of
 
 
 def choose_solution(
-    sample: Sample, runs: list[Run], attributes: Attributes | None, settings: Settings
+    sample: Sample,
+    runs: list[Run],
+    attributes: Attributes | None,
+    find_space: Callable[[str], Space],
+    settings: Settings,
 ) -> Choice:
     """Apply the rule to the solutions that the config's `choose` leaves open."""
-    choice = choose(
-        [
-            solution
-            for run in runs
-            for solution in run.solutions
-            if [solution.distance, solution.algorithm] in settings["candidates"]
-            and settings["k"] in (None, solution.k)
-        ]
-    )
-    solution = choice.solution
+    candidates = [
+        solution
+        for run in runs
+        for solution in run.solutions
+        if [solution.distance, solution.algorithm] in settings["candidates"]
+        and settings["k"] in (None, solution.k)
+    ]
+    if not candidates:
+        raise InputError(
+            f"No solution kept {settings['k']} clusters. Choose another k, or lower min_size."
+        )
+    choice = choose(candidates)
+    solution = replace(choice.solution, names=_names(sample, choice.solution, attributes, settings))
+    if solution.is_estimated:
+        from analysis_lib.criteria.sampled import sampled_silhouettes
+
+        measure = find_space(solution.distance).measure
+        widths = sampled_silhouettes(sample.cases, measure, solution.labels, settings["seed"])
+        solution = replace(solution, silhouettes=widths)
+    return replace(choice, solution=solution)
+
+
+def _names(
+    sample: Sample, solution: Solution, attributes: Attributes | None, settings: Settings
+) -> tuple[str, ...]:
     names = (
         settings["names"]
         or solution.names
         or module_of(settings).cluster_names(sample, solution, attributes, settings)
     )
     uses = Counter(names)
-    distinct = [name if uses[name] == 1 else f"{name} ({n + 1})" for n, name in enumerate(names)]
-    return replace(choice, solution=replace(solution, names=tuple(distinct)))
+    return tuple(name if uses[name] == 1 else f"{name} ({n + 1})" for n, name in enumerate(names))

@@ -2,44 +2,30 @@
 
 import numpy as np
 
-from analysis_lib.clustering.algorithms import ALGORITHMS, Partitions
-from analysis_lib.criteria.indices import assess
-from analysis_lib.criteria.solutions import Run, Solution
+from analysis_lib.clustering.algorithms import ALGORITHMS
+from analysis_lib.clustering.partitions import Partitions
+from analysis_lib.criteria.judge import judge
+from analysis_lib.criteria.solutions import Run
 from analysis_lib.data.sample import Sample
-from analysis_lib.distances.matrix import Distances
+from analysis_lib.distances.space import Space
 from analysis_lib.study.jobs import Settings, module_of
 
 
-def run_algorithm(sample: Sample, distances: Distances, settings: Settings) -> Run:
+def run_algorithm(sample: Sample, space: Space, settings: Settings) -> Run:
     """Find the partitions, or read the given one, and measure their quality."""
-    names: tuple[str, ...] = ()
+    names: list[str] = []
     if settings["method"] == "given":
         found, names = _given(sample, settings)
     else:
-        found = ALGORITHMS[settings["method"]](distances, settings["ks"], **settings["options"])
-    weights = sample.cases.row_weights
-    assessments = assess(distances, found.labels)
-    medoids = found.medoids or [each.medoids for each in assessments]
-    solutions = [
-        Solution(
-            settings["distance"],
-            settings["algorithm"],
-            labels.astype(np.int16),
-            assessment.indices,
-            assessment.silhouettes,
-            centres,
-            np.bincount(labels, weights) / weights.sum(),
-            names,
-        )
-        for labels, assessment, centres in zip(found.labels, assessments, medoids, strict=True)
-    ]
-    return Run(solutions, found.tree)
+        found = ALGORITHMS[settings["method"]].run(space, settings["ks"], **settings["options"])
+    seed = settings.get("seed", 0)  # given only where indices come from samples
+    return judge(space, found, settings["distance"], settings["algorithm"], seed, names)
 
 
-def _given(sample: Sample, settings: Settings) -> tuple[Partitions, tuple[str, ...]]:
+def _given(sample: Sample, settings: Settings) -> tuple[Partitions, list[str]]:
     from analysis_lib.study.stages.read import read_partition
 
     sheet = module_of(settings).read_rows(settings["reading"])
     codes, levels = read_partition(sheet, settings["options"]["column"], sample.used)
     order = sample.cases.cluster_order(codes)
-    return Partitions([np.argsort(order)[codes]]), tuple(levels[code] for code in order)
+    return Partitions([np.argsort(order)[codes]]), [levels[code] for code in order]

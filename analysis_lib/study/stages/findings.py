@@ -1,17 +1,32 @@
 """Gather what a job was given of a dataset's findings."""
 
+from collections.abc import Callable
 from typing import Any
 
+from analysis_lib.data.sample import Attributes, Sample
+from analysis_lib.distances.space import Space
 from analysis_lib.report.findings import Findings
+from analysis_lib.study.stages.distances import load_space
 from analysis_lib.study.store import load
+
+
+def load_attributes(inputs: Any) -> Attributes | None:
+    return load(inputs.attributes[0]) if inputs.get("attributes") else None
+
+
+def space_finder(sample: Sample, inputs: Any) -> Callable[[str], Space]:
+    """Return a function that loads a distance by name, from a job's `records` and `matrices`."""
+
+    def find(name: str) -> Space:
+        files = zip(inputs.matrices, inputs.records, strict=True)
+        matrix, record = next(pair for pair in files if load(pair[1])["settings"]["name"] == name)
+        return load_space(sample, matrix, record)
+
+    return find
 
 
 def load_findings(inputs: Any) -> Findings:
     """Read the sample, the runs and the choice, and the attributes if the job has them."""
-    attributes = inputs.get("attributes")
-    return Findings(
-        load(inputs.sample),
-        [load(path) for path in inputs.runs],
-        load(inputs.choice),
-        load(attributes if isinstance(attributes, str) else attributes[0]) if attributes else None,
-    )
+    sample, runs = load(inputs.sample), [load(path) for path in inputs.runs]
+    choice = load(inputs.choice)
+    return Findings(sample, runs, choice, load_attributes(inputs), space_finder(sample, inputs))

@@ -1,15 +1,12 @@
 """What the readers of all kinds of data share: the file, weights, ids and covariates."""
 
-from typing import Any
-
 import numpy as np
 
 from analysis_lib.arrays import Flags, Floats, Indices
 from analysis_lib.data.cases import checked_weights
 from analysis_lib.data.sample import Attributes, Covariate
 from analysis_lib.data.sheet import Sheet, read_sheet
-from analysis_lib.data.text import BLANKS, as_label, natural_order
-from analysis_lib.errors import InputError, listing
+from analysis_lib.errors import InputError, listing, suggestion
 from analysis_lib.study.jobs import Settings
 
 _MOST_NAMED_ROWS = 60
@@ -31,8 +28,7 @@ def read_weights(sheet: Sheet, settings: Settings, used: Flags | None = None) ->
     column = column if used is None else column[used]
     weights = checked_weights(column, len(column))
     if settings["weight_type"] == "sampling":
-        weights /= weights.max()
-        return weights / np.sort(weights[weights > 0]).mean()
+        return with_mean_one(weights)
     if len(rows := column.index[weights % 1 != 0]):
         raise InputError(
             f"The weight in row {rows[0]} is {column[rows[0]]:g}, but a frequency is a whole "
@@ -40,6 +36,29 @@ def read_weights(sheet: Sheet, settings: Settings, used: Flags | None = None) ->
             "weights",
         )
     return weights
+
+
+def with_mean_one(weights: Floats) -> Floats:
+    """Rescale sampling weights, so that the positive ones have a mean of 1 in any row order."""
+    weights = weights / weights.max()
+    return weights / np.sort(weights[weights > 0]).mean()
+
+
+def without_supplementary_rows(
+    weights: Floats | None, sheet: Sheet, settings: Settings, used: Flags
+) -> Floats | None:
+    """Give the supplementary rows, which are named by id or by number from 1, a weight of 0."""
+    if not (wanted := settings["supplementary_rows"]):
+        return weights
+    ids = read_attributes(sheet, settings | {"show_ids": False, "covariates": []}).ids
+    if absent := sorted(set(wanted) - set(ids)):
+        raise InputError(
+            f"No row has the id {listing(absent)}. {suggestion(absent[0], ids[:1000].tolist())}",
+            "supplementary_rows",
+        )
+    kept = ~np.isin(ids[used], wanted) * (1.0 if weights is None else weights)
+    kept = checked_weights(kept, len(kept))
+    return with_mean_one(kept) if settings["weight_type"] == "sampling" else kept
 
 
 def read_attributes(sheet: Sheet, settings: Settings) -> Attributes:
@@ -58,33 +77,23 @@ def read_attributes(sheet: Sheet, settings: Settings) -> Attributes:
 
 def read_partition(sheet: Sheet, column: str, used: Indices) -> tuple[Indices, list[str]]:
     """Return the cluster that a column gives each used row, and the clusters' names."""
-    cells = sheet.text(column, "column").iloc[used]
-    codes, levels = _categories(cells)
-    if len(empty := cells.index[codes < 0]):
+    cells = sheet.categories(column, "column").iloc[used].cat.remove_unused_categories()
+    if len(empty := cells.index[cells.isna()]):
         raise InputError(
             f'Column "{column}" is empty in row {listing(empty, quote=False)}. '
             "A given partition must place every row.",
             "column",
         )
-    return codes, levels
+    return cells.cat.codes.to_numpy(np.intp), list(cells.cat.categories)
 
 
 def _is_a_name(identifier: str) -> bool:
     return "@" not in identifier and not any(map(str.isdigit, identifier))
 
 
-def _categories(cells: Any) -> tuple[Indices, list[str]]:
-    places, spellings = cells.factorize()
-    labels = [as_label(spelling) for spelling in spellings]
-    levels = natural_order(set(labels) - BLANKS)
-    code_of = {level: code for code, level in enumerate(levels)}
-    return np.array([code_of.get(label, -1) for label in labels])[places], levels
-
-
 def _covariate(sheet: Sheet, column: str) -> Covariate:
     """Read a covariate as numbers if it holds many different ones, and otherwise as categories."""
-    codes, levels = _categories(sheet.text(column, "covariates"))
-    numeric = sum(level.lstrip("+-−")[:1].isdigit() and level[-1].isdigit() for level in levels)
-    if len(levels) > _MOST_CODED_LEVELS and numeric > 0.9 * len(levels):
+    answers = sheet.categories(column, "covariates").cat
+    if len(answers.categories) > _MOST_CODED_LEVELS and sheet.holds_numbers(column, "covariates"):
         return Covariate(sheet.numbers(column, "covariates").to_numpy(), None)
-    return Covariate(np.where(codes < 0, np.nan, codes), tuple(levels))
+    return Covariate(np.where(answers.codes < 0, np.nan, answers.codes), tuple(answers.categories))

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from analysis_lib.study.config.base import Columns
-from analysis_lib.study.config.dataset import Dataset
+from analysis_lib.study.config.dataset import Dataset, Part
 from analysis_lib.study.config.methods import Variant
 
 
@@ -12,7 +12,7 @@ class DistancesDataset(Dataset):
     """A square matrix of distances computed elsewhere, with one row and one column per case."""
 
     home = "analysis_lib.study.kinds.distances"
-    parts = ("analysis_lib.report.matrix",)
+    comparer = f"{home}.compare"
     reading_keys = ("columns", "id", "euclidean")
     names_from_ids = True
 
@@ -24,6 +24,9 @@ class DistancesDataset(Dataset):
 
     def distance_variants(self) -> list[Variant]:
         return [Variant("given", "given", {}, "given", ())]
+
+    def parts(self) -> dict[str, Part]:
+        return {"clusters": Part("analysis_lib.report.matrix", {})} | super().parts()
 
     def reading(self, folder: Path) -> dict[str, Any]:
         partitions = [each.options.get("column") for each in self.algorithm_variants()]

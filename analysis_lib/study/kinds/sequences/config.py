@@ -6,11 +6,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
-from analysis_lib.distances.costs import COST_METHODS
+from analysis_lib.distances.estimated_costs import COST_METHODS
 from analysis_lib.distances.sequences import SEQUENCE_METHODS
 from analysis_lib.errors import InputError, suggestion
 from analysis_lib.study.config.base import Columns, Model, Name
-from analysis_lib.study.config.dataset import Dataset, distance_entries, locate
+from analysis_lib.study.config.dataset import Dataset, Part, distance_entries, locate
 from analysis_lib.study.config.methods import Variant, method_type
 
 SequenceDistance: Any = method_type(SEQUENCE_METHODS, default="om")
@@ -42,7 +42,7 @@ class SequencesDataset(Dataset):
     """State sequences, one per row."""
 
     home = "analysis_lib.study.kinds.sequences"
-    parts = ("analysis_lib.report.sequences",)
+    comparer = f"{home}.compare"
     reading_keys = ("columns",)
 
     kind: Literal["sequences"]
@@ -71,6 +71,10 @@ class SequencesDataset(Dataset):
                 for state, style in styles.items()
             }
         }
+
+    def parts(self) -> dict[str, Part]:
+        sequences = Part("analysis_lib.report.sequences", self.display(), needs_attributes=False)
+        return {"sequences": sequences} | super().parts()
 
     def with_files_read(self, distance: Variant, folder: Path) -> tuple[Variant, list[Path]]:
         name = distance.options.get("substitution")

@@ -1,0 +1,63 @@
+"""All the columns of a table, class by class."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from analysis_lib.arrays import Floats, Indices, decreasing_order, ratio
+from analysis_lib.data.cases import WeightType
+from analysis_lib.data.table import Table
+from analysis_lib.describe.class_names import class_names
+from analysis_lib.describe.classes import (
+    CategoryProfile,
+    NumberProfile,
+    category_profile,
+    number_profile,
+)
+from analysis_lib.errors import listing
+
+Profiles = dict[str, NumberProfile | CategoryProfile]
+
+
+def table_profiles(table: Table, labels: Indices, columns: Iterable[str] | None = None) -> Profiles:
+    """Describe classes, labelled from 0, by some columns or by all."""
+    profiles: Profiles = {}
+    weight_type: WeightType = "frequency" if table.frequency else "sampling"
+    for name in table.columns if columns is None else columns:
+        if name in table.numeric:
+            profiles[name] = number_profile(
+                table.values_of(name), labels, table.weights, weight_type
+            )
+        else:
+            codes, levels = table.answers_to(name)
+            profiles[name] = category_profile(codes, len(levels), labels, table.weights)
+    return profiles
+
+
+def table_class_names(
+    table: Table, labels: Indices, supplementary: Iterable[str] = ()
+) -> list[str]:
+    """Name classes by the active columns that set them apart most."""
+    active = sorted(set(table.columns) - set(supplementary))
+    levels = dict(zip(table.categorical, table.levels, strict=True))
+    return class_names(int(labels.max()) + 1, table_profiles(table, labels, active), levels)
+
+
+def class_counts(table: Table, labels: Indices, columns: list[str]) -> Floats:
+    """Add up the active rows of a table of counts, as (classes, columns)."""
+    is_active = table.weights > 0
+    return np.array([np.bincount(labels, table.values_of(x) * is_active) for x in columns]).T
+
+
+def count_class_names(
+    table: Table, labels: Indices, supplementary: Iterable[str] = ()
+) -> list[str]:
+    """Name classes of rows by the two columns that they favour most, by standardised residual."""
+    columns = sorted(set(table.numeric) - set(supplementary))
+    counts = class_counts(table, labels, columns)
+    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
+    names = []
+    for residuals in ratio(counts - expected, np.sqrt(expected), undefined=0):
+        favoured = [columns[at] for at in decreasing_order(residuals)[:2] if residuals[at] > 1]
+        names.append(f"More {listing(favoured, quote=False)}" if favoured else "Near the average")
+    return names

@@ -1,0 +1,76 @@
+"""From a dataset's file to its table of counts."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from analysis_lib.data.sample import Sample
+from analysis_lib.data.sheet import Sheet
+from analysis_lib.data.table import Table
+from analysis_lib.errors import InputError
+from analysis_lib.factorial.counts import cross_table, multiple_choice_table
+from analysis_lib.study.jobs import Settings
+from analysis_lib.study.stages.read import (
+    open_sheet,
+    read_weights,
+    with_mean_one,
+    without_supplementary_rows,
+)
+
+
+def read_rows(settings: Settings) -> Sheet:
+    """Return the counts, crossing people's answers if need be. A first column names rows."""
+    sheet = open_sheet(settings)
+    if settings["rows"]:
+        return _crossed(sheet, settings)
+    first = sheet.cells.columns[0]
+    is_counted = first in sheet.select(settings["columns"], "columns")
+    return sheet if is_counted or settings["id"] else replace(sheet, id_column=first)
+
+
+def _crossed(people: Sheet, settings: Settings) -> Sheet:
+    if settings["id"]:
+        raise InputError("The answers to `rows` name the rows. Remove this key.", "id")
+    groups, weights = people.categories(settings["rows"], "rows"), read_weights(people, settings)
+    columns = people.select(settings["columns"], "columns")
+    if len(columns) == 1:
+        counts = cross_table(groups, people.categories(columns[0], "columns"), weights)
+    else:
+        are_ticks = all(people.holds_numbers(name, "columns") for name in columns)
+        read = people.numbers if are_ticks else people.categories
+        choices = pd.DataFrame({name: read(name, "columns") for name in columns})
+        counts = multiple_choice_table(groups, choices, weights)
+    name = f"{groups.name} " if groups.name in counts else str(groups.name)
+    cells = counts.map(repr).rename_axis(name).reset_index().astype("category")
+    return Sheet(cells, people.name, ".", id_column=name)
+
+
+def read_sample(sheet: Sheet, settings: Settings) -> Sample:
+    """Read the counts; an empty cell is 0. Each row weighs its total."""
+    passive = {sheet.find(name, "supplementary"): name for name in settings["supplementary"]}
+    columns = list(sheet.cells.columns[1:]) if settings["rows"] else settings["columns"]
+    active = [name for name in sheet.select(columns, "columns") if name not in passive]
+    counts = pd.DataFrame(
+        {passive.get(x, x): sheet.numbers(x, "columns").fillna(0) for x in [*active, *passive]}
+    )
+    if len(negative := np.argwhere(counts.to_numpy() < 0)):
+        row, column = negative[0]
+        raise InputError(
+            f'Row {counts.index[row]}, column "{counts.columns[column]}" is negative. '
+            "Give counts of 0 or more.",
+            "columns",
+        )
+    if settings["weights"] and not settings["rows"]:
+        raise InputError("Each row of counts weighs its total. Remove this key.", "weights")
+    totals = counts[active].sum(axis=1).to_numpy()
+    if not (used := totals > 0).any():
+        raise InputError(f"These columns of {sheet.name} hold no counts. Check them.", "columns")
+    by_totals = settings | {"weight_type": "sampling"}
+    weights = without_supplementary_rows(with_mean_one(totals[used]), sheet, by_totals, used)
+    table = Table.with_types(counts[used], counts.columns, (), weights, "sampling")
+    return Sample(table, len(sheet), {} if used.all() else {"no counts": np.flatnonzero(~used)})
+
+
+def stand_in(settings: Settings) -> None:
+    """A table's options cannot be checked without its file."""

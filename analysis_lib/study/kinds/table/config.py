@@ -1,0 +1,131 @@
+"""The config of `kind: table`."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from analysis_lib.distances.tables import TABLE_METHODS
+from analysis_lib.study.config.base import Columns, Model, Names, OneOrMore
+from analysis_lib.study.config.dataset import Dataset, Part, distance_entries
+from analysis_lib.study.config.methods import Variant, method_type
+
+TableDistance: Any = method_type(TABLE_METHODS, default="euclidean")
+Axes = Annotated[int, Field(ge=1)]
+
+
+class AxesSweep(Model):
+    """Numbers of axes to try, each as a distance of its own."""
+
+    axes: Annotated[list[Axes], Field(min_length=1), OneOrMore]
+
+
+class Factorial(Model):
+    """What every factorial analysis may be told."""
+
+    axes: Axes | None = None
+    """The axes on which rows are clustered; by default, a few more than the usual rules keep."""
+    sweep: AxesSweep | None = None
+
+
+class TableFactorial(Factorial):
+    """The factorial analysis that comes before the clustering."""
+
+    method: Literal["pca", "mca", "famd"] | None = None
+    """By default, `pca` for numbers, `mca` for categories and `famd` for both."""
+    standardise: bool = True
+    """Whether PCA works on correlations, rather than on covariances."""
+    rare: float = Field(0.02, ge=0, lt=0.5)
+    """MCA and FAMD pool the answers to a question that hold less than this share."""
+    rotation: Literal["varimax", "quartimax", "equamax"] | None = None
+    """A rotation that helps to read a PCA; it does not change the clusters."""
+    rotated_axes: Annotated[int, Field(ge=2)] | None = None
+    """How many axes to rotate; by default, those that Kaiser's rule keeps."""
+
+
+class Missing(Model):
+    """What counts as missing, and what becomes of a row that lacks a value."""
+
+    codes: Names = Field(default_factory=list)
+    """Values that stand for no answer, such as -99."""
+    rows: Literal["keep", "drop"] = "keep"
+    """Kept rows take the mean for a number, and a category of their own for an answer."""
+
+
+class RowsAndColumns(Dataset):
+    """What tables of cases and tables of counts have in common."""
+
+    comparer = "analysis_lib.study.kinds.table.compare"
+    default_algorithms = ("ward", "ward_kmeans")
+
+    supplementary: Names = Field(default_factory=list)
+    """Columns that are placed on the axes and describe the classes, but build neither."""
+    supplementary_rows: Names = Field(default_factory=list)
+    """The ids of rows that are left out of the fit, then projected and assigned."""
+
+    def display(self) -> dict[str, Any]:
+        return self.plain("supplementary")
+
+    def on_axes(self, distance: Variant, factorial: Factorial) -> list[Variant]:
+        """Return a Euclidean distance on the axes, once for each number of axes to try."""
+        settings = factorial.model_dump(include={"method", "standardise", "rare"})
+        names = {distance.name: factorial.axes}
+        if factorial.sweep:
+            names = {f"{distance.name} axes={axes}": axes for axes in factorial.sweep.axes}
+        return [
+            distance._replace(
+                name=name,
+                options=distance.options | {"factorial": settings | {"axes": axes}},
+                place=distance.place or ("factorial",),
+            )
+            for name, axes in names.items()
+        ]
+
+
+class TableDataset(RowsAndColumns):
+    """A table with one row per case, and numbers or answers in its columns."""
+
+    home = "analysis_lib.study.kinds.table"
+    reading_keys = ("columns", "categorical", "missing", "supplementary", "supplementary_rows")
+
+    kind: Literal["table"]
+    columns: Columns
+    """The columns to analyse: a list, or `{from: first, to: last}`."""
+    categorical: Literal["all"] | Columns | None = None
+    """The columns whose numbers are codes of answers; columns of text need no mention."""
+    missing: Missing = Field(default_factory=Missing)
+    """Codes for no answer, and whether incomplete rows are kept."""
+    factorial: TableFactorial | Literal[False] = Field(default_factory=TableFactorial)
+    """The factorial analysis; with `false`, Euclidean distance is on the standardised columns."""
+    distances: Annotated[dict[str, TableDistance], Field(min_length=1)] | None = None
+    """The distances to try, by name; by default, Euclidean distance on the axes kept."""
+
+    def reading(self, folder: Path) -> dict[str, Any]:
+        settings = super().reading(folder) | {"id": self.id if self.supplementary_rows else None}
+        if self.factorial and self.factorial.method == "mca":
+            settings["categorical"] = "all"
+        return settings
+
+    def distance_variants(self) -> list[Variant]:
+        default = [Variant("euclidean", "euclidean", {}, "euclidean", ())]
+        found = []
+        for distance in distance_entries(self.distances) if self.distances else default:
+            distance.options["supplementary"] = self.supplementary
+            if (
+                distance.method == "euclidean"
+                and self.factorial
+                and "scale" not in distance.options
+            ):
+                found += self.on_axes(distance, self.factorial)
+            else:
+                if distance.method == "euclidean":
+                    distance.options.setdefault("scale", True)
+                found.append(distance)
+        return found
+
+    def parts(self) -> dict[str, Part]:
+        settings = self.display() | self.plain("factorial")
+        parts = {"classes": Part("analysis_lib.report.classes", settings)}
+        if self.factorial:
+            parts["axes"] = Part("analysis_lib.report.factorial", settings)
+        return parts | super().parts()

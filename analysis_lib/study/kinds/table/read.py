@@ -1,0 +1,61 @@
+"""From a dataset's file to its table."""
+
+import numpy as np
+import pandas as pd
+
+from analysis_lib.data.sample import Sample
+from analysis_lib.data.sheet import Sheet
+from analysis_lib.data.table import Table
+from analysis_lib.errors import InputError
+from analysis_lib.study.jobs import Settings
+from analysis_lib.study.stages.read import open_sheet, read_weights, without_supplementary_rows
+
+
+def read_rows(settings: Settings) -> Sheet:
+    """Return the table that has one row per case."""
+    return open_sheet(settings)
+
+
+def read_sample(sheet: Sheet, settings: Settings) -> Sample:
+    """Read the active and the supplementary columns, and leave out the rows that cannot be used."""
+    frame, active = typed_columns(sheet, settings)
+    gaps = frame[active].isna().to_numpy()
+    reasons = {"no value in the active columns": gaps.all(axis=1)}
+    if settings["missing"]["rows"] == "drop":
+        reasons["missing values"] = gaps.any(axis=1) & ~gaps.all(axis=1)
+    used = ~np.any(list(reasons.values()), axis=0)
+    if not used.any():
+        raise InputError(f"No row of {sheet.name} can be used: {' or '.join(reasons)}.", "columns")
+    weights = without_supplementary_rows(read_weights(sheet, settings, used), sheet, settings, used)
+    declared = [
+        name for name in frame if frame[name].dtype == "category" and settings["categorical"]
+    ]
+    frame = frame if used.all() else frame[used]
+    table = Table.from_frame(frame, weights, declared, settings["weight_type"])
+    _ = table.cases  # pooled once here, and stored with the table
+    left_out = {reason: np.flatnonzero(rows) for reason, rows in reasons.items() if rows.any()}
+    return Sample(table, len(sheet), left_out)
+
+
+def typed_columns(sheet: Sheet, settings: Settings) -> tuple[pd.DataFrame, list[str]]:
+    """Return the columns as numbers or as categories, and the names of the active ones."""
+    # Supplementary columns keep the config's spelling, by which later stages know them.
+    passive = {sheet.find(name, "supplementary"): name for name in settings["supplementary"]}
+    active = [name for name in sheet.select(settings["columns"], "columns") if name not in passive]
+    if settings["weights"] and (weights := sheet.find(settings["weights"], "weights")) in active:
+        raise InputError(f'"{weights}" holds the weights. Leave it out of the columns.', "columns")
+    if not active:
+        raise InputError("Every column is supplementary. Leave some active.", "supplementary")
+    coded = active if settings["categorical"] == "all" else settings["categorical"] or []
+    coded, codes = sheet.select(coded, "categorical"), settings["missing"]["codes"]
+    columns = {
+        passive.get(name, name): sheet.numbers(name, "columns", codes)
+        if name not in coded and sheet.holds_numbers(name, "columns", codes)
+        else sheet.categories(name, "columns", codes)
+        for name in [*active, *passive]
+    }
+    return pd.DataFrame(columns, copy=False), active
+
+
+def stand_in(settings: Settings) -> None:
+    """A table's options cannot be checked without its file."""
