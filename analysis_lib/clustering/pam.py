@@ -17,6 +17,7 @@ from numba import njit
 from analysis_lib.arrays import TIE, Floats, Indices, Matrix, first_minimum
 from analysis_lib.clustering.hierarchical import hierarchical
 from analysis_lib.compute.threads import in_parallel, thread_count
+from analysis_lib.data.cases import Cases
 from analysis_lib.distances.matrix import Distances
 from analysis_lib.distances.sums import Cells
 from analysis_lib.errors import look_up
@@ -56,18 +57,18 @@ def pam_range(
         tables = starts(distances, sorted(found))
         while batch := list(islice(tables, 8 * thread_count())):
             for medoids in in_parallel(_SwapTable.descend, batch):
-                found[len(medoids)].append(around_medoids(distances, medoids))
+                ticks = distances.between(medoids, slice(None))
+                fit = around_medoids(distances.cases, medoids, ticks, distances.unit)
+                found[len(medoids)].append(fit)
     return [found[k][first_minimum(np.array([fit.objective for fit in found[k]]))] for k in ks]
 
 
-def around_medoids(distances: Distances, medoids: Indices) -> MedoidPartition:
-    """Give each row to the nearest of some distinct cases."""
-    cases, medoids = distances.cases, np.sort(medoids)
-    ticks = distances.between(medoids, slice(None))
+def around_medoids(cases: Cases, medoids: Indices, ticks: Matrix, unit: float) -> MedoidPartition:
+    """Give each row to the nearest of some sorted cases, given (medoids, cases) distances."""
     nearest = ticks.argmin(axis=0)
     nearest[medoids] = np.arange(len(medoids))  # even where two medoids are at distance 0
     order = cases.cluster_order(nearest[cases.of_row])
-    objective = ticks.min(axis=0)[: len(cases.weights)] @ cases.weights * distances.unit
+    objective = ticks.min(axis=0)[: len(cases.weights)] @ cases.weights * unit
     labels = np.argsort(order)[nearest[cases.of_row]]
     return MedoidPartition(labels, cases.first_rows[medoids[order]], float(objective))
 
@@ -109,7 +110,7 @@ class _SwapTable:
         self.move_to(np.append(self.medoids, first_minimum(objectives)))
 
     def descend(self) -> Indices:
-        """Make the best swap for as long as one helps, and return the medoids."""
+        """Make the best swap for as long as one helps, and return the medoids in order."""
         while (objective := self.reach[0] @ self.weights) > 0:
             order = np.argsort(self.medoids)
             outcomes = self.table[0] + self.table[1 + order]
@@ -121,8 +122,8 @@ class _SwapTable:
             medoids[order[place]] = case
             before = self.medoids
             if self.move_to(medoids).reach[0] @ self.weights >= objective:
-                return before  # the gain was only the table's rounding
-        return self.medoids
+                return np.sort(before)  # the gain was only the table's rounding
+        return np.sort(self.medoids)
 
 
 def _built(distances: Distances, ks: list[int]) -> Iterator[_SwapTable]:

@@ -1,6 +1,8 @@
 """Run kernels, which release the interpreter's lock, on several cores."""
 
+import logging
 import os
+import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
@@ -9,6 +11,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 THREADS_VARIABLE = "NUMBA_NUM_THREADS"
+PROGRESS = "this step is at "
 
 
 def thread_count() -> int:
@@ -28,9 +31,20 @@ def in_parallel(function: Callable[[Item], Result], items: Iterable[Item]) -> li
     items = list(items)
     threads = min(thread_count(), len(items))
     if threads <= 1:
-        return [function(item) for item in items]
+        return _gathered(map(function, items), len(items))
     with ThreadPoolExecutor(threads) as pool:
-        return list(pool.map(function, items))
+        return _gathered(pool.map(function, items), len(items))
+
+
+def _gathered(results: Iterable[Result], total: int) -> list[Result]:
+    """List results as they come, logging the share that is done every few seconds."""
+    gathered, last_word = [], time.monotonic()
+    for result in results:
+        gathered.append(result)
+        if (now := time.monotonic()) > last_word + 2:
+            logging.getLogger(__name__).info(PROGRESS + "%.0f%%", 100 * len(gathered) / total)
+            last_word = now
+    return gathered
 
 
 def strips(length: int, width: int) -> list[slice]:

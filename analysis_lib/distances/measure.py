@@ -11,7 +11,8 @@ from analysis_lib.arrays import Indices, Matrix
 from analysis_lib.compute.threads import in_parallel, strips
 
 Selection = slice | Indices
-_STRIP = 128
+STRIP = 128
+"""The columns of a matrix that are computed together."""
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Measure:
 
     def to_references(self, n_cases: int, references: Indices) -> Matrix:
         """Return the ticks from each of the first `n_cases` cases to a few, on all cores."""
-        parts = strips(n_cases, 128 * _STRIP)
+        parts = strips(n_cases, 128 * STRIP)
         return np.concatenate(in_parallel(lambda rows: self.between(rows, references), parts))
 
     def fill(self, matrix: Matrix) -> Matrix:
@@ -40,8 +41,8 @@ class Measure:
             matrix[: columns.stop, columns] = block
             corner = np.triu(block[columns], 1)  # in doubles, the two ways may round differently
             matrix[columns, columns] = corner + corner.T
-            for rows in strips(columns.start, 4 * _STRIP):  # tiles that fit in the cache
+            for rows in strips(columns.start, 4 * STRIP):  # tiles that fit in the cache
                 matrix[columns, rows] = block[rows].T
 
-        in_parallel(fill_strip, reversed(strips(len(matrix), _STRIP)))
+        in_parallel(fill_strip, reversed(strips(len(matrix), STRIP)))
         return matrix

@@ -1,5 +1,6 @@
 """What every job of the workflow does around its work."""
 
+import logging
 import os
 import sys
 import traceback
@@ -38,10 +39,13 @@ def job(snakemake: Any) -> Iterator[tuple[Any, Settings, SimpleNamespace]]:
     """Set the threads, send all messages to the log, and yield inputs, settings and outputs."""
     os.environ[THREADS_VARIABLE] = str(snakemake.threads)
     with (
-        Path(snakemake.log[0]).open("w", encoding="utf-8") as log,
+        Path(snakemake.log[0]).open("w", buffering=1, encoding="utf-8") as log,
         redirect_stdout(log),
         redirect_stderr(log),
     ):
+        logger = logging.getLogger("analysis_lib")
+        logger.setLevel(logging.INFO)
+        logger.addHandler(logging.StreamHandler(log))
         try:
             with ExitStack() as drafts:
                 outputs = {

@@ -10,7 +10,7 @@ from analysis_lib.study.jobs import replacing
 
 WORK = ".work"
 PLAN_FILE = f"{WORK}/plan.json"
-_WILDCARDS = ("dataset", "distance", "algorithm", "part")
+_WILDCARDS = ("dataset", "distance", "algorithm", "part", "piece")
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,8 @@ class Plan:
     datasets: dict[str, dict[str, Any]]
     """For each dataset: its sizes, and the file names of its distances, algorithms and parts."""
     jobs: dict[str, dict[str, Any]]
-    """For each job, by its rule and wildcards: its `settings`, `title` and `threads`."""
+    """For each job, by its rule and wildcards: its `settings`, `title` and resources."""
+    memory_gb: float | None
 
     @classmethod
     def load(cls, path: Path | str) -> Self:

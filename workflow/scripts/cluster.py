@@ -8,4 +8,5 @@ from analysis_lib.study.store import load, save
 with job(snakemake) as (inputs, settings, outputs):
     sample = load(inputs.sample)
     space = load_space(sample, inputs.matrix, inputs.record)
-    save(outputs.solutions, run_algorithm(sample, space, settings))
+    batches = [load(path) for path in inputs.batches]
+    save(outputs.solutions, run_algorithm(sample, space, batches, settings))

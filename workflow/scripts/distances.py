@@ -5,4 +5,4 @@ from analysis_lib.study.stages.distances import write_distances
 from analysis_lib.study.store import load
 
 with job(snakemake) as (inputs, settings, outputs):
-    write_distances(load(inputs.sample), settings, outputs.matrix, outputs.record)
+    write_distances(load(inputs.sample), settings, inputs.blocks, outputs.matrix, outputs.record)

@@ -1,8 +1,11 @@
 """One algorithm on one distance, over the whole range of k."""
 
+from typing import Any
+
 import numpy as np
 
 from analysis_lib.clustering.algorithms import ALGORITHMS
+from analysis_lib.clustering.clara import SIZE, best_of_samples
 from analysis_lib.clustering.partitions import Partitions
 from analysis_lib.criteria.judge import judge
 from analysis_lib.criteria.solutions import Run
@@ -11,11 +14,14 @@ from analysis_lib.distances.space import Space
 from analysis_lib.study.jobs import Settings, module_of
 
 
-def run_algorithm(sample: Sample, space: Space, settings: Settings) -> Run:
-    """Find the partitions, or read the given one, and measure their quality."""
+def run_algorithm(sample: Sample, space: Space, batches: list[Any], settings: Settings) -> Run:
+    """Find the partitions, and measure their quality. `batches` are CLARA's samples, if split."""
     names: list[str] = []
     if settings["method"] == "given":
         found, names = _given(sample, settings)
+    elif batches:
+        drawn, options = [each for batch in batches for each in batch], settings["options"]
+        found = best_of_samples(space, drawn, options.get("size", SIZE), options["seed"])
     else:
         found = ALGORITHMS[settings["method"]].run(space, settings["ks"], **settings["options"])
     seed = settings.get("seed", 0)  # given only where indices come from samples
