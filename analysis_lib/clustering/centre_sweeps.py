@@ -6,6 +6,7 @@ import numpy as np
 
 from analysis_lib.clustering.partitions import Partitions
 from analysis_lib.distances.space import Space
+from analysis_lib.distances.table_space import embedded
 from analysis_lib.errors import InputError
 
 
@@ -24,9 +25,8 @@ def kmeans_sweep(
     """K-means. `centres` are in the columns' own units; a `min_size` below 1 is a share."""
     from analysis_lib.clustering.kmeans import kmeans
 
-    assert space.embed is not None or centres is None
     options: dict[str, Any] = {"start": start, "iterations": iterations, "transfers": transfers}
-    options["centres"] = space.embed(np.array(centres)) if centres and space.embed else None
+    options["centres"] = embedded(space, centres) if centres else None
     options["min_size"] = _as_weight(space, min_size)
     ks = [len(centres)] if centres else ks
     return around_centres(

@@ -116,6 +116,14 @@ class Table:
     def columns(self) -> tuple[str, ...]:
         return self.numeric + self.categorical
 
+    def to_frame(self) -> Any:
+        """Return the columns as a DataFrame of numbers and of categories."""
+        import pandas as pd
+
+        numbers = {name: self.values_of(name) for name in self.numeric}
+        answers = {x: pd.Categorical.from_codes(*self.answers_to(x)) for x in self.categorical}
+        return pd.DataFrame(numbers | answers)
+
     def values_of(self, name: str) -> Floats:
         """Return the numbers of a numeric column."""
         return self.numbers[:, self.numeric.index(name)]

@@ -1,6 +1,5 @@
 """Cases with a dissimilarity: all that clustering knows of any kind of data."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from analysis_lib.arrays import Floats, Indices
+from analysis_lib.arrays import Indices
 from analysis_lib.data.cases import Cases
 from analysis_lib.data.points import Points
 from analysis_lib.distances.matrix import Distances
@@ -26,8 +25,8 @@ class Space:
     """The full matrix, if it has been computed already."""
     analysis: Any = None
     """The factorial analysis on whose axes the points lie."""
-    embed: Callable[[Floats], Floats] | None = None
-    """Turns rows of the data's own numbers into coordinates."""
+    projection: Any = None
+    """The `Projection` that turns the data's own rows into the points."""
 
     @classmethod
     def of_distances(cls, distances: Distances) -> "Space":

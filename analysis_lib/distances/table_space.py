@@ -4,13 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from analysis_lib.arrays import Floats, ratio
+from analysis_lib.arrays import Floats
 from analysis_lib.data.points import Points
 from analysis_lib.data.table import Table
 from analysis_lib.distances.records import Records
 from analysis_lib.distances.space import Space
 from analysis_lib.distances.tables import table_measure
-from analysis_lib.errors import InputError
+from analysis_lib.errors import InputError, listing
+from analysis_lib.factorial.coding import Coding, Number
+from analysis_lib.factorial.projection import Projection
 from analysis_lib.factorial.methods import analyse
 
 
@@ -27,34 +29,34 @@ def table_space(
     if factorial is not None:
         analysis = analyse(table, factorial, supplementary)
         points = Points(analysis.row_coordinates[cases.first_rows], cases)
-        active = [name for name in table.columns if name not in supplementary]
-
-        def project(rows: Floats) -> Floats:
-            import pandas as pd
-
-            return analysis.transform(pd.DataFrame(_checked(rows, active), columns=active))
-
-        return Space(cases, table_measure(points, **options), points, None, analysis, project)
+        measure = table_measure(points, **options)
+        return Space(cases, measure, points, analysis=analysis, projection=analysis.projection)
 
     records = _records(table, supplementary)
     measure = table_measure(records, method, **options)
     if not measure.euclidean:
         return Space(cases, measure)
-    divisors = [measure.fitted.get("scale", {}).get(name, 1) for name in records.names]
+    means = np.average(records.numbers[: len(cases.weights)], axis=0, weights=cases.weights)
+    divisors = np.array([measure.fitted.get("scale", {}).get(name, 1) for name in records.names])
+    numbers = zip(records.names, means.tolist(), np.where(divisors, divisors, 1.0).tolist(), strict=True)
+    projection = Projection(Coding(tuple(Number(*each) for each in numbers)), np.diag(divisors != 0) * 1.0)
+    points = Points(projection.transform(table)[cases.first_rows], cases)
+    return Space(cases, measure, points, projection=projection)
 
-    def rescale(rows: Floats) -> Floats:
-        return ratio(_checked(rows, records.names), divisors, undefined=0)
 
-    return Space(cases, measure, Points(rescale(records.numbers), cases), embed=rescale)
+def embedded(space: Space, rows: list[list[float]]) -> Floats:
+    """Return the coordinates of rows that are given in the units of a table's active columns."""
+    import pandas as pd
 
-
-def _checked(rows: Any, columns: list[str]) -> Floats:
-    if any(len(row) != len(columns) for row in rows[:1000]):
+    coding = space.projection.coding
+    names = [number.name for number in coding.numbers]
+    if coding.questions or any(len(row) != len(names) for row in rows):
         raise InputError(
-            f"Give each centre {len(columns)} numbers: one per active column, in its own units.",
+            "Centres can be given for a table of numbers only: for each, one number per column, "
+            f"in the order {listing(names, most=30)}.",
             "centres",
         )
-    return np.asarray(rows, np.float64)
+    return space.projection.transform(pd.DataFrame(rows, columns=names))
 
 
 def _records(table: Table, supplementary: tuple[str, ...] | list[str]) -> Records:

@@ -7,11 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from analysis_lib.clustering.algorithms import need_of
+from analysis_lib.clustering.algorithms import Need, need_of
 from analysis_lib.criteria.solutions import EXACT_UP_TO
 from analysis_lib.data.sample import Sample
 from analysis_lib.data.sheet import Sheet
 from analysis_lib.distances.space import Space
+from analysis_lib.distances.table_space import embedded
+from analysis_lib.study.sizes import LARGE, Size
 from analysis_lib.errors import InputError, listing, suggestion
 from analysis_lib.study.config.dataset import MOST_CLUSTERS, Dataset
 from analysis_lib.study.config.methods import Variant
@@ -30,14 +32,13 @@ class Checked:
     reading: dict[str, Any]
     files: list[Path]
     data_files: list[Path] = field(default_factory=list)
-    rows: int = 0
-    distinct: int = 0
+    size: Size = field(default_factory=lambda: Size(0, 0, 0, 0))
     ks: list[int] = field(default_factory=list)
     distances: list[Variant] = field(default_factory=list)
     matrix_bytes: dict[str, int] = field(default_factory=dict)
     """The size of each matrix that has to be stored."""
-    pairs: dict[str, list[str]] = field(default_factory=dict)
-    """The algorithms that run on each distance."""
+    pairs: dict[str, dict[str, Need]] = field(default_factory=dict)
+    """The algorithms that run on each distance, with what each asks of it."""
     algorithms: list[Variant] = field(default_factory=list)
     given_ks: dict[str, int] = field(default_factory=dict)
     candidates: list[list[str]] = field(default_factory=list)
@@ -89,11 +90,12 @@ class _DatasetCheck:
             sheet = self.reader.read_rows(self.result.reading)
         if sheet is not None:
             sample = self.check_file(sheet)
+        self.result.ks = self.dataset.ks()
+        if sample is not None:
+            self.check_size(sample)
         with self.at():
             self.check_distances(sample or self.reader.stand_in(self.result.reading))
-        self.result.ks = self.dataset.ks()
         if sheet is not None and sample is not None:
-            self.check_size(sample)
             self.check_given(sheet, sample)
             self.check_all_run()
         if not any(self.problems.any_within((*self.place, key)) for key in _SWEEP_KEYS):
@@ -129,16 +131,18 @@ class _DatasetCheck:
 
     def check_space(self, distance: Variant, space: Space) -> None:
         """Keep the algorithms that can work on a distance, and see whether they need its matrix."""
-        has_points, needs = space.points is not None, {}
+        has_points = space.points is not None
+        needs: dict[str, Need] = {}
         for each in self.result.algorithms:
             is_given = each.method == "given"
-            need = "measure" if is_given else need_of(each.method, each.options, has_points)
-            if has_points or need != "points":
+            need: Need = "measure" if is_given else need_of(each.method, each.options, has_points)
+            # Of the defaults for large data, the first that suits a distance is enough.
+            if (has_points or need != "points") and not (needs and self.dataset.is_large_default):
                 needs[each.name] = need
-            if (centres := each.options.get("centres")) and space.embed:
+            if (centres := each.options.get("centres")) and has_points:
                 with self.at(*each.place):
-                    self.result.given_ks[each.name] = len(space.embed(centres))
-        self.result.pairs[distance.name] = list(needs)
+                    self.result.given_ks[each.name] = len(embedded(space, centres))
+        self.result.pairs[distance.name] = needs
         if not needs:
             raise InputError(
                 "Every algorithm listed needs coordinates, which this distance does not give. "
@@ -149,7 +153,11 @@ class _DatasetCheck:
             self.result.matrix_bytes[distance.name] = size
 
     def check_size(self, sample: Sample) -> None:
-        self.result.rows, self.result.distinct = sample.n_input, len(sample.cases)
+        file_bytes = sum(path.stat().st_size for path in self.result.data_files)
+        self.result.size = Size(sample.n_input, len(sample.cases), sample.cells, file_bytes)
+        if len(sample.cases) > LARGE and self.dataset.algorithms is None:
+            self.dataset.take_large_defaults()
+            self.result.algorithms = self.dataset.algorithm_variants()
         if (most := len(sample.cases.weights)) < 2:
             self.problems.add(
                 self.place,
@@ -167,6 +175,8 @@ class _DatasetCheck:
                     f"{each.method} needs coordinates, which no distance here gives. "
                     "Use pam or ward, or a Euclidean distance on a table.",
                 )
+        if running:
+            self.result.algorithms = [x for x in self.result.algorithms if x.name in running]
 
     def check_given(self, sheet: Sheet, sample: Sample) -> None:
         for algorithm in self.result.algorithms:

@@ -11,7 +11,6 @@ from rich.markup import escape
 from analysis_lib.errors import InputError
 from analysis_lib.study.plan import plan_study
 
-_START_UP_BYTES = 250e6  # Python with numba
 _console = Console(highlight=False, soft_wrap=True)
 
 
@@ -26,10 +25,6 @@ def _study_file(options: Namespace) -> Path:
     )
 
 
-def _size(n_bytes: float) -> str:
-    return f"{n_bytes / 1e9:.1f} GB" if n_bytes >= 1e9 else f"{max(n_bytes / 1e6, 1):.0f} MB"
-
-
 def _init(options: Namespace) -> int:
     from analysis_lib.study.starter import write_starter
 
@@ -41,20 +36,34 @@ def _init(options: Namespace) -> int:
 
 
 def _check(options: Namespace) -> int:
+    from analysis_lib.study.capacity import refuse_what_cannot_fit, size_in_words
+
     plan = plan_study(path := _study_file(options), None)
-    _console.print(
-        f"[green]{escape(str(path))} has no problems.[/] It takes {len(plan.jobs)} jobs."
-    )
+    refuse_what_cannot_fit(plan, Path("results"), is_local=True)
+    _console.print(f"[green]{escape(str(path))} has no problems.[/] It takes {len(plan.jobs)} jobs.")
     for name, sizes in plan.datasets.items():
-        # Linkages keep a row of doubles for up to a third of the cases.
-        memory = (
-            _START_UP_BYTES + max(sizes["matrix_bytes"], default=0) + sizes["distinct"] ** 2 * 8 / 3
-        )
+        memory = max(job["mem_mb"] for key, job in plan.jobs.items() if key.split("/")[1:2] == [name])
         _console.print(
             f"[bold]{escape(name)}[/]: {sizes['rows']:,} rows, {sizes['distinct']:,} distinct; "
-            f"{sizes['solutions']:,} solutions; about {_size(memory)} of memory "
-            f"and {_size(sum(sizes['matrix_bytes']))} of disk"
+            f"{sizes['solutions']:,} solutions by {escape(', '.join(sizes['algorithms']))}; at most "
+            f"{size_in_words(memory)} of memory a job, and {size_in_words(sizes['disk_mb'])} of disk"
         )
+    return 0
+
+
+def _assign(options: Namespace) -> int:
+    from analysis_lib.data.csv_output import write_csv
+    from analysis_lib.study.assign import Typology
+    from analysis_lib.study.jobs import new_file
+
+    with new_file(options.output) as draft:
+        result = Typology.load(options.typology).assign(options.data)
+        write_csv(draft, result, result.astype(object).where(result.notna(), None).to_numpy())
+    _console.print(
+        f"Wrote {options.output}: {result.cluster.count():,} of {len(result):,} cases assigned; "
+        f"{result.atypical.sum():,} unlike any type; {(result.note != '').sum():,} with a note.",
+        markup=False,
+    )
     return 0
 
 
@@ -104,6 +113,7 @@ COMMANDS: dict[str, Callable[[Namespace], int]] = {
     "init": _init,
     "check": _check,
     "run": _run,
+    "assign": _assign,
     "schema": _schema,
     "version": _version,
 }

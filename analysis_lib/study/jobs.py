@@ -35,6 +35,18 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
+def new_file(path: Path) -> Iterator[Path]:
+    """Like `replacing`, for a file that the user names: it must not exist yet."""
+    if path.exists():
+        raise InputError(f"{path} exists already. Move it, or give another --output.")
+    try:
+        with replacing(path) as draft:
+            yield draft
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror}.") from None
+
+
+@contextmanager
 def job(snakemake: Any) -> Iterator[tuple[Any, Settings, SimpleNamespace]]:
     """Set the threads, send all messages to the log, and yield inputs, settings and outputs."""
     os.environ[THREADS_VARIABLE] = str(snakemake.threads)

@@ -8,6 +8,7 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager
+from itertools import pairwise
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -15,6 +16,7 @@ from rich.console import Console
 
 from analysis_lib.errors import InputError
 from analysis_lib.locations import BUNDLE
+from analysis_lib.study.capacity import memory_limit_mb, refuse_what_cannot_fit
 from analysis_lib.study.plan import PLAN_FILE, WORK, Plan
 from analysis_lib.study.progress import JobDisplay
 
@@ -35,7 +37,12 @@ def run_workflow(plan: Plan, output: Path, flags: list[str], console: Console) -
     from snakemake.cli import main as snakemake
 
     output = output.resolve()
-    arguments = [*_default_flags(flags), *flags]
+    is_local = _is_local(flags)
+    if not is_telling(flags):
+        refuse_what_cannot_fit(plan, output, is_local)
+    arguments = [*_default_flags(flags), *_with_our_profile(flags)]
+    if is_local and not _has(flags, "--resources", "--res"):
+        arguments += ["--resources", f"mem_mb={memory_limit_mb(plan, is_local)}"]
     arguments += ["--snakefile", str(BUNDLE / "Snakefile"), "--directory", str(output)]
     arguments += ["--config", f"plan={PLAN_FILE}"]
     display = JobDisplay(plan, output, console)
@@ -59,6 +66,19 @@ def _has(flags: list[str], *names: str) -> bool:
     return any(flag.partition("=")[0] in names or flag.startswith(short) for flag in flags)
 
 
+def _is_local(flags: list[str]) -> bool:
+    return not (_has(flags, "--profile", "--executor", "-e") or os.environ.get("SNAKEMAKE_PROFILE"))
+
+
+def _with_our_profile(flags: list[str]) -> list[str]:
+    """Let `--profile slurm` mean the profile that we ship, unless there is such a folder here."""
+    ours = str(BUNDLE / "workflow" / "profiles" / "slurm")
+    return [
+        ours if (before, word) == ("--profile", "slurm") and not Path(word).exists() else word
+        for before, word in pairwise(["", *flags])
+    ]
+
+
 def _default_flags(flags: list[str]) -> list[str]:
     """Return our own flags. They would override a profile, so few are added beside one."""
     defaults = [
@@ -69,7 +89,7 @@ def _default_flags(flags: list[str]) -> list[str]:
         "--rerun-incomplete",
         "--keep-going",
     ]
-    if _has(flags, "--profile", "--executor", "-e") or os.environ.get("SNAKEMAKE_PROFILE"):
+    if not _is_local(flags):
         return defaults
     defaults += ["--scheduler", "greedy", "--max-jobs-per-timespan", "100/0s"]
     return defaults if _has(flags, "--cores", "-c", "--jobs", "-j") else [*defaults, "--cores=all"]

@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 from analysis_lib.errors import InputError
+from analysis_lib.study.capacity import refuse_what_cannot_fit
 from analysis_lib.study.plan import WORK, Plan, plan_study
 
 if "plan" in config:  # `typologia run` has made it
@@ -14,6 +15,8 @@ else:
     studies = workflow.overwrite_configfiles or [Path(workflow.basedir) / "config/config.yaml"]
     try:
         PLAN = plan_study(Path(studies[-1]), output, overrides)
+        if workflow.is_main_process:
+            refuse_what_cannot_fit(PLAN, output, is_local=not workflow.non_local_exec)
     except InputError as error:
         sys.exit(str(error))
     PLAN.save(output)
@@ -21,7 +24,7 @@ else:
     workdir: output
 
 
-RESULT_FILES = ["report.html", "summary.json", "memberships.csv", "quality.csv"]
+RESULT_FILES = ["report.html", "summary.json", "memberships.csv", "quality.csv", "typology.json"]
 DATASET = WORK + "/{dataset}"
 LOGS = DATASET + "/logs"
 
@@ -31,14 +34,19 @@ wildcard_constraints:
     distance="[^/.]+",
     algorithm="[^/.]+",
     part="[^/.]+",
+    piece=r"\d+",
 
 
-def settings_for(rule):
-    return lambda wildcards: PLAN.job(rule, wildcards)["settings"]
+def planned(rule, what):
+    """A job's `settings`, `threads`, `mem_mb` or `runtime`."""
+    return lambda wildcards: PLAN.job(rule, wildcards)[what]
 
 
-def threads_for(rule):
-    return lambda wildcards: PLAN.job(rule, wildcards)["threads"]
+def pieces(rule, pattern):
+    """List the files of the jobs into which a large job is split, if it is."""
+    return lambda wildcards: expand(
+        pattern, piece=range(PLAN.job(rule, wildcards).get("pieces", 0)), **wildcards
+    )
 
 
 def every(folder, suffix=".npz"):

@@ -12,6 +12,7 @@ from analysis_lib.study.config.base import Model, Name, Names, OneOrMore
 from analysis_lib.study.config.methods import Variant, method_type, named_apart, variants
 
 MOST_CLUSTERS = 200
+_LARGE_DEFAULTS = ("mclas", "clara")
 K = Annotated[int, Field(ge=2, le=MOST_CLUSTERS)]
 
 
@@ -70,6 +71,7 @@ class Dataset(Model):
     names_from_ids: ClassVar[bool] = False
     """Whether the names of clusters may come from the ids of their medoids."""
     default_algorithms: ClassVar[tuple[str, ...]] = ("ward", "pam")
+    _is_large: bool = False
 
     path: str
     """The data file, relative to the config file."""
@@ -105,9 +107,18 @@ class Dataset(Model):
             return list(range(self.k.first, self.k.last + 1))
         return sorted({*range(2, 11), self.choose.k or 2})
 
+    def take_large_defaults(self) -> None:
+        self._is_large = True
+
+    @property
+    def is_large_default(self) -> bool:
+        """Whether the algorithms are the defaults for data too large for a matrix."""
+        return self._is_large
+
     def algorithm_variants(self) -> list[Variant]:
         if self.algorithms is None:
-            return [Variant(name, name, {}, name, ()) for name in self.default_algorithms]
+            names = _LARGE_DEFAULTS if self._is_large else self.default_algorithms
+            return [Variant(name, name, {}, name, ()) for name in names]
         return named_apart(
             variant
             for number, entry in enumerate(self.algorithms)

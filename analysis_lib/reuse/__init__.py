@@ -1,0 +1,1 @@
+"""A typology apart from its data: stored as JSON, and applied to new cases."""

@@ -1,0 +1,104 @@
+"""The content of `typology.json`, and the rule that assigns a case with it."""
+
+import json
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, Self
+
+import numpy as np
+from pydantic import Field, ValidationError, model_validator
+
+from analysis_lib.arrays import Flags, Floats, Indices, ratio
+from analysis_lib.data.decoding import read_text
+from analysis_lib.errors import InputError
+from analysis_lib.reuse.prototypes import Prototypes, Record
+
+FORMAT_VERSION = 1
+REACH_SHARE = 0.99
+_DIGITS = 6  # distances are good to this many, whichever rows are measured together
+
+
+class Cluster(Record):
+    name: str
+    share: float
+    reach: float
+    """The distance within which 99% of the study's cases that were nearest to this cluster lay."""
+
+
+class Assignment(NamedTuple):
+    """For each row: its cluster from 0, or -1 if it has none, and how well it fits."""
+
+    labels: Indices
+    distances: Floats
+    is_atypical: Flags
+    closeness: Floats
+    """(rows, clusters): 1 at a prototype, and 0 as far from it as any of the study's cases was."""
+
+
+class StoredTypology(Record):
+    """All that is needed to assign new cases."""
+
+    format_version: Literal[1] = 1
+    title: str
+    kind: Literal["sequences", "table", "contingency", "distances"]
+    provenance: dict[str, Any]
+    reading: dict[str, Any]
+    """How a file of new cases is read."""
+    prototypes: Prototypes = Field(discriminator="type")
+    clusters: list[Cluster] = Field(min_length=2)
+    precedence: list[int]
+    """The clusters, from 0, in the order in which they win a case that is equally near to several."""
+    farthest: float
+    """The largest distance from any of the study's cases to any prototype."""
+
+    @model_validator(mode="after")
+    def _counts_agree(self) -> Self:
+        if sorted(self.precedence) != list(range(k := len(self.clusters))) or len(self.prototypes) != k:
+            raise ValueError("clusters, precedence and prototypes must list the same clusters")
+        return self
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        """Read and check a file."""
+        try:
+            content = json.loads(read_text(path))
+            version = content["format_version"]
+        except InputError:
+            raise
+        except (ValueError, KeyError, TypeError, RecursionError):
+            raise InputError(
+                f"{path} is not a typology. Give the typology.json of a dataset's results."
+            ) from None
+        if isinstance(version, int) and version > FORMAT_VERSION:
+            raise InputError(f"{path} was written by a later Typologia. Upgrade to open it.")
+        try:
+            return cls.model_validate(content)
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise InputError(
+                f"{path} is damaged at {'.'.join(map(str, first['loc'])) or 'its top level'}: "
+                f"{first['msg']}. Run its study again, or restore a copy."
+            ) from None
+
+    def assign(self, distances: Floats) -> Assignment:
+        """Give each row of (rows, clusters) distances to the nearest prototype."""
+        labels, nearest = nearest_of(distances, self.precedence)
+        reach = np.array([cluster.reach for cluster in self.clusters])[labels]
+        closeness = np.maximum(1 - ratio(distances, self.farthest, undefined=0), 0)
+        return Assignment(labels, nearest, nearest > reach, closeness.round(_DIGITS))
+
+
+def nearest_of(distances: Floats, precedence: list[int]) -> tuple[Indices, Floats]:
+    """Return each row's nearest cluster, or -1 where distances are NaN, and its distance."""
+    ordered = distances[:, precedence]
+    nearest = ordered.min(axis=1)
+    places = (ordered <= nearest[:, None] * (1 + 10.0 ** -(_DIGITS + 1))).argmax(axis=1)
+    scale = 10.0 ** np.floor(np.log10(np.where(nearest > 0, nearest, 1)))
+    rounded = np.rint(nearest / scale * 10**_DIGITS) * scale / 10**_DIGITS
+    return np.where(np.isnan(nearest), -1, np.array(precedence)[places]), rounded
+
+
+def reach_of(distances: Floats, weights: Floats) -> float:
+    """Return the distance within which nearly all of some cases lie."""
+    if not weights.any():
+        return 0.0
+    return float(np.quantile(distances, REACH_SHARE, method="inverted_cdf", weights=weights))

@@ -1,0 +1,35 @@
+"""New rows of counts for a typology of a contingency table."""
+
+from dataclasses import replace
+from typing import Any
+
+from analysis_lib.arrays import Flags
+from analysis_lib.data.sample import Sample
+from analysis_lib.data.table import Table
+from analysis_lib.data.text import find_label
+from analysis_lib.reuse.prototypes import Centres
+from analysis_lib.study.jobs import Settings
+from analysis_lib.study.kinds.table.reuse import prototypes
+
+__all__ = ["prototypes", "read_new", "stored_reading"]
+
+
+def stored_reading(sample: Sample, reading: Settings) -> Settings:
+    kept = {key: reading[key] for key in ("id", "decimal", "rows", "columns", "weights")}
+    if not reading["rows"]:
+        kept["columns"] = [x for x in sample.data.numeric if x not in reading["supplementary"]]
+    return kept
+
+
+def read_new(reading: Settings, centres: Centres) -> tuple[Any, Sample, dict[str, Flags]]:
+    """Read counts, or cross answers, as the study did. An answer that it never saw is not counted."""
+    from analysis_lib.study.kinds.contingency.read import read_rows, read_sample
+
+    settings = reading | {"weight_type": "sampling", "supplementary": [], "supplementary_rows": []}
+    sample = read_sample(sheet := read_rows(settings), settings)
+    names = [number["name"] for number in centres.projection["numbers"]]
+    counts = sample.data.to_frame()
+    counts = counts.rename(columns={find_label(name, counts): name for name in names})
+    unseen = (counts.drop(columns=names, errors="ignore") > 0).any(axis=1).to_numpy()
+    table = Table.with_types(counts.reindex(columns=names, fill_value=0), names)
+    return sheet, replace(sample, data=table), {"unseen column, not counted": unseen}
