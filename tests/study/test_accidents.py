@@ -1,0 +1,104 @@
+"""Runs that are killed, collide, or run out of disk."""
+
+import os
+import resource
+import signal
+import subprocess
+import time
+
+import pandas as pd
+import psutil
+import pytest
+
+from studies import BIN, Results, run_study, typologia, write_config, write_study
+
+pytestmark = pytest.mark.workflow
+
+STAGES = ["read", "distances/om", "cluster/om/pam", "choose", "section/sequences", "report"]
+
+
+def started(folder, log, **options):
+    """Start a run, and return once the job that writes this log has begun."""
+    path = folder / "results/.work/data/logs" / f"{log}.log"
+    run = subprocess.Popen(
+        [BIN / "typologia", "run"],
+        cwd=folder,
+        start_new_session=True,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        **options,
+    )
+    while not path.exists():
+        assert run.poll() is None, run.stdout.read()
+        time.sleep(0.002)
+    return run
+
+
+def assert_same(results, expected):
+    assert results.report == expected.report
+    pd.testing.assert_frame_equal(results.memberships, expected.memberships)
+    pd.testing.assert_frame_equal(results.quality, expected.quality)
+    assert not list(results.folder.parent.rglob("*.part.*"))
+
+
+@pytest.fixture(scope="module")
+def undisturbed(tmp_path_factory):
+    return run_study(write_study(tmp_path_factory.mktemp("calm"), algorithms=["pam"]))
+
+
+def test_a_run_killed_at_every_stage_ends_with_the_same_results(tmp_path, undisturbed):
+    study = write_study(tmp_path, algorithms=["pam"])
+    for stage in STAGES:
+        run = started(tmp_path, stage)
+        os.killpg(run.pid, signal.SIGKILL)
+        run.communicate()
+    assert_same(run_study(study), undisturbed)
+
+
+def test_a_second_run_is_refused_and_ctrl_c_loses_nothing(tmp_path, undisturbed):
+    study = write_study(tmp_path, algorithms=["pam"])
+    run = started(tmp_path, "distances/om", preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+    psutil.Process(run.pid).suspend()
+    assert "Another run is writing" in typologia("run", cwd=tmp_path, status=2)
+    psutil.Process(run.pid).resume()
+    os.killpg(run.pid, signal.SIGINT)
+    said = run.communicate()[0]
+    assert run.returncode
+    assert "Traceback" not in said
+    assert_same(run_study(study), undisturbed)
+
+
+def test_a_file_that_cannot_be_written_whole_is_never_a_result(tmp_path, undisturbed):
+    study = write_study(tmp_path, algorithms=["pam"])
+
+    def little_room():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (60_000, 60_000))
+
+    said = typologia("run", cwd=tmp_path, status=1, preexec_fn=little_room)
+    assert "File too large" in said
+    assert not (tmp_path / "results/data/report.html").exists()
+    assert_same(run_study(study), undisturbed)
+
+
+def test_one_dataset_fails_and_leaves_no_old_result_while_the_other_completes(tmp_path):
+    pd.DataFrame({"x": [0, 1, 2, 10, 11, 12], "y": [0, 1, 0, 9, 9, 8]}).to_csv(tmp_path / "t.csv")
+    sound = {"kind": "table", "path": "t.csv", "columns": ["x", "y"], "k": [2], "validation": False}
+    sound |= {"factorial": False, "algorithms": ["kmeans"]}
+    run_study(write_config(tmp_path, data=sound))
+    write_config(tmp_path, data=sound | {"algorithms": [{"method": "kmeans", "min_size": 5}]}, other=sound)
+    said = typologia("run", cwd=tmp_path, status=1)
+    assert "Only one cluster is left" in said
+    assert "kmeans.log" in said
+    assert Results(tmp_path / "results/other").summary["chosen"]["k"] == 2
+    assert not [path for path in (tmp_path / "results/data").rglob("[!.]*") if path.is_file()]
+    assert not (tmp_path / "results/index.html").exists()
+
+
+@pytest.mark.parametrize("name", ["index.html", "data/report.html", "data/figures/dendrogram.svg"])
+def test_a_file_that_we_did_not_write_is_never_overwritten(tmp_path, name):
+    write_study(tmp_path)
+    (mine := tmp_path / "results" / name).parent.mkdir(parents=True)
+    mine.write_text("mine")
+    assert "not written by Typologia" in typologia("run", cwd=tmp_path, status=2)
+    assert mine.read_text() == "mine"

@@ -1,0 +1,58 @@
+"""Sizes, refusals, and jobs that are split or sent elsewhere."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from analysis_lib.study.plan import plan_study
+from analysis_lib.study.sizes import LARGE
+
+from studies import Results, careers, run_study, typologia, write_study
+
+
+def many_sequences(n):
+    return pd.DataFrame(np.random.default_rng(1).integers(0, 5, (n, 12)), columns=list("abcdefghijkl"))
+
+
+def with_limits(study, limits):
+    study.write_text(f"limits: {limits}\n{study.read_text()}")
+    return study
+
+
+@pytest.mark.parametrize(("kind", "expected"), [("sequences", "clara"), ("table", "mclas")])
+def test_the_default_algorithm_suits_the_size(tmp_path, kind, expected):
+    frame = many_sequences(LARGE + 100)
+    plan = plan_study(write_study(tmp_path, frame, kind=kind, columns=list(frame)), None)
+    assert plan.datasets["data"]["algorithms"] == [expected]
+    assert plan.datasets["data"]["disk_mb"] < 50
+
+
+def test_a_request_that_cannot_fit_is_refused_with_the_figure_and_the_alternative(tmp_path):
+    frame = many_sequences(30_000)
+    with_limits(write_study(tmp_path, frame, columns=list(frame), algorithms=["pam"]), "{memory_gb: 1}")
+    for command in ("check", "run"):
+        said = typologia(command, cwd=tmp_path, status=2)
+        assert "would need about 2.3 GB of memory, and 1.0 GB can be had" in said  # 30,000² × 2 bytes
+        assert "clara" in said
+    assert not (tmp_path / "results").exists()
+
+
+def test_a_small_study_is_not_split(tmp_path):
+    jobs = plan_study(write_study(tmp_path, algorithms=["ward", "clara"]), None).jobs
+    assert not [job for job in jobs if job.startswith(("block", "batch"))]
+
+
+@pytest.mark.workflow
+def test_split_jobs_on_a_cluster_executor_give_a_local_runs_results(tmp_path):
+    keys = {"columns": {"from": "m1", "to": "m24"}, "weights": "weight"}
+    keys["algorithms"] = ["ward", {"method": "clara", "size": 60, "samples": 12}]
+    local = run_study(write_study(tmp_path / "local", careers(700), **keys))
+    with_limits(write_study(tmp_path / "far", careers(700), **keys), "{split_above: 200}")
+    flags = ["--executor", "cluster-generic", "--cluster-generic-submit-cmd", "bash", "--jobs", "8"]
+    flags += ["--seconds-between-status-checks", "1", "--max-status-checks-per-second", "100"]
+    said = typologia("run", *flags, cwd=tmp_path / "far")
+    assert "block 2 of" in said
+    assert "batch 2 of 2" in said
+    far = Results(tmp_path / "far" / "results" / "data")
+    pd.testing.assert_frame_equal(local.quality, far.quality, rtol=1e-9)
+    pd.testing.assert_frame_equal(local.table("partitions"), far.table("partitions"))
