@@ -1,0 +1,51 @@
+"""New rows for a typology of a table."""
+
+from typing import Any
+
+from analysis_lib.arrays import Flags, Floats
+from analysis_lib.data.sample import Sample
+from analysis_lib.data.table import Table
+from analysis_lib.report.findings import Findings
+from analysis_lib.reuse.prototypes import Centres, MedoidRows
+from analysis_lib.study.jobs import Settings
+
+
+def prototypes(findings: Findings, distance: Settings) -> tuple[Centres | MedoidRows, Floats]:
+    """Return the prototypes, and each of the study's rows' distances to them."""
+    table, space = findings.sample.data, findings.space
+    model = MedoidRows if space.points is None else Centres
+    found = model.of(table, space, findings.chosen, distance)
+    return found, found.measure(table).distances
+
+
+def stored_reading(sample: Sample, reading: Settings) -> Settings:
+    """Fix each active column's type and transform, which new rows alone could not tell."""
+    table = sample.data
+    active = [name for name in table.columns if name not in reading["supplementary"]]
+    transforms = {name: each for name, each in sample.prepared.items() if name in active}
+    numbers = [x for x in active if x in table.numeric or "breaks" in transforms.get(x, {})]
+    return {key: reading[key] for key in ("id", "decimal", "missing")} | {
+        "numbers": numbers,
+        "categories": [name for name in active if name not in numbers],
+        "transform": transforms,
+    }
+
+
+def read_new(reading: Settings, prototypes: Any) -> tuple[Any, Sample, dict[str, Flags]]:
+    """Read the active columns as the study did."""
+    import pandas as pd
+
+    from analysis_lib.data.prepare import apply_transforms
+    from analysis_lib.data.sheet import read_sheet
+    from analysis_lib.study.kinds.table.read import unusable_rows
+
+    numbers, categories, codes = reading["numbers"], reading["categories"], reading["missing"]["codes"]
+    sheet = read_sheet(reading["path"], [*numbers, *categories], reading["decimal"])
+    columns = {name: sheet.numbers(name, "columns", codes) for name in numbers}
+    columns |= {name: sheet.categories(name, "columns", codes) for name in categories}
+    frame = pd.DataFrame(columns)
+    used, left_out = unusable_rows(frame, reading, sheet.name)
+    frame = apply_transforms(frame[used], reading["transform"])
+    coded = [name for name in frame if frame[name].dtype == "category"]
+    table = Table.with_types(frame, frame.columns.difference(coded, sort=False), coded)
+    return sheet, Sample(table, len(sheet), left_out), {}
