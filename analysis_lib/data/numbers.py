@@ -1,7 +1,7 @@
 """Numbers as people write them: with a decimal point or comma, and grouped digits."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, Literal
 
 import numpy as np
@@ -11,52 +11,123 @@ from analysis_lib.errors import InputError
 
 Decimal = Literal[".", ","] | None
 
-_TIDY = str.maketrans({"−": "-", "’": " ", "'": " ", "\u00a0": " ", "\u202f": " "})
+_SPACES = " '’\u00a0\u2009\u202f"
 _NUMBER = {
-    mark: re.compile(
-        rf"[+-]?(?:(?:[1-9]\d{{0,2}}(?:[ {group}]\d{{3}})+|\d+)(?:[{mark}]\d*)?|[{mark}]\d+)"
-        r"(?:[eE][+-]?\d+)?|[+-]?(?i:inf|infinity)"
-    )
+    mark: rf"^(?:[+−-]?(?:(?:[1-9][0-9]{{0,2}}(?:[{_SPACES}{group}][0-9]{{3}})+|[0-9]+)"
+    rf"(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:[eE][+-]?[0-9]+)?|[+-]?(?i:inf|infinity))$"
     for mark, group in (".,", ",.")
 }
+_UNIT = re.compile(r"\s*[%$€£¥]\s*")
+_GLANCE = 50
 
 
 def is_number(text: str) -> bool:
-    return any(pattern.fullmatch(text.translate(_TIDY)) for pattern in _NUMBER.values())
+    """Whether a cell is meant as a number, be it with a sign such as % or €."""
+    return any(re.match(pattern, _UNIT.sub("", text)) for pattern in _NUMBER.values())
+
+
+def evident_mark(spellings: Any) -> Decimal:
+    """Return the decimal mark that fits more cells of an Arrow array, if one does."""
+    points, commas = (_fits(spellings, mark).true_count for mark in ".,")
+    return None if points == commas else "." if points > commas else ","
 
 
 def parse_numbers(
-    column: Any, decimal: Decimal = None, delimiter: str = ",", missing: Iterable[str] = ()
+    column: Any,
+    decimal: Decimal = None,
+    delimiter: str = ",",
+    missing: Iterable[str] = (),
+    mark_elsewhere: Callable[[], Decimal] = lambda: None,
 ) -> Any:
-    """Read a pandas Series of text as numbers, with NaN for empty cells.
+    """Read a pandas Series of text as numbers, with NaN for empty cells and `missing` codes.
 
-    Without `decimal`, the mark is the one that fits the most cells. Where both fit (1,234),
-    a point is a decimal point, and a comma is a decimal comma in a file with semicolons.
+    Without `decimal`, the mark is the one that fits the column. Where both fit (1,234), it is
+    that of the file's other columns, or else the one that goes with the delimiter.
     """
     import pandas as pd
+    import pyarrow as pa
+    import pyarrow.compute as pc
 
-    cells, spellings = column.factorize()
-    codes = set(map(as_label, missing))
-    labels = ["" if codes and as_label(x) in codes else x.translate(_TIDY) for x in spellings]
-    written = [label for label in labels if label not in BLANKS]
-    misfits = {
-        mark: [label for label in written if not _NUMBER[mark].fullmatch(label)]
-        for mark in ([decimal] if decimal else ".," if "," in "".join(written) else ".")
-    }
+    codes = list(map(as_label, missing))
+    spellings, places = spellings_of(column)
+    is_blank = pc.is_in(spellings, pa.array([*BLANKS, *codes], spellings.type))
+    if is_blank.true_count:
+        spellings = pc.if_else(is_blank, None, spellings)
 
-    def place(label: str) -> str:
-        row = column.index[np.argmax(cells == labels.index(label))]
-        return f'Row {row}, column "{column.name}" holds "{column[row]}"'
+    def first(are_meant: Any) -> str:
+        flags = are_meant.fill_null(False).to_numpy(zero_copy_only=False)
+        row = int(np.argmax(flags[places]))
+        return f'Row {column.index[row]}, column "{column.name}" holds "{column.iloc[row]}"'
 
-    mark = min(misfits, key=lambda mark: (len(misfits[mark]), (mark == ",") != (delimiter == ";")))
-    if misfits[mark]:
-        raise InputError(f"{place(misfits[mark][0])}, which is not a number. Correct or empty it.")
-    if len(misfits) == 2 and not any(misfits.values()) and delimiter != ";":
+    # Without a delimiter, numbers were stored as such, and it is we who wrote them with points.
+    values = None if delimiter else _plainly(spellings, ".")
+    if values is None:
+        mark = decimal or evident_mark(spellings[:_GLANCE]) or evident_mark(spellings)
+        if mark is None:
+            mark = _mark_in_doubt(spellings, delimiter, mark_elsewhere, first)
+        if (values := _plainly(spellings, mark)) is None:
+            if (misfits := pc.invert(_fits(spellings, mark))).true_count:
+                raise InputError(f"{first(misfits)}, which is not a number. Correct or empty it.")
+            bare = pc.replace_substring_regex(spellings, f"[{_SPACES}{'.,'.strip(mark)}]", "")
+            values = _plainly(pc.replace_substring(bare, "−", "-"), mark)
+    numeric_codes = [float(code) for code in codes if re.fullmatch(r"[+-]?\d+(\.\d+)?", code)]
+    if numeric_codes:
+        values = np.where(np.isin(values, numeric_codes), np.nan, values)
+    return pd.Series(values[places], column.index, name=column.name)
+
+
+def spellings_of(column: Any) -> tuple[Any, Any]:
+    """Return a Series' spellings as an Arrow array, and what indexes them to give its cells."""
+    import pyarrow as pa
+
+    cells, places = column.array, slice(None)
+    if column.dtype.name == "category":
+        places = cells.codes
+        if not np.bincount(places, minlength=len(cells.categories)).all():
+            cells = cells.remove_unused_categories()
+        cells, places = cells.categories.array, cells.codes
+    spellings = pa.array(cells).cast(pa.large_string())
+    if isinstance(spellings, pa.ChunkedArray):
+        spellings = spellings.combine_chunks()
+    return spellings, places
+
+
+def _fits(spellings: Any, mark: str) -> Any:
+    import pyarrow.compute as pc
+
+    return pc.match_substring_regex(spellings, _NUMBER[mark])
+
+
+def _plainly(spellings: Any, mark: str) -> Any:
+    """Convert numbers that have no grouped digits, or return None if there is anything else."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    if mark == ",":
+        if pc.match_substring(spellings, ".").true_count:
+            return None
+        spellings = pc.replace_substring(spellings, ",", ".")
+    try:
+        return spellings.cast(pa.float64()).to_numpy(zero_copy_only=False)
+    except pa.ArrowInvalid:
+        return None
+
+
+def _mark_in_doubt(
+    spellings: Any, delimiter: str, elsewhere: Callable[[], Decimal], first: Callable[[Any], str]
+) -> Literal[".", ","]:
+    import pyarrow.compute as pc
+
+    marked = pc.match_substring_regex(spellings, "[.,]")
+    if not marked.true_count or not pc.all(_fits(spellings, ".")).as_py():
+        return "."  # either it makes no difference, or some cell is no number at all
+    if mark := elsewhere():
+        return mark
+    usual: Literal[".", ","] = "," if delimiter == ";" else "."
+    if pc.match_substring(spellings, ".,".strip(usual)).true_count:
         raise InputError(
-            f"{place(next(label for label in written if ',' in label))}, where the comma may mark "
-            'decimals or thousands. Say which with decimal: "," or decimal: ".".',
+            f"{first(marked)}, where the {'point' if usual == ',' else 'comma'} may mark decimals "
+            'or thousands. Say which with decimal: "," or decimal: ".".',
             "decimal",
         )
-    plain = str.maketrans({" ": None, ",": None, ".": None} | {mark: "."})
-    values = np.array([np.nan if x in BLANKS else float(x.translate(plain)) for x in labels])
-    return pd.Series(values[cells], column.index, name=column.name)
+    return usual

@@ -1,23 +1,23 @@
-"""A file of rows and columns, as text, whichever way a spreadsheet saved it."""
+"""A file of rows and columns, as text, whichever program saved it."""
 
-import csv
-import io
-import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from analysis_lib.data.decoding import read_text
-from analysis_lib.data.numbers import Decimal, is_number, parse_numbers
-from analysis_lib.data.text import BLANKS, as_label, find_label, natural_order
+from analysis_lib.data.formats import read_grid, reading
+from analysis_lib.data.grid import as_frame, as_title
+from analysis_lib.data.numbers import Decimal, evident_mark, is_number, parse_numbers, spellings_of
+from analysis_lib.data.text import BLANKS, as_label, find_label, folded, natural_order
 from analysis_lib.errors import InputError, listing, suggestion
 
-_DELIMITERS = ",;\t|"
-_TOP_LINES = 60
+_TOTALS = {"total", "totals", "grand total", "total général", "sum", "summe", "gesamt", "totale"}
+_SAMPLE = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,31 +25,38 @@ class Sheet:
     """Named columns of text. Rows are indexed by their number in the file, as a spreadsheet's."""
 
     cells: pd.DataFrame
+    """Categorical, but for the columns in which thousands of cells all differ."""
     name: str
     decimal: Decimal = None
     delimiter: str = ","
     id_column: str | None = None
     """The column that identifies rows, where the layout itself says which."""
+    codes: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """For each column that has value labels, the code behind each label. Cells hold the labels."""
 
     def __len__(self) -> int:
         return len(self.cells)
 
+    @cached_property
+    def _header(self) -> list[str]:
+        return self.cells.columns.tolist()
+
     def find(self, column: str, key: str) -> str:
         """Return the header's spelling of the column that the setting `key` names."""
-        header = list(self.cells.columns)
-        if (found := find_label(column.strip(), header)) is None:
+        header = self._header
+        if (found := column if column in header else find_label(as_title(column), header)) is None:
             raise InputError(
                 f'{self.name} has no column "{column}". {suggestion(column, filter(None, header))}',
                 key,
             )
-        if header.count(found) > 1:
+        if not self.cells.columns.is_unique and header.count(found) > 1:
             raise InputError(f'{self.name} has two columns "{found}". Rename one.', key)
         return found
 
     def select(self, columns: Iterable[str] | Mapping[str, str], key: str) -> list[str]:
         """Return the columns of a list, or those that a span runs `from` and `to`."""
         if isinstance(columns, Mapping):
-            header = list(self.cells.columns)
+            header = self._header
             first, last = (header.index(self.find(columns[end], key)) for end in ("from", "to"))
             if first > last:
                 raise InputError(
@@ -66,27 +73,49 @@ class Sheet:
     def text(self, column: str, key: str) -> pd.Series:
         return self.cells[self.find(column, key)]
 
+    def as_declared(self, columns: list[str], declared: Iterable[str] | None) -> pd.DataFrame:
+        """Return some columns, with its code for each value label that is declared by its code."""
+        cells, known = self.cells[columns], {folded(as_label(each)) for each in declared or ()}
+        for column in filter(self.codes.get, columns):
+            codes = self.codes[column].items()
+            by_code = {x: code for x, code in codes if folded(code) in known}
+            if not known <= set(map(folded, self.codes[column])):
+                by_code = {x: code for x, code in by_code.items() if folded(x) not in known}
+                cells = cells.assign(**{column: _respelt(cells[column], by_code)})
+        return cells
+
     def categories(self, column: str, key: str, missing: Iterable[str] = ()) -> pd.Series:
         """Read a column as categories in their natural order, with NaN for empty cells."""
         cells = self.text(column, key)
-        places, spellings = cells.factorize()
-        labels = [as_label(spelling) for spelling in spellings]
-        levels = natural_order(set(labels) - BLANKS - set(map(as_label, missing)))
+        spellings, places = spellings_of(cells.astype("category"))
+        labels = list(map(as_label, spellings.to_pylist()))
+        levels = natural_order(set(labels) - self._blanks(cells, missing))
         code_of = {level: code for code, level in enumerate(levels)}
-        codes = np.array([code_of.get(label, -1) for label in labels])[places]
+        codes = np.array([code_of.get(label, -1) for label in labels], np.int32)[places]
         return pd.Series(pd.Categorical.from_codes(codes, levels), cells.index, name=cells.name)
 
     def holds_numbers(self, column: str, key: str, missing: Iterable[str] = ()) -> bool:
-        """Whether most of a column's filled cells are numbers, so that any others are slips."""
+        """Whether most of a column's filled cells are numbers, so that any others are slips.
+
+        With value labels, each value counts once: a scale may have labels at its ends only.
+        """
         cells = self.text(column, key)
-        filled = cells[~cells.isin([*BLANKS, *missing])]
-        spread = filled.iloc[:: max(1, len(filled) // 1000)].tolist()
-        return 2 * sum(map(is_number, spread)) > len(spread)
+        blanks = self._blanks(cells, missing)
+        if cells.dtype.name != "category":
+            cells = cells.iloc[:: 1 + len(cells) // _SAMPLE].astype("category")
+        spellings, places = spellings_of(cells)
+        counts = np.bincount(places).clip(max=1 if self.codes.get(cells.name) else None)
+        common = np.argsort(-counts, kind="stable")[:_SAMPLE]
+        votes = zip(spellings.take(common).to_pylist(), counts[common].tolist(), strict=True)
+        return sum(n if is_number(x) else -n for x, n in votes if as_label(x) not in blanks) > 0
 
     def numbers(self, column: str, key: str, missing: Iterable[str] = ()) -> pd.Series:
         """Read a column as numbers, with NaN for empty cells and for the `missing` codes."""
+        cells, missing = self.text(column, key), list(missing)
+        if codes := self.codes.get(cells.name):
+            cells = _respelt(cells, {x: "" if x in missing else code for x, code in codes.items()})
         try:
-            return parse_numbers(self.text(column, key), self.decimal, self.delimiter, missing)
+            return parse_numbers(cells, self.decimal, self.delimiter, missing, lambda: self._mark)
         except InputError as error:
             raise InputError(str(error), error.key or key) from None
 
@@ -105,93 +134,44 @@ class Sheet:
                 f'"{repeated.iloc[0]}". Give each row its own, or remove the key to number them.',
                 key,
             )
-        return ids.tolist()
+        return pa.array(ids.astype(str)).to_pylist()
+
+    def _blanks(self, cells: pd.Series, missing: Iterable[str]) -> set[str]:
+        """Return the spellings of an empty cell. A value may be missing by label or by code."""
+        named = set(map(as_label, missing))
+        labels = {x for x, code in self.codes.get(cells.name, {}).items() if code in named}
+        return {*BLANKS, *named, *labels}
+
+    @cached_property
+    def _mark(self) -> Decimal:
+        """The decimal mark of the columns that leave no doubt about theirs, if they agree."""
+        marks = {evident_mark(spellings_of(cells)[0]) for _, cells in self.cells.items()} - {None}
+        return marks.pop() if len(marks) == 1 else None
 
 
 def read_sheet(
     path: Path | str, expected: Iterable[str] = (), decimal: Decimal = None, key: str = "path"
 ) -> Sheet:
-    """Read delimited text. The header is the first line that holds most `expected` columns."""
+    """Read a table in any format. The header is the first row to hold most `expected` columns."""
     path = Path(path)
-    lines = io.StringIO(read_text(path, key), newline=None)
-    top = [lines.readline() for _ in range(_TOP_LINES)]
-    skipped, delimiter = _find_header(top, list(expected))
-    lines.seek(0)
-    cells = _parse(lines, skipped, delimiter, path.name, key)
-    if cells.empty:
-        raise InputError(f"{path.name} has no rows below its header. Check the path.", key)
-    return Sheet(cells, path.name, decimal, delimiter)
+    with reading(path, key):
+        grid = read_grid(path, list(expected))
+        cells = as_frame(grid)
+        if cells.empty:
+            raise InputError(f"{path.name} has no rows below its header. Check the path.")
+        _refuse_totals(cells, path.name)
+    return Sheet(cells, path.name, decimal, grid.delimiter, codes=grid.codes)
 
 
-def _split(line: str, delimiter: str) -> list[str]:
-    return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+def _respelt(cells: pd.Series, spellings: Mapping[str, str]) -> pd.Series:
+    return cells.astype("category").map(lambda x: spellings.get(x, x)).astype("category")
 
 
-def _find_header(top: list[str], expected: list[str]) -> tuple[int, str]:
-    """Return the number of lines above the header, and the delimiter."""
-    candidates = []
-    for delimiter in _DELIMITERS:
-        rows = [[cell.strip() for cell in _split(line, delimiter)] for line in top]
-        filled = [sum(map(bool, row)) for row in rows]
-        usual = np.median([count for count in filled if count] or [0])
-        for place, row in enumerate(rows):
-            matches = sum(find_label(name, row) is not None for name in expected[:20])
-            is_wide = filled[place] >= max(2, usual / 2)
-            rank = matches, is_wide, is_wide and usual >= 2, bool(filled[place]), -place, len(row)
-            candidates.append((rank, place, delimiter))
-    return max(candidates, key=lambda candidate: candidate[0])[1:]
-
-
-def _parse(lines: io.StringIO, skipped: int, delimiter: str, name: str, key: str) -> pd.DataFrame:
-    for _ in range(skipped):
-        lines.readline()
-    rows = csv.reader(iter(lines.readline, ""), delimiter=delimiter, skipinitialspace=True)
-    header = [" ".join(cell.split()) for cell in next(rows, [])]  # it may span several lines
-    start = lines.tell()
-    first = next((row for row in rows if any(row)), [])
-    lines.seek(start)
-    if not first:
-        return pd.DataFrame()
-    # One spare column receives what trails the last named one.
-    width = max(len(header), len(first)) + 1
-    try:
-        cells = pd.read_csv(
-            lines,
-            sep=delimiter,
-            names=range(width),
-            index_col=False,
-            dtype=object,  # as "category", 007 would become 7
-            na_filter=False,
-            skip_blank_lines=False,
-            skipinitialspace=True,
-        )
-    except pd.errors.ParserError as error:
-        detail = re.sub(
-            r"(line|row) (\d+)", lambda at: f"row {int(at[2]) + skipped + 1}", str(error)
-        )
+def _refuse_totals(cells: pd.DataFrame, name: str) -> None:
+    """Refuse a last row of totals, which would pass for a case."""
+    first = cells.iloc[:, 0]
+    if folded(last := first.iloc[-1]).rstrip(": ") in _TOTALS and (first == last).sum() == 1:
         raise InputError(
-            f"{name} is not a regular table ({detail.split('error: ')[-1].strip()}). "
-            f'Look there for a stray "{delimiter}" or an unclosed quotation mark.',
-            key,
-        ) from None
-    cells.index += skipped + 2
-    cells = pd.DataFrame({place: _stripped(cells[place]) for place in cells})
-    filled = cells != ""
-    cells, filled = cells[filled.any(axis=1)], filled[filled.any(axis=1)]
-    if len(first) == len(header) + 1 and filled[len(header)].all():
-        header = ["", *header]  # R leaves the column of row names out of the header
-    if len(long := cells.index[filled.iloc[:, len(header) :].any(axis=1)]):
-        raise InputError(
-            f"Row {listing(long, quote=False)} of {name} has more cells than the header. "
-            f'Look there for a stray "{delimiter}".',
-            key,
+            f'Row {cells.index[-1]} of {name} is called "{last}". Delete it if it sums up the '
+            "others; if it is a case like them, move it higher."
         )
-    kept = [place for place, title in enumerate(header) if title or filled[place].any()]
-    return cells[kept].set_axis([header[place] for place in kept], axis=1)
-
-
-def _stripped(column: pd.Series) -> pd.Series:
-    """Strip a column's cells, and store each spelling once."""
-    cells, spellings = column.factorize()
-    places, distinct = pd.factorize(np.array([text.strip() for text in spellings], object))
-    return pd.Series(pd.Categorical.from_codes(places[cells], distinct), column.index)

@@ -24,7 +24,7 @@ def natural_order(labels: Iterable[str]) -> list[str]:
         if re.fullmatch(r"[+-]?\d+(\.\d+)?", label):
             return 0, float(label), label
         parts = re.split(r"(\d+)", label.casefold())
-        return 1, [int(part) if place % 2 else part for place, part in enumerate(parts)], label
+        return 1, [float(part) if place % 2 else part for place, part in enumerate(parts)], label
 
     return sorted(labels, key=key)
 
@@ -34,7 +34,8 @@ def find_label(label: str, known: Iterable[str]) -> str | None:
     known = list(known)
     if label in known:
         return label
-    alike = [each for each in known if _folded(each) == _folded(label)]
+    wanted = folded(label)
+    alike = [each for each in known if folded(each) == wanted]
     return alike[0] if len(alike) == 1 else None
 
 
@@ -44,5 +45,6 @@ def file_name(name: str) -> str:
     return safe if safe == name else f"{safe}-{hashlib.sha256(name.encode()).hexdigest()[:8]}"
 
 
-def _folded(label: str) -> str:
+def folded(label: str) -> str:
+    """Spell a label without what does not tell it from others: case and spacing."""
     return " ".join(normalize("NFKC", label).casefold().split())

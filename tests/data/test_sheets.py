@@ -1,9 +1,14 @@
 """Files as people save them."""
 
+import csv
+import io
+import random
+
+import numpy as np
 import pytest
 
 import analysis_lib as al
-from analysis_lib.data.csv_output import inert
+from analysis_lib.data.csv_output import inert, write_csv
 from analysis_lib.data.matrix_file import read_matrix
 from analysis_lib.data.sheet import read_sheet
 
@@ -19,6 +24,10 @@ FORMS = {
     "titled": f"A survey, wave 1,,\n\n{CLEAN}\n,,\n".encode(),
     "padded": " ID , Weight , T1 \n 007 , 1.5 , été \n\n8,1200.25,NA \n".encode(),
     "trailing delimiter": CLEAN.replace("\n", ",\n").encode(),
+    "spaces": b'"id" "weight" "t1"\n"1" "007" 1.5 "\xe9t\xe9"\n"2" "8" 1200.25 NA\n',
+    "padded quotes": 'id, weight, t1\n"007" , "1.5", "été"\n8, "1,200.25", NA\n'.encode(),
+    "excel's hint": ("sep=;\n" + CLEAN.replace(",", ";")).encode(),
+    "header on two lines": CLEAN.replace("weight", '"weight\n"').encode(),
     "write.csv": '"","id","weight","t1"\n"1","007",1.5,"été"\n"2","8",1200.25,NA\n'.encode(),
     "write.table": '"id","weight","t1"\n"1","007",1.5,"été"\n"2","8",1200.25,NA\n'.encode(),
 }
@@ -50,6 +59,12 @@ def test_an_ambiguous_comma_names_the_key_that_settles_it(tmp_path):
         (b"id,weight,t1\n1,1,A\n\n2,heavy,B\n", 'Row 4, column "weight" holds "heavy"'),
         (b"id,weight,t1\n1,1,A\n2,1,5,B\n", "Row 3 of data.csv has more cells"),
         (b"id,weight,t1\n1,1,A\n2,1,B\n1,1,C\n", "Rows 2 and 4 of data.csv have the same id"),
+        (b'id,weight,t1\n1,1,A\n2,1,"B\n3,1,C\n', "Row 3 of data.csv has an unclosed quot"),
+        (b'id,weight,t1\n1,1,"A\nB"\n2,?,B\n', 'Row 3, column "weight"'),
+        (b"id,weight,t1\n1,1,A\n2,1,B\nTotal,2,\n", 'Row 4 of data.csv is called "Total"'),
+        (b"id;weight;t1\n1;1.234;A\n2;7;B\n", "the point may mark decimals or thousands"),
+        (b"id,weight,t1\n1,1.5,A\n2,1.2.3,B\n", 'holds "1.2.3"'),
+        (b"PK\x03\x04\x00\x00", "not a text file"),
         (b"id,weight,t1\n", "no rows"),
         (b"", "no rows"),
     ],
@@ -70,3 +85,111 @@ def test_the_columns_of_a_matrix_are_matched_to_its_rows(tmp_path):
 def test_formulas_are_defused_but_numbers_are_not():
     cells = ["=1+1", "@x", "-A", "-3", "+3361", "a=b"]
     assert list(map(inert, cells)) == ["'=1+1", "'@x", "'-A", "-3", "+3361", "a=b"]
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        (b"weight;t1\n1.234;0,5\n7;1\n", [1234, 7]),
+        (b"weight;t1\n1.234;0.5\n7;1\n", [1.234, 7]),
+        (b"weight;t1\n1,234;0.5\n7;1\n", [1234, 7]),
+        (b"weight;t1\n1,234;A\n7;B\n", [1.234, 7]),
+        (b"weight;t1\n1.234;A\n1.000,5;B\n", [1234, 1000.5]),
+        ("weight,t1\n−1'234.5,A\n+1e-3,B\n".encode(), [-1234.5, 0.001]),
+    ],
+)
+def test_the_decimal_mark_is_that_of_the_column_or_else_of_the_file(tmp_path, content, expected):
+    assert sheet_of(tmp_path, content).numbers("weight", "weights").tolist() == expected
+
+
+def test_utf_8_is_never_taken_for_another_encoding(tmp_path):
+    for state in ["§±", "É", "€", "日本", "😀", "ĄŻ"]:
+        sheet = sheet_of(tmp_path, f"#,weight,t1\n1,1,{state}\n".encode())
+        assert sheet.text("t1", "columns").tolist() == [state]
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_any_table_comes_back_with_its_row_numbers(tmp_path, seed):
+    draw = random.Random(seed)
+    words = ["", "A", "007", "1.5", "é", "a b", *(['x"y', "a,b;c", "two\nlines"] * (seed % 2))]
+    rows = [[draw.choice(words) for _ in range(3)] for _ in range(draw.choice([5, 300]))]
+    written = [row[: 1 + max(n for n in range(3) if row[n] or not n)] for row in rows]
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=draw.choice(",;\t|"))
+    writer.writerows([["Title"], ["weight", "t1", "t2"], *(written if seed % 3 == 0 else rows)])
+    cells = sheet_of(tmp_path, text.getvalue().encode()).cells
+    found = dict(zip(cells.index, cells.to_numpy().tolist(), strict=True))
+    assert found == {number: row for number, row in enumerate(rows, 3) if any(row)}
+
+
+@pytest.mark.parametrize("mark", ".,")
+def test_a_column_of_cells_that_all_differ_reads_like_any_other(tmp_path, mark):
+    values = np.random.default_rng(1).normal(size=5000).tolist()
+    lines = [f"{n:05}; {value!r}".replace(".", mark) for n, value in enumerate(values)]
+    sheet = sheet_of(tmp_path, "\n".join(["t1;weight", *lines, "x;NA", "y;-99.0"]).encode())
+    assert sheet.holds_numbers("weight", "weights")
+    assert sheet.ids("t1")[:2] == ["00000", "00001"]
+    assert len(sheet.categories("t1", "columns").cat.categories) == 5002
+    if mark == ",":
+        with pytest.raises(al.InputError, match="Row 5003"):
+            sheet.numbers("weight", "weights")
+    read = sheet.numbers("weight", "weights", ["-99.0"])
+    np.testing.assert_array_equal(read, [*values, np.nan, np.nan])
+
+
+MATRICES = {
+    "labelled": "state,A,B,C\nA,0,1.5,2\nB,1.5,0,3\nC,2,3,0\n",
+    "french": "Costs, by hand\n\n;A;B;C\nA;0;1,5;2\nB;1,5;0;3\nC;2;3;0\nSource: none\n",
+    "above": "A,B,C\n0,1.5,2\n1.5,0,3\n2,3,0\n",
+    "beside": "A,0,1.5,2\nB,1.5,0,3\nC,2,3,0\n",
+    "bare": "0,1.5,2\n1.5,0,3\n2,3,0\n",
+    "spaces": "0   1.5 2\n1.5 0   3\n2   3   0\n",
+    "TraMineR": '"A->","B->","C->"\n"A->",0,1.5,2\n"B->",1.5,0,3\n"C->",2,3,0\n',
+    "lower": ",A,B,C\nA,0\nB,1.5,0\nC,2,3,0\n",
+    "lower, no diagonal": ",A,B,C\nA\nB,1.5\nC,2,3\n",
+    "lower, bare": "0\n1.5,0\n2,3,0\n",
+    "upper": ",A,B,C\nA,0,1.5,2\nB,,0,3\nC,,,0\n",
+    "upper, no diagonal": ",A,B,C\nA,,1.5,2\nB,,,3\nC,,,\n",
+    "upper, bare": "0,1.5,2\n,0,3\n,,0\n",
+}
+
+
+@pytest.mark.parametrize("content", MATRICES.values(), ids=MATRICES)
+def test_every_form_of_a_matrix_gives_the_same_costs(tmp_path, content):
+    (tmp_path / "costs.csv").write_text(content)
+    labels, values = read_matrix(tmp_path / "costs.csv", None, "substitution", "ABC")
+    assert (labels, values.tolist()) == (list("ABC"), [[0, 1.5, 2], [1.5, 0, 3], [2, 3, 0]])
+
+
+@pytest.mark.parametrize("content", [",0,1\n0,0,5\n1,5,0\n", "0,1\n0,5\n5,0\n"])
+def test_the_labels_of_a_matrix_may_be_numbers(tmp_path, content):
+    (tmp_path / "costs.csv").write_text(content)
+    labels, values = read_matrix(tmp_path / "costs.csv", None, "substitution")
+    assert (labels, values.tolist()) == (["0", "1"], [[0, 5], [5, 0]])
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("0,1\n1,0\n", "no states are declared"),
+        ("1\n2,3\n4,5,6\n", "square matrix"),
+        ("", "square matrix"),
+        (",A,B\nA,0,1\nB,x,0\n", 'Row 3, column "A" holds "x"'),
+        (",A,B\nA,0,1\nC,1,0\n", 'no column for "C"'),
+        (",A,B\nA,0,1\nA,1,0\n", "the same label"),
+    ],
+)
+def test_a_faulty_matrix_is_explained(tmp_path, content, message):
+    (tmp_path / "costs.csv").write_text(content)
+    with pytest.raises(al.InputError, match=message):
+        read_matrix(tmp_path / "costs.csv", None, "substitution")
+
+
+def test_a_written_table_reads_back(tmp_path):
+    rows = [["007", 1, 0.1, 'a "b", c\r'], ["=x", None, float("nan"), "-3"]] * 700
+    write_csv(tmp_path / "out.csv", ["id", "a,b", "@c", "d"], rows)
+    with (tmp_path / "out.csv").open(encoding="utf-8", newline="") as file:
+        assert list(csv.reader(file)) == [
+            ["id", "a,b", "'@c", "d"],
+            *[["007", "1", "0.1", 'a "b", c\r'], ["'=x", "", "", "-3"]] * 700,
+        ]
