@@ -8,7 +8,13 @@ from typing import Self
 import numpy as np
 
 from analysis_lib.arrays import Codes
-from analysis_lib.data.states import EMPTY, MISSING_STATE, MOST_STATES, places_in
+from analysis_lib.data.states import (
+    EMPTY,
+    MISSING_STATE,
+    MOST_STATES,
+    places_in,
+    settle_empty_cells,
+)
 from analysis_lib.errors import InputError, listing
 
 
@@ -29,9 +35,13 @@ class Channel:
 
 
 def combine_channels(
-    encoded: Mapping[str, tuple[Codes, tuple[str, ...]]],
+    encoded: Mapping[str, tuple[Codes, tuple[str, ...]]], **rules: str
 ) -> tuple[Codes, list[str], tuple[Channel, ...]]:
-    """Turn each channel's codes and alphabet into those of the combinations that occur."""
+    """Turn each channel's codes and alphabet into those of the combinations that occur.
+
+    The `rules` of `settle_empty_cells` concern the positions that are empty in every channel,
+    so that channels never shift against each other.
+    """
     if len({codes.shape for codes, _ in encoded.values()}) > 1:
         shapes = [f'"{name}" is {len(c):,} by {c.shape[1]}' for name, (c, _) in encoded.items()]
         raise InputError(
@@ -39,11 +49,16 @@ def combine_channels(
             "channels",
         )
     filled = np.any([codes != EMPTY for codes, _ in encoded.values()], axis=0)
-    alive = np.logical_or.accumulate(filled[:, ::-1], axis=1)[:, ::-1]
+    width = filled.shape[1]
+    # Settling the numbers of the positions tells where each cell that is kept comes from.
+    numbers = np.where(filled, np.arange(width, dtype=np.int16), EMPTY)
+    sources = settle_empty_cells(numbers, width, **rules)
+    alive = sources != EMPTY
     combined = np.zeros(alive.sum(), np.intp)
     channels: list[Channel] = []
     for name, (codes, alphabet) in encoded.items():
-        cells = codes[alive]
+        padded = np.pad(codes, [(0, 0), (0, 1)], constant_values=EMPTY)
+        cells = np.take_along_axis(padded, sources, axis=1)[alive]
         if (cells == EMPTY).any() and MISSING_STATE not in alphabet:
             alphabet += (MISSING_STATE,)
         pairs = combined * len(alphabet) + np.where(cells == EMPTY, len(alphabet) - 1, cells)

@@ -11,15 +11,18 @@ from numpy.typing import ArrayLike
 from analysis_lib.arrays import Codes, Indices
 from analysis_lib.data.cases import Cases, WeightType, content_ranks
 from analysis_lib.data.channels import Channel, combine_channels
+from analysis_lib.data.periods import DateOrder, Unit, Window
 from analysis_lib.data.states import (
     EMPTY,
     MISSING_STATE,
+    Grid,
     encode_states,
+    missing_rules,
     places_in,
     settle_empty_cells,
     translated,
 )
-from analysis_lib.errors import InputError, listing, suggestion
+from analysis_lib.errors import InputError, check_options, listing, suggestion
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,14 +69,126 @@ class Sequences:
         import pandas as pd
 
         frame = pd.DataFrame(frame)
-        rules = dict(missing or {})
-        for key in rules:
-            if key not in (known := ("left", "gaps", "right", "codes")):
-                raise InputError(f'missing has no key "{key}". {suggestion(key, known)}', "missing")
-        codes, states = encode_states(frame, alphabet, rules.pop("codes", ()), recode)
-        codes = settle_empty_cells(codes, len(states), **rules)
-        _refuse_empty_rows(codes, frame.index)
-        return cls.from_codes(codes, states, map(str, frame.columns), weights, weight_type)
+        missing_codes, rules = missing_rules(missing)
+        codes, states = encode_states(frame, alphabet, missing_codes, recode)
+        grid = Grid(codes, states, list(map(str, frame.columns)), [])
+        return cls._from_grid(grid, rules, frame.index, weights, weight_type)
+
+    @classmethod
+    def from_strings(
+        cls,
+        strings: Any,
+        weights: ArrayLike | None = None,
+        alphabet: Iterable[object] | None = None,
+        *,
+        separator: str = "-",
+        positions: Window = None,
+        weight_type: WeightType | None = None,
+        missing: Mapping[str, Any] | None = None,
+        recode: Mapping[Any, object] | None = None,
+    ) -> Self:
+        """Read one sequence from each text, such as `A-A-B` or `(A,2)-(B,1)`; `*` is missing.
+
+        With `separator=""`, each letter is a state. The rest is as in `from_wide` and `from_spells`.
+        """
+        import pandas as pd
+
+        from analysis_lib.data.strings import read_strings
+
+        column = pd.Series(strings, name=getattr(strings, "name", None) or "strings")
+        missing_codes, rules = missing_rules(missing)
+        grid = read_strings(column, alphabet, missing_codes, recode, separator, positions)
+        return cls._from_grid(grid, rules, column.index, weights, weight_type)
+
+    @classmethod
+    def from_long(
+        cls,
+        frame: Any,
+        weights: str | None = None,
+        alphabet: Iterable[object] | None = None,
+        *,
+        time: str = "time",
+        **options: Any,
+    ) -> Self:
+        """Read one row per case and time. It is a spell of that one time: see `from_spells`."""
+        check_options("from_long", cls.from_spells, options)
+        return cls.from_spells(frame, weights, alphabet, start=time, end=time, **options)
+
+    @classmethod
+    def from_spells(
+        cls,
+        frame: Any,
+        weights: str | None = None,
+        alphabet: Iterable[object] | None = None,
+        *,
+        id: str = "id",
+        start: str = "start",
+        end: str = "end",
+        state: str = "state",
+        origin: str | None = None,
+        unit: Unit | None = None,
+        date_order: DateOrder | None = None,
+        end_included: bool = True,
+        positions: Window = None,
+        priority: Iterable[object] = (),
+        weight_type: WeightType | None = None,
+        missing: Mapping[str, Any] | None = None,
+        recode: Mapping[Any, object] | None = None,
+    ) -> Self:
+        """Read one row per spell. The result has one row per id, in order of first appearance.
+
+        Parameters
+        ----------
+        weights, id, start, end, state, origin : str
+            Columns of the DataFrame. Times are whole numbers or dates; with an `origin`, such as
+            birth, positions are ages from 0.
+        unit : "year", "month", "week" or "day"
+            One position, if times are dates. It takes the state that lasts longest in it.
+        date_order : "dmy" or "mdy"
+            Needed only if the dates leave it open.
+        positions : mapping, optional
+            The positions to keep, `from` and `to`. A spell without an end runs to the last.
+        priority : list, optional
+            The states that win an overlap, strongest first. Other overlaps are refused.
+        alphabet, weight_type, missing, recode : optional
+            As in `from_wide`; a position that no spell covers is empty.
+        """
+        from analysis_lib.data.episodes import lay_out
+        from analysis_lib.data.owners import Owners
+        from analysis_lib.data.timeline import Timeline
+
+        def column(name: str) -> Any:
+            if name not in frame.columns:
+                known = map(str, frame.columns)
+                raise InputError(f'There is no column "{name}". {suggestion(name, known)}')
+            return frame[name]
+
+        if not isinstance(weights, str | None):
+            raise InputError("Give the weights as the name of a column.", "weights")
+        owners, (missing_codes, rules) = Owners.from_ids(column(id)), missing_rules(missing)
+        named = {"time": start} if start == end else {"start": start, "end": end}
+        times = {key: column(name) for key, name in named.items()}
+        if origin:
+            times["origin"] = owners.constant(column(origin), "origin")
+        codes, states = encode_states(column(state).to_frame(), alphabet, missing_codes, recode)
+        stated = codes[:, 0] != EMPTY
+        timeline = Timeline.read(owners, times, stated, unit, date_order, positions, end_included)
+        grid = lay_out(timeline, codes[:, 0], states, priority)
+        by_case = owners.constant(column(weights), "weights") if weights else None
+        return cls._from_grid(grid, rules, owners.ids.index, by_case, weight_type)
+
+    @classmethod
+    def _from_grid(
+        cls,
+        grid: Grid,
+        rules: dict[str, str],
+        rows: Any,
+        weights: ArrayLike | None,
+        weight_type: WeightType | None,
+    ) -> Self:
+        codes = settle_empty_cells(grid.codes, len(grid.states), **rules)
+        _refuse_empty_rows(codes, rows)
+        return cls.from_codes(codes, grid.states, grid.positions, weights, weight_type)
 
     @classmethod
     def from_channels(

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,16 @@ MISSING_STATE = "*"
 MOST_STATES = 1000
 # How R, TraMineR, SPSS, Stata and spreadsheets write an empty cell.
 _BLANKS = {"", "NA", "N/A", "#N/A", "NaN", "nan", "NULL", ".", "%"}
+
+
+class Grid(NamedTuple):
+    """What every layout is read into, before its empty cells are settled."""
+
+    codes: Codes
+    """(rows, positions): places among the states, and -1 for an empty cell."""
+    states: list[str]
+    positions: list[str]
+    notes: list[str]
 
 
 def encode_states(
@@ -87,6 +97,15 @@ def settle_empty_cells(
     if keep_left and keep_gaps:
         return codes
     return np.take_along_axis(codes, np.argsort(codes == EMPTY, axis=1, kind="stable"), axis=1)
+
+
+def missing_rules(missing: Mapping[str, Any] | None) -> tuple[Any, dict[str, str]]:
+    """Split the setting `missing` into its codes and the rules for `settle_empty_cells`."""
+    rules = dict(missing or {})
+    for key in rules:
+        if key not in (known := ("left", "gaps", "right", "codes")):
+            raise InputError(f'missing has no key "{key}". {suggestion(key, known)}', "missing")
+    return rules.pop("codes", ()), rules
 
 
 def translated(codes: Codes, new_codes: Codes) -> Codes:

@@ -1,19 +1,32 @@
 """The config of `kind: sequences`."""
 
 import re
+from copy import deepcopy
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from analysis_lib.data.periods import DateOrder, Unit
 from analysis_lib.distances.estimated_costs import COST_METHODS
 from analysis_lib.distances.sequences import SEQUENCE_METHODS
 from analysis_lib.errors import InputError, suggestion
-from analysis_lib.study.config.base import Columns, Model, Name
+from analysis_lib.study.config.base import Columns, Model, Name, Names
 from analysis_lib.study.config.dataset import Dataset, Part, distance_entries, locate
 from analysis_lib.study.config.methods import Variant, method_type
 
 SequenceDistance: Any = method_type(SEQUENCE_METHODS, default="om")
+Rule = Literal["keep", "delete"]
+
+# The keys that only some layouts have.
+_LAYOUTS_OF = {
+    "columns": ["wide", "strings"],
+    "separator": ["strings"],
+    "time": ["long"],
+    **{key: ["spells"] for key in ("start", "end", "end_included")},
+    **{key: ["long", "spells"] for key in ("state", "origin", "unit", "date_order", "priority")},
+    "positions": ["long", "spells", "strings"],
+}
 
 
 def _as_hex(colour: str | None) -> str:
@@ -38,22 +51,123 @@ class State(Model):
     colour: Annotated[str | None, AfterValidator(_as_hex)] = None
 
 
-class SequencesDataset(Dataset):
-    """State sequences, one per row."""
+class MissingStates(Model):
+    """What becomes of empty cells: one that is kept is the state `*`, and a deleted one is gone."""
+
+    left: Rule = "keep"
+    """Those before the first state."""
+    gaps: Rule = "keep"
+    """Those between states."""
+    right: Rule = "delete"
+    """Those after the last state."""
+    codes: Names = Field(default_factory=list)
+    """Values that stand for an empty cell, such as -99."""
+
+
+class Positions(Model):
+    """The positions to keep, both ends included: dates on calendar time, or else whole numbers."""
+
+    first: Name | None = Field(None, alias="from")
+    last: Name | None = Field(None, alias="to")
+
+
+class Join(Model):
+    """A second file, with one row per case."""
+
+    path: str
+    """The file, relative to the config file."""
+    id: Name | None = None
+    """Its column of ids, if that has another name than in the first file."""
+
+
+def _path_alone(given: Any) -> Any:
+    return {"path": given} if isinstance(given, str) else given
+
+
+class Strand(Model):
+    """Where the states of a dataset, or of one of its channels, are and how they are read."""
+
+    columns: Columns | None = None
+    """The wide layout's columns in the order of time, as a list or `{from: first, to: last}`;
+    or the one column of strings."""
+    state: Name = "state"
+    """The column of states, in the long and spells layouts."""
+    recode: dict[Name, Name | None] = Field(default_factory=dict)
+    """New names for values, to rename or pool states; `states` lists the new names."""
+    priority: Names = Field(default_factory=list)
+    """The states that win where rows overlap, strongest first. Other overlaps are refused."""
+
+
+class Channel(Strand):
+    """One of several parallel sequences of each case."""
+
+    states: Annotated[list[Name], Field(min_length=1)] | None = None
+    """This channel's states, in the order of its cost matrices."""
+
+
+class SequencesDataset(Strand, Dataset):
+    """State sequences."""
 
     home = "analysis_lib.study.kinds.sequences"
     comparer = f"{home}.compare"
-    reading_keys = ("columns",)
+    reading_keys = ("layout", "recode", "missing", "channels", *_LAYOUTS_OF)
 
     kind: Literal["sequences"]
-    columns: Columns
-    """The columns of states, in the order of time: a list, or `{from: first, to: last}`."""
+    layout: Literal["wide", "long", "spells", "strings"] = "wide"
+    """A column per position, a row per case and time, a row per spell, or text such as A-A-B."""
     states: Annotated[list[Name] | dict[str, State | Name | None], Field(min_length=1)] | None = (
         None
     )
     """The states, in the order of cost matrices: a list, or a mapping to label, code and colour."""
+    time: Name = "time"
+    """The long layout's column of times: whole numbers or dates."""
+    start: Name = "start"
+    """The column in which spells start: whole numbers or dates."""
+    end: Name = "end"
+    """The column in which spells end. Where it is empty, they run to the `to` of `positions`."""
+    end_included: bool = True
+    """Whether a spell covers its end; false if that is the time at which the next one starts."""
+    origin: Name | None = None
+    """The column from which each case's time is counted, such as birth; by default the calendar."""
+    unit: Unit | None = None
+    """One position, where times are dates. It takes the state that lasts longest in it."""
+    date_order: DateOrder | None = None
+    """Whether 03/04/2020 has the day or the month first; needed if the dates leave it open."""
+    positions: Positions | None = None
+    """The positions to keep; by default, from the earliest time in the file to the latest."""
+    separator: str = "-"
+    """What stands between the states of a string; "" if each letter is a state."""
+    missing: MissingStates = Field(default_factory=MissingStates)
+    """Codes for no state, and whether empty cells are kept or deleted."""
+    channels: Annotated[dict[str, Channel], Field(min_length=1)] | None = None
+    """Parallel sequences by name, such as work and family, which combine into one."""
+    join: (
+        Annotated[Join, BeforeValidator(_path_alone, json_schema_input_type=str | Join)] | None
+    ) = None
+    """A second file with weights, covariates, origins or partitions, matched on the id."""
     distances: Annotated[dict[str, SequenceDistance], Field(min_length=1)] | None = None
     """The distances to try, by name: each a `method`, its options and a `sweep` of options."""
+
+    @model_validator(mode="after")
+    def _suits_its_layout(self) -> Self:
+        strands: dict[str, Strand] = {**self.channels} if self.channels else {"": self}
+        given = self.model_fields_set.union(*(x.model_fields_set for x in strands.values()))
+        for key, layouts in _LAYOUTS_OF.items():
+            if key in given and self.layout not in layouts:
+                raise ValueError(
+                    f"The key {key} belongs to layout: {' or '.join(layouts)}, but the layout is "
+                    f"{self.layout}. Set the layout, or remove the key."
+                )
+        if self.channels and len(self.channels) < 2:
+            raise ValueError("There is one channel. Give two or more, or do without channels.")
+        if self.channels and (own := sorted(self.model_fields_set & set(Channel.model_fields))):
+            raise ValueError(f"Each channel has its own {own[0]}. Move the key under channels.")
+        needed = "columns" if self.layout in _LAYOUTS_OF["columns"] else "state"
+        for name, strand in strands.items():
+            if getattr(strand, needed) is None or (name and needed not in strand.model_fields_set):
+                where = f' in the channel "{name}"' if name else ""
+                raise ValueError(f"The key {needed} is needed{where}. Add it.")
+        return self
 
     def distance_variants(self) -> list[Variant]:
         if self.distances is None:
@@ -61,7 +175,15 @@ class SequencesDataset(Dataset):
         return distance_entries(self.distances)
 
     def reading(self, folder: Path) -> dict[str, Any]:
-        return super().reading(folder) | {"states": self.states and list(self.states)}
+        is_by_id = self.join or self.layout in _LAYOUTS_OF["state"]
+        return super().reading(folder) | {
+            "id": self.id if is_by_id else None,
+            "states": self.states and list(self.states),
+            "join": self.join and self.join.plain() | {"path": str(locate(folder, self.join.path))},
+        }
+
+    def data_files(self, folder: Path) -> list[Path]:
+        return super().data_files(folder) + ([locate(folder, self.join.path)] if self.join else [])
 
     def display(self) -> dict[str, Any]:
         styles = self.states if isinstance(self.states, dict) else {}
@@ -77,10 +199,16 @@ class SequencesDataset(Dataset):
         return {"sequences": sequences} | super().parts()
 
     def with_files_read(self, distance: Variant, folder: Path) -> tuple[Variant, list[Path]]:
-        name = distance.options.get("substitution")
-        if not isinstance(name, str) or name in COST_METHODS:
-            return distance, []
-        if not (path := locate(folder, name)).suffix and not path.exists():
+        options, files = deepcopy(distance.options), []
+        for costs in [options, *(options.get("channels") or {}).values()]:
+            name = costs.get("substitution")
+            if isinstance(name, str) and name not in COST_METHODS:
+                files.append(path := locate(folder, name))
+                costs["substitution"] = self._costs_in(path, name)
+        return distance._replace(options=options), files
+
+    def _costs_in(self, path: Path, name: str) -> dict[str, dict[str, float]]:
+        if not path.suffix and not path.exists():
             raise InputError(
                 f'There are no costs called "{name}". {suggestion(name, COST_METHODS)} '
                 "A number, a matrix or the path of a CSV file will do too.",
@@ -90,5 +218,4 @@ class SequencesDataset(Dataset):
 
         labels, values = read_matrix(path, self.decimal, "substitution")
         rows = [dict(zip(labels, row, strict=True)) for row in values.tolist()]
-        costs = dict(zip(labels, rows, strict=True))
-        return distance._replace(options=distance.options | {"substitution": costs}), [path]
+        return dict(zip(labels, rows, strict=True))

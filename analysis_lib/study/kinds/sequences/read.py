@@ -1,39 +1,163 @@
-"""From a dataset's file to its sequences."""
+"""From a dataset's files to its sequences, whatever their layout."""
+
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
+from analysis_lib.data.case_sheet import CaseSheet, by_case, join
+from analysis_lib.data.channels import Channel, combine_channels
+from analysis_lib.data.episodes import lay_out
 from analysis_lib.data.sample import Sample
 from analysis_lib.data.sequences import Sequences
 from analysis_lib.data.sheet import Sheet
-from analysis_lib.data.states import EMPTY, declared_states, encode_states, settle_empty_cells
-from analysis_lib.errors import InputError
+from analysis_lib.data.states import (
+    EMPTY,
+    Grid,
+    declared_states,
+    encode_states,
+    missing_rules,
+    settle_empty_cells,
+)
+from analysis_lib.data.strings import read_strings
+from analysis_lib.data.timeline import Timeline
+from analysis_lib.errors import InputError, listing
 from analysis_lib.study.jobs import Settings
 from analysis_lib.study.stages.read import open_sheet, read_weights
 
+# The layouts with several rows per case, and their columns of times.
+_TIME_KEYS = {"long": ["time"], "spells": ["start", "end"]}
+
 
 def read_rows(settings: Settings) -> Sheet:
-    """Return the table that has one row per case."""
-    return open_sheet(settings)
+    """Return the table that has one row per case: ids, weights and covariates."""
+    id_column, time_keys = settings["id"] or "id", _TIME_KEYS.get(settings["layout"])
+    named = _channels(settings)[0]["columns"]
+    if time_keys:
+        named = [id_column, *(settings[key] for key in time_keys)]
+    source = open_sheet(settings | {"columns": named})
+    if not (second := settings["join"]):
+        return by_case(source, id_column) if time_keys else source
+    if not time_keys:
+        source.ids(id_column)  # refuses a repeated id
+    their_id = second["id"] or id_column
+    try:
+        other = open_sheet(settings | {"path": second["path"], "columns": [their_id]})
+    except InputError as error:
+        raise InputError(str(error), "join") from None
+    return join(by_case(source, id_column), other, their_id)
 
 
 def read_sample(sheet: Sheet, settings: Settings) -> Sample:
-    """Read one sequence per row, leaving out the rows that hold no state."""
-    columns = sheet.select(settings["columns"], "columns")
-    codes, states = encode_states(sheet.cells[columns], settings["states"])
-    codes = settle_empty_cells(codes, len(states))
+    """Read one sequence per row of `read_rows`, leaving out the rows that hold no state."""
+    grids, rules = _grids(sheet, settings)[0], missing_rules(settings["missing"])[1]
+    notes = list(sheet.notes) if isinstance(sheet, CaseSheet) else []
+    channels: tuple[Channel, ...] = ()
+    if names := settings["channels"]:
+        by_name = dict(zip(names, grids, strict=True))
+        encoded = {name: (grid.codes, tuple(grid.states)) for name, grid in by_name.items()}
+        codes, states, channels = combine_channels(encoded, **rules)
+        notes += [f"{name}: {note}" for name, grid in by_name.items() for note in grid.notes]
+    else:
+        states = grids[0].states
+        codes = settle_empty_cells(grids[0].codes, len(states), **rules)
+        notes += grids[0].notes
     used = (codes != EMPTY).any(axis=1)
     if not used.any():
-        raise InputError(f"These columns of {sheet.name} are empty. Check them.", "columns")
-    weights = read_weights(sheet, settings, used)
-    sequences = Sequences.from_codes(codes[used], states, columns, weights, settings["weight_type"])
+        key = "positions" if settings["positions"] else "columns"
+        raise InputError(f"{sheet.name} has no state in these {key}. Check them.", key)
+    weights, positions = read_weights(sheet, settings, used), grids[0].positions
+    sequences = Sequences.from_codes(
+        codes[used], states, positions, weights, settings["weight_type"]
+    )
     left_out = {} if used.all() else {"no state observed": np.flatnonzero(~used)}
-    return Sample(sequences, len(sheet), left_out)
+    return Sample(
+        replace(sequences, channels=channels), len(sheet), left_out, notes + _unobserved(grids)
+    )
+
+
+def fixed_settings(sheet: Sheet, settings: Settings) -> Settings:
+    """Spell out what the data decided, so that any other rows are read just as these are."""
+    grids, timeline = _grids(sheet, settings)
+    fixed: Settings = {}
+    if settings["layout"] != "wide":
+        fixed["positions"] = {"from": grids[0].positions[0], "to": grids[0].positions[-1]}
+    if timeline and timeline.are_dates:
+        fixed |= {"unit": timeline.unit, "date_order": timeline.date_order}
+    own = [{"states": grid.states} for grid in grids]
+    if settings["layout"] == "wide":
+        own = [{"states": grid.states, "columns": grid.positions} for grid in grids]
+    if not (channels := settings["channels"]):
+        return settings | fixed | own[0]
+    pairs = zip(channels.items(), own, strict=True)
+    return settings | fixed | {"channels": {name: given | more for (name, given), more in pairs}}
 
 
 def stand_in(settings: Settings) -> Sample | None:
     """Make up sequences of the declared states, to check costs when the file cannot be read."""
-    if not settings["states"]:
+    if not settings.get("states"):
         return None
     states = declared_states(settings["states"])
     codes = np.arange(len(states), dtype=np.int16).repeat(2).reshape(-1, 2)
     return Sample(Sequences.from_codes(codes, states, ["1", "2"]), len(states))
+
+
+def _channels(settings: Settings) -> list[Settings]:
+    """Return the settings of each channel; a dataset without channels is its own."""
+    return list((settings["channels"] or {"": settings}).values())
+
+
+def _grids(sheet: Sheet, settings: Settings) -> tuple[list[Grid], Timeline | None]:
+    """Read the states of each channel, by case and position."""
+    source = sheet.source if isinstance(sheet, CaseSheet) else sheet
+    channels, missing_codes = _channels(settings), settings["missing"]["codes"]
+
+    def encoded(columns: list[str], own: Settings) -> Any:
+        return encode_states(source.cells[columns], own["states"], missing_codes, own["recode"])
+
+    if settings["layout"] == "strings":
+        return _from_strings(source, settings), None
+    if settings["layout"] == "wide":
+        spans = [(source.select(own["columns"], "columns"), own) for own in channels]
+        return [Grid._make([*encoded(span, own), span, []]) for span, own in spans], None
+
+    assert isinstance(sheet, CaseSheet)
+    times = {key: source.text(settings[key], key) for key in _TIME_KEYS[settings["layout"]]}
+    if settings["origin"]:
+        times["origin"] = sheet.text(settings["origin"], "origin")
+    by_row = [encoded([source.find(own["state"], "state")], own) for own in channels]
+    stated = np.any([codes[:, 0] != EMPTY for codes, _ in by_row], axis=0)
+    options = {key: settings[key] for key in ("unit", "date_order", "positions", "end_included")}
+    timeline = Timeline.read(sheet.owners, times, stated, **options)
+    grids = [
+        lay_out(timeline, codes[:, 0], states, own["priority"])
+        for (codes, states), own in zip(by_row, channels, strict=True)
+    ]
+    return grids, timeline
+
+
+def _from_strings(source: Sheet, settings: Settings) -> list[Grid]:
+    grids = []
+    for own in _channels(settings):
+        if len(columns := source.select(own["columns"], "columns")) > 1:
+            raise InputError("Strings stand in one column. Name only that one.", "columns")
+        coding = own["states"], settings["missing"]["codes"], own["recode"]
+        texts = source.text(columns[0], "columns")
+        grids.append(read_strings(texts, *coding, settings["separator"], settings["positions"]))
+    positions = max((grid.positions for grid in grids), key=len)
+
+    def widened(grid: Grid) -> Grid:
+        more = [(0, 0), (0, len(positions) - len(grid.positions))]
+        codes = np.pad(grid.codes, more, constant_values=EMPTY)
+        return grid._replace(codes=codes, positions=positions)
+
+    return list(map(widened, grids))
+
+
+def _unobserved(grids: list[Grid]) -> list[str]:
+    """Warn of positions that are empty for everybody, which a slip in the times often makes."""
+    empty = np.all([(grid.codes == EMPTY).all(axis=0) for grid in grids], axis=0)
+    if not empty.any():
+        return []
+    names = listing(np.array(grids[0].positions)[empty], most=5, quote=False)
+    return [f"No case has a state at position {names}. Check that time is counted as you meant."]

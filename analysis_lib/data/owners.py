@@ -1,0 +1,54 @@
+"""Tables with several rows per case: whose each row is, and what holds for a whole case."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from analysis_lib.arrays import Indices
+from analysis_lib.data.text import BLANKS
+from analysis_lib.errors import InputError, listing
+
+
+@dataclass(frozen=True, eq=False)
+class Owners:
+    """The cases that rows belong to, in the order in which their ids first appear."""
+
+    ids: pd.Series
+    """The id of each case, indexed as its first row is."""
+    of_row: Indices
+    first_rows: Indices
+
+    @classmethod
+    def from_ids(cls, ids: pd.Series) -> Self:
+        if len(empty := ids.index[ids.isna() | (ids == "")]):
+            raise InputError(
+                f'Row {listing(empty, quote=False)} has no id in column "{ids.name}". '
+                "Repeat the id on every row of a case.",
+                "id",
+            )
+        of_row = ids.factorize()[0]
+        first_rows = np.flatnonzero(np.diff(np.maximum.accumulate(of_row), prepend=-1))
+        return cls(ids.iloc[first_rows], of_row, first_rows)
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def constant(self, column: pd.Series, key: str | None = None) -> pd.Series:
+        """Return each case's one value in a column; some of its rows may leave it empty."""
+        cells, values = column.factorize()
+        is_filled = np.append(~values.isin(BLANKS), False)
+        filled = np.flatnonzero(is_filled[cells])
+        chosen = self.first_rows.copy()
+        chosen[self.of_row[filled[::-1]]] = filled[::-1]
+        if len(odd := filled[cells[filled] != cells[chosen][self.of_row[filled]]]):
+            case = self.of_row[odd[0]]
+            found = column.iloc[[chosen[case], odd[0]]].items()
+            places = [f'"{value}" in row {row}' for row, value in found]
+            raise InputError(
+                f'Column "{column.name}" changes within the id "{self.ids.iloc[case]}": '
+                f"{listing(places, quote=False)}. Give each case one value.",
+                key,
+            )
+        return column.iloc[chosen].set_axis(self.ids.index)
