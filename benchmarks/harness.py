@@ -1,6 +1,7 @@
 """Timing of our functions, of whole commands and of the peers, and the table of results."""
 
 import json
+import math
 import os
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from threading import Timer
 from typing import Any, NamedTuple
 
 import psutil
@@ -17,6 +19,25 @@ import yaml
 PEER_SCRIPTS = Path(__file__).parent / "peers"
 # These slow imports or BLAS, for the peers as for us.
 _HANDICAPS = ("PYTHONDONTWRITEBYTECODE", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
+
+_PATIENCE = 1.3  # a peer is stopped once it has taken this many times what the target needs
+
+
+class Lap(NamedTuple):
+    """How a peer fared on one piece of work."""
+
+    seconds: float
+    """How long it took, or ran before it was stopped; infinite if it failed."""
+    answer: float | None = None
+    failure: str = ""
+
+    def shown(self, answer: float) -> str:
+        if self.answer is None:
+            return self.failure or f"> {self.seconds:.3g} s"
+        return f"{self.seconds:.3g} s ({'same' if self.agrees(answer) else 'another'} answer)"
+
+    def agrees(self, answer: float) -> bool:
+        return self.answer is not None and math.isclose(self.answer, answer, rel_tol=1e-6)
 
 
 class Run(NamedTuple):
@@ -60,6 +81,24 @@ class Bench:
         ratio = min(peers.values()) / ours
         self.row(work, f"{ours:.3g} s", times, f"{ratio:.3g}×", f"{target:g}×", ratio >= target)
 
+    def race(
+        self, work: str, ours: float, answer: float, peers: dict[str, list[Any]], target: float
+    ) -> None:
+        """Run each peer's script and arguments, for no longer than it takes to prove the target.
+
+        The target is missed too if some peers finish and none of them gives our answer.
+        """
+        laps = {}
+        for name, (script, *arguments) in peers.items():
+            program = self.peers / ("r/bin/Rscript" if script.endswith(".R") else "py/bin/python")
+            laps[name] = lap(_PATIENCE * target * ours, program, PEER_SCRIPTS / script, *arguments)
+        best = min(laps.values(), key=lambda each: each.seconds)
+        verdicts = [each.agrees(answer) for each in laps.values() if each.answer is not None]
+        ratio = f"{'> ' * (best.answer is None)}{best.seconds / ours:.3g}×" * (not best.failure)
+        met = bool(ratio) and best.seconds >= target * ours and (any(verdicts) or not verdicts)
+        times = ", ".join(f"{name} {each.shown(answer)}" for name, each in laps.items())
+        self.row(work, f"{ours:.3g} s", times, ratio, f"{target:g}×", met)
+
     def within(self, work: str, value: float, limit: float, unit: str) -> None:
         self.row(work, f"{value:.3g} {unit}", "", "", f"≤ {limit:g} {unit}", value <= limit)
 
@@ -81,15 +120,8 @@ def timed(work: Callable[..., Any], *arguments: Any, **options: Any) -> tuple[fl
 
 def command(*words: object, **environment: str) -> Run:
     """Run a command to its end, and fail if it does."""
-    kept = {name: value for name, value in os.environ.items() if name not in _HANDICAPS}
     start, peak = time.perf_counter(), 0
-    process = psutil.Popen(
-        list(map(str, words)),
-        env=kept | environment,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-    )
+    process = _started(*words, **environment)
     while True:
         try:
             output = process.communicate(timeout=0.05)[0]
@@ -101,6 +133,44 @@ def command(*words: object, **environment: str) -> Run:
     if process.returncode:
         raise RuntimeError(f"{words} failed:\n{output}")
     return Run(time.perf_counter() - start, peak / 1e9, output)
+
+
+def lap(limit: float, *words: object) -> Lap:
+    """Run a peer's script, and stop it if its work lasts longer than `limit` seconds.
+
+    The script prints the lines `started` and `finished` around its work, then JSON with `seconds`
+    and a `sum` that stands for its answer; or else the line `lacks the method`.
+    """
+    line = ""
+    with _started(*words) as process:
+        timer = Timer(limit, process.kill)
+        deadline = math.inf
+        for line in map(str.strip, process.stdout):
+            if line == "started":
+                deadline = time.perf_counter() + limit
+                timer.start()
+            elif line == "finished":
+                deadline = math.inf
+                timer.cancel()
+        is_late = time.perf_counter() >= deadline
+        timer.cancel()
+    if is_late:
+        return Lap(limit)
+    if process.returncode or line == "lacks the method":
+        return Lap(math.inf, failure="crashes" if process.returncode else line)
+    result = json.loads(line)
+    return Lap(result["seconds"], result["sum"])
+
+
+def _started(*words: object, **environment: str) -> Any:
+    kept = {name: value for name, value in os.environ.items() if name not in _HANDICAPS}
+    return psutil.Popen(
+        list(map(str, words)),
+        env=kept | environment,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
 
 
 def step_times(run: Run) -> dict[str, float]:

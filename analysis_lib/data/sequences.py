@@ -89,7 +89,7 @@ class Sequences:
     ) -> Self:
         """Read one sequence from each text, such as `A-A-B` or `(A,2)-(B,1)`; `*` is missing.
 
-        With `separator=""`, each letter is a state. The rest is as in `from_wide` and `from_spells`.
+        With `separator=""`, each letter is a state. See `from_wide` and `from_spells` for the rest.
         """
         import pandas as pd
 

@@ -21,8 +21,15 @@ if isinstance(options.get("sm"), list):
 states = ["employment", "FE", "HE", "joblessness", "school", "training"]
 months = list(frame.loc[:, "m1":])
 sequences = SequenceData(frame, months, states, id_col="id", weights=frame["weight"].to_numpy())
+print("\nstarted", flush=True)
 start = time.perf_counter()
-matrix = get_distance_matrix(sequences, **options)
-print(
-    json.dumps({"seconds": time.perf_counter() - start, "sum": float(np.sum(np.asarray(matrix)))})
-)
+try:
+    matrix = get_distance_matrix(sequences, **options)
+except ValueError as error:
+    if "method" not in str(error):
+        raise
+    print("\nfinished\nlacks the method")
+    sys.exit()
+seconds = time.perf_counter() - start
+print("\nfinished", flush=True)
+print(json.dumps({"seconds": seconds, "sum": float(np.sum(np.asarray(matrix)))}))
