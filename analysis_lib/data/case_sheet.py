@@ -1,7 +1,7 @@
 """One row per case, gathered from a file with several, and from a second file."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 
 import numpy as np
 import pandas as pd
@@ -51,16 +51,9 @@ def by_case(source: Sheet, id_column: str) -> CaseSheet:
         except InputError as error:
             columns.append(column.iloc[owners.first_rows])
             faults[name] = str(error)
-    return CaseSheet(
-        pd.concat(columns, axis=1),
-        source.name,
-        decimal=source.decimal,
-        delimiter=source.delimiter,
-        id_column=id_column,
-        source=source,
-        owners=owners,
-        faults=faults,
-    )
+    inherited = {each.name: getattr(source, each.name) for each in fields(Sheet)}
+    inherited |= {"cells": pd.concat(columns, axis=1), "id_column": id_column}
+    return CaseSheet(**inherited, source=source, owners=owners, faults=faults)
 
 
 def join(cases: CaseSheet, second: Sheet, id_column: str) -> CaseSheet:
@@ -68,21 +61,16 @@ def join(cases: CaseSheet, second: Sheet, id_column: str) -> CaseSheet:
     ids, theirs = cases.owners.ids, second.text(id_column, "join")
     places = _rows_of(ids, theirs, cases.name, second.name)
     lacking = places < 0
-    rows = second.cells.index[places].to_numpy(object if lacking.any() else None)
+    both = [name for name in second.cells if name in cases.cells and name != theirs.name]
+    cells, rows = second.cells.drop(columns=[*both, theirs.name]), second.cells.index[places]
+    notes = []
     if lacking.any():
+        cells = pd.concat([cells, pd.DataFrame("", [0], cells.columns)]).astype("category")
+        rows = rows.to_numpy(object, copy=True)
         rows[lacking] = [
             f'{row} of {cases.name} (id "{own}" is not in {second.name})'
             for row, own in ids[lacking].items()
         ]
-
-    both = [name for name in second.cells if name in cases.cells and name != theirs.name]
-    added = second.cells.drop(columns=[*both, theirs.name]).astype("category")
-    empty = pd.DataFrame("", [0], added.columns)
-    cells = pd.concat([added, empty]).astype("category") if lacking.any() else added
-    cells = cells.iloc[places]  # -1 is the empty row
-
-    notes = []
-    if lacking.any():
         notes.append(
             f"{second.name} has no row for {lacking.sum():,} of the {len(ids):,} cases, "
             "so their covariates from it are missing."
@@ -92,6 +80,7 @@ def join(cases: CaseSheet, second: Sheet, id_column: str) -> CaseSheet:
             f"{cases.name} has no sequence for {spare:,} of the {len(second):,} rows of "
             f"{second.name}; these play no part."
         )
+    cells = cells.iloc[places]  # -1 is the empty row
     twice = f"is in both {cases.name} and {second.name}. Rename one."
     return replace(
         cases,

@@ -37,6 +37,8 @@ class Owners:
 
     def constant(self, column: pd.Series, key: str | None = None) -> pd.Series:
         """Return each case's one value in a column; some of its rows may leave it empty."""
+        if len(column) == len(self):
+            return column
         cells, values = column.factorize()
         is_filled = np.append(~values.isin(BLANKS), False)
         filled = np.flatnonzero(is_filled[cells])

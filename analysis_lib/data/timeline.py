@@ -61,15 +61,16 @@ class Timeline:
         if unit is not None:
             look_up(dict.fromkeys(get_args(Unit)), unit, "unit")
         times, are_dates, date_order = read_times(columns, unit, date_order)
-        start_key, end_key = ("time", "time") if "time" in columns else ("start", "end")
-        start, end, rows = times[start_key], times[end_key], columns[start_key].index
+        keys = ("time", "time") if "time" in columns else ("start", "end")
+        start, end, rows = times[keys[0]], times[keys[1]], columns[keys[0]].index
         lowest, highest = window_ends(positions)
-        _refuse_empty(columns[start_key], stated & ~start.known, start_key, "Fill it in.")
+        _refuse_empty(columns, keys[0], stated & ~start.known)
         if highest is None:
             advice = "Fill it in, or let open spells run to the last position: positions: {to}."
-            _refuse_empty(columns[end_key], stated & ~end.known, end_key, advice)
-        if len(back := np.flatnonzero(start.known & end.known & (end.stops <= start.starts))):
-            raise _ends_before_it_starts(columns, back)
+            _refuse_empty(columns, keys[1], stated & ~end.known, advice)
+        _refuse_backward(columns, start.known & end.known & (end.stops <= start.starts))
+        if not (timed := np.flatnonzero(start.known)).size:
+            raise InputError("No row has a time and a state. Check the columns.", keys[0])
 
         precision = _precision(start, end) if are_dates else "day"
         if are_dates and unit is None and precision == "day":
@@ -81,14 +82,12 @@ class Timeline:
         is_dated = are_dates and "origin" not in columns
         origins = np.full(len(owners), calendar_origin(unit))
         if origin := times.get("origin"):
-            needed = np.bincount(owners.of_row, start.known) > 0
-            _refuse_empty(columns["origin"], needed & ~origin.known, "origin", "Fill it in.")
+            is_timed = np.bincount(owners.of_row, start.known) > 0
+            _refuse_empty(columns, "origin", is_timed & ~origin.known)
             # Spells known only to the month must not straddle two ages.
             origins = first_ticks(periods_of(origin.starts, 0, precision), 0, precision)
 
         own, stops = origins[owners.of_row], end.stops if end_included else end.starts
-        if not (timed := np.flatnonzero(start.known)).size:
-            raise InputError("No row has a time and a state. Check the columns.", start_key)
         firsts = periods_of(start.starts[timed], own[timed], unit)
         lasts = periods_of(np.where(end.known, stops - 1, start.starts)[timed], own[timed], unit)
         dating = (unit, date_order) if is_dated else None
@@ -136,19 +135,20 @@ def _period(text: str, dating: tuple[Unit, DateOrder | None] | None, is_last: bo
     return int(periods_of(stop - 1 if is_last else start, calendar_origin(unit), unit))
 
 
-def _refuse_empty(column: pd.Series, empty: Flags, key: str, advice: str) -> None:
+def _refuse_empty(
+    columns: dict[str, pd.Series], key: str, empty: Flags, advice: str = "Fill it in."
+) -> None:
     if empty.any():
-        rows = listing(column.index[empty], quote=False)
-        raise InputError(f'Column "{column.name}" is empty in row {rows}. {advice}', key)
+        rows = listing(columns[key].index[empty], quote=False)
+        raise InputError(f'Column "{columns[key].name}" is empty in row {rows}. {advice}', key)
 
 
-def _ends_before_it_starts(columns: dict[str, pd.Series], places: Indices) -> InputError:
-    start, end = columns["start"].iloc[places], columns["end"].iloc[places]
-    others = listing(start.index[1:], quote=False)
-    return InputError(
-        f"The spell in row {start.index[0]} ends ({end.iloc[0]}) before it starts "
-        f"({start.iloc[0]}). "
-        + (f"The same goes for row {others}. " if others else "")
-        + "Correct the times.",
-        "end",
-    )
+def _refuse_backward(columns: dict[str, pd.Series], backward: Flags) -> None:
+    if backward.any():
+        start, end = columns["start"][backward], columns["end"][backward]
+        others = listing(start.index[1:], quote=False)
+        raise InputError(
+            f"The spell in row {start.index[0]} ends ({end.iloc[0]}) before it starts "
+            f"({start.iloc[0]}). {f'So does row {others}. ' if others else ''}Correct the times.",
+            "end",
+        )
