@@ -26,6 +26,14 @@
     return [canvas, element("div", "ends", ...study.ends.map((end) => element("span", "", end)))];
   }
 
+  // A length runs from -1 to 1, on either side of the mean of all rows.
+  function bar([name, length, value, overall]) {
+    const fill = element("i", length > 0 ? "above" : "below");
+    fill.style.width = `${50 * Math.abs(length)}%`;
+    const track = element("span", "track", fill);
+    return [element("span", "", name), track, element("b", "", value), element("small", "", `vs ${overall}`)];
+  }
+
   function panel(cluster, place) {
     return element(
       "div",
@@ -33,6 +41,7 @@
       element("h4", "", `${place + 1}. ${cluster.name}`),
       element("p", "subtitle", cluster.facts),
       ...(cluster.tops ? distribution(cluster.tops) : []),
+      ...(cluster.bars ? [element("div", "bars", ...cluster.bars.flatMap(bar))] : []),
       ...(cluster.text ? [element("p", "", cluster.text)] : []),
     );
   }

@@ -16,6 +16,11 @@ BUDGET = 3_000_000
 Sketch = Callable[[Solution], list[dict[str, Any]]]
 
 
+def bars_per_cluster(findings: Findings) -> int:
+    """Return how many bars, of about 100 bytes, each cluster of the sweep can afford."""
+    return int(np.clip(BUDGET // (100 * sum(each.k for each in findings.solutions)), 1, 5))
+
+
 def explorer_section(
     findings: Findings, sketch: Sketch, shared: dict[str, Any], legend: Legend | None = None
 ) -> Section:

@@ -19,6 +19,16 @@ _ADVICE = {
       # rates: {method: om, substitution: trate, sweep: {indel: [0.5, 1, 2]}}
     algorithms: [ward, pam]
 """,
+    "table": """\
+    # factorial: {axes: 5, rotation: varimax}    # PCA, MCA or FAMD, by the types of the columns
+    # missing: {codes: [-99], rows: drop}        # by default, incomplete rows are kept
+    algorithms: [ward, ward_kmeans]
+""",
+    "contingency": """\
+    show_ids: true             # the names of the rows appear on the maps
+    # factorial: {axes: 3, normalisation: principal}
+    algorithms: [ward, ward_kmeans]
+""",
     "distances": """\
     algorithms: [ward, pam]
 """,
@@ -57,8 +67,11 @@ def _yaml(value: object) -> str:
 def _study_text(data: Path, study: Path, guess: Guess) -> str:
     name = re.sub(r"\W+", "_", data.name.partition(".")[0]).strip("_")[:60] or "data"
     path = Path(os.path.relpath(data.resolve(), study.resolve().parent)).as_posix()
-    lines = [f"    kind: {guess.kind}", f"    path: {_yaml(path)}"]
-    for key, (value, comment) in guess.keys.items():
+    keys = {"kind": (guess.kind, guess.doubt), "path": (path, "")} | guess.keys
+    lines = []
+    for key, (value, comment) in (
+        keys | {f"# {x}": each for x, each in guess.offers.items()}
+    ).items():
         line = f"    {key}: {_yaml(value)}"
         lines.append(f"{line:<30} # {comment}" if comment else line)
     return (

@@ -1,0 +1,146 @@
+"""The figures of a table that are not maps: scree, heat, score curves, boxes and icicles."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from matplotlib.collections import PolyCollection
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
+
+from analysis_lib.arrays import Floats, Indices
+from analysis_lib.clustering.tree import Tree
+from analysis_lib.plots.canvas import (
+    LETTER,
+    SMALL,
+    WIDE,
+    Canvas,
+    by_weight,
+    house_style,
+    new_plot,
+    shortened,
+)
+from analysis_lib.plots.colours import ACCENT, INK, MUTED, RULE, group_colours
+
+ABOVE, BELOW = "#c8553d", "#2f6db0"
+MOST_CELLS_ACROSS = 30
+_HEAT = LinearSegmentedColormap.from_list("heat", [BELOW, "#f5f6f8", ABOVE])
+_MOST_BARS = 25
+_MOST_WRITTEN_CELLS = 320
+
+
+@house_style
+def scree_plot(eigenvalues: Floats, chance: Floats, kept: int, rules: Mapping[str, int]) -> Canvas:
+    """Draw the first eigenvalues against chance, naming each rule above the last axis it keeps."""
+    shown = eigenvalues[:_MOST_BARS]
+    numbers, top = np.arange(1, len(shown) + 1), max(shown[0], chance[0])
+    by_chance = Line2D([], [], color=ACCENT, lw=1, marker="o", ms=2.5, label="Reached by chance")
+    legend = [Patch(color=BELOW, label="Kept"), Patch(color="#c3cad3", label="Left out"), by_chance]
+    canvas, axes = new_plot(WIDE, 2.7, "", (0.65, 0.42, 0.15), legend)
+    axes.bar(numbers, shown, 0.68, color=np.where(numbers <= kept, BELOW, "#c3cad3").tolist())
+    axes.plot(numbers, chance[: len(shown)], color=ACCENT, lw=1, marker="o", ms=2.5)
+    ends = sorted({end for end in rules.values() if 0 < end <= len(shown)})
+    for level, end in enumerate(ends):
+        names = ", ".join(name for name in rules if rules[name] == end)
+        height, is_late = top * (1.12 - 0.1 * level), end > 0.7 * len(shown)
+        axes.plot([end + 0.5] * 2, [0, height + 0.03 * top], color=MUTED, lw=0.7, ls=(0, (3, 2)))
+        side = "right" if is_late else "left"
+        axes.text(end + 0.5, height, f"  {names}: {end}  ", ha=side, va="center", size=8)
+    axes.set(xticks=numbers, xlabel="Axis", ylabel="Eigenvalue", ylim=(0, 1.2 * top))
+    axes.set_xlim(0.4, len(shown) + 0.6)
+    axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    return canvas
+
+
+@house_style
+def heat_plot(
+    heat: Floats, texts: Sequence[Sequence[str]], rows: Sequence[str], columns: Sequence[str]
+) -> Canvas:
+    """Draw a table whose cells go from blue at -1 to red at 1, with their `texts` if they fit."""
+    rows, columns = [shortened(x, 32) for x in rows], [shortened(x, 22) for x in columns]
+    left, longest = 0.2 + LETTER * max(map(len, rows)), LETTER * max(map(len, columns))
+    cell = min((WIDE - left - 0.1) / len(columns), 1.0)
+    is_slanted = longest > cell - 0.04
+    below, right = (0.25 + 0.72 * longest, 0.1) if is_slanted else (0.28, 0.1)
+    width, height = left + cell * len(columns) + right, 0.21 * len(rows) + below + 0.12
+    canvas, axes = new_plot(width, height, "", (left, below, right))
+    axes.pcolormesh(np.nan_to_num(heat), cmap=_HEAT, vmin=-1, vmax=1, ec="white", lw=0.6)
+    if heat.size <= _MOST_WRITTEN_CELLS:
+        for (y, x), value in np.ndenumerate(heat):
+            ink, size = "white" if abs(value) > 0.75 else INK, 7.5 if cell > 0.33 else 6
+            axes.text(
+                x + 0.5, y + 0.54, texts[y][x], color=ink, size=size, ha="center", va="center"
+            )
+    slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if is_slanted else {}
+    axes.set_xticks(np.arange(len(columns)) + 0.5, columns, **slant)
+    axes.set_yticks(np.arange(len(rows)) + 0.5, rows)
+    axes.set_ylim(len(rows), 0)
+    axes.tick_params(length=0, labelcolor=INK)
+    axes.spines[:].set_visible(False)
+    return canvas
+
+
+@house_style
+def score_curves(scores: Floats, names: Sequence[str], title: str) -> Canvas:
+    """Draw each category's score on the first two axes, in the order of the table."""
+    names = [shortened(name, 20) for name in names]
+    styles: list[dict] = [
+        {"color": colour, "marker": marker, "label": f"Axis {axis + 1}", "lw": 1}
+        for axis, (colour, marker) in enumerate([(BELOW, "o"), (ABOVE, "s")][: scores.shape[1]])
+    ]
+    margins = 0.2 + LETTER * max(map(len, names)), 0.3, 0.15
+    legend = [Line2D([], [], **style) for style in styles]
+    canvas, axes = new_plot(SMALL, 0.8 + 0.17 * len(names), title, margins, legend)
+    axes.axvline(0, color=RULE, lw=0.9)
+    for curve, style in zip(scores.T, styles, strict=False):
+        axes.plot(curve, range(len(names)), **style)
+    axes.set_yticks(range(len(names)), names, color=INK)
+    axes.set_ylim(len(names) - 0.5, -0.5)
+    axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+    return canvas
+
+
+@house_style
+def box_plot(values: Floats, labels: Indices, weights: Floats, title: str) -> Canvas:
+    """Draw each cluster's median, its middle half, and whiskers that hold 90% of its weight."""
+    k = int(labels.max()) + 1
+    canvas, axes = new_plot(SMALL, 0.75 + 0.2 * k, title, (0.55, 0.3, 0.2))
+    for cluster, colour in enumerate(group_colours(k)):
+        members = np.flatnonzero((labels == cluster) & ~np.isnan(values) & (weights > 0))
+        if len(members := members[np.argsort(values[members])]):
+            marks = values[members[by_weight(weights[members], 10)]]  # 5%, 15%, ... 95%
+            median = values[members[by_weight(weights[members], 1)]]
+            axes.plot(marks[[0, 9]], [cluster] * 2, color=colour, lw=1)
+            axes.plot(marks[[2, 7]], [cluster] * 2, color=colour, lw=8, solid_capstyle="butt")
+            axes.plot(median, cluster, marker="o", ms=4.5, mfc="white", mec=INK, mew=0.7)
+    axes.set(yticks=range(k), yticklabels=range(1, k + 1), ylim=(k - 0.4, -0.6), ylabel="Cluster")
+    axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    axes.grid(axis="x")
+    return canvas
+
+
+@house_style
+def icicle_plot(tree: Tree, k: int, names: Sequence[str]) -> Canvas:
+    """Draw, for each number of clusters, bars across the rows that are together."""
+    count, colours, labels = tree.n_leaves, group_colours(k), tree.cut(k)
+    place_of = np.argsort(tree.branches(count))  # of each leaf, from the left
+    order = np.argsort(place_of[tree.nodes(count)], kind="stable")
+    texts = [shortened(names[row], 22) for row in order]
+    below = 0.2 + LETTER * max(map(len, texts))
+    canvas, axes = new_plot(WIDE, min(0.13 * count, 3.6) + 0.5 + below, "", (0.65, below, 0.15))
+    bars, fills = [], []
+    for level in range(1, count + 1):
+        edges = np.flatnonzero(np.diff(tree.nodes(level)[order], prepend=-1, append=-1))
+        for start, end in zip(edges[:-1] - 0.36, edges[1:] - 0.64, strict=True):
+            top, bottom = level - 0.5, level + 0.53
+            bars.append([(start, top), (end, top), (end, bottom), (start, bottom)])
+            fills.append(colours[labels[order[round(start)]]] if level >= k else "#c3cad3")
+    axes.add_collection(PolyCollection(bars, facecolors=fills, linewidths=0))
+    axes.axhline(k, color=INK, lw=0.9, ls=(0, (4, 2)))
+    axes.set_xticks(range(len(order)), texts, rotation=90, size=7.5)
+    axes.set(xlim=(-0.7, len(order) - 0.3), ylim=(count + 0.5, 0.5), ylabel="Number of clusters")
+    axes.set_yticks(range(1, count + 1, -(-count // 20)))
+    axes.tick_params(axis="x", length=0)
+    axes.spines["bottom"].set_visible(False)
+    return canvas

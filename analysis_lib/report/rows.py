@@ -1,0 +1,53 @@
+"""The rows of a table, as the report names and lists them."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from analysis_lib.arrays import Floats
+from analysis_lib.report.blocks import Table
+from analysis_lib.report.findings import Findings
+
+MOST_SHOWN_ROWS = 60
+MOST_FILED_ROWS = 50_000
+"""Above this, a file with a line per row would take longer than the rest of the report."""
+
+
+def row_titles(findings: Findings, rows: Iterable[int] | None = None) -> list[str]:
+    """Name some rows, or all: by their id if it may be shown, and otherwise by their number."""
+    names, used = findings.row_names, findings.sample.used
+    chosen = range(len(used)) if rows is None else rows
+    return [names[row] if names else f"row {used[row] + 1}" for row in chosen]
+
+
+def row_table(
+    findings: Findings,
+    name: str,
+    caption: str,
+    titles: Sequence[str],
+    values: Floats,
+    style: str = ".3f",
+) -> list[Table]:
+    """Make a table with a line per row: on the page for few rows, and as a file for more."""
+    if len(values) > MOST_FILED_ROWS:
+        return []
+    labels: Any = findings.row_names or (findings.sample.used + 1).tolist()
+    shown = MOST_SHOWN_ROWS if len(values) <= MOST_SHOWN_ROWS else 0
+    return [Table.of_matrix(name, caption, "row", (labels, titles), values, style, shown)]
+
+
+def where_filed(findings: Findings, tables: Sequence[Table]) -> str:
+    """Say where tables that are too long for the page can be found."""
+    if not tables:
+        return f"Beyond {MOST_FILED_ROWS:,} rows, no file lists them one by one."
+    files = ", ".join(f"tables/{table.name}.csv" for table in tables)
+    numbered = "" if findings.row_names else " Rows are numbered from 1, as in memberships.csv."
+    return f"Row by row: {files}.{numbered}"
+
+
+def amount(value: float) -> str:
+    """Write a mean with three significant digits or so, whatever its unit."""
+    if not np.isfinite(value):
+        return "–"
+    return (f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}").replace("-", "−")
