@@ -43,12 +43,12 @@ def scree_plot(eigenvalues: Floats, chance: Floats, kept: int, rules: Mapping[st
     ends = sorted({end for end in rules.values() if 0 < end <= len(shown)})
     for level, end in enumerate(ends):
         names = ", ".join(name for name in rules if rules[name] == end)
-        height, is_late = top * (1.12 - 0.1 * level), end > 0.7 * len(shown)
+        height, is_late = top * (0.96 + 0.11 * (len(ends) - level)), end > 0.7 * len(shown)
         axes.plot([end + 0.5] * 2, [0, height + 0.03 * top], color=MUTED, lw=0.7, ls=(0, (3, 2)))
         side = "right" if is_late else "left"
         axes.text(end + 0.5, height, f"  {names}: {end}  ", ha=side, va="center", size=8)
-    axes.set(xticks=numbers, xlabel="Axis", ylabel="Eigenvalue", ylim=(0, 1.2 * top))
-    axes.set_xlim(0.4, len(shown) + 0.6)
+    axes.set(xticks=numbers, xlabel="Axis", ylabel="Eigenvalue")
+    axes.set(xlim=(0.4, len(shown) + 0.6), ylim=(0, top * (1.03 + 0.11 * len(ends))))
     axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     return canvas
 

@@ -111,7 +111,7 @@ def opposition(title: str, negative: list[str], positive: list[str]) -> str:
     if negative and positive:
         return f"{title} opposes {high} (positive side) to {low} (negative side)."
     side = "positive" if positive else "negative"
-    return f"{title} sets {high or low} (on its {side} side) against the rest."
+    return f"{title} has a single pole, on its {side} side: {high or low}."
 
 
 def axis_title(analysis: Factorial, axis: int) -> str:

@@ -88,7 +88,7 @@ def _anova(profiles: dict[str, NumberProfile], passive: Collection[str]) -> Tabl
     rows: list[list[Any]] = [
         [
             *(name, x.eta2, x.mean_squares[0], x.freedom[0], x.mean_squares[1], x.freedom[1]),
-            *(x.f, x.p_value, _use(name, passive)),
+            *(x.f if np.isfinite(x.f) else None, x.p_value, _use(name, passive)),
         ]
         for name, x in profiles.items()
     ]
@@ -118,7 +118,7 @@ def _number_values(profiles: dict[str, NumberProfile], passive: Collection[str])
             np.c_[x.test_values, x.means, x.deviations, x.p_values].tolist()
         )
     ]
-    return _ranked("number-test-values", "Numbers.", titles, rows)
+    return _ranked("test-values-of-numbers", "Numbers.", titles, rows)
 
 
 def _category_values(
@@ -139,7 +139,7 @@ def _category_values(
         "Categories, in percent. Cla/Mod is the share of the category that is in the cluster; "
         "Mod/Cla, the share of the cluster that is in the category."
     )
-    return _ranked("category-test-values", caption, titles, rows)
+    return _ranked("test-values-of-categories", caption, titles, rows)
 
 
 def _ranked(name: str, caption: str, titles: dict[str, str], rows: list[list[Any]]) -> list[Table]:

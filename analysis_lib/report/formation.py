@@ -6,12 +6,14 @@ import numpy as np
 
 from analysis_lib.arrays import Floats, Indices, ratio
 from analysis_lib.clustering.schedule import schedule
+from analysis_lib.clustering.tree import Tree
 from analysis_lib.describe.classes import typical_members
 from analysis_lib.errors import listing
 from analysis_lib.plots.tables import icicle_plot
 from analysis_lib.report.blocks import Figure, Group, Order, Section, Table, Text
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.rows import MOST_SHOWN_ROWS, row_table, row_titles, where_filed
+from analysis_lib.report.wording import counted
 
 _MOST_SCHEDULED_ROWS = 5000
 _TYPICAL, _MOST_NAMED_MEMBERS = 5, 20
@@ -122,16 +124,27 @@ def _history(findings: Findings, columns: list[str], numbers: list[str]) -> list
 
 
 def tree_sections(findings: Findings, is_standardised: bool = False) -> list[Section]:
-    """Add the schedule and the icicle plot to the dendrogram of a small table.
+    """Read the dendrogram, and add the schedule and the icicle plot of a small table."""
+    if findings.tree is None:
+        return []
+    (algorithm, tree), chosen, cases = findings.tree, findings.chosen, findings.sample.cases
+    blocks = _jump(tree.criterion, chosen.k)
+    if algorithm == chosen.algorithm:
+        crossed = np.bincount(tree.cut(chosen.k) * chosen.k + chosen.labels, minlength=chosen.k**2)
+        if moved := cases.n_rows - crossed.reshape(chosen.k, -1).max(axis=1).sum():
+            text = (
+                f"After the cut, {counted(moved, 'row')} moved to a nearer centre. The tree shows "
+                "the groups before that, and may number them differently from the final clusters."
+            )
+            blocks.append(Text(text))
+    has_every_merge = tree.n_leaves >= len(cases.weights)
+    if has_every_merge and cases.n_rows <= _MOST_SCHEDULED_ROWS:
+        blocks += _schedule(findings, algorithm, tree, is_standardised)
+    return [Section("tree", "The tree", Order.TREE + 1, blocks)]
 
-    SPSS standardises over n - 1 where we do over n, so its distances are a little shorter.
-    """
-    cases = findings.sample.cases
-    if findings.tree is None or cases.n_rows > _MOST_SCHEDULED_ROWS:
-        return []
-    algorithm, tree = findings.tree
-    if tree.n_leaves < len(cases.weights):  # its leaves are groups, with no merges of their own
-        return []
+
+def _schedule(findings: Findings, algorithm: str, tree: Tree, is_standardised: bool) -> list[Any]:
+    """SPSS standardises over n - 1 where we do over n, so its distances are a little shorter."""
     is_ward, size = algorithm.startswith("ward"), findings.sample.data.size
     stages, names = schedule(tree, ward=is_ward), row_titles(findings)
     scale = (1 - 1 / size) ** (1 if tree.squared else 0.5) if is_standardised else 1
@@ -147,19 +160,18 @@ def tree_sections(findings: Findings, is_standardised: bool = False) -> list[Sec
     caption = "Agglomeration schedule. A group bears the name of its first row; the coefficient is "
     caption += "the sum of squares within the groups so far" if is_ward else "the linkage’s value"
     caption += ", for z-scores over n − 1 as in SPSS." if is_standardised else "."
-    k, is_small = findings.chosen.k, cases.n_rows <= MOST_SHOWN_ROWS
-    table = Table("schedule", caption, titles, rows, [len(rows) - k], MOST_SHOWN_ROWS * is_small)
-    blocks: list[Any] = _jump(tree.criterion, k)
-    if is_small:
-        caption = (
-            "Read across at any number of clusters: rows under one bar are together. "
-            f"The dashed line is the cut into {k}."
-        )
-        icicle = Figure.of("icicle", icicle_plot(tree, k, names), "Icicle plot", caption)
-        blocks.append(Group("folded", [table, icicle], "Agglomeration schedule and icicle plot"))
-    else:
-        blocks += [table, Text("The agglomeration schedule is in tables/schedule.csv.", "note")]
-    return [Section("tree", "The tree", Order.TREE + 1, blocks)]
+    if len(names) > MOST_SHOWN_ROWS:
+        note = Text("The agglomeration schedule is in tables/schedule.csv.", "note")
+        return [Table("schedule", caption, titles, rows, most_shown=0), note]
+    k = findings.chosen.k
+    caption += f" The stage in bold leaves {k} clusters."
+    table = Table("schedule", caption, titles, rows, [len(rows) - k])
+    caption = (
+        "Read across at any number of clusters: rows under one bar are together. "
+        f"The dashed line is the cut into {k}."
+    )
+    icicle = Figure.of("icicle", icicle_plot(tree, k, names), "Icicle plot", caption)
+    return [Group("folded", [table, icicle], "Agglomeration schedule and icicle plot")]
 
 
 def _jump(costs: Floats, k: int) -> list[Any]:

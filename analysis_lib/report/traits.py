@@ -9,6 +9,7 @@ import numpy as np
 
 from analysis_lib.arrays import Floats, Indices, ratio
 from analysis_lib.data.table import Table
+from analysis_lib.factorial.coding import NO_ANSWER
 from analysis_lib.plots.tables import MOST_CELLS_ACROSS, heat_plot
 from analysis_lib.report.blocks import Figure
 from analysis_lib.report.rows import amount
@@ -105,7 +106,10 @@ def table_traits(table: Table, labels: Indices, k: int, columns: Iterable[str]) 
             width = len(levels) + 1
             counts = np.bincount(labels * width + codes + 1, table.weights, k * width)
             names = [f"{column}: {level}" for level in levels]
-            traits += _shares(counts.reshape(k, width)[:, 1:], names, [column] * len(names))
+            counts = counts.reshape(k, width)
+            traits += _shares(counts[:, 1:], names, [column] * len(names))
+            if counts[:, 0].any():  # a lack of answers can make a cluster too
+                traits += _shares(counts, [f"{column}: {NO_ANSWER}", *names], [column] * width)[:1]
     return _gathered(traits)
 
 

@@ -58,7 +58,7 @@ def test_the_example_finds_the_four_simulated_kinds_of_shopper(example):
     assert sorted(crossed.idxmax(axis=1)) == sorted(crossed.columns)
     missing = results.table("columns").set_index("column").missing
     assert missing.to_dict() == frame[missing.index].isna().sum().to_dict()
-    values = results.table("category-test-values").set_index(["cluster", "category"])
+    values = results.table("test-values-of-categories").set_index(["cluster", "category"])
     online, cluster = crossed.online, crossed.online.idxmax()
     found = values.loc[cluster, "main_shop=online"]
     assert found["Cla/Mod"] == pytest.approx(100 * online[cluster] / online.sum())
