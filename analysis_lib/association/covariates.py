@@ -30,6 +30,8 @@ class Covariate:
     @classmethod
     def of(cls, column: Any, n_rows: int, name: str | None = None) -> Self:
         """Read a Series, an array or a list. Its type says whether it is numeric or ordered."""
+        if isinstance(column, cls):
+            return column
         name = name or str(getattr(column, "name", None) or "covariate")
         if np.shape(column) != (n_rows,):
             raise InputError(
@@ -51,6 +53,14 @@ class Covariate:
         if series.dtype != "category":
             return cls._of_categories(name, codes, values)
         return replace(cls._of_categories(name, codes, values, list), ordered=series.cat.ordered)
+
+    @classmethod
+    def of_values(cls, name: str, values: Floats, levels: tuple[str, ...] | None) -> Self:
+        """Take numbers, or places among some levels; NaN is a missing value."""
+        if levels is None:
+            return cls._of_numbers(name, values)
+        codes = np.nan_to_num(values, nan=ABSENT).astype(np.intp)
+        return cls._of_categories(name, codes, levels, list)
 
     @classmethod
     def _of_numbers(cls, name: str, values: Floats) -> Self:
@@ -79,6 +89,9 @@ class Covariate:
         categories = tuple(arrange(levels))
         places = [categories.index(label) if label else ABSENT for label in labels]
         return cls(name, np.array([*places, ABSENT])[codes], categories)
+
+    def of_rows(self, rows: Indices) -> Self:
+        return replace(self, codes=self.codes[rows])
 
     def level(self, code: int) -> str:
         """Spell a level."""

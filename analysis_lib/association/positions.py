@@ -4,11 +4,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from analysis_lib.arrays import Floats
+from analysis_lib.arrays import TIE, Floats, ratio
 from analysis_lib.association.covariates import ABSENT, groups_of
 from analysis_lib.association.discrepancy import STATISTICS, discrepancy_test
 from analysis_lib.data.sequences import Sequences
 from analysis_lib.data.states import EMPTY
+from analysis_lib.describe.states import state_weights
 from analysis_lib.errors import InputError
 
 
@@ -79,3 +80,21 @@ def discrepancy_by_position(
     names = tuple(sequences.positions[centre] for centre in centres)
     dropped = int(np.count_nonzero(cases.row_weights[~known]))
     return PositionTests(names, statistics, levels, discrepancies, overall, dropped)
+
+
+def r2_by_position(sequences: Sequences, groups: Any) -> Floats:
+    """Return the R2 of each position alone, where any two states are equally far apart.
+
+    The sum of squares is then half of Gini's diversity, so no distance is needed. R2 is NaN
+    where all the cases are in one state.
+    """
+    covariate = groups_of(groups, sequences.cases.row_weights)
+    weights = state_weights(sequences, covariate.codes - ABSENT)[1:]
+
+    def diversity(weights: Floats) -> Floats:
+        totals = weights.sum(axis=-1)
+        return totals - ratio((weights**2).sum(axis=-1), totals, undefined=0)
+
+    overall = diversity(weights.sum(axis=0))
+    overall[overall <= TIE * weights.sum(axis=(0, 2))] = 0
+    return 1 - ratio(diversity(weights).sum(axis=0), overall)

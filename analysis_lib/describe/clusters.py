@@ -37,6 +37,12 @@ def rows_by_cluster(labels: ArrayLike | None, n_rows: int) -> list[Indices]:
 
 def members_by_cluster(cases: Cases, labels: ArrayLike | None) -> list[Members]:
     """Pool the rows of each cluster by distinct case."""
+    labels = checked_labels(labels, cases.n_rows)
+    of_case = labels[cases.first_rows]
+    if np.array_equal(of_case[cases.of_row], labels):  # as always, unless labels were given
+        weighing = of_case[: len(cases.weights)]
+        found = (np.flatnonzero(weighing == cluster) for cluster in range(labels.max() + 1))
+        return [Members(members, cases.weights[members]) for members in found]
     pooled = (
         np.bincount(cases.of_row[rows], cases.row_weights[rows]).astype(np.float64)
         for rows in rows_by_cluster(labels, cases.n_rows)

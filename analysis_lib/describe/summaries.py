@@ -15,7 +15,7 @@ from analysis_lib.data.cases import Cases
 from analysis_lib.data.sequences import Sequences
 from analysis_lib.data.states import EMPTY
 from analysis_lib.data.transitions import as_rates, transition_counts
-from analysis_lib.describe.clusters import checked_labels, members_by_cluster
+from analysis_lib.describe.clusters import Members, checked_labels, members_by_cluster
 from analysis_lib.describe.spells import case_times, counted_states
 from analysis_lib.describe.states import state_weights
 
@@ -127,13 +127,19 @@ def modal_sequences(
 ) -> ModalSequences:
     """String together the commonest state of each position."""
     shares = state_distribution(sequences, labels, with_missing=with_missing).shares
+    return modes_of(sequences, members_by_cluster(sequences.cases, labels), shares)
+
+
+def modes_of(sequences: Sequences, groups: list[Members], shares: Floats) -> ModalSequences:
+    """Do the same from the (groups, positions, states) shares of any groups."""
     largest = shares.max(axis=2)
     modes = (shares >= largest[:, :, None] * (1 - TIE)).argmax(axis=2)
     codes = np.where(np.isnan(largest), EMPTY, modes).astype(np.int16)
-    observed = [
-        (sequences.codes[members.cases] == mode).all(axis=1).any()
-        for members, mode in zip(members_by_cluster(sequences.cases, labels), codes, strict=True)
-    ]
+    observed = []
+    for (alike, _), mode in zip(groups, codes, strict=True):
+        for position, state in enumerate(mode):
+            alike = alike[sequences.codes[alike, position] == state]
+        observed.append(len(alike) > 0)
     return ModalSequences(codes, largest, np.array(observed))
 
 
@@ -143,7 +149,9 @@ def frequent_sequences(
     """List the heaviest distinct sequences of each cluster; ties are in content order."""
     found = []
     for members, weights in members_by_cluster(sequences.cases, labels):
-        best = decreasing_order(weights)[:top] if len(members) else members
+        least = np.partition(weights, -top)[-top] if len(members) > top else 0
+        best = np.flatnonzero(weights >= least * (1 - TIE))
+        best = best[decreasing_order(weights[best])[:top]] if len(best) else best
         rows = sequences.cases.first_rows[members[best]]
         found.append(Frequent(rows, weights[best], weights[best] / weights.sum()))
     return found
@@ -154,10 +162,14 @@ def completeness(sequences: Sequences, labels: ArrayLike | None = None) -> Compl
 
     A cluster is made by missingness if its share of missing time is at least 25 points above that
     of the other rows. It is made by length if its mean length differs, by at least a quarter of
-    the greater, both from that of the other rows and from the median length.
+    the greater, both from that of the other rows and from the median length. With several
+    channels, missing time is the mean over the channels.
     """
     cases, labels = sequences.cases, checked_labels(labels, len(sequences))
-    gaps = (sequences.codes == counted_states(sequences, with_missing=False)).sum(axis=1)
+    gaps = np.zeros(len(cases))
+    for strand in (strands := [*map(sequences.of_channel, sequences.channels)] or [sequences]):
+        if strand.has_missing:
+            gaps += (strand.codes == len(strand.alphabet) - 1).sum(axis=1) / len(strands)
     lengths = sequences.lengths[cases.of_row]
     time = np.bincount(labels, cases.row_weights * lengths)
     missing = np.bincount(labels, cases.row_weights * gaps[cases.of_row])

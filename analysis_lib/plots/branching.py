@@ -1,4 +1,4 @@
-"""Trees that show, at each node, the states of the sequences that it holds."""
+"""Trees that show, at each node, the states or the clusters of the cases that it holds."""
 
 from dataclasses import dataclass, field
 
@@ -87,7 +87,9 @@ def branching_plot(root: Node, key: StateKey) -> Canvas:
         links.extend(
             [(centre, bottom), (centre, fork), (x, fork), (x, fork - 0.12)] for x in centres
         )
-        axes.text(centre + 0.05, bottom - 0.1, node.note, va="center", size=7.5, color=MUTED)
+        if node.note:
+            note = shortened(node.note, int((column * first_leaf - centre) / LETTER * 1.2))
+            axes.text(centre + 0.05, bottom - 0.1, note, va="center", size=7.5, color=MUTED)
         return centre
 
     draw(root, 0, 0)

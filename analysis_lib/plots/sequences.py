@@ -1,26 +1,30 @@
 """Figures of sequences, in which a state always has the same colour."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import PolyCollection
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from analysis_lib.arrays import Floats, Indices, ratio
+from analysis_lib.arrays import Codes, Floats, Indices, ratio
 from analysis_lib.data.sequences import Sequences
 from analysis_lib.describe.names import Styles, codes_in_use, styled
 from analysis_lib.plots.canvas import (
     LETTER,
     SMALL,
+    WIDE,
     Canvas,
     by_weight,
     house_style,
     new_plot,
     shortened,
 )
-from analysis_lib.plots.colours import MISSING_COLOUR, as_rgb, palette
+from analysis_lib.plots.colours import INK, MISSING_COLOUR, MUTED, RULE, as_rgb, palette
 
 _INDEX_LINES = 600
 _HEIGHT = 2.3
@@ -94,10 +98,11 @@ def distribution_plot(weights: Floats, key: StateKey, title: str, width: float =
     return canvas
 
 
-def add_rows(axes: Axes, codes: np.ndarray, key: StateKey) -> None:
-    """Fill the axes with sequences, one per line, from the top down."""
+def add_rows(axes: Axes, codes: Codes, key: StateKey, box: Box) -> None:
+    """Fill a box with sequences, one per line, from the top down."""
+    x, y, width, height = box
     pixels = as_rgb([*key.colours, "#ffffff"])[codes]
-    axes.imshow(pixels, extent=(0, codes.shape[1], 0, 1), aspect="auto", interpolation="none")
+    axes.imshow(pixels, extent=(x, x + width, y, y + height), aspect="auto", interpolation="none")
 
 
 @house_style
@@ -109,7 +114,61 @@ def index_plot(
     rows = rows[np.lexsort((cases.of_row[rows], -silhouettes[rows].round(9)))]
     lines = rows[by_weight(cases.row_weights[rows], _INDEX_LINES)]
     canvas, axes = key.new_plot(title)
-    add_rows(axes, sequences.codes[cases.of_row[lines]], key)
+    add_rows(axes, sequences.codes[cases.of_row[lines]], key, (0, 0, len(key.positions), 1))
     marks = silhouettes[lines[[-1, _INDEX_LINES // 2, 0]]]
     axes.set_yticks([0, 0.5, 1], [f"{mark:.2f}".replace("-", "−") for mark in marks])
+    return canvas
+
+
+@house_style
+def time_curves_plot(
+    curves: Mapping[str, tuple[Floats, str]], key: StateKey, measure: str, percent: bool = False
+) -> Canvas:
+    """Draw a value at each position for some names, each with its colour; ink is dashed."""
+    styles: list[dict] = [
+        {"label": name, "color": colour, "linestyle": "--" if colour == INK else "-"}
+        for name, (_, colour) in curves.items()
+    ]
+    legend = [Line2D([], [], **style) for style in styles]
+    canvas, axes = new_plot(WIDE, _HEIGHT, "", (0.62, 0.3, 0.2), legend)
+    for (values, _), style in zip(curves.values(), styles, strict=True):
+        axes.plot(np.arange(len(values)) + 0.5, values, marker="o" * (len(values) < 13), **style)
+    key.mark_time(axes, WIDE)
+    axes.set_ylim(bottom=0)
+    axes.set_ylabel(measure)
+    axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+    if percent:
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.grid(axis="y")
+    return canvas
+
+
+@house_style
+def frequency_plot(panels: Mapping[str, tuple[Codes, Floats]], key: StateKey) -> Canvas:
+    """Draw panels of medoids, each beside the five quantiles of its group's distances to it."""
+    across = 2 if len(panels) in (2, 4) else 3
+    step, rise, tall, narrow = WIDE / across, 1.95, 1.45, 0.5
+    height, wide = rise * -(-len(panels) // across), step - narrow - 0.3
+    canvas, axes = new_plot(WIDE, height + 0.12, "", (0, 0, 0), key.patches())
+    farthest = max(quantiles[:, 3].max() for _, quantiles in panels.values()) or 1
+    ends = [shortened(key.positions[end], 10) for end in (0, -1)]
+    scales, spreads, medians = [], [], []
+    for place, (title, (codes, quantiles)) in enumerate(panels.items()):
+        x, y = step * (place % across) + 0.05, -rise * (place // across) - 0.2 - tall
+        add_rows(axes, codes, key, (x, y, wide, tall))
+        axes.text(x, y + tall + 0.07, shortened(title, int(step / LETTER) - 4), weight="bold")
+        zero, lines = x + wide + 0.08, y + tall * (1 - (np.arange(len(codes)) + 0.5) / len(codes))
+        scales += [[(edge, y), (edge, y + tall)] for edge in (zero, zero + narrow)]
+        quartiles = zero + narrow * quantiles[:, 1:4] / farthest
+        for line, (low, middle, high) in zip(lines, quartiles, strict=True):
+            spreads.append([(low, line), (high, line)])
+            medians.append((middle, line))
+        marks = (x, ends[0], "left"), (x + wide, ends[1], "right"), (zero, "0", "left")
+        for at, text, side in (*marks, (zero + narrow, f"{farthest:.3g}", "center")):
+            axes.text(at, y - 0.13, text, ha=side, size=7.5, color=MUTED)
+    axes.add_collection(LineCollection(scales, colors=RULE, linewidths=0.7), autolim=False)
+    axes.add_collection(LineCollection(spreads, colors=MUTED, linewidths=0.9), autolim=False)
+    axes.plot(*np.transpose(medians), "o", color=INK, markersize=1.8)
+    axes.set(xlim=(0, WIDE), ylim=(-height, 0))
+    axes.set_axis_off()
     return canvas

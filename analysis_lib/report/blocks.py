@@ -7,6 +7,9 @@ from typing import Any, Self
 
 import numpy as np
 
+from analysis_lib.arrays import Indices
+from analysis_lib.compute.threads import strips
+
 
 class Order(IntEnum):
     """Where a section comes in the report."""
@@ -69,6 +72,22 @@ class Figure:
 
 
 @dataclass
+class ArrayRows:
+    """The rows of a long table, which stay in arrays until they are written."""
+
+    names: np.ndarray
+    places: Indices
+    """Where the values of each name are in the columns; -1 if it has none."""
+    columns: list[np.ndarray]
+
+    def __iter__(self) -> Iterator[tuple[Any, ...]]:
+        for strip in strips(len(self.names), 2**14):
+            places = self.places[strip]
+            cells = [np.where(places < 0, np.array(None), x[places]) for x in self.columns]
+            yield from zip(*(x.tolist() for x in (self.names[strip], *cells)), strict=True)
+
+
+@dataclass
 class Table:
     """A table, which is also written, whole and unrounded, to `tables/NAME.csv`."""
 
@@ -100,6 +119,17 @@ class Table:
             columns[title] = style
         pairs = zip(labels[0], np.asarray(values).tolist(), strict=True)
         return cls(name, caption, columns, [[label, *row] for label, row in pairs], [], most_shown)
+
+    @classmethod
+    def of_arrays(
+        cls, name: str, corner: str, names: np.ndarray, known: Indices, columns: dict[str, Any]
+    ) -> Self:
+        """Make a table of any length, for its file only. Columns cover the `known` names."""
+        places = np.full(len(names), -1)
+        places[known] = np.arange(len(known))
+        rows: Any = ArrayRows(names, places, list(columns.values()))
+        titles = dict.fromkeys(["id" if corner in columns else corner, *columns], "")
+        return cls(name, "", titles, rows, most_shown=0)
 
 
 @dataclass

@@ -10,6 +10,7 @@ from analysis_lib.report.blocks import Order, Section, Table, Text
 from analysis_lib.report.data import cluster_cards
 from analysis_lib.report.explorer import explorer_section
 from analysis_lib.report.findings import Findings
+from analysis_lib.report.nearness import MOST_CASES, map_blocks, picked_cases
 
 
 def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
@@ -39,7 +40,12 @@ def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
         ]
 
     contents = [[Text(members(chosen, n))] if names else [] for n in range(chosen.k)]
-    blocks = [*cluster_cards(findings, contents), between]
+    if len(distances) <= MOST_CASES:
+        chart = map_blocks(distances, chosen.labels, False, names)
+    else:
+        picks, some = picked_cases(findings, settings["seed"])
+        chart = map_blocks(some, picks.labels, picks.is_sample)
+    blocks = [*cluster_cards(findings, contents), between, *chart]
     return [
         Section("clusters", "The clusters", Order.CLUSTERS, blocks),
         explorer_section(findings, sketch, {}),

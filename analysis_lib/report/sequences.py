@@ -10,6 +10,7 @@ from analysis_lib.criteria.solutions import Solution
 from analysis_lib.data.sequences import Sequences
 from analysis_lib.describe.names import sequence_name
 from analysis_lib.describe.states import state_weights
+from analysis_lib.describe.thinning import thinned
 from analysis_lib.plots.branching import branching_plot, last_splits
 from analysis_lib.plots.canvas import WIDE
 from analysis_lib.plots.sequences import StateKey, distribution_plot, index_plot
@@ -30,6 +31,7 @@ from analysis_lib.report.findings import Findings
 from analysis_lib.report.wording import counted
 
 _MOST_GROUPS_IN_TREE = 8
+_SKETCHED = 1500  # cases per cluster, which place a band to about a pixel
 
 
 def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
@@ -43,7 +45,7 @@ def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
         _data(sequences, by_cluster.sum(axis=0), key),
         *_splits(findings, key),
         _clusters(findings, by_cluster, strips, key),
-        _explorer(findings, key),
+        _explorer(findings, key, settings["seed"]),
     ]
 
 
@@ -131,14 +133,19 @@ def _clusters(findings: Findings, weights: Floats, strips: list[Strip], key: Sta
     return Section("clusters", "The clusters", Order.CLUSTERS, blocks)
 
 
-def _explorer(findings: Findings, key: StateKey) -> Section:
+def _explorer(findings: Findings, key: StateKey, seed: int) -> Section:
     sequences = findings.sample.data
     panels = sum(solution.k for solution in findings.solutions)
     n_periods = np.clip(BUDGET * 3 // 4 // (panels * len(key.labels)), 1, 120)
     starts = np.unique(np.linspace(0, len(key.positions), n_periods, endpoint=False).astype(int))
 
     def sketch(solution: Solution) -> list[dict[str, Any]]:
-        weights = np.add.reduceat(state_weights(sequences, solution.labels), starts, axis=1)
+        picks = thinned(sequences.cases, solution.labels, _SKETCHED * solution.k, seed)
+        weights = np.zeros((solution.k, len(key.positions), len(key.labels)))
+        weights[: picks.labels.max() + 1] = state_weights(
+            picks.sequences_of(sequences), picks.labels
+        )
+        weights = np.add.reduceat(weights, starts, axis=1)
         tops = np.rint(255 * _shares(weights).cumsum(axis=2)).astype(np.uint8)
         return [
             {

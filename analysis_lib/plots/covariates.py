@@ -1,0 +1,63 @@
+"""Figures of the links between covariates, cases and clusters."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from matplotlib.collections import PolyCollection
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from analysis_lib.arrays import Floats
+from analysis_lib.plots.canvas import LETTER, WIDE, Canvas, house_style, new_plot, shortened
+from analysis_lib.plots.colours import ACCENT, INK, MISSING_COLOUR
+from analysis_lib.plots.sequences import StateKey
+
+_LINE = 0.21
+
+
+@house_style
+def links_plot(names: Sequence[str], r2: Floats, kept: Floats) -> Canvas:
+    """Draw each covariate's R2, parted by the share `kept`, which is NaN if there is no link."""
+    parts = np.nan_to_num(np.column_stack([kept, 1 - kept, np.isnan(kept)])) * r2[:, None]
+    legend = {
+        "Kept by the clusters": INK,
+        "Lost by the clusters": ACCENT,
+        "No more than chance": MISSING_COLOUR,
+    }
+    patches = [Patch(facecolor=colour, label=label) for label, colour in legend.items()]
+    canvas = _bars(names, np.arange(len(names)), parts, patches)
+    canvas.axes[0].set_xlabel("Share of the differences between cases that it explains (pseudo-R²)")
+    return canvas
+
+
+@house_style
+def mix_plot(panels: Sequence[Mapping[str, Floats]], key: StateKey) -> Canvas:
+    """Draw the shares of the clusters in named groups, with a gap after each panel."""
+    names = [name for panel in panels for name in panel]
+    gaps = np.repeat(np.arange(len(panels)), [len(panel) for panel in panels])
+    shares = np.array([each / each.sum() for panel in panels for each in panel.values()])
+    canvas = _bars(names, np.arange(len(names)) + 0.5 * gaps, shares, key.patches())
+    canvas.axes[0].set(xlim=(0, 1), xlabel="Share of the group in each cluster")
+    return canvas
+
+
+def _bars(names: Sequence[str], places: np.ndarray, parts: Floats, legend: list[Patch]) -> Canvas:
+    """Stack (bars, parts) shares from left to right, in the colours of the legend."""
+    names = [shortened(name, 34) for name in names]
+    margins = 0.25 + LETTER * max(map(len, names)), 0.45, 0.25
+    canvas, axes = new_plot(WIDE, 0.65 + _LINE * (places[-1] + 1), "", margins, legend)
+    ends = np.cumsum(parts, axis=1)
+    boxes = [
+        [(start, y - 0.4), (end, y - 0.4), (end, y + 0.4), (start, y + 0.4)]
+        for y, starts, stops in zip(places, ends - parts, ends, strict=True)
+        for start, end in zip(starts, stops, strict=True)
+    ]
+    colours = [patch.get_facecolor() for patch in legend]
+    axes.add_collection(PolyCollection(boxes, facecolors=colours, linewidths=0), autolim=False)
+    for y, name in zip(places, names, strict=True):  # texts are much quicker than ticks
+        axes.text(-0.012, y, name, ha="right", va="center", transform=axes.get_yaxis_transform())
+    axes.set(xlim=(0, 1.04 * ends.max() or 1), ylim=(places[-1] + 0.7, -0.7), yticks=[])
+    axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.grid(axis="x")
+    return canvas

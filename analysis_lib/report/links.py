@@ -1,0 +1,132 @@
+"""Each covariate tested both ways: against the clusters, and against the cases themselves."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from analysis_lib.arrays import decreasing_order
+from analysis_lib.association.covariates import MOST_LEVELS, Covariate
+from analysis_lib.association.crosstab import CrossTable, cross_table
+from analysis_lib.association.discrepancy import DiscrepancyTest, discrepancy_test
+from analysis_lib.association.factors import link_kept
+from analysis_lib.describe.thinning import Picks, drawn, people
+from analysis_lib.distances.matrix import Distances
+from analysis_lib.errors import InputError
+from analysis_lib.report.findings import Findings
+from analysis_lib.report.nearness import distances_of, most_cases
+
+SURE, LIKELY = 0.01, 0.05
+_WORK = 60_000_000  # people times permutations times groups: about a second
+_FEWEST_PERMUTATIONS, _MOST_PERMUTATIONS = 200, 1000
+_FEWEST_PEOPLE = 1000
+
+
+class Reading(StrEnum):
+    KEPT = "linked; mostly kept"
+    WEAKENED = "linked; mostly lost"
+    MISSED = "linked; missed"
+    CLUSTERS_ONLY = "linked to clusters only"
+    DOUBTFUL = "in doubt"
+    NONE = "no sign of a link"
+
+
+@dataclass(frozen=True, eq=False)
+class Link:
+    covariate: Covariate
+    """Its values on the rows that were picked."""
+    groups: Covariate
+    """The same, with many numbers cut into classes."""
+    table: CrossTable
+    """On all the rows."""
+    test: DiscrepancyTest
+    kept: float
+    """The share of the R2 that the clusters account for; NaN if that R2 may well be chance."""
+
+    @property
+    def name(self) -> str:
+        return self.covariate.name
+
+    @property
+    def reading(self) -> Reading:
+        in_cases, in_clusters = self.test.p_value, self.table.p_value
+        if in_cases <= SURE:
+            if self.kept >= 0.5:
+                return Reading.KEPT
+            return Reading.WEAKENED if in_clusters <= LIKELY else Reading.MISSED
+        if in_clusters <= SURE and not in_cases <= LIKELY:
+            return Reading.CLUSTERS_ONLY
+        return Reading.DOUBTFUL if in_cases <= LIKELY or in_clusters <= LIKELY else Reading.NONE
+
+
+@dataclass(frozen=True, eq=False)
+class Links:
+    """The covariates that could be tested, strongest first, and what they were tested on."""
+
+    tested: list[Link]
+    untested: dict[str, str]
+    """Why each of the others could not be."""
+    picks: Picks
+    distances: Distances
+    permutations: int
+    seed: int
+
+
+def find_links(findings: Findings, seed: int) -> Links:
+    cases, labels = findings.sample.cases, findings.chosen.labels.astype(np.intp)
+    usable, untested = _usable_covariates(findings)
+    # With many covariates, permutations give way first, and only then the size of the sample.
+    effort = sum(len(groups.categories) + 2 for _, groups in usable) or 1
+    most = min(most_cases(findings), max(_WORK // (effort * _FEWEST_PERMUTATIONS), _FEWEST_PEOPLE))
+    affordable = round(_WORK // (effort * min(most, int(people(cases).sum()))), -2)
+    permutations = min(max(affordable, _FEWEST_PERMUTATIONS), _MOST_PERMUTATIONS)
+    picks = drawn(cases, labels, [each.codes for each, _ in usable], most, seed)
+    distances, links = distances_of(findings, picks), []
+    for covariate, groups in usable:
+        some = groups.of_rows(picks.rows).as_groups(picks.weights)
+        if len(some.categories) < 2:
+            untested[covariate.name] = "it has only one value in the sample that was drawn"
+            continue
+        test = discrepancy_test(distances, some, permutations, seed)
+        if np.isnan(test.r2):
+            untested[covariate.name] = "the cases for which it is known are all alike"
+            continue
+        kept = np.nan
+        if test.p_value <= LIKELY:
+            kept = float(link_kept(distances, [picks.labels], some).kept[1].clip(0, 1))
+        table = cross_table(
+            labels,
+            groups,
+            cases.row_weights,
+            weight_type="frequency" if cases.frequency else "sampling",
+        )
+        links.append(Link(covariate.of_rows(picks.rows), some, table, test, kept))
+    order = decreasing_order(np.array([link.test.r2 for link in links])) if links else []
+    return Links([links[place] for place in order], untested, picks, distances, permutations, seed)
+
+
+def _usable_covariates(
+    findings: Findings,
+) -> tuple[list[tuple[Covariate, Covariate]], dict[str, str]]:
+    """Return the covariates that make groups, with those groups, and what the others lack."""
+    assert findings.attributes is not None
+    used, weights = findings.sample.used, findings.sample.cases.row_weights
+    usable, untested = [], {}
+    for name, column in findings.attributes.covariates.items():
+        try:
+            covariate = Covariate.of_values(name, column.values[used], column.levels)
+        except InputError:
+            untested[name] = (
+                f"it has {len(column.levels):,} categories; pool them into {MOST_LEVELS} or fewer"
+                if column.levels
+                else "it holds an infinite number"
+            )
+            continue
+        groups = covariate.as_groups(weights)
+        if len(groups.categories) < 2:
+            untested[name] = "it has only one value" if groups.categories else "it is empty"
+        elif len(groups.categories) == people(findings.sample.cases).sum():
+            untested[name] = "no two cases share a value"
+        else:
+            usable.append((covariate, groups))
+    return usable, untested
