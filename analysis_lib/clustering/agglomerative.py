@@ -4,14 +4,19 @@ The matrix is neither copied nor changed. Each union gets a row of its own, whic
 distances to the clusters that are older than itself and is never updated. The older clusters
 only ever disappear, so a cluster's distance to the nearest of them stays a lower bound, and is
 looked up again only when it is the smallest of all.
+
+Among cases, the first count as older. For Ward the heaviest do: a light case is cheap for all to
+join, so if they could see it, all would have to look again each time that one disappears.
 """
 
 import numpy as np
 from numba import njit
 
-from analysis_lib.arrays import TIE, Floats, Indices, Matrix
-from analysis_lib.clustering.linkages import FARTHEST, NEAREST, WARD, Linkage
+from analysis_lib.arrays import TIE, Floats, Indices, Matrix, decreasing_order
+from analysis_lib.clustering.linkages import FARTHEST, NEAREST, SUM, WARD, Linkage
 from analysis_lib.compute.simd import DOUBLES, load, lowest, minimum
+
+_GONE = 2**62  # the node of an empty slot, which is older than none
 
 
 def agglomerate(
@@ -23,12 +28,15 @@ def agglomerate(
     merges, criterion = np.empty((n - 1, 2), np.intp), np.empty(n - 1)
     # Pages that are never written take no memory, and few unions are alive at once.
     union_rows = np.empty((n // 2 + 1, n))
-    vectors = np.full((4, padded), np.inf)
-    tables = np.tile(np.arange(n), (6, 1))
+    vectors = np.full((3, padded), np.inf)
+    by_age = decreasing_order(weights) if linkage.rule == WARD else np.arange(n)
+    tables = np.tile(np.arange(n), (7, 1))
+    tables[0, by_age] = np.arange(n)
+    tables[6, by_age] = np.r_[0, np.maximum.accumulate(by_age)[:-1] + 1]
     _merge_all(
         matrix, weights.copy(), *linkage, squared, union_rows, vectors, tables, merges, criterion
     )
-    return merges, criterion
+    return np.r_[by_age, n : 2 * n][merges], criterion
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
@@ -48,29 +56,25 @@ def _merge_all(
 ) -> None:
     """Join the two closest clusters until one is left. A union takes the slot of its first part."""
     n = len(sizes)
-    bound, barred, to_first, to_second = vectors[0], vectors[1], vectors[2], vectors[3]
+    bound, to_first, to_second = vectors[0], vectors[1], vectors[2]
     node, nearest, nearest_node = tables[0], tables[1], tables[2]  # nodes grow with youth
     row_of, free_rows, unions = tables[3], tables[4], tables[5]  # unions: oldest first
+    reach_of = tables[6]  # the slots from here on hold nothing older
     for slot in range(n):
-        bound[slot], barred[slot], nearest_node[slot] = -1e300, 0.0, -2
+        bound[slot], nearest_node[slot] = -1e300, -1
     n_unions = step = 0
     pending = n - 1  # the cases that have yet to look for their nearest
-    bound[0] = np.inf
 
     while step < n - 1:
         slot = pending if pending else _first_lowest(bound, len(bound))
         pending = max(pending - 1, 0)
         if node[nearest[slot]] != nearest_node[slot]:
-            reach = n if node[slot] >= n else slot
+            reach = reach_of[slot]
             if node[slot] >= n:
-                _bar(union_rows[row_of[slot]], barred, to_first, n)
+                _keep_older(union_rows[row_of[slot]], node, slot, to_first, reach)
             else:
                 _first_distances(matrix[slot], sizes, slot, rule, squared, to_second, reach)
-                _bar(to_second, barred, to_first, reach)
-            for union in range(n_unions - 1, -1, -1):
-                if node[unions[union]] < node[slot]:
-                    break
-                to_first[unions[union]] = np.inf
+                _keep_older(to_second, node, slot, to_first, reach)
             for beyond in range(reach, min(reach + DOUBLES, len(to_first))):
                 to_first[beyond] = np.inf
             nearest[slot] = _first_lowest(to_first, reach)
@@ -81,7 +85,7 @@ def _merge_all(
         merges[step, 0], merges[step, 1], criterion[step] = node[first], node[second], height
         for part, distances in ((first, to_first), (second, to_second)):
             if node[part] >= n:
-                _bar(union_rows[row_of[part]], barred, distances, n)
+                _keep_older(union_rows[row_of[part]], node, part, distances, n)
             else:
                 _first_distances(matrix[part], sizes, part, rule, squared, distances, n)
             for union in range(n_unions - 1, -1, -1):
@@ -115,13 +119,14 @@ def _merge_all(
                 joined[other] = min(one, two)
             elif rule == FARTHEST:
                 joined[other] = max(one, two)
+            elif rule == SUM:
+                joined[other] = one + two
             else:
                 joined[other] = (1 - beta) * (share * one + (1 - share) * two) + offset
         joined[first] = joined[second] = np.inf
         sizes[first] += sizes[second]
-        node[first], node[second] = n + step, -1
-        bound[second] = barred[second] = np.inf
-        bound[first], nearest_node[first] = -1e300, -2
+        node[first], node[second], bound[second] = n + step, _GONE, np.inf
+        bound[first], nearest_node[first], reach_of[first] = -1e300, -1, n
         step += 1
 
 
@@ -141,10 +146,12 @@ def _first_distances(
 
 
 @njit(cache=True, nogil=True)
-def _bar(distances: Floats, barred: Floats, out: Floats, reach: int) -> None:
-    """Copy distances, putting the slots that are empty at infinity."""
+def _keep_older(distances: Floats, node: Indices, slot: int, out: Floats, reach: int) -> None:
+    """Copy a cluster's distances to those that are older, and put the other slots at infinity."""
+    own = node[slot]
     for place in range(reach):
-        out[place] = np.inf if barred[place] else distances[place]
+        distance = distances[place]
+        out[place] = distance if node[place] < own else np.inf
 
 
 @njit(cache=True, nogil=True)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-MEAN, NEAREST, FARTHEST, WARD = range(4)
+MEAN, NEAREST, FARTHEST, WARD, SUM = range(5)
 
 
 class Linkage(NamedTuple):
