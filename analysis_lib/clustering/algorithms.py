@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from analysis_lib.clustering.centre_sweeps import kmeans_sweep, ward_kmeans_sweep
 from analysis_lib.clustering.linkages import LINKAGES
+from analysis_lib.clustering.molliere import dynamic_clouds, mclas, mclas1
 from analysis_lib.clustering.partitions import Partitions
 from analysis_lib.distances.space import Space
 
@@ -66,4 +67,7 @@ ALGORITHMS: dict[str, Algorithm] = {
     "ward_pam": Algorithm(_medoid_search("ward"), "matrix"),
     "kmeans": Algorithm(kmeans_sweep, "points"),
     "ward_kmeans": Algorithm(ward_kmeans_sweep, "points"),
+    "mclas1": Algorithm(mclas1, "points"),
+    "mclas": Algorithm(mclas, "points"),
+    "dynamic_clouds": Algorithm(dynamic_clouds, "measure"),
 }

@@ -8,12 +8,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import TIE, Floats, Indices, ratio
-from analysis_lib.criteria.pairs import pair_sums
+from analysis_lib.clustering.affinities import self_masses
+from analysis_lib.criteria.pairs import PairSums, pair_sums
 from analysis_lib.criteria.solutions import DIRECTIONS
 from analysis_lib.data.cases import Cases
 from analysis_lib.distances.matrix import Distances
 from analysis_lib.distances.sums import Cells, Sums
 from analysis_lib.errors import look_up
+
+RANK_CRITERIA = ("Lerman", "DeLaVega")
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,13 +30,18 @@ class Assessment:
     """The most central row of each cluster."""
 
 
-def assess(distances: Distances, partitions: Sequence[ArrayLike]) -> list[Assessment]:
-    """Measure several partitions together, which is much quicker than one at a time."""
+def assess(
+    distances: Distances, partitions: Sequence[ArrayLike], selves: float | None = None
+) -> list[Assessment]:
+    """Measure several partitions together, which is much quicker than one at a time.
+
+    If the cases are a sample, `selves` is the sum of the population's `self_masses`.
+    """
     if not len(partitions):
         return []
     cases = distances.cases
     cells = Cells.of(cases, partitions)
-    by_pairs = _pair_indices(distances, cells)
+    by_pairs = _pair_indices(distances, cells, selves)
     assessments = []
     for partition, sums in enumerate(cells.sums(distances)):
         indices = {name: values[partition] for name, values in by_pairs.items()}
@@ -57,7 +65,7 @@ def quality(distances: Distances, labels: ArrayLike) -> dict[str, float]:
     `labels` holds one label of any kind per row. ASW, CH and CHsq read weights as counts, so
     sampling weights should have a mean of 1; the other indices do not depend on their scale.
     """
-    return assess(distances, [labels])[0].indices
+    return _the_ten(assess(distances, [labels])[0])
 
 
 def quality_range(distances: Distances, partitions: Sequence[ArrayLike]) -> Any:
@@ -66,7 +74,25 @@ def quality_range(distances: Distances, partitions: Sequence[ArrayLike]) -> Any:
 
     assessments = assess(distances, list(partitions))
     ks = pd.Index([len(each.medoids) for each in assessments], name="k")
-    return pd.DataFrame([each.indices for each in assessments], ks)
+    return pd.DataFrame([_the_ten(each) for each in assessments], ks)
+
+
+def de_la_vega(distances: Distances, labels: ArrayLike) -> float:
+    """Return De la Vega's criterion, which depends only on the order of the distances.
+
+    Set each pair of rows within a cluster against each pair across two: it counts how often the
+    first is the closer, less how often it is the farther. No row is paired with itself.
+    """
+    return float(_pair_indices(distances, Cells.of(distances.cases, [labels]))["DeLaVega"][0])
+
+
+def lerman(distances: Distances, labels: ArrayLike) -> float:
+    """Return De la Vega's criterion over its standard deviation, allowing for ties.
+
+    It compares partitions of the same rows, and is no test: it is large on data without classes
+    too. It is NaN if no pair is joined, none is separated or all are equally far apart.
+    """
+    return float(_pair_indices(distances, Cells.of(distances.cases, [labels]))["Lerman"][0])
 
 
 def silhouettes(
@@ -89,6 +115,10 @@ def medoids(distances: Distances, labels: ArrayLike) -> Indices:
     """
     cells = Cells.of(distances.cases, [labels])
     return _medoid_rows(cells, 0, cells.sums(distances)[0].plain)
+
+
+def _the_ten(assessment: Assessment) -> dict[str, float]:
+    return {name: x for name, x in assessment.indices.items() if name not in RANK_CRITERIA}
 
 
 def _medoid_rows(cells: Cells, partition: int, sums: Floats) -> Indices:
@@ -132,7 +162,10 @@ def _variance_indices(cells: Cells, partition: int, sums: Sums) -> dict[str, Flo
     return indices
 
 
-def _pair_indices(distances: Distances, cells: Cells) -> dict[str, Floats]:
+def _pair_indices(
+    distances: Distances, cells: Cells, selves: float | None = None
+) -> dict[str, Floats]:
+    selves = selves or float(self_masses(distances.cases).sum())
     sizes = [cells.cluster_weights(partition) for partition in range(len(cells.labels))]
     mass = cells.weights.sum() ** 2
     joined = np.array([each @ each for each in sizes])
@@ -151,4 +184,24 @@ def _pair_indices(distances: Distances, cells: Cells) -> dict[str, Floats]:
         "HG": ratio(concordance, untied),
         "HGSD": ratio(concordance, untied + within.tied / 2),
         "HC": np.clip(ratio(within.distance - within.closest_joined, span), 0, 1),
+        **_rank_criteria(mass, selves, joined, separated, concordance, within, everything),
     }
+
+
+def _rank_criteria(
+    mass: float,
+    selves: float,
+    joined: Floats,
+    separated: Floats,
+    concordance: Floats,
+    within: PairSums,
+    everything: PairSums,
+) -> dict[str, Floats]:
+    """Take the pairs of a row with itself out of the ranking, and count the others once."""
+    mass, touching = mass - selves, everything.touching
+    de_la_vega = (concordance - selves * (separated - (touching - within.touching))) / 4
+    untied = 1 - ratio(everything.cubes - touching**3 + (touching - selves) ** 3, mass**3)
+    pairs, is_defined = mass / 2, (untied > TIE) & (joined > selves * (1 + TIE)) & (mass > 2)
+    variance = (joined - selves) * separated / 4 * ratio(pairs**2, pairs - 1) * untied / 3
+    deviation = np.sqrt(np.where(is_defined, variance, np.nan))
+    return {"Lerman": de_la_vega / deviation, "DeLaVega": de_la_vega}

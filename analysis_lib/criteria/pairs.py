@@ -47,6 +47,13 @@ class PairSums(NamedTuple):
     """The distances of the closest pairs, up to the mass that the partition joins."""
     closest_separated: Floats
     """The same, up to the mass that it separates."""
+    touching: Floats
+    """The mass of the joined pairs at distance 0."""
+    cubes: Floats
+    """The cubed masses of the levels; only for all pairs together."""
+
+
+_TOUCHING, _CUBES = map(PairSums._fields.index, ("touching", "cubes"))
 
 
 def pair_sums(distances: Distances, cells: Cells, joined: Floats) -> tuple[PairSums, PairSums]:
@@ -215,7 +222,9 @@ def _fold(
     levels: Floats, values: Floats, count: int, closer: float, quotas: Floats, sums: Floats
 ) -> float:
     """Add levels, in increasing order, to the sums; return the mass of the pairs seen so far."""
-    zero = splat(sums, 0)
+    zero, cubes = splat(sums, 0), 0.0
+    if count and values[0] == 0:
+        store(sums, _TOUCHING * DOUBLES, load(levels, 0))
     for level in range(count):
         mass = levels[level, 0]
         joined, whole = load(levels, level * DOUBLES), splat(sums, mass)
@@ -231,4 +240,6 @@ def _fold(
         for place in range(len(terms)):
             store(sums, place * DOUBLES, load(sums, place * DOUBLES) + terms[place])
         closer += mass
+        cubes += mass * mass * mass
+    sums[_CUBES, 0] += cubes
     return closer

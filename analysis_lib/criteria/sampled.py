@@ -14,9 +14,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import Floats, Indices, first_minimum, ratio
+from analysis_lib.clustering.affinities import self_masses
 from analysis_lib.compute.threads import in_parallel, strips
 from analysis_lib.criteria.ccc import point_indices
-from analysis_lib.criteria.indices import Assessment, assess
+from analysis_lib.criteria.indices import RANK_CRITERIA, Assessment, assess
 from analysis_lib.data.cases import Cases, content_ranks
 from analysis_lib.data.points import Points
 from analysis_lib.distances.matrix import Distances
@@ -77,7 +78,8 @@ def estimate(
         exact = assess(Distances.from_measure(measure, cases), partitions)
         found = [Estimate(each.indices, {}, each.medoids, each.silhouettes.copy) for each in exact]
     else:
-        found = _from_samples(Cells.of(cases, partitions), measure, seed, samples, size)
+        cells, selves = Cells.of(cases, partitions), float(self_masses(cases).sum())
+        found = _from_samples(cells, selves, measure, seed, samples, size)
     if points is not None:
         for each, indices in zip(found, point_indices(points, partitions), strict=True):
             each.indices.update(indices)
@@ -92,7 +94,7 @@ def sampled_silhouettes(cases: Cases, measure: Measure, labels: ArrayLike, seed:
 
 
 def _from_samples(
-    cells: Cells, measure: Measure, seed: int, samples: int, size: int
+    cells: Cells, selves: float, measure: Measure, seed: int, samples: int, size: int
 ) -> list[Estimate]:
     # In this order, a stratum holds cells that are alike and that share their clusters.
     order = np.argsort(content_ranks(cells.labels.T), kind="stable")
@@ -107,7 +109,7 @@ def _from_samples(
         members, masses = design.draw(np.random.default_rng([seed, number]))
         members = order[members]
         matrix = measure.between(cells.cases[members], cells.cases[members])
-        parts = [_assess_part(cells, measure, members, matrix, part) for part in masses]
+        parts = [_assess_part(cells, selves, measure, members, matrix, part) for part in masses]
         whole, *halves = np.array([[list(each.indices.values()) for each in p] for p in parts])
         corrected = whole + design.unseen * (whole - np.mean(halves, axis=0))
         return np.where(np.isnan(corrected), whole, corrected), parts[0], members, masses[0]
@@ -118,7 +120,7 @@ def _from_samples(
     names = list(assessments[0][0].indices)
     means, errors = np.mean(values, axis=0), np.std(values, axis=0, ddof=1) / np.sqrt(samples)
     for place, name in enumerate(names):  # the correction may overshoot a bound
-        if not name.startswith("CH"):
+        if name not in ("CH", "CHsq", *RANK_CRITERIA):
             means[:, place] = np.clip(means[:, place], _FLOORS.get(name, -1), 1)
     pool, pool_masses = np.concatenate(members), np.concatenate(masses)
     first_rows = Cases(cells.of_row, cells.weights[cells.of_row], True).first_rows
@@ -179,7 +181,12 @@ class _Design:
 
 
 def _assess_part(
-    cells: Cells, measure: Measure, members: Indices, matrix: np.ndarray, masses: Floats
+    cells: Cells,
+    selves: float,
+    measure: Measure,
+    members: Indices,
+    matrix: np.ndarray,
+    masses: Floats,
 ) -> list[Assessment]:
     """Assess the members that have a mass; medoids are places among all the members."""
     kept = np.flatnonzero(masses)
@@ -189,7 +196,7 @@ def _assess_part(
     distances = Distances(matrix, sample, measure.unit, measure.euclidean)
     return [
         Assessment(each.indices, each.silhouettes, kept[each.medoids])
-        for each in assess(distances, list(cells.labels[:, members[kept]]))
+        for each in assess(distances, list(cells.labels[:, members[kept]]), selves)
     ]
 
 

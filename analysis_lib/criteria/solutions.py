@@ -23,6 +23,8 @@ DIRECTIONS = {
     "CHsq": 1,
     "R2": 0,  # it grows with k whatever the data
     "R2sq": 0,
+    "Lerman": 1,
+    "DeLaVega": 1,
     "CCC": 1,  # only where cases have coordinates
 }
 

@@ -15,6 +15,8 @@ INDEX_TITLES = {
     "HGSD": "Hubert’s Somers’ D",
     "CH": "Calinski–Harabasz",
     "CHsq": "Calinski–Harabasz, squared distances",
+    "Lerman": "Rank criterion (not a test)",
+    "DeLaVega": "Net count of concordant pairs",
     "R2": "Share of discrepancy explained",
     "R2sq": "Share explained, squared distances",
 }
@@ -38,7 +40,9 @@ def formatted(value: Any, style: str) -> str:
 
 
 def index_style(index: str) -> str:
-    return ",.1f" if index.startswith("C") else ".3f"
+    if index == "DeLaVega":  # it grows as the fourth power of the number of rows
+        return ".4g"
+    return ",.1f" if index in ("CH", "CHsq", "CCC", "Lerman") else ".3f"
 
 
 def span(numbers: Sequence[int]) -> str:

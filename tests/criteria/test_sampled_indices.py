@@ -45,7 +45,7 @@ def test_small_samples_give_nearly_unbiased_indices(kind):
     found = estimate(cases, measure, partitions, samples=60, size=300)
     for ours, truth in zip(found, exact, strict=True):
         for name, value in truth.indices.items():
-            scale = value if name.startswith("CH") else 1
+            scale = value if name in ("CH", "CHsq", "Lerman", "DeLaVega") else 1
             assert ours.errors[name] < 0.01 * scale, name
             assert abs(ours.indices[name] - value) < 3 * ours.errors[name] + 0.003 * scale, name
 
