@@ -7,6 +7,7 @@ import numpy as np
 
 from analysis_lib.arrays import Floats, Indices
 from analysis_lib.data.cases import Cases
+from analysis_lib.data.design import SampleDesign
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +21,8 @@ class Sample:
     """The input rows that could not be used, by reason."""
     notes: list[str] = field(default_factory=list)
     """What readers of the report should know about how the file was read."""
+    prepared: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """The fitted transform of each column that has one, in plain values."""
 
     @property
     def cases(self) -> Cases:
@@ -51,3 +54,4 @@ class Attributes:
     are_shown: bool
     """Whether the report may print the ids."""
     covariates: dict[str, Covariate]
+    design: SampleDesign | None = None

@@ -6,6 +6,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from analysis_lib.errors import InputError
+from analysis_lib.study.sample_options import add_sample_options
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -35,6 +36,7 @@ def _parser() -> argparse.ArgumentParser:
             "study", nargs="?", type=Path, help="default: study.yaml, or else config/config.yaml"
         )
     run.add_argument("--output", type=Path, default=Path("results"), help="default: results")
+    add_sample_options(command("sample", "plan a sample, or draw one from a frame"))
     command("schema", "print the JSON Schema of a study, for editors")
     return parser
 
@@ -61,9 +63,13 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
 def main(arguments: list[str] | None = None) -> int:
     """Run the command, and return its exit status."""
     options = _parse(sys.argv[1:] if arguments is None else arguments)
-    from analysis_lib.study.commands import COMMANDS
-
     try:
+        if options.command == "sample":
+            from analysis_lib.study.sample_commands import sample
+
+            return sample(options)
+        from analysis_lib.study.commands import COMMANDS
+
         return COMMANDS["version" if options.version else options.command](options)
     except InputError as error:
         print(error, file=sys.stderr)

@@ -4,6 +4,7 @@ import numpy as np
 
 from analysis_lib.arrays import Flags, Floats, Indices
 from analysis_lib.data.cases import checked_weights
+from analysis_lib.data.design import SampleDesign
 from analysis_lib.data.sample import Attributes, Covariate
 from analysis_lib.data.sheet import Sheet, read_sheet
 from analysis_lib.errors import InputError, listing, suggestion
@@ -62,7 +63,7 @@ def without_supplementary_rows(
 
 
 def read_attributes(sheet: Sheet, settings: Settings) -> Attributes:
-    """Return the ids and the covariates of all input rows."""
+    """Return the ids, the covariates and the design of all input rows."""
     if (column := settings["id"] or sheet.id_column) is None:
         name, ids = "id", [str(row + 1) for row in range(len(sheet))]
     else:
@@ -72,7 +73,30 @@ def read_attributes(sheet: Sheet, settings: Settings) -> Attributes:
         are_shown = len(ids) <= _MOST_NAMED_ROWS and all(map(_is_a_name, ids))
     columns = sheet.select(settings["covariates"], "covariates")
     covariates = {column: _covariate(sheet, column) for column in columns}
-    return Attributes(name, np.array(ids), are_shown, covariates)
+    design = read_design(sheet, settings) if settings.get("design") else None
+    return Attributes(name, np.array(ids), are_shown, covariates, design)
+
+
+def read_design(sheet: Sheet, settings: Settings) -> SampleDesign:
+    """Return the strata and units of all input rows, if they agree with the dataset's weights."""
+    if settings.get("rows") or (settings["weights"] and settings["weight_type"] == "frequency"):
+        raise InputError(
+            "A design needs one row for each case that was drawn, and here a row counts several. "
+            "Remove this key.",
+            "design",
+        )
+    names = {key: sheet.select(columns, "design") for key, columns in settings["design"].items()}
+    frame = sheet.cells[list(dict.fromkeys(name for each in names.values() for name in each))]
+    counts = {name: sheet.numbers(name, "design") for name in names.get("population", ())}
+    design = SampleDesign.from_frame(frame.assign(**counts), **names)
+    implied = None if settings["weights"] else design.weights
+    if implied is not None and implied.max() > 1.1 * implied.min():  # more than rounding explains
+        raise InputError(
+            f"By these population counts, a row stands for {implied.min():.4g} to "
+            f"{implied.max():.4g} members of the population. Name the column of `weights`.",
+            "design",
+        )
+    return design
 
 
 def read_partition(sheet: Sheet, column: str, used: Indices) -> tuple[Indices, list[str]]:

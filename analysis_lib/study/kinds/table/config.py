@@ -52,6 +52,28 @@ class Missing(Model):
     """Kept rows take the mean for a number, and a category of their own for an answer."""
 
 
+Function = Literal["log", "root", "inverse", "square", "cube"]
+
+
+class Transform(Model):
+    """What becomes of a column. Give one of `method`, `power`, `quantiles`, `breaks`, `merge`."""
+
+    method: Function | None = None
+    """A function: `log` is the natural logarithm, `root` the square root, `inverse` 1 / x."""
+    power: float | None = None
+    """Any other power."""
+    shift: float | None = None
+    """A number to add before the function or the power, such as 1 before the log of a count."""
+    quantiles: Annotated[int, Field(ge=2, le=100)] | None = None
+    """Cut into this many classes of like weight."""
+    breaks: Annotated[list[float], Field(min_length=1), OneOrMore] | None = None
+    """Cut at these values, each of which goes to the class below it."""
+    labels: Names | None = None
+    """The names of the classes of a cut, from the lowest."""
+    merge: dict[Name, Names] | None = None
+    """Each new category, with the old ones that it takes in."""
+
+
 class RowsAndColumns(Dataset):
     """What tables of cases and tables of counts have in common."""
 
@@ -86,7 +108,14 @@ class TableDataset(RowsAndColumns):
     """A table with one row per case, and numbers or answers in its columns."""
 
     home = "analysis_lib.study.kinds.table"
-    reading_keys = ("columns", "categorical", "missing", "supplementary", "supplementary_rows")
+    reading_keys = (
+        "columns",
+        "categorical",
+        "missing",
+        "transform",
+        "supplementary",
+        "supplementary_rows",
+    )
 
     kind: Literal["table"]
     columns: Columns
@@ -95,6 +124,8 @@ class TableDataset(RowsAndColumns):
     """The columns whose numbers are codes of answers; columns of text need no mention."""
     missing: Missing = Field(default_factory=Missing)
     """Codes for no answer, and whether incomplete rows are kept."""
+    transform: dict[Name, Function | Transform] = Field(default_factory=dict)
+    """Columns to transform, cut into classes or merge, before anything else sees them."""
     factorial: TableFactorial | Literal[False] = Field(default_factory=TableFactorial)
     """The factorial analysis; with `false`, Euclidean distance is on the standardised columns."""
     distances: Annotated[dict[str, TableDistance], Field(min_length=1)] | None = None
@@ -126,6 +157,7 @@ class TableDataset(RowsAndColumns):
     def parts(self) -> dict[str, Part]:
         settings = self.display() | self.plain("factorial")
         parts = {"classes": Part("analysis_lib.report.classes", settings)}
+        parts["variables"] = Part("analysis_lib.report.variables", {}, is_heavy=True)
         if self.factorial:
             parts["axes"] = Part("analysis_lib.report.factorial", settings)
         return parts | super().parts()

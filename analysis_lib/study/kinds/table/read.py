@@ -3,6 +3,14 @@
 import numpy as np
 import pandas as pd
 
+from analysis_lib.data.prepare import (
+    Transform,
+    apply_transforms,
+    fit_transforms,
+    formula,
+    power_of,
+    spelt_out,
+)
 from analysis_lib.data.sample import Sample
 from analysis_lib.data.sheet import Sheet
 from analysis_lib.data.table import Table
@@ -27,20 +35,27 @@ def read_sample(sheet: Sheet, settings: Settings) -> Sample:
     if not used.any():
         raise InputError(f"No row of {sheet.name} can be used: {' or '.join(reasons)}.", "columns")
     weights = without_supplementary_rows(read_weights(sheet, settings, used), sheet, settings, used)
+    frame, passive = frame if used.all() else frame[used], _passive(sheet, settings)
+    transforms = {passive.get(name, name): x for name, x in _transforms(sheet, settings).items()}
+    prepared = fit_transforms(frame, transforms, weights)
+    frame = apply_transforms(frame, prepared)
     declared = [
         name for name in frame if frame[name].dtype == "category" and settings["categorical"]
     ]
-    frame = frame if used.all() else frame[used]
     table = Table.from_frame(frame, weights, declared, settings["weight_type"])
     _ = table.cases  # pooled once here, and stored with the table
     left_out = {reason: np.flatnonzero(rows) for reason, rows in reasons.items() if rows.any()}
-    return Sample(table, len(sheet), left_out)
+    notes = [
+        f"“{name}” stands for {formula(name, transform)}: its high values are the file’s low ones."
+        for name, transform in prepared.items()
+        if (power_of(transform) or 0) < 0
+    ]
+    return Sample(table, len(sheet), left_out, notes, prepared)
 
 
 def typed_columns(sheet: Sheet, settings: Settings) -> tuple[pd.DataFrame, list[str]]:
-    """Return the columns as numbers or as categories, and the names of the active ones."""
-    # Supplementary columns keep the config's spelling, by which later stages know them.
-    passive = {sheet.find(name, "supplementary"): name for name in settings["supplementary"]}
+    """Return the columns as numbers or as categories, not yet transformed, and the active names."""
+    passive = _passive(sheet, settings)
     active = [name for name in sheet.select(settings["columns"], "columns") if name not in passive]
     if settings["weights"] and (weights := sheet.find(settings["weights"], "weights")) in active:
         raise InputError(f'"{weights}" holds the weights. Leave it out of the columns.', "columns")
@@ -48,6 +63,15 @@ def typed_columns(sheet: Sheet, settings: Settings) -> tuple[pd.DataFrame, list[
         raise InputError("Every column is supplementary. Leave some active.", "supplementary")
     coded = active if settings["categorical"] == "all" else settings["categorical"] or []
     coded, codes = sheet.select(coded, "categorical"), settings["missing"]["codes"]
+    for name, transform in _transforms(sheet, settings).items():
+        if name not in active and name not in passive:
+            raise InputError(
+                f'"{name}" is not analysed. Add it to `columns` or to `supplementary`.', "transform"
+            )
+        if transform.keys() & {"merge", "recode"}:
+            coded.append(name)
+        elif transform.keys() & {"quantiles", "breaks"} and name in coded:
+            coded.remove(name)  # it holds numbers until it is cut
     columns = {
         passive.get(name, name): sheet.numbers(name, "columns", codes)
         if name not in coded and sheet.holds_numbers(name, "columns", codes)
@@ -55,6 +79,17 @@ def typed_columns(sheet: Sheet, settings: Settings) -> tuple[pd.DataFrame, list[
         for name in [*active, *passive]
     }
     return pd.DataFrame(columns, copy=False), active
+
+
+def _passive(sheet: Sheet, settings: Settings) -> dict[str, str]:
+    """Supplementary columns keep the config's spelling, by which later stages know them."""
+    return {sheet.find(name, "supplementary"): name for name in settings["supplementary"]}
+
+
+def _transforms(sheet: Sheet, settings: Settings) -> dict[str, Transform]:
+    """Return the transforms, fitted or not, under the header's spelling of their columns."""
+    given = settings.get("transform") or {}
+    return {sheet.find(name, "transform"): spelt_out(name, given[name]) for name in given}
 
 
 def stand_in(settings: Settings) -> None:

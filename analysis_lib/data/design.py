@@ -1,0 +1,180 @@
+"""How a sample was drawn: in which strata, by which units, and out of how many."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from analysis_lib.arrays import Floats, Indices
+from analysis_lib.data.columns import Spelt, read_numbers
+from analysis_lib.data.table import known_names, spelt_names
+from analysis_lib.data.text import BLANKS, natural_order
+from analysis_lib.errors import InputError, listing
+
+
+@dataclass(frozen=True, eq=False)
+class Stage:
+    """Units drawn within groups: within strata, or within the units of the stage before."""
+
+    unit_of_row: Indices
+    group_of_unit: Indices
+    populations: Floats
+    """The units that each group holds; infinite where that is not known."""
+
+    @cached_property
+    def drawn(self) -> Indices:
+        return np.bincount(self.group_of_unit)
+
+    @property
+    def fractions(self) -> Floats:
+        return self.drawn / self.populations
+
+    @property
+    def group_of_row(self) -> Indices:
+        return self.group_of_unit[self.unit_of_row]
+
+
+@dataclass(frozen=True, eq=False)
+class SampleDesign:
+    """The stages by which the rows of a sample were drawn."""
+
+    stages: tuple[Stage, ...]
+
+    @classmethod
+    def from_frame(
+        cls,
+        frame: Any,
+        strata: Iterable[str] = (),
+        units: Iterable[str] = (),
+        population: Iterable[str] = (),
+    ) -> Self:
+        """Read a design from a DataFrame. Each argument names one column, or several.
+
+        Parameters
+        ----------
+        strata
+            Several columns are crossed.
+        units
+            What was drawn at each stage; the rows themselves, at a stage that has no column.
+            Units of the same name in two strata are different units.
+        population
+            For each stage, the number of units that they were drawn from. Without it, units count
+            as drawn with replacement, and later stages need no mention.
+        """
+        strata, units, population = (
+            known_names(spelt_names(names), list(frame.columns), "design")
+            for names in (strata, units, population)
+        )
+        if len(population) > len(units) + 1:
+            raise InputError(
+                f"There are population counts for {len(population)} stages. Name under `units` "
+                "what was drawn at each stage but the last.",
+                "design",
+            )
+        groups, stages = crossed_codes(frame, strata, "design"), []
+        for depth in range(max(len(population), 1)):
+            own = np.arange(len(frame))
+            if depth < len(units):
+                own = crossed_codes(frame, [*strata, *units[: depth + 1]], "design")
+            counts = frame[population[depth]] if population else None
+            stages.append(_stage(frame[[*strata, *units[:depth]]], groups, own, counts))
+            groups = own
+        return cls(tuple(stages))
+
+    @property
+    def n_strata(self) -> int:
+        return len(self.stages[0].populations)
+
+    @property
+    def n_units(self) -> int:
+        """The number of primary units."""
+        return len(self.stages[0].group_of_unit)
+
+    @property
+    def weights(self) -> Floats | None:
+        """The inverse of each row's chance of being drawn, if population counts tell it."""
+        if np.isinf(self.stages[0].populations).any():
+            return None
+        return np.prod([1 / each.fractions[each.group_of_row] for each in self.stages], axis=0)
+
+    def resample(self, random: np.random.Generator) -> Floats:
+        """Return the factor of each row's weight in a bootstrap sample (Rao and Wu 1988).
+
+        Each stratum of m primary units gives m - 1 of them, whole and with replacement.
+        """
+        first = self.stages[0]
+        drawn, by_stratum = first.drawn, np.argsort(first.group_of_unit, kind="stable")
+        picks = np.maximum(drawn - 1, 1)
+        strata = np.repeat(np.arange(len(drawn)), picks)
+        picked = by_stratum[(np.cumsum(drawn) - drawn)[strata] + random.integers(drawn[strata])]
+        times = np.bincount(picked, minlength=self.n_units)
+        return (times * (drawn / picks)[first.group_of_unit])[first.unit_of_row]
+
+
+def crossed_codes(frame: Any, columns: Sequence[str], key: str) -> Indices:
+    """Number the combinations of some columns' values, in their natural order, from 0."""
+    codes = np.zeros(len(frame), np.intp)
+    for name in columns:
+        spelt = Spelt(frame[name])
+        rank = {label: at for at, label in enumerate(natural_order(set(spelt.labels) - BLANKS))}
+        own = np.array([*(rank.get(label, -1) for label in spelt.labels), -1])[spelt.places]
+        if len(empty := frame.index[own < 0]):
+            raise InputError(
+                f'Column "{name}" has no value in row {listing(empty, quote=False)}. '
+                "Fill it in for every row.",
+                key,
+            )
+        codes = np.unique(codes * len(rank) + own, return_inverse=True)[1]
+    return codes
+
+
+def first_rows(codes: Indices) -> Indices:
+    """Return the first row that has each code."""
+    return np.unique(codes, return_index=True)[1]
+
+
+def group_names(columns: Any, rows: Indices) -> list[str]:
+    """Spell the groups to which some rows of a DataFrame belong, such as `North / rural`."""
+    return [" / ".join(map(str, cells)) for cells in columns.iloc[rows].to_numpy(object)]
+
+
+def _stage(naming: Any, groups: Indices, units: Indices, counts: Any) -> Stage:
+    """Make a stage, and check it. `naming` holds the columns that tell its groups apart."""
+    rows = first_rows(groups)
+
+    def named(faulty: Indices) -> str:
+        if not len(naming.columns):
+            return "The sample"
+        return f"{' / '.join(naming.columns)} {listing(group_names(naming, rows[faulty]), most=5)}"
+
+    given = np.full(len(groups), np.inf) if counts is None else read_numbers(counts)
+    if len(empty := naming.index[np.isnan(given)]):
+        raise InputError(
+            f'Column "{counts.name}" has no count in row {listing(empty, quote=False)}. '
+            "Fill it in for every row.",
+            "design",
+        )
+    if len(odd := np.flatnonzero(given != given[rows][groups])):
+        raise InputError(
+            f'{named(groups[odd[:1]])} has two counts in "{counts.name}": '
+            f"{given[rows[groups[odd[0]]]]:g}, and {given[odd[0]]:g} in row "
+            f"{naming.index[odd[0]]}. Give all its rows the same one, or declare the strata.",
+            "design",
+        )
+    stage = Stage(units, groups[first_rows(units)], given[rows])
+    if len(over := np.flatnonzero(stage.drawn > stage.populations)[:1]):
+        raise InputError(
+            f'{named(over)} has {stage.drawn[over[0]]:,} units, but "{counts.name}" says that they '
+            f"were drawn from {stage.populations[over[0]]:g}. Give the population's count.",
+            "design",
+        )
+    if len(lonely := np.flatnonzero((stage.drawn == 1) & (stage.populations > 1))):
+        raise InputError(
+            f"{named(lonely)}: only one unit was drawn there, and a sampling error needs two. "
+            "Merge it with a similar one or, if it holds no other unit, give it a `population` "
+            "of 1.",
+            "design",
+        )
+    return stage

@@ -1,0 +1,137 @@
+"""The variables of a table, one by one and in pairs."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.collections import PolyCollection
+from matplotlib.ticker import MaxNLocator
+
+from analysis_lib.arrays import Floats, Indices
+from analysis_lib.describe.variables import Distribution
+from analysis_lib.plots.canvas import LETTER, SMALL, WIDE, Canvas, house_style, new_plot, shortened
+from analysis_lib.plots.colours import INK, MUTED, group_colours
+
+_BARS = "#aab4c0"
+_SHADES = ("#9dbfdd", "#dbe7f3", "#e9c98b", "#f6ebd3")
+_HISTOGRAM_ROWS = 6  # its height, in rows of boxes
+_MOST_DOTS = 40
+
+
+@house_style
+def distribution_plot(name: str, whole: Distribution, classes: Sequence[Distribution]) -> Canvas:
+    """Draw a histogram with its normal curve, over a box plot of all rows and one of each class."""
+    rows = 1 + len(classes)
+    canvas, axes = new_plot(SMALL, 0.75 + 0.135 * (_HISTOGRAM_ROWS + rows), name, (0.4, 0.3, 0.2))
+    heights, edges = np.histogram(whole.values, _bin_edges(whole), weights=whole.counts)
+    grid = np.linspace(edges[0], edges[-1], 80)
+    bell = np.exp(-(((grid - whole.moments.mean) / whole.sd) ** 2) / 2)
+    bell *= whole.n * (edges[1] - edges[0]) / (whole.sd * np.sqrt(2 * np.pi))
+    scale = _HISTOGRAM_ROWS / max(heights.max(), bell.max())
+    bars = _rectangles(edges[:-1], edges[1:], 0 * heights, scale * heights)
+    axes.add_collection(PolyCollection(bars, facecolors=_BARS, edgecolors="white", linewidths=0.5))
+    axes.plot(grid, scale * bell, color=INK, linewidth=0.8, linestyle=(0, (3, 2)))
+    colours = [MUTED, *group_colours(len(classes))]
+    for row, (each, colour) in enumerate(zip([whole, *classes], colours, strict=True), 1):
+        if each.n:
+            _draw_box(axes, each, -row, colour)
+    axes.set_yticks(-np.arange(1, rows + 1), ["All", *map(str, range(1, rows))])
+    axes.set_ylim(-rows - 0.7, _HISTOGRAM_ROWS + 0.2)
+    axes.tick_params(axis="y", length=0)
+    axes.spines["left"].set_visible(False)
+    _plain_ticks(axes.xaxis)
+    return canvas
+
+
+@house_style
+def scatter_plot(
+    names: tuple[str, str], points: Floats, labels: Indices, line: tuple[float, float], title: str
+) -> Canvas:
+    """Draw (n, 2) points in their classes' colours, and the line of this slope and intercept."""
+    canvas, axes = new_plot(SMALL, 2.7, title, (0.72, 0.45, 0.2))
+    colours = np.array(group_colours(int(labels.max()) + 1))[labels]
+    size, alpha = (16, 0.9) if len(points) < 100 else (7, 0.65)
+    axes.scatter(*points.T, s=size, c=colours, alpha=alpha, linewidths=0)
+    ends = np.array([points[:, 0].min(), points[:, 0].max()])
+    axes.plot(ends, line[0] * ends + line[1], color=INK, linewidth=1)
+    axes.set(xlabel=shortened(names[0], 38), ylabel=shortened(names[1], 30))
+    _plain_ticks(axes.xaxis)
+    _plain_ticks(axes.yaxis)
+    return canvas
+
+
+@house_style
+def correlation_plot(names: Sequence[str], r: Floats) -> Canvas:
+    """Draw the lower half of a matrix of correlations, with each figure in its cell."""
+    count, labels = len(names), [shortened(name, 20) for name in names]
+    left = 0.45 + LETTER * max(map(len, labels))
+    width = min(WIDE, max(SMALL, left + 0.5 * (count - 1) + 0.15))
+    canvas, axes = new_plot(width, 0.42 + 0.25 * (count - 1), margins=(left, 0.3, 0.15))
+    shown = np.where(np.tri(count, k=-1), r, np.nan)[1:, :-1]
+    axes.pcolormesh(shown, cmap="RdBu", vmin=-1.25, vmax=1.25, edgecolors="white", linewidth=0.8)
+    for row, column in np.argwhere(~np.isnan(shown)):
+        value = round(shown[row, column], 2) + 0
+        colour, text = "white" if abs(value) > 0.72 else INK, f"{value:.2f}".replace("-", "−")
+        axes.text(column + 0.5, row + 0.54, text, ha="center", va="center", color=colour, size=8)
+    numbered = [f"{label}  {number}" for number, label in enumerate(labels, 1)]
+    axes.set_yticks(np.arange(-1, count - 1) + 0.5, numbered)
+    axes.set_xticks(np.arange(count - 1) + 0.5, map(str, range(1, count)))
+    axes.set_ylim(count - 1, -0.8)
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
+    return canvas
+
+
+@house_style
+def answers_plot(shares: Mapping[str, Mapping[str, float]]) -> Canvas:
+    """Draw a bar for each question, divided among its answers, and name those that have room."""
+    labels = [shortened(name, 24) for name in shares]
+    left = 0.2 + LETTER * max(map(len, labels))
+    canvas, axes = new_plot(WIDE, 0.42 + 0.23 * len(labels), margins=(left, 0.3, 0.25))
+    for row, answers in enumerate(shares.values()):
+        widths = np.array(list(answers.values()))
+        ends, level = np.cumsum(widths), np.full(len(widths), row)
+        bars = _rectangles(ends - widths, ends, level - 0.42, level + 0.42)
+        axes.add_collection(PolyCollection(bars, facecolors=_SHADES, edgecolors="white"))
+        for answer, width, end in zip(answers, widths, ends, strict=True):
+            if (room := int(width * (WIDE - left - 0.25) / LETTER)) >= min(len(answer), 5):
+                text = shortened(answer, room)
+                axes.text(end - width / 2, row + 0.04, text, ha="center", va="center", size=7.5)
+    axes.set_yticks(range(len(labels)), labels)
+    axes.set_xticks(np.linspace(0, 1, 5), ["0", "25%", "50%", "75%", "100%"])
+    axes.set(xlim=(0, 1), ylim=(len(labels) - 0.4, -0.5))
+    axes.tick_params(axis="y", length=0)
+    axes.spines["left"].set_visible(False)
+    return canvas
+
+
+def _bin_edges(whole: Distribution) -> Floats:
+    """Return even bins; whole numbers get as many values in each."""
+    (low, high), count = whole.ends, int(np.clip(2 * np.cbrt(whole.n), 6, 40))
+    if high - low > 1000 or (whole.values % 1).any():
+        return np.linspace(low, high, count + 1)
+    step = np.ceil((high - low + 1) / max(count, 12))
+    return low - 0.5 + step * np.arange((high - low) // step + 2)
+
+
+def _rectangles(left: Floats, right: Floats, bottom: Floats, top: Floats) -> list[Floats]:
+    return list(np.array([[left, left, right, right], [bottom, top, top, bottom]]).T)
+
+
+def _draw_box(axes: Axes, distribution: Distribution, level: float, colour: str) -> None:
+    whiskers, hinges, median = distribution.box
+    values = distribution.values
+    beyond = values[(values < whiskers[0]) | (values > whiskers[1])]
+    if len(beyond) > _MOST_DOTS:
+        marks = np.linspace(beyond[0], beyond[-1], _MOST_DOTS)
+        beyond = beyond[np.unique(np.searchsorted(beyond, marks))]
+    axes.plot(whiskers, [level] * 2, color=colour, linewidth=0.8)
+    axes.plot(hinges, [level] * 2, color=colour, linewidth=6.5, solid_capstyle="butt")
+    axes.plot(median, level, "o", color=colour, markerfacecolor="white", markersize=4)
+    axes.plot(beyond, np.full(len(beyond), level), "o", color=colour, markersize=1.4)
+
+
+def _plain_ticks(axis: Axis) -> None:
+    axis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10], min_n_ticks=3))
+    axis.set_major_formatter(lambda value, _: f"{value:,.9g}".replace("-", "−"))

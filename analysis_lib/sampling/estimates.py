@@ -1,0 +1,149 @@
+"""Totals, means and shares, with the linearised errors of a stratified multi-stage sample."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from analysis_lib.arrays import Flags, Floats, Indices, ratio
+from analysis_lib.data.cases import checked_weights
+from analysis_lib.data.design import SampleDesign, Stage
+from analysis_lib.errors import InputError
+
+_UPPER = 0.975  # of a 95% interval
+
+
+class Estimates(NamedTuple):
+    """One value per domain. An error is NaN for a mean that rests on a single primary unit."""
+
+    values: Floats
+    errors: Floats
+    low: Floats
+    high: Floats
+    """The ends of the 95% confidence interval, by Student's t."""
+    design_effects: Floats
+    """The variance, over that of a simple random sample of as many rows."""
+    df: Indices
+    """The primary units that the domain reaches, less its strata; at least 1."""
+
+
+class Estimator:
+    """Estimates for the whole population or for domains, such as classes.
+
+    Rows that lie outside a domain, lack a value or weigh nothing stay in the design and count as
+    zeros: how many fell into the domain is part of the error.
+
+    Parameters
+    ----------
+    design : SampleDesign
+    weights : (rows,) array, optional
+        By default, those that the design's population counts imply, or else equal ones.
+    domains : (rows,) array of labels from 0, optional
+    """
+
+    def __init__(
+        self,
+        design: SampleDesign,
+        weights: ArrayLike | None = None,
+        domains: ArrayLike | None = None,
+    ) -> None:
+        n_rows = len(design.stages[0].unit_of_row)
+        self.weights = checked_weights(design.weights if weights is None else weights, n_rows)
+        self.domains = np.zeros(n_rows, np.intp) if domains is None else np.asarray(domains)
+        is_whole = self.domains.dtype.kind in "iu"
+        if self.domains.shape != (n_rows,) or not is_whole or self.domains.min() < 0:
+            raise InputError(f"Give each of the {n_rows:,} rows a domain, from 0.", "domains")
+        self.stages, reached = [], np.ones(design.n_strata)
+        for stage in design.stages:
+            self.stages.append(_StageVariance(stage, self.domains, reached))
+            reached = (reached * stage.fractions)[stage.group_of_unit]
+        # Weights that add up to no more than the rows say nothing of the population's size.
+        sampled = np.count_nonzero(self.weights) / self.weights.sum()
+        self.unsampled = 1 - sampled if sampled < 1 - 1e-9 else 1.0
+
+    def means(self, values: ArrayLike) -> Estimates:
+        """Estimate the mean of a variable, which is NaN where it is missing."""
+        numbers, weights = self._known(values)
+        totals = self._by_domain(weights)
+        means = ratio(self._by_domain(weights * numbers), totals)
+        gaps = numbers - np.nan_to_num(means)[self.domains]
+        variances = ratio(self._variances(weights * gaps), totals**2)
+        units, strata = self.stages[0].reach(weights > 0)
+        variances[units < 2] = np.nan
+        spreads = ratio(self._by_domain(weights * gaps**2), totals)
+        simple = ratio(spreads * self.unsampled, self._by_domain(weights > 0) - 1)
+        return _estimates(means, variances, simple, units - strata)
+
+    def totals(self, values: ArrayLike) -> Estimates:
+        """Estimate the total of a variable. The weights must add up to the population."""
+        numbers, weights = self._known(values)
+        means = self.means(values)
+        simple = ratio((means.errors * self._by_domain(weights)) ** 2, means.design_effects)
+        amounts = weights * numbers
+        return _estimates(self._by_domain(amounts), self._variances(amounts), simple, means.df)
+
+    def proportions(self, flags: ArrayLike) -> Estimates:
+        """Estimate the share of rows that are true, with an interval on the logit scale."""
+        from scipy.special import expit, logit
+
+        found = self.means(flags)
+        shares = found.values.clip(0, 1)
+        reach = ratio(found.high - found.values, shares * (1 - shares), undefined=0)
+        return found._replace(low=expit(logit(shares) - reach), high=expit(logit(shares) + reach))
+
+    def _known(self, values: ArrayLike) -> tuple[Floats, Floats]:
+        numbers = np.asarray(values, np.float64)
+        if numbers.shape != self.weights.shape or np.isinf(numbers).any():
+            raise InputError(f"Give each of the {len(self.weights):,} rows a finite value, or NaN.")
+        if (missing := np.isnan(numbers)).any():
+            return np.where(missing, 0, numbers), np.where(missing, 0, self.weights)
+        return numbers, self.weights
+
+    def _by_domain(self, amounts: Floats | Flags) -> Floats:
+        return np.bincount(self.domains, amounts).astype(np.float64)
+
+    def _variances(self, amounts: Floats) -> Floats:
+        return np.sum([stage.of_totals(amounts) for stage in self.stages], axis=0)
+
+
+class _StageVariance:
+    """One stage's part of a variance. A cell is a unit in a domain; a block, a group in one."""
+
+    def __init__(self, stage: Stage, domains: Indices, reached: Floats) -> None:
+        count = int(domains.max()) + 1
+        cells, self.cell_of_row = np.unique(
+            stage.unit_of_row * count + domains, return_inverse=True
+        )
+        blocks, self.block_of_cell = np.unique(
+            stage.group_of_unit[cells // count] * count + cells % count, return_inverse=True
+        )
+        groups, self.domain_of_block = np.divmod(blocks, count)
+        self.drawn = stage.drawn[groups]
+        self.absent = self.drawn - np.bincount(self.block_of_cell)
+        unsampled = (reached * (1 - stage.fractions))[groups]
+        self.factors = ratio(unsampled * self.drawn, self.drawn - 1, undefined=0)
+
+    def of_totals(self, amounts: Floats) -> Floats:
+        """Return the variance of each domain's total, from the spread of the units' totals."""
+        totals = np.bincount(self.cell_of_row, amounts)
+        means = np.bincount(self.block_of_cell, totals) / self.drawn
+        squares = np.bincount(self.block_of_cell, (totals - means[self.block_of_cell]) ** 2)
+        by_block = self.factors * (squares + self.absent * means**2)
+        return np.bincount(self.domain_of_block, by_block).astype(np.float64)
+
+    def reach(self, rows: Flags) -> tuple[Indices, Indices]:
+        """Count, by domain, the units and the groups that hold some of these rows."""
+        units = np.bincount(self.block_of_cell, np.bincount(self.cell_of_row, rows) > 0)
+        return (
+            np.bincount(self.domain_of_block, units).astype(np.intp),
+            np.bincount(self.domain_of_block, units > 0).astype(np.intp),
+        )
+
+
+def _estimates(values: Floats, variances: Floats, simple: Floats, df: Indices) -> Estimates:
+    from scipy.special import stdtrit
+
+    errors, df = np.sqrt(variances), np.maximum(df, 1)
+    margins = stdtrit(df, _UPPER) * errors
+    effects = ratio(variances, simple)
+    return Estimates(values, errors, values - margins, values + margins, effects, df)
