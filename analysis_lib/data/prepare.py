@@ -116,7 +116,7 @@ def formula(name: str, transform: Transform) -> str:
 
 
 def _numbers(column: Any) -> Floats:
-    if column.dtype.name == "category":
+    if column.dtype.name == "category" and column.notna().any():
         raise InputError(
             f'"{column.name}" is read as categories, and this transform needs numbers. '
             "Use `merge`, or have the column read as numbers.",

@@ -1,6 +1,7 @@
 """The variables of a table, one by one and in pairs."""
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,7 +10,7 @@ from matplotlib.collections import PolyCollection
 from matplotlib.ticker import MaxNLocator
 
 from analysis_lib.arrays import Floats, Indices
-from analysis_lib.describe.variables import Distribution
+from analysis_lib.describe.variables import Box, Distribution, Moments
 from analysis_lib.plots.canvas import LETTER, SMALL, WIDE, Canvas, house_style, new_plot, shortened
 from analysis_lib.plots.colours import INK, MUTED, group_colours
 
@@ -19,23 +20,38 @@ _HISTOGRAM_ROWS = 6  # its height, in rows of boxes
 _MOST_DOTS = 40
 
 
+class Sketch(NamedTuple):
+    """The little that a picture needs of a variable's distributions."""
+
+    edges: Floats
+    shares: Floats
+    moments: Moments
+    boxes: list[tuple[Box, Floats]]
+    """For all rows, then for each class: the box, and some of the values beyond its whiskers."""
+
+    @classmethod
+    def of(cls, whole: Distribution, classes: Sequence[Distribution]) -> "Sketch":
+        edges = _bin_edges(whole)
+        bins = np.split(whole.counts, np.searchsorted(whole.values, edges[1:-1]))
+        shares = np.array([each.sum() / whole.n for each in bins])
+        return cls(edges, shares, whole.moments, [(x.box, _dots(x)) for x in (whole, *classes)])
+
+
 @house_style
-def distribution_plot(name: str, whole: Distribution, classes: Sequence[Distribution]) -> Canvas:
+def distribution_plot(name: str, sketch: Sketch) -> Canvas:
     """Draw a histogram with its normal curve, over a box plot of all rows and one of each class."""
-    rows = 1 + len(classes)
+    edges, shares, (mean, variance, *_), boxes = sketch
+    rows = len(boxes)
     canvas, axes = new_plot(SMALL, 0.75 + 0.135 * (_HISTOGRAM_ROWS + rows), name, (0.4, 0.3, 0.2))
-    heights, edges = np.histogram(whole.values, _bin_edges(whole), weights=whole.counts)
     grid = np.linspace(edges[0], edges[-1], 80)
-    bell = np.exp(-(((grid - whole.moments.mean) / whole.sd) ** 2) / 2)
-    bell *= whole.n * (edges[1] - edges[0]) / (whole.sd * np.sqrt(2 * np.pi))
-    scale = _HISTOGRAM_ROWS / max(heights.max(), bell.max())
-    bars = _rectangles(edges[:-1], edges[1:], 0 * heights, scale * heights)
+    bell = np.exp(-((grid - mean) ** 2) / variance / 2) / np.sqrt(2 * np.pi * variance)
+    bell *= edges[1] - edges[0]
+    scale = _HISTOGRAM_ROWS / max(shares.max(), bell.max())
+    bars = _rectangles(edges[:-1], edges[1:], 0 * shares, scale * shares)
     axes.add_collection(PolyCollection(bars, facecolors=_BARS, edgecolors="white", linewidths=0.5))
     axes.plot(grid, scale * bell, color=INK, linewidth=0.8, linestyle=(0, (3, 2)))
-    colours = [MUTED, *group_colours(len(classes))]
-    for row, (each, colour) in enumerate(zip([whole, *classes], colours, strict=True), 1):
-        if each.n:
-            _draw_box(axes, each, -row, colour)
+    for row, colour in enumerate([MUTED, *group_colours(rows - 1)]):
+        _draw_box(axes, *boxes[row], -row - 1, colour)
     axes.set_yticks(-np.arange(1, rows + 1), ["All", *map(str, range(1, rows))])
     axes.set_ylim(-rows - 0.7, _HISTOGRAM_ROWS + 0.2)
     axes.tick_params(axis="y", length=0)
@@ -119,13 +135,17 @@ def _rectangles(left: Floats, right: Floats, bottom: Floats, top: Floats) -> lis
     return list(np.array([[left, left, right, right], [bottom, top, top, bottom]]).T)
 
 
-def _draw_box(axes: Axes, distribution: Distribution, level: float, colour: str) -> None:
-    whiskers, hinges, median = distribution.box
-    values = distribution.values
-    beyond = values[(values < whiskers[0]) | (values > whiskers[1])]
-    if len(beyond) > _MOST_DOTS:
-        marks = np.linspace(beyond[0], beyond[-1], _MOST_DOTS)
-        beyond = beyond[np.unique(np.searchsorted(beyond, marks))]
+def _dots(distribution: Distribution) -> Floats:
+    (low, high), values = distribution.box.whiskers, distribution.values
+    beyond = values[(values < low) | (values > high)]
+    if len(beyond) <= _MOST_DOTS:
+        return beyond
+    marks = np.linspace(beyond[0], beyond[-1], _MOST_DOTS)
+    return beyond[np.unique(np.searchsorted(beyond, marks))]
+
+
+def _draw_box(axes: Axes, box: Box, beyond: Floats, level: float, colour: str) -> None:
+    whiskers, hinges, median = box
     axes.plot(whiskers, [level] * 2, color=colour, linewidth=0.8)
     axes.plot(hinges, [level] * 2, color=colour, linewidth=6.5, solid_capstyle="butt")
     axes.plot(median, level, "o", color=colour, markerfacecolor="white", markersize=4)

@@ -12,7 +12,7 @@ from analysis_lib.data.text import file_name
 from analysis_lib.describe.clusters import rows_by_cluster
 from analysis_lib.describe.variables import Distribution, Suggestion, shape_errors
 from analysis_lib.errors import listing
-from analysis_lib.plots.variables import answers_plot, distribution_plot
+from analysis_lib.plots.variables import Sketch, answers_plot, distribution_plot
 from analysis_lib.report.blocks import Figure, Group, Order, Section, Table, Text
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.pairs import number_pairs, question_pairs
@@ -40,13 +40,14 @@ class _Number(NamedTuple):
     """Of all rows, then of each class."""
     suggestion: Suggestion | None
     extremes: Indices
+    sketch: Sketch | None
 
 
 def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
     data: Data = findings.sample.data
     prepared, members = findings.sample.prepared, rows_by_cluster(findings.chosen.labels, len(data))
-    columns = _Columns(data, members)
-    numbers = in_parallel(columns.number, data.numeric)
+    parts = [(slice(None), data.weights), *((rows, data.weights[rows]) for rows in members)]
+    numbers = in_parallel(lambda name: _number(data, parts, name), data.numeric)
     answers = {name: _answer_weights(findings, name) for name in data.categorical}
     missing = {each.name: each.statistics[0]["missing"] for each in numbers}
     missing |= {name: x[:, 0].sum() / x.sum() for name, x in answers.items()}
@@ -66,39 +67,27 @@ def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
         blocks += _suggestions(skewed)
     if numbers:
         blocks.append(Group("folded", _number_tables(numbers), "Centre, spread and shape"))
-        blocks += _histograms(columns, skewed, numbers) + _extremes(findings, numbers)
+        blocks += _histograms(skewed, numbers) + _extremes(findings, numbers)
     if answers:
         blocks.append(Group("folded", _categories(data, answers), "The categories"))
     blocks += [group for _, group in pairs]
     return [Section("variables", "The variables", Order.VARIABLES, blocks)]
 
 
-class _Columns:
-    """Describes numeric columns over all rows, and in each class."""
-
-    def __init__(self, data: Data, members: list[Indices]) -> None:
-        self.data = data
-        self.parts: list[Any] = [slice(None), *members]
-        self.weights = [data.weights[rows] for rows in self.parts]
-
-    def distributions(self, name: str) -> list[Distribution]:
-        values = self.data.values_of(name)
-        return [
-            Distribution.of_checked(values[rows], weights, self.data.frequency)
-            for rows, weights in zip(self.parts, self.weights, strict=True)
-        ]
-
-    def number(self, name: str) -> _Number:
-        values, distributions = self.data.values_of(name), self.distributions(name)
-        gaps = np.isnan(values)
-        statistics = [
-            {"missing": float(ratio(weights[gaps[rows]].sum(), weights.sum()))} | _statistics(each)
-            for rows, weights, each in zip(self.parts, self.weights, distributions, strict=True)
-        ]
-        (low, high), counts = distributions[0].box.whiskers, self.data.weights > 0
-        highest = _largest(values, np.flatnonzero((values > high) & counts))
-        lowest = _largest(-values, np.flatnonzero((values < low) & counts))
-        return _Number(name, statistics, distributions[0].suggestion(), np.r_[highest, lowest])
+def _number(data: Data, parts: list[tuple[Any, Floats]], name: str) -> _Number:
+    """Describe a column in each part of the table, given as its rows and their weights."""
+    values, distributions, statistics = data.values_of(name), [], []
+    for rows, weights in parts:
+        own = values[rows]
+        distributions.append(Distribution.of_checked(own, weights, data.frequency))
+        missing = float(ratio(weights[np.isnan(own)].sum(), weights.sum()))
+        statistics.append({"missing": missing} | _statistics(distributions[-1]))
+    whole, *classes = distributions
+    (low, high), is_counted = whole.box.whiskers, data.weights > 0
+    highest = _largest(values, np.flatnonzero((values > high) & is_counted))
+    lowest = _largest(-values, np.flatnonzero((values < low) & is_counted))
+    sketch = Sketch.of(whole, classes[:_MOST_CLASSES_DRAWN]) if whole.sd > 0 else None
+    return _Number(name, statistics, whole.suggestion(), np.r_[highest, lowest], sketch)
 
 
 def _largest(values: Floats, rows: Indices) -> Indices:
@@ -156,11 +145,12 @@ def _change(name: str, transform: Transform) -> str:
 
 def _suggestions(skewed: list[_Number]) -> list[Any]:
     rows = []
-    for name, statistics, suggestion, _ in skewed:
+    for name, statistics, suggestion, *_ in skewed:
         assert suggestion is not None
-        keys = ", ".join(f"{key}: {value}" for key, value in suggestion.transform.items())
-        entry = keys.removeprefix("method: ") if keys.count(":") == keys.count("method") else ""
-        rows.append([name, entry or f"{{{keys}}}", statistics[0]["skewness"], suggestion.skewness])
+        transform, left = suggestion
+        keys = ", ".join(f"{key}: {value}" for key, value in transform.items())
+        entry = transform["method"] if list(transform) == ["method"] else f"{{{keys}}}"
+        rows.append([name, entry, statistics[0]["skewness"], left])
     text = (
         f"{counted(len(rows), 'variable')} {'is' if len(rows) == 1 else 'are'} markedly skewed, so "
         "that a few far values can make clusters of their own. To even them out, list them under "
@@ -194,28 +184,27 @@ def _number_tables(numbers: list[_Number]) -> list[Any]:
     ]
 
 
-def _histograms(columns: _Columns, skewed: list[_Number], numbers: list[_Number]) -> list[Group]:
+def _histograms(skewed: list[_Number], numbers: list[_Number]) -> list[Group]:
     """Draw the most skewed variables, then the first ones."""
-    varying = [x.name for x in [*skewed[: _MOST_DRAWN // 2], *numbers] if x.statistics[0]["SD"] > 0]
-    names, figures = list(dict.fromkeys(varying)), []
-    for name in names[:_MOST_DRAWN]:
-        whole, *classes = columns.distributions(name)
-        canvas = distribution_plot(name, whole, classes[:_MOST_CLASSES_DRAWN])
+    sketches = {x.name: x.sketch for x in [*skewed[: _MOST_DRAWN // 2], *numbers] if x.sketch}
+    figures = []
+    for name in list(sketches)[:_MOST_DRAWN]:
+        canvas = distribution_plot(name, sketches[name])
         description = f"Histogram of {name}, with a box plot for each cluster"
         figures.append(Figure.of(f"variable-{file_name(name)}", canvas, description))
     note = (
         "The dashed curve is the normal one. Each box, for all rows or for one cluster, holds the "
         "middle half of the weight around the median; dots are extreme values."
     )
-    if len(names) > len(figures):
-        note += f" These are {len(figures)} of {len(names):,} variables."
+    if len(sketches) > len(figures):
+        note += f" These are {len(figures)} of {len(sketches):,} variables."
     blocks = [Text(note, "note"), Group("grid", figures)]
     return [Group("folded", blocks, "Histograms and box plots, by cluster")] * bool(figures)
 
 
 def _extremes(findings: Findings, numbers: list[_Number]) -> list[Group]:
     names, labels, rows = findings.row_names, findings.chosen.labels, []
-    for name, (whole, *_), _, extremes in numbers:
+    for name, (whole, *_), _, extremes, _ in numbers:
         values = findings.sample.data.values_of(name)
         for row in extremes:
             score = (values[row] - whole["mean"]) / whole["SD"]

@@ -138,8 +138,7 @@ def test_the_reader_fits_transforms_and_takes_them_back(tmp_path):
 def findings_of(frame, labels, weights=None, are_shown=False):
     k, ids = labels.max() + 1, np.char.add("person-", np.arange(len(frame)).astype(str))
     solution = Solution("d", "a", labels, {}, np.empty(0), np.arange(k), np.full(k, 1 / k))
-    choice = object.__new__(Choice)
-    vars(choice)["solution"] = solution
+    choice = Choice(solution, 1, 0)
     sample = Sample(Table.from_frame(frame, weights), len(frame))
     return Findings(sample, [], choice, Attributes("id", ids, are_shown, {}), None)
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from analysis_lib.distances.tables import TABLE_METHODS
-from analysis_lib.study.config.base import Columns, Model, Names, OneOrMore
+from analysis_lib.study.config.base import Columns, Model, Name, Names, OneOrMore
 from analysis_lib.study.config.dataset import Dataset, Part, distance_entries
 from analysis_lib.study.config.methods import Variant, method_type
 
