@@ -42,6 +42,7 @@ _HOMES = {
     "quality": "criteria.indices",
     "quality_range": "criteria.indices",
     "silhouettes": "criteria.indices",
+    "Typology": "study.assign",
     "discrepancy_test": "association.discrepancy",
 }
 __all__ = list(_HOMES)

@@ -4,10 +4,25 @@ import re
 
 from studies import ROOT
 
-ROAD = (
-    "arrays errors locations compute data sampling factorial distances clustering criteria "
-    "describe association validation reuse plots report study"
-).split()
+ROAD = [
+    "arrays",
+    "errors",
+    "locations",
+    "compute",
+    "data",
+    "sampling",
+    "factorial",
+    "distances",
+    "clustering",
+    "criteria",
+    "describe",
+    "association",
+    "validation",
+    "reuse",
+    "plots",
+    "report",
+    "study",
+]
 
 
 def test_no_module_imports_from_further_down_the_road():

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 
 from analysis_lib.clustering.centre_sweeps import kmeans_sweep, ward_kmeans_sweep
+from analysis_lib.clustering.clara import clara
 from analysis_lib.clustering.linkages import LINKAGES
 from analysis_lib.clustering.molliere import dynamic_clouds, mclas, mclas1
 from analysis_lib.clustering.partitions import Partitions
@@ -65,6 +66,7 @@ ALGORITHMS: dict[str, Algorithm] = {
     **{method: Algorithm(_tree_cuts(method), "matrix") for method in LINKAGES},
     "pam": Algorithm(_medoid_search("build"), "matrix"),
     "ward_pam": Algorithm(_medoid_search("ward"), "matrix"),
+    "clara": Algorithm(clara, "measure"),
     "kmeans": Algorithm(kmeans_sweep, "points"),
     "ward_kmeans": Algorithm(ward_kmeans_sweep, "points"),
     "mclas1": Algorithm(mclas1, "points"),

@@ -64,7 +64,9 @@ def best_of_samples(space: Space, drawn: list[list[Indices]], size: int, seed: i
     cases, measure = space.cases, space.measure
     jury, weights = _draw(cases.weights, _JURY, np.random.default_rng([seed, 0]))
     candidates = np.unique(np.concatenate([medoids for sample in drawn for medoids in sample]))
-    on_jury = space.of_rows(cases.first_rows[np.r_[jury, candidates]], np.ones(len(jury) + len(candidates)))
+    on_jury = space.of_rows(
+        cases.first_rows[np.r_[jury, candidates]], np.ones(len(jury) + len(candidates))
+    )
     places = on_jury.cases.of_row
     ticks = on_jury.measure.to_references(len(on_jury.cases), places[len(jury) :])
     ticks = np.ascontiguousarray(ticks[places[: len(jury)]].T)

@@ -44,6 +44,7 @@ def judge(
             tuple(names),
             {} if is_exact else each.errors,
             found.centres[n] if found.centres else None,
+            bool(found.medoids),
         )
         for n, (labels, each) in enumerate(zip(found.labels, measured, strict=True))
     ]

@@ -48,6 +48,7 @@ class Solution:
     """The standard error of each index that is estimated from samples."""
     centres: Floats | None = None
     """The points around which the algorithm formed the clusters, if it did."""
+    is_around_medoids: bool = False
 
     @property
     def is_estimated(self) -> bool:

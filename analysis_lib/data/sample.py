@@ -21,12 +21,26 @@ class Sample:
     """The input rows that could not be used, by reason."""
     notes: list[str] = field(default_factory=list)
     """What readers of the report should know about how the file was read."""
-    prepared: dict[str, dict[str, Any]] = field(default_factory=dict)
-    """The fitted transform of each column that has one, in plain values."""
+    prepared: dict[str, Any] = field(default_factory=dict)
+    """What reading decided from the data, in plain values: a table's transforms, say."""
 
     @property
     def cases(self) -> Cases:
         return self.data.cases
+
+    @property
+    def cells(self) -> int:
+        """The number of values that the data hold, with one set for each row."""
+        arrays = [getattr(self.data, name, None) for name in ("codes", "numbers", "matrix")]
+        return self.cases.n_rows * sum(each.shape[1] for each in arrays if each is not None)
+
+    def by_input_row(self, values: np.ndarray) -> list[Any]:
+        """List one value for each input row, with None for the rows that were left out."""
+        if not self.left_out:
+            return values.tolist()
+        spread = np.full(self.n_input, None, object)
+        spread[self.used] = values.tolist()
+        return spread.tolist()
 
     @property
     def used(self) -> Indices:

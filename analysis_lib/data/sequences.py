@@ -273,6 +273,14 @@ class Sequences:
         """Whether the alphabet ends with the missing state."""
         return self.alphabet[-1] == MISSING_STATE
 
+    def of_cases(self, cases: Indices, width: int) -> Self:
+        """Return one unweighted row for each of some distinct cases, over `width` positions."""
+        codes = self.codes[cases, :width]
+        codes = np.pad(codes, [(0, 0), (0, width - codes.shape[1])], constant_values=EMPTY)
+        positions = (*self.positions, *map(str, range(len(self.positions), width)))[:width]
+        rows = Cases(np.arange(len(cases)), np.ones(len(cases)), frequency=True)
+        return replace(self, codes=codes, positions=positions, cases=rows)
+
     def of_channel(self, channel: Channel) -> Self:
         """Return the same cases as one channel sees them, in which some may be alike."""
         codes = translated(self.codes, channel.codes)

@@ -17,6 +17,13 @@ MOST_STATES = 1000
 _BLANKS = {"", "NA", "N/A", "#N/A", "NaN", "nan", "NULL", ".", "%"}
 
 
+class UndeclaredStates(InputError):
+    """Cells hold `values` that are not among the declared `states`."""
+
+    values: set[str]
+    states: list[str]
+
+
 class Grid(NamedTuple):
     """What every layout is read into, before its empty cells are settled."""
 
@@ -163,7 +170,7 @@ def _undeclared(
     written = as_label(frame.iloc[row, column])
     label = meaning.get(written, written)
     others = natural_order(labels - {label})
-    return InputError(
+    error = UndeclaredStates(
         f'Row {frame.index[row]}, column "{frame.columns[column]}" holds "{written}", '
         + (f'recoded as "{label}", ' if label != written else "")
         + "which is not a declared state. "
@@ -172,3 +179,5 @@ def _undeclared(
         + f"{suggestion(label, states)} Correct the data, or add the state to the list.",
         "states",
     )
+    error.values, error.states = {x for x, meant in meaning.items() if meant in labels}, states
+    return error

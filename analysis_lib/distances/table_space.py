@@ -12,8 +12,8 @@ from analysis_lib.distances.space import Space
 from analysis_lib.distances.tables import table_measure
 from analysis_lib.errors import InputError, listing
 from analysis_lib.factorial.coding import Coding, Number
-from analysis_lib.factorial.projection import Projection
 from analysis_lib.factorial.methods import analyse
+from analysis_lib.factorial.projection import Projection
 
 
 def table_space(
@@ -38,8 +38,12 @@ def table_space(
         return Space(cases, measure)
     means = np.average(records.numbers[: len(cases.weights)], axis=0, weights=cases.weights)
     divisors = np.array([measure.fitted.get("scale", {}).get(name, 1) for name in records.names])
-    numbers = zip(records.names, means.tolist(), np.where(divisors, divisors, 1.0).tolist(), strict=True)
-    projection = Projection(Coding(tuple(Number(*each) for each in numbers)), np.diag(divisors != 0) * 1.0)
+    numbers = zip(
+        records.names, means.tolist(), np.where(divisors, divisors, 1.0).tolist(), strict=True
+    )
+    projection = Projection(
+        Coding(tuple(Number(*each) for each in numbers)), np.diag(divisors != 0) * 1.0
+    )
     points = Points(projection.transform(table)[cases.first_rows], cases)
     return Space(cases, measure, points, projection=projection)
 

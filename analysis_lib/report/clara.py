@@ -25,15 +25,25 @@ def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
             key = run.solutions[0].key[:2]
             rows.append([*key, k, means.min(), gap, others.mean(), (others >= _SAME).mean()])
     columns = {"distance": "", "algorithm": "", "k": "d", "mean distance to the medoid": ".4g"}
-    columns |= {"median sample’s excess": ".1%", "mean agreement": ".2f", "samples that agree": ".0%"}
+    columns |= {
+        "median sample’s excess": ".1%",
+        "mean agreement": ".2f",
+        "samples that agree": ".0%",
+    }
     marked = [place for place, row in enumerate(rows) if tuple(row[:3]) == chosen.key]
     caption = f"Agreement is the adjusted Rand index with the best sample; {_SAME} or more agrees."
     first = runs[0].details
     text = f"CLARA ran PAM on {first.rand.shape[1]} samples of {first.size:,} cases, and kept the best."
     if marked:
         share = rows[marked[0]][-1]
-        text += f" For the chosen solution, {share:.0%} of the other samples found the same clusters."
+        text += (
+            f" For the chosen solution, {share:.0%} of the other samples found the same clusters."
+        )
         text += " More or larger samples may find better ones." * int(share < 0.5)
     table = Table("clara-samples", caption, columns, rows, marked)
-    blocks = [Heading("Do the samples agree?"), Text(text), Group("folded", [table], "By number of clusters")]
+    blocks = [
+        Heading("Do the samples agree?"),
+        Text(text),
+        Group("folded", [table], "By number of clusters"),
+    ]
     return [Section("criteria", "How many clusters?", Order.CRITERIA + 1, blocks)]

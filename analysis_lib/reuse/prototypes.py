@@ -149,7 +149,9 @@ class MedoidRows(Record):
             name: pd.CategoricalDtype(self.levels[name]) if name in self.levels else float
             for name in self.medoids
         }
-        known = given.assign(**{x: given[x].cat.set_categories(self.levels[x]) for x in self.levels})
+        known = given.assign(
+            **{x: given[x].cat.set_categories(self.levels[x]) for x in self.levels}
+        )
         unseen = (known.isna() & given.notna()).any(axis=1).to_numpy()
         usable = known.notna().any(axis=1).to_numpy()
         both = pd.concat([pd.DataFrame(self.medoids).astype(types), known[usable]])

@@ -52,7 +52,10 @@ class StoredTypology(Record):
 
     @model_validator(mode="after")
     def _counts_agree(self) -> Self:
-        if sorted(self.precedence) != list(range(k := len(self.clusters))) or len(self.prototypes) != k:
+        if (
+            sorted(self.precedence) != list(range(k := len(self.clusters)))
+            or len(self.prototypes) != k
+        ):
             raise ValueError("clusters, precedence and prototypes must list the same clusters")
         return self
 

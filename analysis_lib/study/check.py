@@ -9,16 +9,17 @@ import numpy as np
 
 from analysis_lib.clustering.algorithms import Need, need_of
 from analysis_lib.criteria.solutions import EXACT_UP_TO
+from analysis_lib.data.file_path import split_part
 from analysis_lib.data.sample import Sample
 from analysis_lib.data.sheet import Sheet
 from analysis_lib.distances.space import Space
 from analysis_lib.distances.table_space import embedded
-from analysis_lib.study.sizes import LARGE, Size
 from analysis_lib.errors import InputError, listing, suggestion
 from analysis_lib.study.config.dataset import MOST_CLUSTERS, Dataset
 from analysis_lib.study.config.methods import Variant
 from analysis_lib.study.config.problems import Place, Problems
 from analysis_lib.study.config.study import Study, read_study
+from analysis_lib.study.sizes import LARGE, Size
 from analysis_lib.study.stages.read import read_attributes, read_partition, read_weights
 
 _SWEEP_KEYS = ("distances", "algorithms", "k")
@@ -85,7 +86,9 @@ class _DatasetCheck:
         with self.at():
             self.result.algorithms = self.dataset.algorithm_variants()
             self.result.reading = self.dataset.reading(self.folder)
-            self.result.data_files = self.dataset.data_files(self.folder)
+            self.result.data_files = [
+                split_part(x)[0] for x in self.dataset.data_files(self.folder)
+            ]
             self.result.files += self.result.data_files
             sheet = self.reader.read_rows(self.result.reading)
         if sheet is not None:
@@ -125,7 +128,7 @@ class _DatasetCheck:
             with self.at(*distance.place):
                 distance, files = self.dataset.with_files_read(distance, self.folder)
                 self.result.distances[-1] = distance
-                self.result.files += files
+                self.result.files += [split_part(path)[0] for path in files]
                 if sample is not None:
                     self.check_space(distance, compare.space(sample.data, distance._asdict()))
 

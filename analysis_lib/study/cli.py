@@ -37,6 +37,12 @@ def _parser() -> argparse.ArgumentParser:
         )
     run.add_argument("--output", type=Path, default=Path("results"), help="default: results")
     add_sample_options(command("sample", "plan a sample, or draw one from a frame"))
+    assign = command("assign", "label new cases with a stored typology")
+    assign.add_argument("typology", type=Path, help="a dataset's typology.json")
+    assign.add_argument("data", type=Path, help="the new cases, laid out as the study's were")
+    assign.add_argument(
+        "--output", type=Path, default=Path("assigned.csv"), help="default: assigned.csv"
+    )
     command("schema", "print the JSON Schema of a study, for editors")
     return parser
 

@@ -40,9 +40,13 @@ def _check(options: Namespace) -> int:
 
     plan = plan_study(path := _study_file(options), None)
     refuse_what_cannot_fit(plan, Path("results"), is_local=True)
-    _console.print(f"[green]{escape(str(path))} has no problems.[/] It takes {len(plan.jobs)} jobs.")
+    _console.print(
+        f"[green]{escape(str(path))} has no problems.[/] It takes {len(plan.jobs)} jobs."
+    )
     for name, sizes in plan.datasets.items():
-        memory = max(job["mem_mb"] for key, job in plan.jobs.items() if key.split("/")[1:2] == [name])
+        memory = max(
+            job["mem_mb"] for key, job in plan.jobs.items() if key.split("/")[1:2] == [name]
+        )
         _console.print(
             f"[bold]{escape(name)}[/]: {sizes['rows']:,} rows, {sizes['distinct']:,} distinct; "
             f"{sizes['solutions']:,} solutions by {escape(', '.join(sizes['algorithms']))}; at most "

@@ -38,5 +38,7 @@ def prepare_output(plan: Plan, output: Path) -> None:
 
 
 def _settings_of(plan: Plan, dataset: str) -> str:
-    jobs = {key: job["settings"] for key, job in plan.jobs.items() if key.split("/")[1:2] == [dataset]}
+    jobs = {
+        key: job["settings"] for key, job in plan.jobs.items() if key.split("/")[1:2] == [dataset]
+    }
     return hashlib.sha256(json.dumps(jobs, sort_keys=True).encode()).hexdigest()

@@ -12,6 +12,7 @@ from analysis_lib.study.config.study import Study
 from analysis_lib.study.digests import code_digest, file_digest, templates_digest
 from analysis_lib.study.jobs import Settings
 from analysis_lib.study.plan import Plan
+from analysis_lib.study.resources import add_resources
 
 _WORTH_THREADS = 2000  # distinct cases; below, jobs side by side use the cores better
 _ALL_CORES = 1024  # Snakemake lowers this to the cores that it is given
@@ -21,11 +22,14 @@ def make_plan(config: Path, origin: dict[str, Any]) -> Plan:
     """Check the study, and list its jobs."""
     study, datasets = check_study(config, origin["overrides"])
     files = [config, *(path for checked in datasets.values() for path in checked.files)]
-    plan = Plan(origin, {str(path): file_digest(path) for path in files}, {}, {})
+    plan = Plan(
+        origin, {str(path): file_digest(path) for path in files}, {}, {}, study.limits.memory_gb
+    )
     for name, checked in datasets.items():
         _DatasetJobs(plan, study, name, checked).add_all()
+        add_resources(plan, name, checked, study.limits.split_above)
     settings = {"title": study.title, "seed": study.seed, "templates": templates_digest()}
-    _add(plan, ["index"], "Writing the study's index", settings)
+    _add(plan, ["index"], "Writing the study's index", settings, mem_mb=200, runtime=5)
     return plan
 
 
@@ -39,12 +43,12 @@ class _DatasetJobs:
     def __init__(self, plan: Plan, study: Study, name: str, checked: Checked) -> None:
         self.plan, self.study, self.name, self.checked = plan, study, name, checked
         self.config = checked.config
-        self.digest = plan.sources[checked.reading["path"]]
+        self.digest = plan.sources[str(checked.data_files[0])]
         self.reading = checked.reading | {
             "data": [plan.sources[str(x)] for x in checked.data_files]
         }
         self.reader = {"module": f"{self.config.home}.read"}
-        self.threads = _ALL_CORES if checked.distinct > _WORTH_THREADS else 1
+        self.threads = _ALL_CORES if checked.size.distinct > _WORTH_THREADS else 1
 
     def add(self, rule: str, names: list[str], title: str, settings: Settings, **more: Any) -> None:
         key = [rule, self.name, *map(file_name, names)]
@@ -66,13 +70,14 @@ class _DatasetJobs:
             }
             self.add("section", [name], f"drawing the {name}", settings, **more)
         self.add("export", [], "writing the memberships", self.provenance(), attributes=True)
+        self.add_typology()
         self.add("report", [], "writing the report", self.provenance() | self.frame())
         pairs = [(name, each) for name, algorithms in checked.pairs.items() for each in algorithms]
         self.plan.datasets[self.name] = {
-            "rows": checked.rows,
-            "distinct": checked.distinct,
+            "rows": checked.size.rows,
+            "distinct": checked.size.distinct,
+            "algorithms": [each.name for each in checked.algorithms],
             "solutions": sum(len(checked.ks_of(algorithm)) for _, algorithm in pairs),
-            "matrix_bytes": list(checked.matrix_bytes.values()),
             "distances": [file_name(each.name) for each in checked.distances],
             "runs": ["/".join(map(file_name, pair)) for pair in pairs],
             "parts": list(config.parts()),
@@ -118,6 +123,18 @@ class _DatasetJobs:
         }
         more = {"attributes": config.names_from_ids, "threads": self.threads}
         self.add("choose", [], "choosing a solution", settings | config.display(), **more)
+
+    def add_typology(self) -> None:
+        settings = self.provenance() | {
+            "module": f"{self.config.home}.reuse",
+            "reading": self.checked.reading | self.config.plain("id"),
+            "distances": {
+                each.name: {"method": each.method, "options": each.options}
+                for each in self.checked.distances
+            },
+        }
+        more = {"attributes": True, "threads": self.threads}
+        self.add("typology", [], "storing the typology", settings, **more)
 
     def provenance(self) -> Settings:
         return {

@@ -60,7 +60,9 @@ class JobDisplay(logging.Filter):
                 threading.Thread(target=self._follow, daemon=True).start()
             case "job_info" if record.rule_name != "all":
                 title = self.plan.job(record.rule_name, record.wildcards)["title"]
-                self.running[record.jobid] = _Job(title, self.output / record.log[0], time.monotonic())
+                self.running[record.jobid] = _Job(
+                    title, self.output / record.log[0], time.monotonic()
+                )
             case "job_finished" if job := self.running.pop(record.job_id, None):
                 seconds = time.monotonic() - job.start
                 self.console.print(f"[green]done[/]  {escape(job.title)} [dim]{seconds:.1f} s")

@@ -16,7 +16,8 @@ from rich.console import Console
 
 from analysis_lib.errors import InputError
 from analysis_lib.locations import BUNDLE
-from analysis_lib.study.capacity import memory_limit_mb, refuse_what_cannot_fit
+from analysis_lib.study.capacity import memory_limit_mb
+from analysis_lib.study.output import check_output, prepare_output
 from analysis_lib.study.plan import PLAN_FILE, WORK, Plan
 from analysis_lib.study.progress import JobDisplay
 
@@ -39,7 +40,7 @@ def run_workflow(plan: Plan, output: Path, flags: list[str], console: Console) -
     output = output.resolve()
     is_local = _is_local(flags)
     if not is_telling(flags):
-        refuse_what_cannot_fit(plan, output, is_local)
+        check_output(plan, output, is_local)
     arguments = [*_default_flags(flags), *_with_our_profile(flags)]
     if is_local and not _has(flags, "--resources", "--res"):
         arguments += ["--resources", f"mem_mb={memory_limit_mb(plan, is_local)}"]
@@ -50,6 +51,7 @@ def run_workflow(plan: Plan, output: Path, flags: list[str], console: Console) -
     with _exclusively(output), _python_without_spaces(), chdir(Path.cwd()):
         plan.save(output)
         if not is_telling(flags):
+            prepare_output(plan, output)
             logger.addFilter(display)
         try:
             snakemake(arguments)

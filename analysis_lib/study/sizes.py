@@ -44,7 +44,9 @@ class Size:
         if self.distinct <= split_above:
             return []
         count, strips = ceil((self.distinct / split_above) ** 2), self.distinct / STRIP
-        edges = {min(STRIP * ceil(strips * sqrt(n / count)), self.distinct) for n in range(count + 1)}
+        edges = {
+            min(STRIP * ceil(strips * sqrt(n / count)), self.distinct) for n in range(count + 1)
+        }
         return list(pairwise(sorted(edges)))
 
     def batches(self, samples: int, size: int, split_above: int) -> list[tuple[int, int]]:

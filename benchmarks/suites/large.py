@@ -22,14 +22,20 @@ def run(bench: Bench) -> None:
     excess = _objectives(sampled, "clara") / _objectives(full, "pam") - 1
     bench.within("CLARA's objective above PAM's, worst k", 100 * excess.max(), 1, "%")
 
-    _linear(bench, "sequences by CLARA", lambda n: _sequences(careers(n, bench.scratch)[1]), 10**6, 120)
+    _linear(
+        bench, "sequences by CLARA", lambda n: _sequences(careers(n, bench.scratch)[1]), 10**6, 120
+    )
     _linear(bench, "rows of 20 numbers by mclas", lambda n: _numbers(bench, n), 10**6, 60)
     _linear(bench, "rows of 33 answers by mclas", lambda n: _answers(bench, n), 10**6, 60)
     clouds = {"algorithms": ["dynamic_clouds"], "distances": {"matching": "matching"}}
-    _linear(bench, "rows of answers by dynamic_clouds", lambda n: _answers(bench, n) | clouds, 10**5, 60)
+    _linear(
+        bench, "rows of answers by dynamic_clouds", lambda n: _answers(bench, n) | clouds, 10**5, 60
+    )
 
 
-def _within(bench: Bench, work: str, dataset: dict[str, Any], seconds: float, gigabytes: float) -> Any:
+def _within(
+    bench: Bench, work: str, dataset: dict[str, Any], seconds: float, gigabytes: float
+) -> Any:
     study, results = bench.study(dataset)
     bench.within(work, study.seconds, seconds, "s")
     bench.within("  its memory", study.gigabytes, gigabytes, "GB")
@@ -50,7 +56,10 @@ def _sequences(path: Path) -> dict[str, Any]:
 
 def _objectives(results: Path, algorithm: str) -> np.ndarray:
     """Return the weighted distance to the medoids, for each k."""
-    (sample,), (path,) = results.parent.glob(".work/*/sample.npz"), results.parent.glob(f".work/*/runs/*/{algorithm}.npz")
+    (sample,), (path,) = (
+        results.parent.glob(".work/*/sample.npz"),
+        results.parent.glob(f".work/*/runs/*/{algorithm}.npz"),
+    )
     sequences = load(sample).data
     return np.array(
         [
@@ -65,13 +74,23 @@ def _table(bench: Bench, name: str, values: np.ndarray) -> dict[str, Any]:
     columns = [f"v{column}" for column in range(values.shape[1])]
     path = bench.scratch / f"{name}-{len(values)}.csv"
     pyarrow.csv.write_csv(pyarrow.table(list(values.T), columns), path)
-    return {"kind": "table", "path": str(path), "columns": columns, "algorithms": ["mclas"], "validation": False}
+    return {
+        "kind": "table",
+        "path": str(path),
+        "columns": columns,
+        "algorithms": ["mclas"],
+        "validation": False,
+    }
 
 
 def _numbers(bench: Bench, n: int) -> dict[str, Any]:
     random = np.random.default_rng(1)
     centres = random.normal(size=(CLASSES, 20))
-    return _table(bench, "numbers", (centres[random.integers(CLASSES, size=n)] + random.normal(size=(n, 20))).round(4))
+    return _table(
+        bench,
+        "numbers",
+        (centres[random.integers(CLASSES, size=n)] + random.normal(size=(n, 20))).round(4),
+    )
 
 
 def _answers(bench: Bench, n: int) -> dict[str, Any]:

@@ -35,7 +35,9 @@ def test_every_row_joins_its_nearest_medoid_within_one_percent_of_pam():
 
 def test_row_order_and_the_scale_of_weights_change_nothing():
     order = np.random.default_rng(1).permutation(1500)
-    plain, moved = (clara(x, KS, samples=3, size=200) for x in (careers_space(), careers_space(order, 37)))
+    plain, moved = (
+        clara(x, KS, samples=3, size=200) for x in (careers_space(), careers_space(order, 37))
+    )
     assert np.array_equal(np.array(plain.labels)[:, order], moved.labels)
 
 

@@ -58,7 +58,9 @@ def test_a_run_killed_at_every_stage_ends_with_the_same_results(tmp_path, undist
 
 def test_a_second_run_is_refused_and_ctrl_c_loses_nothing(tmp_path, undisturbed):
     study = write_study(tmp_path, algorithms=["pam"])
-    run = started(tmp_path, "distances/om", preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+    run = started(
+        tmp_path, "distances/om", preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    )
     psutil.Process(run.pid).suspend()
     assert "Another run is writing" in typologia("run", cwd=tmp_path, status=2)
     psutil.Process(run.pid).resume()
@@ -86,7 +88,9 @@ def test_one_dataset_fails_and_leaves_no_old_result_while_the_other_completes(tm
     sound = {"kind": "table", "path": "t.csv", "columns": ["x", "y"], "k": [2], "validation": False}
     sound |= {"factorial": False, "algorithms": ["kmeans"]}
     run_study(write_config(tmp_path, data=sound))
-    write_config(tmp_path, data=sound | {"algorithms": [{"method": "kmeans", "min_size": 5}]}, other=sound)
+    write_config(
+        tmp_path, data=sound | {"algorithms": [{"method": "kmeans", "min_size": 5}]}, other=sound
+    )
     said = typologia("run", cwd=tmp_path, status=1)
     assert "Only one cluster is left" in said
     assert "kmeans.log" in said

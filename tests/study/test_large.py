@@ -11,7 +11,9 @@ from studies import Results, careers, run_study, typologia, write_study
 
 
 def many_sequences(n):
-    return pd.DataFrame(np.random.default_rng(1).integers(0, 5, (n, 12)), columns=list("abcdefghijkl"))
+    return pd.DataFrame(
+        np.random.default_rng(1).integers(0, 5, (n, 12)), columns=list("abcdefghijkl")
+    )
 
 
 def with_limits(study, limits):
@@ -29,10 +31,14 @@ def test_the_default_algorithm_suits_the_size(tmp_path, kind, expected):
 
 def test_a_request_that_cannot_fit_is_refused_with_the_figure_and_the_alternative(tmp_path):
     frame = many_sequences(30_000)
-    with_limits(write_study(tmp_path, frame, columns=list(frame), algorithms=["pam"]), "{memory_gb: 1}")
+    with_limits(
+        write_study(tmp_path, frame, columns=list(frame), algorithms=["pam"]), "{memory_gb: 1}"
+    )
     for command in ("check", "run"):
         said = typologia(command, cwd=tmp_path, status=2)
-        assert "would need about 2.3 GB of memory, and 1.0 GB can be had" in said  # 30,000² × 2 bytes
+        assert (
+            "would need about 2.3 GB of memory, and 1.0 GB can be had" in said
+        )  # 30,000² × 2 bytes
         assert "clara" in said
     assert not (tmp_path / "results").exists()
 

@@ -4,13 +4,17 @@ rule cluster:
         sample=DATASET + "/sample.npz",
         matrix=DATASET + "/distances/{distance}.npy",
         record=DATASET + "/distances/{distance}.npz",
+        batches=pieces("cluster", DATASET + "/batches/{distance}/{algorithm}/{piece}.npz"),
     output:
         solutions=DATASET + "/runs/{distance}/{algorithm}.npz",
     log:
         LOGS + "/cluster/{distance}/{algorithm}.log",
-    threads: threads_for("cluster")
+    threads: planned("cluster", "threads")
+    resources:
+        mem_mb=planned("cluster", "mem_mb"),
+        runtime=planned("cluster", "runtime"),
     params:
-        settings=settings_for("cluster"),
+        settings=planned("cluster", "settings"),
     script:
         "../scripts/cluster.py"
 
@@ -27,8 +31,11 @@ rule choose:
         choice=DATASET + "/choice.npz",
     log:
         LOGS + "/choose.log",
-    threads: threads_for("choose")
+    threads: planned("choose", "threads")
+    resources:
+        mem_mb=planned("choose", "mem_mb"),
+        runtime=planned("choose", "runtime"),
     params:
-        settings=settings_for("choose"),
+        settings=planned("choose", "settings"),
     script:
         "../scripts/choose.py"

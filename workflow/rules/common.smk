@@ -4,7 +4,8 @@ import sys
 from pathlib import Path
 
 from analysis_lib.errors import InputError
-from analysis_lib.study.capacity import refuse_what_cannot_fit
+from analysis_lib.study.output import check_output, prepare_output
+from analysis_lib.study.ownership import RESULT_FILES
 from analysis_lib.study.plan import WORK, Plan, plan_study
 
 if "plan" in config:  # `typologia run` has made it
@@ -16,15 +17,16 @@ else:
     try:
         PLAN = plan_study(Path(studies[-1]), output, overrides)
         if workflow.is_main_process:
-            refuse_what_cannot_fit(PLAN, output, is_local=not workflow.non_local_exec)
+            check_output(PLAN, output, is_local=not workflow.non_local_exec)
     except InputError as error:
         sys.exit(str(error))
     PLAN.save(output)
+    if workflow.is_main_process and not workflow.output_settings.dryrun:
+        prepare_output(PLAN, output)
 
     workdir: output
 
 
-RESULT_FILES = ["report.html", "summary.json", "memberships.csv", "quality.csv", "typology.json"]
 DATASET = WORK + "/{dataset}"
 LOGS = DATASET + "/logs"
 

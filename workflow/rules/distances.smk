@@ -6,9 +6,12 @@ rule block:
         block=temp(DATASET + "/blocks/{distance}/{piece}.npy"),
     log:
         LOGS + "/block/{distance}/{piece}.log",
-    threads: threads_for("block")
+    threads: planned("block", "threads")
+    resources:
+        mem_mb=planned("block", "mem_mb"),
+        runtime=planned("block", "runtime"),
     params:
-        settings=settings_for("block"),
+        settings=planned("block", "settings"),
     script:
         "../scripts/block.py"
 
@@ -23,9 +26,12 @@ rule distances:
         record=DATASET + "/distances/{distance}.npz",
     log:
         LOGS + "/distances/{distance}.log",
-    threads: threads_for("distances")
+    threads: planned("distances", "threads")
+    resources:
+        mem_mb=planned("distances", "mem_mb"),
+        runtime=planned("distances", "runtime"),
     params:
-        settings=settings_for("distances"),
+        settings=planned("distances", "settings"),
     script:
         "../scripts/distances.py"
 
@@ -40,8 +46,11 @@ rule batch:
         medoids=DATASET + "/batches/{distance}/{algorithm}/{piece}.npz",
     log:
         LOGS + "/batch/{distance}/{algorithm}/{piece}.log",
-    threads: threads_for("batch")
+    threads: planned("batch", "threads")
+    resources:
+        mem_mb=planned("batch", "mem_mb"),
+        runtime=planned("batch", "runtime"),
     params:
-        settings=settings_for("batch"),
+        settings=planned("batch", "settings"),
     script:
         "../scripts/batch.py"

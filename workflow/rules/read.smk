@@ -4,8 +4,12 @@ rule read:
         sample=DATASET + "/sample.npz",
     log:
         LOGS + "/read.log",
+    threads: planned("read", "threads")
+    resources:
+        mem_mb=planned("read", "mem_mb"),
+        runtime=planned("read", "runtime"),
     params:
-        settings=settings_for("read"),
+        settings=planned("read", "settings"),
     script:
         "../scripts/read.py"
 
@@ -16,7 +20,11 @@ rule attributes:
         attributes=DATASET + "/attributes.npz",
     log:
         LOGS + "/attributes.log",
+    threads: planned("attributes", "threads")
+    resources:
+        mem_mb=planned("attributes", "mem_mb"),
+        runtime=planned("attributes", "runtime"),
     params:
-        settings=settings_for("attributes"),
+        settings=planned("attributes", "settings"),
     script:
         "../scripts/attributes.py"

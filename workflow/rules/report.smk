@@ -11,9 +11,12 @@ rule section:
         sections=DATASET + "/parts/{part}.npz",
     log:
         LOGS + "/section/{part}.log",
-    threads: threads_for("section")
+    threads: planned("section", "threads")
+    resources:
+        mem_mb=planned("section", "mem_mb"),
+        runtime=planned("section", "runtime"),
     params:
-        settings=settings_for("section"),
+        settings=planned("section", "settings"),
     script:
         "../scripts/section.py"
 
@@ -32,8 +35,12 @@ rule export:
         partitions="{dataset}/tables/partitions.csv",
     log:
         LOGS + "/export.log",
+    threads: planned("export", "threads")
+    resources:
+        mem_mb=planned("export", "mem_mb"),
+        runtime=planned("export", "runtime"),
     params:
-        settings=settings_for("export"),
+        settings=planned("export", "settings"),
     script:
         "../scripts/export.py"
 
@@ -46,12 +53,17 @@ rule report:
         choice=DATASET + "/choice.npz",
         records=every("distances"),
         sections=every("parts"),
+        reuse=DATASET + "/reuse.npz",
     output:
         page="{dataset}/report.html",
     log:
         LOGS + "/report.log",
+    threads: planned("report", "threads")
+    resources:
+        mem_mb=planned("report", "mem_mb"),
+        runtime=planned("report", "runtime"),
     params:
-        settings=settings_for("report"),
+        settings=planned("report", "settings"),
     script:
         "../scripts/report.py"
 
@@ -64,7 +76,11 @@ rule index:
         page="index.html",
     log:
         WORK + "/index.log",
+    threads: planned("index", "threads")
+    resources:
+        mem_mb=planned("index", "mem_mb"),
+        runtime=planned("index", "runtime"),
     params:
-        settings=settings_for("index"),
+        settings=planned("index", "settings"),
     script:
         "../scripts/index.py"

@@ -13,8 +13,11 @@ rule typology:
         sections=DATASET + "/reuse.npz",
     log:
         LOGS + "/typology.log",
-    threads: threads_for("typology")
+    threads: planned("typology", "threads")
+    resources:
+        mem_mb=planned("typology", "mem_mb"),
+        runtime=planned("typology", "runtime"),
     params:
-        settings=settings_for("typology"),
+        settings=planned("typology", "settings"),
     script:
         "../scripts/typology.py"

@@ -143,7 +143,17 @@ class Dataset(Model):
 
     def parts(self) -> dict[str, Part]:
         """Return the jobs that write the report's sections, by name."""
-        return {"criteria": Part("analysis_lib.report.criteria", {})}
+        parts = {"criteria": Part("analysis_lib.report.criteria", {})}
+        methods = {each.method for each in self.algorithm_variants()}
+        if "clara" in methods:
+            parts["samples"] = Part("analysis_lib.report.clara", {}, needs_attributes=False)
+        if methods & {"mclas1", "mclas", "dynamic_clouds"}:
+            parts["strategy"] = Part("analysis_lib.report.strategy", {}, False, is_heavy=True)
+        if self.covariates:
+            parts["covariates"] = Part(
+                "analysis_lib.report.covariates", self.display(), is_heavy=True
+            )
+        return parts
 
     def with_files_read(self, distance: Variant, folder: Path) -> tuple[Variant, list[Path]]:
         """Replace any option that names a file by that file's content, and list those files."""

@@ -1,6 +1,6 @@
 """The config's reference as Markdown, generated from the model's JSON Schema.
 
-    python -m analysis_lib.study.config.reference > docs/config-reference.md
+python -m analysis_lib.study.config.reference > docs/config-reference.md
 """
 
 import json
@@ -73,7 +73,9 @@ def _value(field: Schema) -> str:
     if "$ref" in field:
         title = _title(field["$ref"].rpartition("/")[2])
         is_method = title[0].islower()
-        return "[method](#methods)" if is_method else f"[{title}](#{title.lower().replace(' ', '-')})"
+        return (
+            "[method](#methods)" if is_method else f"[{title}](#{title.lower().replace(' ', '-')})"
+        )
     if choices := field.get("anyOf") or field.get("oneOf"):
         words = dict.fromkeys(filter(None, map(_value, choices)))
         return "[method](#methods)" if "[method](#methods)" in words else " or ".join(words)

@@ -10,6 +10,7 @@ from pydantic import AfterValidator, Field, ValidationError
 
 from analysis_lib.errors import suggestion
 from analysis_lib.study.config.base import Model
+from analysis_lib.study.config.limits import Limits
 from analysis_lib.study.config.problems import Place, Problems
 from analysis_lib.study.config.yaml_file import read_yaml
 from analysis_lib.study.kinds.contingency.config import ContingencyDataset
@@ -38,6 +39,8 @@ class Study(Model):
     """The heading of the reports."""
     seed: int = Field(1, ge=0)
     """The source of every random draw."""
+    limits: Limits = Field(default_factory=Limits)
+    """The memory that a job may take, and the size above which work is split."""
     datasets: dict[Annotated[str, AfterValidator(_folder_name)], AnyDataset] = Field(min_length=1)
     """The datasets, each under the name that its folder of results takes."""
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from analysis_lib.criteria.choice import local_peaks, structure
 from analysis_lib.data.csv_output import write_csv
-from analysis_lib.data.sample import Attributes, Sample
+from analysis_lib.data.sample import Attributes
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.settings import versions
 from analysis_lib.study.jobs import Settings
@@ -26,7 +26,7 @@ def export(findings: Findings, settings: Settings, outputs: Any) -> None:
         [attributes.id_name, *(f"{d}/{a}/{k}" for d, a, k in (each.key for each in solutions))],
         zip(
             attributes.ids.tolist(),
-            *(_by_input_row(findings.sample, each.labels + 1) for each in solutions),
+            *(findings.sample.by_input_row(each.labels + 1) for each in solutions),
             strict=True,
         ),
     )
@@ -40,14 +40,6 @@ def export(findings: Findings, settings: Settings, outputs: Any) -> None:
     outputs.summary.write_text(text + "\n", encoding="utf-8")
 
 
-def _by_input_row(sample: Sample, values: np.ndarray) -> list[Any]:
-    if not sample.left_out:
-        return values.tolist()
-    spread = np.full(sample.n_input, None, object)
-    spread[sample.used] = values.tolist()
-    return spread.tolist()
-
-
 def _write_memberships(findings: Findings, attributes: Attributes, path: Path) -> None:
     sample, chosen = findings.sample, findings.chosen
     notes = np.full(sample.n_input, "", object)
@@ -55,9 +47,9 @@ def _write_memberships(findings: Findings, attributes: Attributes, path: Path) -
     for reason, rows in sample.left_out.items():
         notes[rows] = reason
     columns = {
-        "cluster": _by_input_row(sample, chosen.labels + 1),
-        "cluster_name": _by_input_row(sample, np.array(chosen.names, object)[chosen.labels]),
-        "silhouette": _by_input_row(sample, chosen.silhouettes),
+        "cluster": sample.by_input_row(chosen.labels + 1),
+        "cluster_name": sample.by_input_row(np.array(chosen.names, object)[chosen.labels]),
+        "silhouette": sample.by_input_row(chosen.silhouettes),
         "note": notes.tolist(),
     }
     id_name = "id" if attributes.id_name in columns else attributes.id_name

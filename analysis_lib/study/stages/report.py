@@ -1,6 +1,5 @@
 """A dataset's report, and its figures and tables as files."""
 
-import json
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +12,7 @@ from analysis_lib.report.findings import Findings
 from analysis_lib.report.pages import joined, report_page
 from analysis_lib.report.settings import settings_section
 from analysis_lib.study.jobs import Settings, replacing
-
-_MANIFEST = ".written.json"
+from analysis_lib.study.ownership import record_drawn
 
 
 def write_report(
@@ -50,11 +48,7 @@ def _write_files(sections: list[Section], folder: Path) -> None:
             files[f"figures/{block.name}.svg"] = block
         elif isinstance(block, Table):
             files[f"tables/{block.name}.csv"] = block
-    manifest = folder / _MANIFEST
-    for name in set(json.loads(manifest.read_bytes()) if manifest.exists() else ()) - set(files):
-        (folder / name).unlink(missing_ok=True)
-    with replacing(manifest) as draft:
-        draft.write_text(json.dumps(list(files)), encoding="utf-8")
+    record_drawn(folder, files)
     for name, block in files.items():
         with replacing(folder / name) as draft:
             if isinstance(block, Figure):

@@ -36,7 +36,9 @@ def write_typology(findings: Findings, settings: Settings, file: Path, closeness
         reading=kind.stored_reading(sample, settings["reading"]),
         prototypes=prototypes,
         clusters=[
-            Cluster(name=name, share=share, reach=reach_of(nearest[labels == n], weights[labels == n]))
+            Cluster(
+                name=name, share=share, reach=reach_of(nearest[labels == n], weights[labels == n])
+            )
             for n, (name, share) in enumerate(zip(chosen.names, chosen.shares, strict=True))
         ],
         precedence=precedence,

@@ -36,4 +36,8 @@ def read_new(reading: Settings, medoids: MedoidIds) -> tuple[Any, Sample, dict[s
         raise InputError(f"Row {rows[0]} of {sheet.name} has a negative distance. Correct it.")
     if reading["id"] is None and (first := sheet.cells.columns[0]) not in medoids.ids:
         sheet = replace(sheet, id_column=first)
-    return sheet, Sample(distances, len(sheet)), {"missing distance": np.isnan(distances).any(axis=1)}
+    return (
+        sheet,
+        Sample(distances, len(sheet)),
+        {"missing distance": np.isnan(distances).any(axis=1)},
+    )

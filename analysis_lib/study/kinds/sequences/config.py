@@ -196,7 +196,8 @@ class SequencesDataset(Strand, Dataset):
 
     def parts(self) -> dict[str, Part]:
         sequences = Part("analysis_lib.report.sequences", self.display(), needs_attributes=False)
-        return {"sequences": sequences} | super().parts()
+        description = Part("analysis_lib.report.description", self.display(), is_heavy=True)
+        return {"sequences": sequences, "description": description} | super().parts()
 
     def with_files_read(self, distance: Variant, folder: Path) -> tuple[Variant, list[Path]]:
         options, files = deepcopy(distance.options), []

@@ -32,7 +32,7 @@ _TIME_KEYS = {"long": ["time"], "spells": ["start", "end"]}
 def read_rows(settings: Settings) -> Sheet:
     """Return the table that has one row per case: ids, weights and covariates."""
     id_column, time_keys = settings["id"] or "id", _TIME_KEYS.get(settings["layout"])
-    named = _channels(settings)[0]["columns"]
+    named = channels_of(settings)[0]["columns"]
     if time_keys:
         named = [id_column, *(settings[key] for key in time_keys)]
     source = open_sheet(settings | {"columns": named})
@@ -50,7 +50,7 @@ def read_rows(settings: Settings) -> Sheet:
 
 def read_sample(sheet: Sheet, settings: Settings) -> Sample:
     """Read one sequence per row of `read_rows`, leaving out the rows that hold no state."""
-    grids, rules = _grids(sheet, settings)[0], missing_rules(settings["missing"])[1]
+    (grids, timeline), rules = _grids(sheet, settings), missing_rules(settings["missing"])[1]
     notes = list(sheet.notes) if isinstance(sheet, CaseSheet) else []
     channels: tuple[Channel, ...] = ()
     if names := settings["channels"]:
@@ -71,14 +71,12 @@ def read_sample(sheet: Sheet, settings: Settings) -> Sample:
         codes[used], states, positions, weights, settings["weight_type"]
     )
     left_out = {} if used.all() else {"no state observed": np.flatnonzero(~used)}
-    return Sample(
-        replace(sequences, channels=channels), len(sheet), left_out, notes + _unobserved(grids)
-    )
+    notes, decided = notes + _unobserved(grids), _decided(grids, timeline, settings)
+    return Sample(replace(sequences, channels=channels), len(sheet), left_out, notes, decided)
 
 
-def fixed_settings(sheet: Sheet, settings: Settings) -> Settings:
+def _decided(grids: list[Grid], timeline: Timeline | None, settings: Settings) -> Settings:
     """Spell out what the data decided, so that any other rows are read just as these are."""
-    grids, timeline = _grids(sheet, settings)
     fixed: Settings = {}
     if settings["layout"] != "wide":
         fixed["positions"] = {"from": grids[0].positions[0], "to": grids[0].positions[-1]}
@@ -88,9 +86,9 @@ def fixed_settings(sheet: Sheet, settings: Settings) -> Settings:
     if settings["layout"] == "wide":
         own = [{"states": grid.states, "columns": grid.positions} for grid in grids]
     if not (channels := settings["channels"]):
-        return settings | fixed | own[0]
+        return fixed | own[0]
     pairs = zip(channels.items(), own, strict=True)
-    return settings | fixed | {"channels": {name: given | more for (name, given), more in pairs}}
+    return fixed | {"channels": {name: given | more for (name, given), more in pairs}}
 
 
 def stand_in(settings: Settings) -> Sample | None:
@@ -102,7 +100,7 @@ def stand_in(settings: Settings) -> Sample | None:
     return Sample(Sequences.from_codes(codes, states, ["1", "2"]), len(states))
 
 
-def _channels(settings: Settings) -> list[Settings]:
+def channels_of(settings: Settings) -> list[Settings]:
     """Return the settings of each channel; a dataset without channels is its own."""
     return list((settings["channels"] or {"": settings}).values())
 
@@ -110,10 +108,12 @@ def _channels(settings: Settings) -> list[Settings]:
 def _grids(sheet: Sheet, settings: Settings) -> tuple[list[Grid], Timeline | None]:
     """Read the states of each channel, by case and position."""
     source = sheet.source if isinstance(sheet, CaseSheet) else sheet
-    channels, missing_codes = _channels(settings), settings["missing"]["codes"]
+    channels, missing_codes = channels_of(settings), settings["missing"]["codes"]
 
     def encoded(columns: list[str], own: Settings) -> Any:
-        return encode_states(source.cells[columns], own["states"], missing_codes, own["recode"])
+        return encode_states(
+            source.as_declared(columns, own["states"]), own["states"], missing_codes, own["recode"]
+        )
 
     if settings["layout"] == "strings":
         return _from_strings(source, settings), None
@@ -138,7 +138,7 @@ def _grids(sheet: Sheet, settings: Settings) -> tuple[list[Grid], Timeline | Non
 
 def _from_strings(source: Sheet, settings: Settings) -> list[Grid]:
     grids = []
-    for own in _channels(settings):
+    for own in channels_of(settings):
         if len(columns := source.select(own["columns"], "columns")) > 1:
             raise InputError("Strings stand in one column. Name only that one.", "columns")
         coding = own["states"], settings["missing"]["codes"], own["recode"]

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from analysis_lib.arrays import Flags, Indices
 from analysis_lib.data.prepare import (
     Transform,
     apply_transforms,
@@ -27,13 +28,7 @@ def read_rows(settings: Settings) -> Sheet:
 def read_sample(sheet: Sheet, settings: Settings) -> Sample:
     """Read the active and the supplementary columns, and leave out the rows that cannot be used."""
     frame, active = typed_columns(sheet, settings)
-    gaps = frame[active].isna().to_numpy()
-    reasons = {"no value in the active columns": gaps.all(axis=1)}
-    if settings["missing"]["rows"] == "drop":
-        reasons["missing values"] = gaps.any(axis=1) & ~gaps.all(axis=1)
-    used = ~np.any(list(reasons.values()), axis=0)
-    if not used.any():
-        raise InputError(f"No row of {sheet.name} can be used: {' or '.join(reasons)}.", "columns")
+    used, left_out = unusable_rows(frame[active], settings, sheet.name)
     weights = without_supplementary_rows(read_weights(sheet, settings, used), sheet, settings, used)
     frame, passive = frame if used.all() else frame[used], _passive(sheet, settings)
     transforms = {passive.get(name, name): x for name, x in _transforms(sheet, settings).items()}
@@ -44,13 +39,26 @@ def read_sample(sheet: Sheet, settings: Settings) -> Sample:
     ]
     table = Table.from_frame(frame, weights, declared, settings["weight_type"])
     _ = table.cases  # pooled once here, and stored with the table
-    left_out = {reason: np.flatnonzero(rows) for reason, rows in reasons.items() if rows.any()}
     notes = [
         f"“{name}” stands for {formula(name, transform)}: its high values are the file’s low ones."
         for name, transform in prepared.items()
         if (power_of(transform) or 0) < 0
     ]
     return Sample(table, len(sheet), left_out, notes, prepared)
+
+
+def unusable_rows(
+    active: pd.DataFrame, settings: Settings, file: str
+) -> tuple[Flags, dict[str, Indices]]:
+    """Return which rows are used, and the others by reason."""
+    gaps = active.isna().to_numpy()
+    reasons = {"no value in the active columns": gaps.all(axis=1)}
+    if settings["missing"]["rows"] == "drop":
+        reasons["missing values"] = gaps.any(axis=1) & ~gaps.all(axis=1)
+    used = ~np.logical_or.reduce(list(reasons.values()))
+    if not used.any():
+        raise InputError(f"No row of {file} can be used: {' or '.join(reasons)}.", "columns")
+    return used, {reason: np.flatnonzero(rows) for reason, rows in reasons.items() if rows.any()}
 
 
 def typed_columns(sheet: Sheet, settings: Settings) -> tuple[pd.DataFrame, list[str]]:

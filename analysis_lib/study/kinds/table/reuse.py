@@ -39,7 +39,11 @@ def read_new(reading: Settings, prototypes: Any) -> tuple[Any, Sample, dict[str,
     from analysis_lib.data.sheet import read_sheet
     from analysis_lib.study.kinds.table.read import unusable_rows
 
-    numbers, categories, codes = reading["numbers"], reading["categories"], reading["missing"]["codes"]
+    numbers, categories, codes = (
+        reading["numbers"],
+        reading["categories"],
+        reading["missing"]["codes"],
+    )
     sheet = read_sheet(reading["path"], [*numbers, *categories], reading["decimal"])
     columns = {name: sheet.numbers(name, "columns", codes) for name in numbers}
     columns |= {name: sheet.categories(name, "columns", codes) for name in categories}
