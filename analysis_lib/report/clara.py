@@ -33,7 +33,9 @@ def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
     marked = [place for place, row in enumerate(rows) if tuple(row[:3]) == chosen.key]
     caption = f"Agreement is the adjusted Rand index with the best sample; {_SAME} or more agrees."
     first = runs[0].details
-    text = f"CLARA ran PAM on {first.rand.shape[1]} samples of {first.size:,} cases, and kept the best."
+    text = (
+        f"CLARA kept the best of {first.rand.shape[1]} runs of PAM, each on {first.size:,} cases."
+    )
     if marked:
         share = rows[marked[0]][-1]
         text += (

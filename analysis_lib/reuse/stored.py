@@ -46,7 +46,7 @@ class StoredTypology(Record):
     prototypes: Prototypes = Field(discriminator="type")
     clusters: list[Cluster] = Field(min_length=2)
     precedence: list[int]
-    """The clusters, from 0, in the order in which they win a case that is equally near to several."""
+    """The clusters, from 0, in the order in which they win a case equally near to several."""
     farthest: float
     """The largest distance from any of the study's cases to any prototype."""
 

@@ -49,8 +49,9 @@ def _check(options: Namespace) -> int:
         )
         _console.print(
             f"[bold]{escape(name)}[/]: {sizes['rows']:,} rows, {sizes['distinct']:,} distinct; "
-            f"{sizes['solutions']:,} solutions by {escape(', '.join(sizes['algorithms']))}; at most "
-            f"{size_in_words(memory)} of memory a job, and {size_in_words(sizes['disk_mb'])} of disk"
+            f"{sizes['solutions']:,} solutions by {escape(', '.join(sizes['algorithms']))}; "
+            f"at most {size_in_words(memory)} of memory a job, "
+            f"and {size_in_words(sizes['disk_mb'])} of disk"
         )
     return 0
 

@@ -19,7 +19,7 @@ def check_output(plan: Plan, output: Path, is_local: bool) -> None:
 
 
 def prepare_output(plan: Plan, output: Path) -> None:
-    """Withdraw the results that this plan outdates, so that a failure cannot leave them standing."""
+    """Withdraw the results that this plan outdates, so that no failure leaves them standing."""
     claim(output, plan.datasets)
     record = output / _LAST_STARTED
     before = json.loads(record.read_bytes()) if record.exists() else {}

@@ -29,8 +29,8 @@ def refuse_foreign_files(output: Path, datasets: Iterable[str]) -> None:
             at_risk += [*folder.glob("figures/*.svg"), *folder.glob("tables/*.csv")]
     if foreign := [path for path in at_risk if path.exists()]:
         raise InputError(
-            f"{foreign[0]} was not written by Typologia, and might be overwritten; nothing was run. "
-            "Move it, or give another --output."
+            f"{foreign[0]} was not written by Typologia, and might be overwritten; "
+            "nothing was run. Move it, or give another --output."
         )
 
 

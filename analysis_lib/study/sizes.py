@@ -36,7 +36,7 @@ class Size:
         return self.needs(matrix_bytes=_PER_FILE_BYTE * self.file_bytes)
 
     def linkage_bytes(self) -> int:
-        """A linkage keeps a row of doubles for each live union: rarely over a third of the cases."""
+        """A linkage keeps a row of doubles for each live union: a third of the cases or less."""
         return 8 * self.distinct**2 // 3
 
     def blocks(self, split_above: int) -> list[tuple[int, int]]:

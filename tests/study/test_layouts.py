@@ -9,7 +9,7 @@ import pytest
 from analysis_lib.data.simulate import CAREER_STATES
 from analysis_lib.distances.sequences import sequence_distances
 from analysis_lib.study.check import check_study
-from analysis_lib.study.kinds.sequences.read import fixed_settings, read_rows, read_sample
+from analysis_lib.study.kinds.sequences.read import read_rows, read_sample
 from analysis_lib.study.stages.read import read_attributes
 
 from studies import careers, problems_of, run_study, write_config, write_study
@@ -139,7 +139,7 @@ def test_new_rows_land_on_the_axis_of_the_study(tmp_path):
     text = header + "1,01/01/2020,31/03/2020,A\n2,01/02/2020,30/04/2020,B\n"
     study = study_of(tmp_path, text, layout="spells", unit="month", priority="A")
     settings = checked(study).reading
-    fixed = json.loads(json.dumps(fixed_settings(read_rows(settings), settings)))
+    fixed = settings | json.loads(json.dumps(read_sample(read_rows(settings), settings).prepared))
 
     (tmp_path / "data.csv").write_text(header + "9,01/03/2020,01/12/2021,B\n")
     sample = sample_of(fixed)

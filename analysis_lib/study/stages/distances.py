@@ -14,6 +14,7 @@ from analysis_lib.data.sample import Sample
 from analysis_lib.distances.matrix import Distances
 from analysis_lib.distances.measure import STRIP, Measure
 from analysis_lib.distances.space import Space
+from analysis_lib.errors import InputError
 from analysis_lib.study.jobs import Settings, module_of
 from analysis_lib.study.store import load, save
 
@@ -44,7 +45,9 @@ def write_distances(
     size = len(sample.cases) if settings["matrix"] else 0
     if blocks:
         measure = replace(measure, between=_block_reader(blocks))
-    measure.fill(_new_file(matrix, measure, (size, size)))
+    ticks = measure.fill(_new_file(matrix, measure, (size, size)))
+    if size and not any(row.any() for row in ticks):
+        raise InputError("Every distance is 0, so there is nothing to cluster. Check the costs.")
     save(record, {"settings": settings, "fitted": measure.fitted})
 
 

@@ -22,7 +22,7 @@ def stored_reading(sample: Sample, reading: Settings) -> Settings:
 
 
 def read_new(reading: Settings, centres: Centres) -> tuple[Any, Sample, dict[str, Flags]]:
-    """Read counts, or cross answers, as the study did. An answer that it never saw is not counted."""
+    """Read counts, or cross answers, as the study did. An unseen answer is not counted."""
     from analysis_lib.study.kinds.contingency.read import read_rows, read_sample
 
     settings = reading | {"weight_type": "sampling", "supplementary": [], "supplementary_rows": []}
