@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analysis_lib.arrays import decreasing_order
+from analysis_lib.arrays import decreasing_order, ratio
 from analysis_lib.describe.classes import CategoryProfile, NumberProfile
 
 _DISTINCTIVE = 1.96
 # Among very many rows any gap has a large test value, so it must also be large enough to matter.
 _LEAST_DEVIATIONS = 0.2
 _LEAST_POINTS = 5
+_PLAIN_TO_SEE = 0.8  # deviations; among very few rows no gap has a large test value
 _PLAIN = "Near the average"
 
 
@@ -55,8 +56,10 @@ def _phrases(
     for name, profile in profiles.items():
         if isinstance(profile, NumberProfile):
             value = profile.test_values[label]
-            if abs(profile.means[label] - profile.mean) >= _LEAST_DEVIATIONS * profile.deviation:
-                found.append(_Trait(abs(value), f"{'high' if value > 0 else 'low'} {name}"))
+            gap = ratio(abs(profile.means[label] - profile.mean), profile.deviation, undefined=0)
+            if gap >= _LEAST_DEVIATIONS:
+                strength = max(abs(value), _DISTINCTIVE * (gap >= _PLAIN_TO_SEE))
+                found.append(_Trait(strength, f"{'high' if value > 0 else 'low'} {name}"))
         elif profile.counts.size:
             telling = profile.category_in_class[label] - profile.overall >= _LEAST_POINTS
             values = np.where(telling, profile.test_values[label], 0)
