@@ -1,5 +1,6 @@
 """A square matrix in a file: costs between states, or distances between cases."""
 
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -42,8 +43,11 @@ def read_matrix(
 def _parts(rows: list[Row], name: str) -> tuple[list[int], Row, Row, list[Row]]:
     """Return the numbers of the matrix's rows, its labels above and beside, and its cells."""
     filled = {n: row for n, cells in enumerate(rows, 1) if (row := _to_last_filled(cells))}
-    while filled and sum(map(bool, filled[max(filled)])) == 1:
-        del filled[max(filled)]  # a note below
+    uses = Counter(cell for row in filled.values() for cell in row)
+    while filled and sum(map(bool, last := filled[max(filled)])) == 1:
+        if uses[last[-1]] > 1 or is_number(last[-1]):
+            break  # the tip of an upper triangle, and not a note below the matrix
+        del filled[max(filled)]
     margin = min((next(n for n, x in enumerate(row) if x) for row in filled.values()), default=0)
     rows = [row[margin:] for row in filled.values()]
     width = max(map(len, rows), default=0)

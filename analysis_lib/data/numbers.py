@@ -48,7 +48,7 @@ def parse_numbers(
     import pyarrow as pa
     import pyarrow.compute as pc
 
-    codes = list(map(as_label, missing))
+    codes = [spelling for code in missing for spelling in (str(code), as_label(code))]
     spellings, places = spellings_of(column)
     is_blank = pc.is_in(spellings, pa.array([*BLANKS, *codes], spellings.type))
     if is_blank.true_count:

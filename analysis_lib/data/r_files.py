@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import rdata
 
@@ -60,7 +61,7 @@ def _array(values: Any) -> Any:
     values = getattr(values, "values", values)  # a vector with names
     plain = np.ma.getdata(values).ravel()
     plain = plain.astype(plain.dtype.newbyteorder("="))
-    return pa.array(plain, mask=np.ma.getmaskarray(values).ravel(), from_pandas=True)
+    return pa.array(plain, mask=np.ma.getmaskarray(values).ravel() | pd.isna(plain))
 
 
 def _text(name: str, column: Any) -> Any:
@@ -80,7 +81,7 @@ def _haven_labelled(values: Any, attributes: Any) -> _Labelled:
     if "na_range" in attributes:
         low, high = attributes["na_range"]
         is_missing |= (low <= values) & (values <= high)
-    text = column_text(pa.array(values, mask=is_missing, from_pandas=True))
+    text = column_text(pa.array(values, mask=is_missing | pd.isna(values)))
     if not hasattr(labels, "coords"):
         return _Labelled(text, {})
     names = labels.coords[labels.dims[0]].values

@@ -22,7 +22,7 @@ def workbook_rows(path: Path, part: str | None, expected: list[str]) -> list[Row
     with path.open("rb") as file:
         book = CalamineWorkbook.from_filelike(file)
     sheets = {
-        each.name: book.get_sheet_by_name(each.name)
+        each.name: book.get_sheet_by_name(each.name, load_merged_cells=False)
         for each in book.sheets_metadata
         if each.typ == SheetTypeEnum.WorkSheet
         and (part or each.visible == SheetVisibleEnum.Visible)
