@@ -37,7 +37,14 @@ def read_matrix(
     cells = as_frame(Grid(columns, columns_of(body, len(body))))
     cells = cells.reindex(range(1, len(body) + 1)).astype(object).fillna("").set_axis(numbers)
     sheet = Sheet(cells, path.name, decimal, delimiter)
-    return labels, square_values(sheet, list(cells.columns), labels, key)
+    values = square_values(sheet, list(cells.columns), labels, key)
+    if values.diagonal().any():
+        raise InputError(
+            f"Row {numbers[values.diagonal().nonzero()[0][0]]} of {path.name} has no 0 on the "
+            "diagonal. Keep only the square of costs and its labels, without totals.",
+            key,
+        )
+    return labels, values
 
 
 def _parts(rows: list[Row], name: str) -> tuple[list[int], Row, Row, list[Row]]:
@@ -59,8 +66,8 @@ def _parts(rows: list[Row], name: str) -> tuple[list[int], Row, Row, list[Row]]:
         body = rows[-size:]
         above = [cell for cell in rows[-size - 1] if cell] if len(rows) > size else []
         above = above[-size:] if len(above) >= size else []
-        beside = [] if is_bare else [row[0] for row in body]
-        if is_bare or above or not any(map(is_number, beside)):
+        beside = [] if is_bare else [row[0] for row in body if row[0]]
+        if len(beside) in (0, size) and (above or not any(map(is_number, beside))):
             return list(filled)[-size:], above, beside, [row[width - size :] for row in body]
     raise InputError(
         f"{name} has {len(rows)} rows and {width} columns. Give a square matrix with 0 on its "

@@ -13,7 +13,7 @@ import pyarrow as pa
 from analysis_lib.data.formats import read_grid, reading
 from analysis_lib.data.grid import as_frame, as_title
 from analysis_lib.data.numbers import Decimal, evident_mark, is_number, parse_numbers, spellings_of
-from analysis_lib.data.text import BLANKS, as_label, find_label, folded, natural_order
+from analysis_lib.data.text import BLANKS, as_label, find_label, folded, in_one_case, natural_order
 from analysis_lib.errors import InputError, listing, suggestion
 
 _TOTALS = {"total", "totals", "grand total", "total général", "sum", "summe", "gesamt", "totale"}
@@ -88,8 +88,10 @@ class Sheet:
         """Read a column as categories in their natural order, with NaN for empty cells."""
         cells = self.text(column, key)
         spellings, places = spellings_of(cells.astype("category"))
-        labels = list(map(as_label, spellings.to_pylist()))
-        levels = natural_order(set(labels) - self._blanks(cells, missing))
+        blanks = self._blanks(cells, missing)
+        labels = ["" if x in blanks else x for x in map(as_label, spellings.to_pylist())]
+        labels = in_one_case(labels)
+        levels = natural_order(set(labels) - {""})
         code_of = {level: code for code, level in enumerate(levels)}
         codes = np.array([code_of.get(label, -1) for label in labels], np.int32)[places]
         return pd.Series(pd.Categorical.from_codes(codes, levels), cells.index, name=cells.name)

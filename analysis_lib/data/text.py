@@ -29,6 +29,21 @@ def natural_order(labels: Iterable[str]) -> list[str]:
     return sorted(labels, key=key)
 
 
+def in_one_case(labels: list[str]) -> list[str]:
+    """Spell red, Red and RED alike. Case still tells codes apart: a and A, or AaBb and aabb."""
+    alike: dict[str, set[str]] = {}
+    for label in labels:
+        if len(label) > 2 and label.lower() != label.upper():
+            alike.setdefault(folded(label), set()).add(label)
+    meant = {
+        label: max(group)
+        for group in alike.values()
+        if len(group) > 1 and all(x in (x.lower(), x.upper(), x.capitalize()) for x in group)
+        for label in group
+    }
+    return [meant.get(label, label) for label in labels]
+
+
 def find_label(label: str, known: Iterable[str]) -> str | None:
     """Return the known label that is meant: the same one, or the only one alike but for case."""
     known = list(known)

@@ -102,6 +102,12 @@ def test_the_decimal_mark_is_that_of_the_column_or_else_of_the_file(tmp_path, co
     assert sheet_of(tmp_path, content).numbers("weight", "weights").tolist() == expected
 
 
+def test_case_tells_codes_apart_but_not_words(tmp_path):
+    sheet = sheet_of(tmp_path, b"weight,t1\nRED,a\nred,A\nRed,AaBb\nNA,aabb\n")
+    assert sheet.categories("weight", "columns").cat.codes.tolist() == [0, 0, 0, -1]
+    assert sheet.categories("t1", "columns").nunique() == 4
+
+
 def test_utf_8_is_never_taken_for_another_encoding(tmp_path):
     for state in ["§±", "É", "€", "日本", "😀", "ĄŻ"]:
         sheet = sheet_of(tmp_path, f"#,weight,t1\n1,1,{state}\n".encode())
@@ -174,6 +180,8 @@ def test_the_labels_of_a_matrix_may_be_numbers(tmp_path, content):
         ("0,1\n1,0\n", "no states are declared"),
         ("1\n2,3\n4,5,6\n", "square matrix"),
         ("", "square matrix"),
+        (",A,B\nA,0,1\nB,1,0\nTotal,1,1\n", "costs.csv"),
+        (",A,B\nA,0,1\nB,1,2\n", "Row 3 of costs.csv has no 0 on the diagonal"),
         (",A,B\nA,0,1\nB,x,0\n", 'Row 3, column "A" holds "x"'),
         (",A,B\nA,0,1\nC,1,0\n", 'no column for "C"'),
         (",A,B\nA,0,1\nA,1,0\n", "the same label"),
