@@ -106,7 +106,7 @@ class Sheet:
         if cells.dtype.name != "category":
             cells = cells.iloc[:: 1 + len(cells) // _SAMPLE].astype("category")
         spellings, places = spellings_of(cells)
-        counts = np.bincount(places).clip(max=1 if self.codes.get(cells.name) else None)
+        counts = np.bincount(places).clip(max=1 if self.codes.get(cells.name) else len(cells))
         common = np.argsort(-counts, kind="stable")[:_SAMPLE]
         votes = zip(spellings.take(common).to_pylist(), counts[common].tolist(), strict=True)
         return sum(n if is_number(x) else -n for x, n in votes if as_label(x) not in blanks) > 0

@@ -119,10 +119,12 @@ def _entries(node: yaml.Node, place: Place, problems: Problems) -> dict[str, tup
             problems.add(place, f"A key on line {line} is in brackets. Put it in quotation marks.")
         elif key.value == "<<" and all(isinstance(each, yaml.MappingNode) for each in sources):
             merged += sources
-        elif key.value in own:
-            problems.add((*place, key.value), f"This key is given again on line {line}. Keep one.")
+        elif _quoted(key) in own:
+            problems.add(
+                (*place, _quoted(key)), f"This key is given again on line {line}. Keep one."
+            )
         else:
-            own[key.value] = line, value
+            own[_quoted(key)] = line, value
     for source in merged:
         for name, entry in _entries(source, place, problems).items():
             own.setdefault(name, entry)
@@ -135,7 +137,8 @@ def _quoted(node: Any) -> str:
         source = node.start_mark.buffer[node.start_mark.index : node.end_mark.index]
         if "\\" in source:
             return source[source.index('"') + 1 : -1]
-    return node.value
+    # JSON writes an emoji as two escapes, which make a character only together.
+    return node.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def _scalar(text: str) -> Any:
