@@ -36,7 +36,7 @@ def in_one_case(labels: list[str]) -> list[str]:
         if len(label) > 2 and label.lower() != label.upper():
             alike.setdefault(folded(label), set()).add(label)
     meant = {
-        label: max(group)
+        label: max(group, key=lambda x: (x.isascii(), x))
         for group in alike.values()
         if len(group) > 1 and all(x in (x.lower(), x.upper(), x.capitalize()) for x in group)
         for label in group
