@@ -1,5 +1,6 @@
 """A square matrix in a file: costs between states, or distances between cases."""
 
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -36,14 +37,24 @@ def read_matrix(
     cells = as_frame(Grid(columns, columns_of(body, len(body))))
     cells = cells.reindex(range(1, len(body) + 1)).astype(object).fillna("").set_axis(numbers)
     sheet = Sheet(cells, path.name, decimal, delimiter)
-    return labels, square_values(sheet, list(cells.columns), labels, key)
+    values = square_values(sheet, list(cells.columns), labels, key)
+    if values.diagonal().any():
+        raise InputError(
+            f"Row {numbers[values.diagonal().nonzero()[0][0]]} of {path.name} has no 0 on the "
+            "diagonal. Keep only the square of costs and its labels, without totals.",
+            key,
+        )
+    return labels, values
 
 
 def _parts(rows: list[Row], name: str) -> tuple[list[int], Row, Row, list[Row]]:
     """Return the numbers of the matrix's rows, its labels above and beside, and its cells."""
     filled = {n: row for n, cells in enumerate(rows, 1) if (row := _to_last_filled(cells))}
-    while filled and sum(map(bool, filled[max(filled)])) == 1:
-        del filled[max(filled)]  # a note below
+    uses = Counter(cell for row in filled.values() for cell in row)
+    while filled and sum(map(bool, last := filled[max(filled)])) == 1:
+        if uses[last[-1]] > 1 or is_number(last[-1]):
+            break  # the tip of an upper triangle, and not a note below the matrix
+        del filled[max(filled)]
     margin = min((next(n for n, x in enumerate(row) if x) for row in filled.values()), default=0)
     rows = [row[margin:] for row in filled.values()]
     width = max(map(len, rows), default=0)
@@ -55,8 +66,8 @@ def _parts(rows: list[Row], name: str) -> tuple[list[int], Row, Row, list[Row]]:
         body = rows[-size:]
         above = [cell for cell in rows[-size - 1] if cell] if len(rows) > size else []
         above = above[-size:] if len(above) >= size else []
-        beside = [] if is_bare else [row[0] for row in body]
-        if is_bare or above or not any(map(is_number, beside)):
+        beside = [] if is_bare else [row[0] for row in body if row[0]]
+        if len(beside) in (0, size) and (above or not any(map(is_number, beside))):
             return list(filled)[-size:], above, beside, [row[width - size :] for row in body]
     raise InputError(
         f"{name} has {len(rows)} rows and {width} columns. Give a square matrix with 0 on its "
