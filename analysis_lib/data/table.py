@@ -138,10 +138,10 @@ class Table:
         """The distinct rows, in an order that neither that of rows nor of columns can change."""
         parts = []
         if self.numeric:
-            numbers = self.numbers[:, np.argsort(self.numeric)]
+            numbers = self.numbers[:, np.argsort(np.strings.lower(self.numeric))]
             parts.append(content_ranks(np.nan_to_num(numbers, copy=False, nan=np.inf)))
         if self.categorical:
-            parts.append(content_ranks(self.codes[:, np.argsort(self.categorical)]))
+            parts.append(content_ranks(self.codes[:, np.argsort(np.strings.lower(self.categorical))]))
         ranks = parts[0] if len(parts) == 1 else content_ranks(np.column_stack(parts))
         return Cases.from_ranks(ranks, self.weights, "frequency" if self.frequency else "sampling")
 

@@ -217,6 +217,6 @@ class SequencesDataset(Strand, Dataset):
             )
         from analysis_lib.data.matrix_file import read_matrix
 
-        labels, values = read_matrix(path, self.decimal, "substitution")
+        labels, values = read_matrix(path, self.decimal, "substitution", self.states or ())
         rows = [dict(zip(labels, row, strict=True)) for row in values.tolist()]
         return dict(zip(labels, rows, strict=True))

@@ -111,9 +111,8 @@ def _grids(sheet: Sheet, settings: Settings) -> tuple[list[Grid], Timeline | Non
     channels, missing_codes = channels_of(settings), settings["missing"]["codes"]
 
     def encoded(columns: list[str], own: Settings) -> Any:
-        return encode_states(
-            source.as_declared(columns, own["states"]), own["states"], missing_codes, own["recode"]
-        )
+        cells = source.as_declared(columns, [*(own["states"] or ()), *own["recode"], *missing_codes])
+        return encode_states(cells, own["states"], missing_codes, own["recode"])
 
     if settings["layout"] == "strings":
         return _from_strings(source, settings), None
