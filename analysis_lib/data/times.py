@@ -140,8 +140,8 @@ def _why_unread(unread: list[str], order: str, unit: Unit | None) -> tuple[str, 
     """Pick the cell to blame, and say what is wrong with it."""
     odd = [label for label in unread if not _WHOLE.fullmatch(label)]
     if not odd:
-        advice = "Remove unit if the times are" if unit else "Write all times as dates, or all as"
-        return unread[0], f"which is not a date. {advice} whole numbers."
+        advice = "Remove unit if times are counts, or" if unit else "Number all times, or"
+        return unread[0], f"which is not a date. {advice} write dates such as 2020-03-25."
     if date_span(odd[0], "mdy" if order == "dmy" else "dmy"):
         first = "day" if order == "dmy" else "month"
         return odd[0], f"which is no date if the {first} comes first. Check it, and date_order."

@@ -186,7 +186,7 @@ def test_any_sequence_survives_being_written_as_text(seed):
         [*random.choice([*states, "*"], n).repeat(random.integers(1, 12, n)), "A"]
         for n in random.integers(0, 6, 40)
     ]
-    wide = al.Sequences.from_wide(pd.DataFrame(rows), alphabet=states)
+    wide = al.Sequences.from_wide(pd.DataFrame(map(pd.Series, rows)), alphabet=states)
 
     def as_spells(row):
         return [f"({state},{len(list(run))})" for state, run in groupby(row)]

@@ -124,8 +124,11 @@ def test_a_given_partition_may_come_from_the_second_file(tmp_path):
         ({"join": JOIN, "people": PEOPLE + "a;2;x\n"}, "Rows 2 and 5 of people.csv have the same"),
         ({"join": JOIN, "people": "person,x\n1,2\n"}, "No id of data.csv"),
         ({"join": JOIN, "people": "person,sex\na,m\n", "covariates": ["sex"]}, "is in both"),
-        ({"join": JOIN, "people": "person,w\na,1\n", "weights": "w"}, '"b" is not in people.csv'),
-        ({"join": JOIN, "people": "person,w\nb,1\nz,1\na,-1\n", "weights": "w"}, "-1 in row 4"),
+        (
+            {"join": JOIN, "people": "person,w\na,1\nc,1", "weights": "w"},
+            '"b" is not in people.csv',
+        ),
+        ({"join": JOIN, "people": "person,w\nb,1\nc,1\na,-1\n", "weights": "w"}, "-1 in row 4"),
     ],
 )
 def test_one_fault_in_a_spell_study_is_one_problem(tmp_path, keys, expected):

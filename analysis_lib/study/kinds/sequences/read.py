@@ -64,8 +64,9 @@ def read_sample(sheet: Sheet, settings: Settings) -> Sample:
         notes += grids[0].notes
     used = (codes != EMPTY).any(axis=1)
     if not used.any():
-        key = "positions" if settings["positions"] else "columns"
-        raise InputError(f"{sheet.name} has no state in these {key}. Check them.", key)
+        key = "state" if settings["layout"] in _TIME_KEYS else "columns"
+        advice = f"Check the key {key}{', and positions' if settings['positions'] else ''}."
+        raise InputError(f"No row of {sheet.name} holds a state. {advice}", key)
     weights, positions = read_weights(sheet, settings, used), grids[0].positions
     sequences = Sequences.from_codes(
         codes[used], states, positions, weights, settings["weight_type"]
