@@ -196,7 +196,20 @@ class SequencesDataset(Strand, Dataset):
 
     def parts(self) -> dict[str, Part]:
         sequences = Part("analysis_lib.report.sequences", self.display(), needs_attributes=False)
-        return {"sequences": sequences} | super().parts()
+        parts = {
+            "sequences": sequences,
+            "description": Part(
+                "analysis_lib.report.description",
+                self.display(),
+                needs_attributes=True,
+                is_heavy=True,
+            ),
+        }
+        if self.covariates:
+            parts["covariates"] = Part(
+                "analysis_lib.report.covariates", self.display(), is_heavy=True
+            )
+        return parts | super().parts()
 
     def with_files_read(self, distance: Variant, folder: Path) -> tuple[Variant, list[Path]]:
         options, files = deepcopy(distance.options), []
