@@ -115,8 +115,9 @@ class _DatasetCheck:
         with self.at():
             return self.reader.read_sample(sheet, reading)
         # Either the weights or the values hide the other's faults, so try each alone.
-        with self.at():
-            read_weights(sheet, reading)
+        if not self.problems.any_within((*self.place, "weights")):
+            with self.at():
+                read_weights(sheet, reading)
         with self.at():
             return self.reader.read_sample(sheet, reading | {"weights": None})
         return None
