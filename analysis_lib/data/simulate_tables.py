@@ -71,7 +71,7 @@ def simulate_shoppers(n: int, seed: int = 1) -> Any:
     """Return a DataFrame of made-up households: id, weight, shopping habits and background.
 
     Each is one of four kinds of shopper. Cities are oversampled, which the weights undo, and three
-    questions are skipped by 2% of the households.
+    questions are skipped by 1% of the households.
     """
     import pandas as pd
 
@@ -92,7 +92,7 @@ def simulate_shoppers(n: int, seed: int = 1) -> Any:
     opening = {"id": np.arange(1, n + 1), "weight": (weights / weights.mean()).round(2)}
     frame = pd.DataFrame(opening | columns)
     for name in _OFTEN_SKIPPED:
-        frame[name] = frame[name].mask(random.random(n) < 0.02)
+        frame[name] = frame[name].mask(random.random(n) < 0.01)
     return frame
 
 

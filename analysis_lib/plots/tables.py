@@ -45,8 +45,9 @@ def scree_plot(eigenvalues: Floats, chance: Floats, kept: int, rules: Mapping[st
         names = ", ".join(name for name in rules if rules[name] == end)
         height, is_late = top * (0.96 + 0.11 * (len(ends) - level)), end > 0.7 * len(shown)
         axes.plot([end + 0.5] * 2, [0, height + 0.03 * top], color=MUTED, lw=0.7, ls=(0, (3, 2)))
-        side = "right" if is_late else "left"
-        axes.text(end + 0.5, height, f"  {names}: {end}  ", ha=side, va="center", size=8)
+        side, gap = ("right", -0.008) if is_late else ("left", 0.008)
+        x = end + 0.5 + gap * len(shown)
+        axes.text(x, height, f"{names}: {end}", ha=side, va="center", size=8)
     axes.set(xticks=numbers, xlabel="Axis", ylabel="Eigenvalue")
     axes.set(xlim=(0.4, len(shown) + 0.6), ylim=(0, top * (1.03 + 0.11 * len(ends))))
     axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
@@ -72,7 +73,7 @@ def heat_plot(
             axes.text(
                 x + 0.5, y + 0.54, texts[y][x], color=ink, size=size, ha="center", va="center"
             )
-    slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if is_slanted else {}
+    slant: dict = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if is_slanted else {}
     axes.set_xticks(np.arange(len(columns)) + 0.5, columns, **slant)
     axes.set_yticks(np.arange(len(rows)) + 0.5, rows)
     axes.set_ylim(len(rows), 0)

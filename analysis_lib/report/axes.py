@@ -20,7 +20,7 @@ STRONG = 0.5
 """The loading, and the quality, from which a point is read."""
 _RULES = ("Kaiser", "elbow", "70% rule", "parallel analysis")
 _MOST_READ = 6
-_MOST_AT_A_POLE = 5
+_MOST_AT_A_POLE = 6
 _DOMINANT = 0.3
 
 
@@ -38,8 +38,10 @@ def with_a_plane(analysis: Factorial) -> Factorial:
 
 
 def axes_to_read(analysis: Factorial) -> int:
-    """Count the axes worth a sentence: those that beat chance, and the first two in any case."""
-    return min(max(analysis.rules.parallel, 2), analysis.axes, _MOST_READ)
+    """Count the axes worth a sentence: the first two, and others that stand out and beat chance."""
+    rules = analysis.rules
+    count = min(rules.parallel, max(rules.kaiser, rules.elbow))
+    return min(max(count, 2), analysis.axes, _MOST_READ)
 
 
 def plane_starts(analysis: Factorial) -> list[int]:

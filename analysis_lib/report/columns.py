@@ -37,12 +37,14 @@ def columns_section(
         rows.append([name, kind, _role(name, passive), int(missing.sum()), summary])
     active = [row for row in rows if row[2] == "active"]
     numbers, gaps = sum(row[1] == "number" for row in active), sum(row[3] for row in active)
-    text = (
-        f"The clusters are built from {counted(len(active), 'column')}: {numbers} of numbers and "
-        f"{len(active) - numbers} of categories"
-        + f", with {len(passive)} more to describe them" * bool(passive)
-        + f". Of the active cells, {f'{gaps:,}' if gaps else 'none'} "
-        + ("are empty." if gaps > 1 else "is empty.")
+    kinds = {"numeric": numbers, "categorical": len(active) - numbers}
+    built = " and ".join(counted(count, f"{x} column") for x, count in kinds.items() if count)
+    text = f"The clusters are built from {built}"
+    text += f", with {len(passive)} more to describe them." if passive else "."
+    text += (
+        f" The active columns lack {counted(gaps, 'value')} in all."
+        if gaps
+        else " No active value is missing."
     )
     if gaps and not has_points:
         text += (

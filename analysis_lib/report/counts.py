@@ -78,7 +78,7 @@ def _independence(analysis: CA) -> list[Any]:
         else "The rows differ in their profiles no more than chance would allow: the axes and the "
         "clusters below may show nothing but noise."
     )
-    text += " The test takes each count for a separate case, which multiple choices are not."
+    text += " The test assumes that nobody is counted twice."
     figures = {
         "Total count": (analysis.size, ",.0f"),
         "χ²": (test.chi2, ",.1f"),

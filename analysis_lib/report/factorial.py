@@ -127,7 +127,7 @@ def _readings(findings: Findings, analysis: Factorial) -> list[Text]:
 
 def _maps(analysis: Factorial) -> list[Any]:
     """Draw the numbers and the categories on the first plane, and fold the next away."""
-    passive, blocks = analysis.supplementary, []
+    passive, blocks = analysis.supplementary, list[Any]()
     for first in plane_starts(analysis):
         plane, figures = f"axes {first + 1} and {first + 2}", []
         if layers := _layers(analysis.variables, passive.variables, first, BELOW):

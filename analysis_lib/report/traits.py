@@ -51,10 +51,15 @@ class Traits:
                 break
         return sorted(picked, key=lambda at: -gaps[at])
 
+    @cached_property
+    def _are_small(self) -> bool:
+        """Whether most shares are so small that they need a decimal."""
+        return bool(np.median(self.overall[self.is_share]) < 0.05)
+
     def written(self, at: int, value: float) -> str:
         if not self.is_share[at] or np.isnan(value):
             return amount(value)
-        return format(value, ".1%" if self.overall[at] < 0.1 else ".0%")
+        return format(value, ".1%" if self._are_small else ".0%")
 
     def bars(self, cluster: int, count: int) -> Bars:
         """Draw a cluster's strongest traits, on a scale that all the clusters share."""
@@ -104,9 +109,9 @@ def table_traits(table: Table, labels: Indices, k: int, columns: Iterable[str]) 
         else:
             codes, levels = table.answers_to(column)
             width = len(levels) + 1
-            counts = np.bincount(labels * width + codes + 1, table.weights, k * width)
+            cells = np.bincount(labels * width + codes + 1, table.weights, k * width)
             names = [f"{column}: {level}" for level in levels]
-            counts = counts.reshape(k, width)
+            counts = cells.reshape(k, width).astype(np.float64)
             traits += _shares(counts[:, 1:], names, [column] * len(names))
             if counts[:, 0].any():  # a lack of answers can make a cluster too
                 traits += _shares(counts, [f"{column}: {NO_ANSWER}", *names], [column] * width)[:1]
