@@ -16,6 +16,7 @@ from analysis_lib.plots.labels import MOST_LABELS, label_points
 
 MOST_DOTS = 1500
 _MARGINS = 0.58, 0.44, 0.12
+_TALLEST, _CIRCLE = 4.5, 4.7  # inches: a map's height, and the width of a correlation circle
 _MARKERS = "os^Dv"
 _HALF_OF_A_NORMAL = 1.1774  # deviations: the ellipse that holds half of a normal cloud
 
@@ -93,9 +94,8 @@ def correlation_circle(
 ) -> Canvas:
     """Draw variables by their correlations with the axis `first` and the next."""
     layers = [_flat(layer, first) for layer in layers if len(layer.names)]
-    canvas, axes = _new_map(
-        np.array([[-0.92, -0.92], [0.92, 0.92]]), shares, first, _legend(layers)
-    )
+    corners = np.array([[-0.92, -0.92], [0.92, 0.92]])
+    canvas, axes = _new_map(corners, shares, first, _legend(layers), _CIRCLE)
     axes.add_artist(Circle((0, 0), 1, fill=False, color=MUTED, lw=0.7))
     axes.add_artist(Circle((0, 0), 0.5**0.5, fill=False, color=RULE, lw=0.8, ls=(0, (4, 3))))
     for layer in layers:
@@ -142,14 +142,18 @@ def _name(axes: Axes, layers: Sequence[Layer]) -> None:
 
 
 def _new_map(
-    points: Floats, shares: Sequence[float] | Floats, first: int = 0, legend: Sequence[Any] = ()
+    points: Floats,
+    shares: Sequence[float] | Floats,
+    first: int = 0,
+    legend: Sequence[Any] = (),
+    across: float = WIDE,
 ) -> tuple[Canvas, Axes]:
     """Frame some points and the origin, in a figure as tall as they need."""
     low, high = np.minimum(points.min(axis=0), 0), np.maximum(points.max(axis=0), 0)
     spans = np.maximum(high - low, 1e-3 * (high - low).max() or 1) * [1.22, 1.18]
-    width = WIDE - _MARGINS[0] - _MARGINS[2]
-    height = float(np.clip(width * spans[1] / spans[0], 2.2, 4.5))
-    canvas, axes = new_plot(WIDE, height + _MARGINS[1] + 0.12, "", _MARGINS, legend)
+    width = across - _MARGINS[0] - _MARGINS[2]
+    height = float(np.clip(width * spans[1] / spans[0], 2.2, _TALLEST))
+    canvas, axes = new_plot(across, height + _MARGINS[1] + 0.12, "", _MARGINS, legend)
     halves = (spans / [width, height]).max() * np.array([width, height]) / 2
     xlim, ylim = np.c_[(low + high) / 2 - halves, (low + high) / 2 + halves]
     axes.set(xlim=xlim, ylim=ylim)

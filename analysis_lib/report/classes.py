@@ -11,6 +11,7 @@ from analysis_lib.data.text import file_name
 from analysis_lib.describe.classes import NumberProfile
 from analysis_lib.describe.profiles import Profiles, table_class_names, table_profiles
 from analysis_lib.errors import listing
+from analysis_lib.factorial.coding import NO_ANSWER
 from analysis_lib.plots.canvas import by_weight
 from analysis_lib.plots.tables import box_plot
 from analysis_lib.report.blocks import Figure, Group, Order, Section, Text
@@ -19,7 +20,7 @@ from analysis_lib.report.data import cluster_cards
 from analysis_lib.report.explorer import bars_per_cluster, explorer_section
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.formation import centre_blocks, find_centres, members_text, tree_sections
-from analysis_lib.report.traits import table_traits
+from analysis_lib.report.traits import Traits, table_traits
 
 _SAMPLE = 20_000
 _BARS, _BOXES = 8, 4
@@ -33,7 +34,7 @@ def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
     centres, (rows, sample) = find_centres(findings), _sample(findings)
     text = Text(
         "Each cluster is shown by what sets it apart most: its mean or its share, against that of "
-        "all rows. Bars measure the gap in standard deviations, so all can be compared."
+        "all rows. Bars measure the gap in standard deviations, up to 2."
     )
     contents = [
         [traits.bars(n, _BARS), members_text(findings, centres, n)] for n in range(chosen.k)
@@ -45,13 +46,26 @@ def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
         *difference_tables(table, profiles, passive),
         *centre_blocks(findings, centres, [name for name in active if name in table.numeric]),
     ]
-    cards = [text, *cluster_cards(findings, contents)]
+    cards = [*_made_by_gaps(traits), text, *cluster_cards(findings, contents)]
     return [
         columns_section(table, profiles, passive, findings.space.points is not None),
         *tree_sections(findings, _is_standardised(findings, settings)),
         Section("clusters", "The clusters", Order.CLUSTERS + 1, cards),
         Section("differences", "How they differ", Order.DESCRIPTION, differences),
         _explorer(findings, rows, sample, active),
+    ]
+
+
+def _made_by_gaps(traits: Traits) -> list[Text]:
+    """Warn of a cluster whose rows have little in common but a question that they skipped."""
+    return [
+        Text(
+            f"Cluster {n + 1} gathers rows with no answer to {traits.columns[at]}, rather than a "
+            "type. Make that column supplementary, or set missing: {rows: drop}.",
+            "warning",
+        )
+        for n, at in enumerate(traits.gaps.argmax(axis=1))
+        if traits.names[at].endswith(NO_ANSWER) and traits.means[n, at] > 0.8
     ]
 
 

@@ -10,7 +10,6 @@ from analysis_lib.factorial.methods import analyse
 from analysis_lib.factorial.pca import PCA
 from analysis_lib.factorial.points import Points
 from analysis_lib.plots.colours import MUTED
-from analysis_lib.plots.labels import MOST_LABELS
 from analysis_lib.plots.maps import Layer, correlation_circle, points_map
 from analysis_lib.plots.tables import ABOVE, BELOW
 from analysis_lib.report.axes import (
@@ -126,30 +125,32 @@ def _readings(findings: Findings, analysis: Factorial) -> list[Text]:
 
 
 def _maps(analysis: Factorial) -> list[Any]:
-    """Draw the numbers and the categories on the first plane, and fold the next away."""
-    passive, blocks = analysis.supplementary, list[Any]()
+    """Draw the active columns on the first plane, and fold the other maps away."""
+    passive, shown, folded = analysis.supplementary, list[Figure](), list[Figure]()
     for first in plane_starts(analysis):
-        plane, figures = f"axes {first + 1} and {first + 2}", []
+        plane = f"axes {first + 1} and {first + 2}" if analysis.axes > 1 else "the only axis"
         if layers := _layers(analysis.variables, passive.variables, first, BELOW):
             caption = (
-                f"Correlations with {plane}. Variables that point the same way rise together. "
-                "Those inside the dashed circle are less than half shown by this plane."
+                f"{_whose(layers)} numbers, by their correlations with {plane}. Those that point "
+                "the same way rise together; inside the dashed circle, under half of one is shown."
             )
             canvas = correlation_circle(layers, analysis.shares, first)
-            name = f"correlation-circle-{first + 1}"
-            figures.append(Figure.of(name, canvas, f"Correlation circle, {plane}", caption))
+            figure = Figure.of(f"correlation-circle-{first + 1}", canvas, "Correlations", caption)
+            (folded if first or layers[0].hollow else shown).append(figure)
         if layers := _layers(analysis.categories, passive.categories, first, ABOVE):
             caption = (
-                f"The categories on {plane}. Those that lie in the same direction tend to be "
-                "found in the same rows; common ones lie near the centre."
+                f"{_whose(layers)} categories on {plane}. Those in the same direction tend to be "
+                "found in the same rows, and common ones lie near the centre. Where room is "
+                "short, only those that the map shows best are named."
             )
-            if sum(len(layer.names) for layer in layers) > MOST_LABELS:
-                caption += " Only those that matter most to this plane are named."
             canvas = points_map(layers, analysis.shares, first)
-            name = f"category-map-{first + 1}"
-            figures.append(Figure.of(name, canvas, f"Map of the categories, {plane}", caption))
-        blocks += [Group("folded", figures, f"The same on {plane}")] if first else figures
-    return blocks
+            figure = Figure.of(f"category-map-{first + 1}", canvas, "Map of categories", caption)
+            (folded if first or layers[0].hollow else shown).append(figure)
+    return [*shown, *[Group("folded", folded, "Other maps")] * bool(folded)]
+
+
+def _whose(layers: list[Layer]) -> str:
+    return "The supplementary" if layers[0].hollow else "The"
 
 
 def _layers(active: Points, passive: Points, first: int, colour: str) -> list[Layer]:

@@ -130,8 +130,9 @@ def tree_sections(findings: Findings, is_standardised: bool = False) -> list[Sec
     (algorithm, tree), chosen, cases = findings.tree, findings.chosen, findings.sample.cases
     blocks = _jump(tree.criterion, chosen.k)
     if algorithm == chosen.algorithm:
-        crossed = np.bincount(tree.cut(chosen.k) * chosen.k + chosen.labels, minlength=chosen.k**2)
-        if moved := cases.n_rows - crossed.reshape(chosen.k, -1).max(axis=1).sum():
+        cells = tree.cut(chosen.k) * chosen.k + chosen.labels
+        crossed = np.bincount(cells[cases.row_weights > 0], minlength=chosen.k**2)
+        if moved := crossed.sum() - crossed.reshape(chosen.k, -1).max(axis=1).sum():
             text = (
                 f"After the cut, {counted(moved, 'row')} moved to a nearer centre. The tree shows "
                 "the groups before that, and may number them differently from the final clusters."
@@ -160,6 +161,8 @@ def _schedule(findings: Findings, algorithm: str, tree: Tree, is_standardised: b
     caption = "Agglomeration schedule. A group bears the name of its first row; the coefficient is "
     caption += "the sum of squares within the groups so far" if is_ward else "the linkage’s value"
     caption += ", for z-scores over n − 1 as in SPSS." if is_standardised else "."
+    if not tree.cases.row_weights.all():
+        caption += " Rows without weight join their nearest row first, at no cost."
     if len(names) > MOST_SHOWN_ROWS:
         note = Text("The agglomeration schedule is in tables/schedule.csv.", "note")
         return [Table("schedule", caption, titles, rows, most_shown=0), note]

@@ -14,6 +14,8 @@ from analysis_lib.plots.tables import MOST_CELLS_ACROSS, heat_plot
 from analysis_lib.report.blocks import Figure
 from analysis_lib.report.rows import amount
 
+_LONGEST = 2  # standard deviations
+
 
 @dataclass
 class Bars:
@@ -40,6 +42,11 @@ class Traits:
         """(clusters, traits): from the overall mean to the cluster's, in standard deviations."""
         return np.nan_to_num(ratio(self.means - self.overall, self.deviations, 0))
 
+    @cached_property
+    def lengths(self) -> Floats:
+        """The gaps on a scale from -1 to 1, cut short so that one huge gap dwarfs no other."""
+        return np.clip(self.gaps / (min(np.abs(self.gaps).max(), _LONGEST) or 1), -1, 1)
+
     def strongest(self, cluster: int, count: int) -> list[int]:
         """Pick the largest gaps. A question's rarer answers show only if it has no commoner one."""
         gaps, picked = self.gaps[cluster], list[int]()
@@ -63,12 +70,11 @@ class Traits:
 
     def bars(self, cluster: int, count: int) -> Bars:
         """Draw a cluster's strongest traits, on a scale that all the clusters share."""
-        longest = np.abs(self.gaps).max()
         return Bars(
             [
                 (
                     self.names[at],
-                    round(float(self.gaps[cluster, at] / longest), 3),
+                    round(float(self.lengths[cluster, at]), 3),
                     self.written(at, self.means[cluster, at]),
                     self.written(at, self.overall[at]),
                 )
@@ -84,7 +90,7 @@ class Traits:
         shown = shown[np.argsort(gaps.argmax(axis=0)[shown], kind="stable")]
         means = np.vstack([self.means[:k], self.overall])
         texts = [[self.written(at, value) for value in means[:, at]] for at in shown]
-        heat = np.c_[gaps.T[shown] / (min(np.abs(gaps).max(), 2) or 1), np.zeros(len(shown))]
+        heat = np.c_[self.lengths[:k, shown].T, np.zeros(len(shown))]
         titles = [f"{'Cluster ' * (k < 8)}{n + 1}" for n in range(k)]
         canvas = heat_plot(heat, texts, [self.names[at] for at in shown], [*titles, "All"])
         caption = "Means and shares by cluster: red above the whole, and blue below."

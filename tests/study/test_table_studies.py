@@ -117,6 +117,13 @@ def test_gower_needs_no_axes_and_dropped_rows_are_counted(tmp_path):
     assert nearest.tolist() == [f"row {x['medoid_row']}" for x in results.summary["clusters"]]
 
 
+@pytest.mark.workflow
+def test_a_cluster_made_by_a_skipped_question_is_pointed_out(tmp_path):
+    frame = pd.DataFrame({"a": ["x", "y", None] * 10, "b": ["u", "v", "u"] * 10})
+    results = run_study(table_study(tmp_path, frame, algorithms="ward", k=3))
+    assert "gathers rows with no answer to a" in words_of(results)
+
+
 @pytest.mark.parametrize(
     ("column", "cells", "refusal"),
     [
