@@ -15,6 +15,7 @@ from analysis_lib.errors import InputError
 _ID = re.compile(r"(?i)|id.*|.*[_. ]id|pid|name|nom|code|case|label|unnamed: 0")
 _WEIGHT = re.compile(r"(?i)(.*[_. ])?(p?weights?|poids|gewicht|peso|wgt|wt|pw|w)([_. ].*)?")
 _PERHAPS_WEIGHT = re.compile(r"(?i)^w\w*\d|weight|wgt|wght|pond")
+_BARE_WEIGHT = re.compile(r"(?i)weight|poids|gewicht|peso")
 _HEIGHT = re.compile(r"(?i)height|taille|größe|altura")
 _LEAST_PERSISTENCE = 0.35
 _MOST_CODES = 7
@@ -50,7 +51,7 @@ def guess_dataset(sheet: Sheet) -> Guess:
         keys["id"] = ids[0], ""
     weights = [x for x in header if _WEIGHT.fullmatch(x) and x != "w" and _is_numeric(sheet, x)]
     if any(map(_HEIGHT.search, header)):  # a bare "weight" is then that of a body
-        weights = [x for x in weights if not re.fullmatch(r"(?i)weight|poids|gewicht|peso", x)]
+        weights = [x for x in weights if not _BARE_WEIGHT.fullmatch(x)]
     if weights:
         keys["weights"] = weights[0], "sampling weights; add weight_type: frequency for counts"
     keys = {key: value for key, value in keys.items() if value[0]}  # a column may have no name
@@ -126,7 +127,8 @@ def _likely_weights(sheet: Sheet, columns: list[str]) -> list[str]:
             numbers = sheet.numbers(column, "path").dropna()
             gap = abs(numbers.mean() - 1)
             is_possible = numbers.min() >= 0 and (numbers % 1).any()
-            if is_possible and (gap < 0.001 or _PERHAPS_WEIGHT.search(column)):
+            is_named = _PERHAPS_WEIGHT.search(column) and not _BARE_WEIGHT.fullmatch(column)
+            if is_possible and (gap < 0.001 or is_named):
                 gaps[column] = gap
     return sorted(gaps, key=gaps.__getitem__)
 
