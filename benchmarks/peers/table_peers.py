@@ -1,4 +1,7 @@
-"""Time prince or scikit-learn once. Arguments: a method, a file of rows, and axes or clusters."""
+"""Time prince or scikit-learn once.
+
+Arguments: a method; a file of rows; axes or clusters; rows to analyse exactly, or starts.
+"""
 
 import json
 import sys
@@ -20,9 +23,9 @@ else:
         frame = pd.DataFrame(dict(columns))
     frame = frame.astype(dict.fromkeys(frame.select_dtypes("integer"), "category"))
     analysis = getattr(prince, method.upper())
-    analysis(n_components=count).fit_transform(frame.head(1000))
+    exact = analysis(n_components=count, engine="scipy").fit(frame.head(int(sys.argv[4])))
     start = time.perf_counter()
     fitted = analysis(n_components=count, random_state=1)
     fitted.fit_transform(frame)
-    answer = fitted.eigenvalues_.tolist()
+    answer = {"exact": exact.eigenvalues_.tolist(), "first": float(fitted.eigenvalues_[0])}
 print(json.dumps({"seconds": time.perf_counter() - start, "answer": answer}))

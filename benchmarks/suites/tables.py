@@ -8,7 +8,7 @@ import pandas as pd
 import analysis_lib as al
 from benchmarks.harness import Bench, timed
 
-AXES, STARTS = 5, 3
+AXES, STARTS, EXACT_ROWS = 5, 3, 2000
 
 
 def run(bench: Bench) -> None:
@@ -38,9 +38,11 @@ def _factorial(
     np.savez(path := bench.scratch / f"{method}.npz", **columns)
     frame = pd.DataFrame(columns).astype(dict.fromkeys(list(columns)[numbers:], "category"))
     seconds, ours = timed(getattr(al, method), frame, AXES)
-    theirs = bench.python("table_peers.py", method, path, AXES)
-    # prince's decomposition is randomised, and so right to a few digits only.
-    np.testing.assert_allclose(ours.variances, theirs["answer"], rtol=1e-3)
+    theirs = bench.python("table_peers.py", method, path, AXES, EXACT_ROWS)
+    # prince is timed on its default, a randomised decomposition whose later axes can be 1% off.
+    few = getattr(al, method)(frame.head(EXACT_ROWS), AXES)
+    np.testing.assert_allclose(few.variances, theirs["answer"]["exact"], rtol=1e-6)
+    np.testing.assert_allclose(ours.variances[0], theirs["answer"]["first"], rtol=1e-3)
     work = f"{method.upper()}, {n:,} × {len(columns)}"
     bench.versus(work, seconds, {"prince": theirs["seconds"]}, target)
 
