@@ -45,7 +45,8 @@ class _VectorModel(models.PrimitiveModel):
         super().__init__(manager, vector, ir.VectorType(element, vector.lanes))
 
 
-def _address(context: Any, builder: Any, array_type: Any, array: Any, offset: Any, to: Any) -> Any:
+def _address(context: Any, builder: Any, array_type: Any, place: Any, to: Any) -> Any:
+    array, offset = place
     data = context.make_array(array_type)(context, builder, array).data
     return builder.bitcast(builder.gep(data, [offset]), to.as_pointer())
 
@@ -56,7 +57,7 @@ def load(_: Any, array: Any, offset: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         vector = context.get_value_type(signature.return_type)
-        address = _address(context, builder, array, *arguments, vector)
+        address = _address(context, builder, array, arguments, vector)
         return builder.load(address, typ=vector, align=1)
 
     return Vector(array.dtype)(array, types.intp), generate
@@ -69,7 +70,7 @@ def load_as(_: Any, like: Any, array: Any, offset: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         narrow = ir.VectorType(context.get_value_type(array.dtype), vector.lanes)
-        address = _address(context, builder, array, *arguments[1:], narrow)
+        address = _address(context, builder, array, arguments[1:], narrow)
         values = builder.load(address, typ=narrow, align=1)
         if array.dtype == like.dtype:
             return values
@@ -84,7 +85,7 @@ def store(_: Any, array: Any, offset: Any, vector: Any) -> Any:
     """Write a vector `offset` elements into a contiguous array."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        address = _address(context, builder, array, *arguments[:2], arguments[2].type)
+        address = _address(context, builder, array, arguments[:2], arguments[2].type)
         builder.store(arguments[2], address, align=1)
 
     return types.void(array, types.intp, Vector(array.dtype)), generate

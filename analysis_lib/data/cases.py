@@ -13,7 +13,7 @@ from analysis_lib.errors import InputError, listing, look_up
 WeightType = Literal["sampling", "frequency"]
 
 
-def checked_weights(weights: ArrayLike | None, n_rows: int) -> Floats:
+def checked_weights(weights: Any, n_rows: int) -> Floats:
     """Return one weight per row, refusing any that is negative, missing or infinite.
 
     Messages name rows by the index of a pandas Series, and otherwise by position from 0.
@@ -28,7 +28,7 @@ def checked_weights(weights: ArrayLike | None, n_rows: int) -> Floats:
             f"There are {values.size:,} weights for {n_rows:,} rows. Give one per row.", "weights"
         )
     if len(bad := np.flatnonzero(~(np.isfinite(values) & (values >= 0)))):
-        names = weights.index[bad] if hasattr(weights, "iloc") else bad  # type: ignore[union-attr]
+        names = weights.index[bad] if hasattr(weights, "iloc") else bad
         found = [
             f"{'missing' if np.isnan(value) else format(value, 'g')} in row {name}"
             for name, value in zip(names, values[bad], strict=True)

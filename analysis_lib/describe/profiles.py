@@ -46,7 +46,8 @@ def table_class_names(
 def class_counts(table: Table, labels: Indices, columns: list[str]) -> Floats:
     """Add up the active rows of a table of counts, as (classes, columns)."""
     is_active = table.weights > 0
-    return np.array([np.bincount(labels, table.values_of(x) * is_active) for x in columns]).T
+    sums = [np.bincount(labels, table.values_of(name) * is_active) for name in columns]
+    return np.array(sums, np.float64).T
 
 
 def count_class_names(
@@ -58,6 +59,6 @@ def count_class_names(
     expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
     names = []
     for residuals in ratio(counts - expected, np.sqrt(expected), undefined=0):
-        favoured = [columns[at] for at in decreasing_order(residuals)[:2] if residuals[at] > 1]
+        favoured = [columns[at] for at in decreasing_order(residuals)[:2] if residuals[at] > 2]
         names.append(f"More {listing(favoured, quote=False)}" if favoured else "Near the average")
     return names

@@ -96,6 +96,8 @@ class _DatasetCheck:
         self.result.ks = self.dataset.ks()
         if sample is not None:
             self.check_size(sample)
+            with self.at("factorial"):
+                self.dataset.check_analyses(sample.data)
         with self.at():
             self.check_distances(sample or self.reader.stand_in(self.result.reading))
         if sheet is not None and sample is not None:

@@ -141,6 +141,9 @@ class Dataset(Model):
         """Return the settings that decide how results look."""
         return {}
 
+    def check_analyses(self, data: Any) -> None:
+        """Try whatever the report computes that no distance has tried."""
+
     def parts(self) -> dict[str, Part]:
         """Return the jobs that write the report's sections, by name."""
         parts = {"criteria": Part("analysis_lib.report.criteria", {})}

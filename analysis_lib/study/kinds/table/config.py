@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from analysis_lib.distances.tables import TABLE_METHODS
+from analysis_lib.factorial.methods import analyse
 from analysis_lib.study.config.base import Columns, Model, Name, Names, OneOrMore
 from analysis_lib.study.config.dataset import Dataset, Part, distance_entries
 from analysis_lib.study.config.methods import Variant, method_type
@@ -153,6 +154,10 @@ class TableDataset(RowsAndColumns):
                     distance.options.setdefault("scale", True)
                 found.append(distance)
         return found
+
+    def check_analyses(self, data: Any) -> None:
+        if self.factorial and not any("factorial" in x.options for x in self.distance_variants()):
+            analyse(data, self.factorial.plain(), self.supplementary)
 
     def parts(self) -> dict[str, Part]:
         settings = self.display() | self.plain("factorial")
