@@ -109,8 +109,8 @@ def _indicators(findings: Findings) -> list[Any]:
         + "The values of every row are in tables/indicators.csv.",
         "note",
     )
-    columns = {"cluster": chosen.labels + 1} | {x: values[x] for x in ("length", "missing")}
-    columns |= {name: values[name] for name in _AVERAGED}
+    columns: dict[str, Any] = {"cluster": chosen.labels + 1}
+    columns |= {name: values[name] for name in ("length", "missing", *_AVERAGED)}
     columns["transitions"] = np.nan_to_num(values["transitions"]).astype(np.int32)
     by_row = Table.of_arrays(
         "indicators", attributes.id_name, attributes.ids, findings.sample.used, columns

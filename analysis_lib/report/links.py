@@ -5,7 +5,6 @@ from enum import StrEnum
 
 import numpy as np
 
-from analysis_lib.arrays import decreasing_order
 from analysis_lib.association.covariates import MOST_LEVELS, Covariate
 from analysis_lib.association.crosstab import CrossTable, cross_table
 from analysis_lib.association.discrepancy import DiscrepancyTest, discrepancy_test
@@ -101,8 +100,8 @@ def find_links(findings: Findings, seed: int) -> Links:
             weight_type="frequency" if cases.frequency else "sampling",
         )
         links.append(Link(covariate.of_rows(picks.rows), some, table, test, kept))
-    order = decreasing_order(np.array([link.test.r2 for link in links])) if links else []
-    return Links([links[place] for place in order], untested, picks, distances, permutations, seed)
+    links.sort(key=lambda link: -round(link.test.r2, 9))
+    return Links(links, untested, picks, distances, permutations, seed)
 
 
 def _usable_covariates(

@@ -67,7 +67,8 @@ class Written:
 
 
 def spelt(*words, **options):
-    cells = [[None if letter == "." else letter for letter in word] for word in words]
+    padded = (word.ljust(max(map(len, words)), ".") for word in words)
+    cells = [[None if letter == "." else letter for letter in word] for word in padded]
     return al.Sequences.from_wide(pd.DataFrame(cells), **options)
 
 
@@ -104,8 +105,8 @@ def test_the_manuals_tree_is_in_the_report(tmp_path):
 @pytest.mark.workflow
 def test_two_types_with_half_of_each_cut_short_are_flagged(tmp_path):
     words = [x * n + y * (20 - n) for x, y in ("AB", "CD") for n in range(8, 13)]
-    rows = [list(word[:length]) for word in words for length in (20, 4)]
-    frame = pd.DataFrame([[], *rows]).add_prefix("t").assign(who=[f"p{n}" for n in range(21)])
+    rows = [[*word[:length], *[None] * (20 - length)] for word in words for length in (20, 4)]
+    frame = pd.DataFrame([[None] * 20, *rows]).add_prefix("t").assign(who=[f"p{n}" for n in range(21)])
     columns = {"from": "t0", "to": "t19"}
     results = run_study(write_study(tmp_path, frame, columns=columns, id="who", k=[3]))
     assert "mostly made by length" in results.report.partition("</section>")[0]
