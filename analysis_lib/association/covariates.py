@@ -91,6 +91,7 @@ class Covariate:
         return cls(name, np.array([*places, ABSENT])[codes], categories)
 
     def of_rows(self, rows: Indices) -> Self:
+        """Return the values of some rows, among the same levels."""
         return replace(self, codes=self.codes[rows])
 
     def level(self, code: int) -> str:

@@ -117,7 +117,9 @@ def transition_rates(
     for members, weights in members_by_cluster(sequences.cases, labels):
         cases = Cases(np.arange(len(members)), weights, sequences.cases.frequency)
         cluster = replace(sequences, codes=sequences.codes[members], cases=cases)
-        counts = transition_counts(cluster)[:, :n_states, :n_states]
+        counts = np.zeros((len(sequences.positions) - 1, n_states, n_states))
+        if len(members):
+            counts = transition_counts(cluster)[:, :n_states, :n_states]
         tables.append(counts if by_position else counts.sum(axis=0))
     return Transitions(np.array(tables), as_rates(np.array(tables)))
 

@@ -136,7 +136,7 @@ def time_curves_plot(
     key.mark_time(axes, WIDE)
     axes.set_ylim(bottom=0)
     axes.set_ylabel(measure)
-    axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+    axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     if percent:
         axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.grid(axis="y")

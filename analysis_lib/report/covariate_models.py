@@ -125,8 +125,8 @@ def tree_blocks(findings: Findings, links: Links, styles: Styles | None) -> list
         weights = state_weights(picks.sequences_of(data), tree.leaves)
     else:
         key, shows = cluster_key(k), "the mix of clusters"
-        weights = np.zeros((len(tree.nodes), 1, k))
-        np.add.at(weights, (tree.leaves, 0, picks.labels), picks.weights)
+        sums = np.bincount(tree.leaves * k + picks.labels, picks.weights, len(tree.nodes) * k)
+        weights = np.asarray(sums, np.float64).reshape(-1, 1, k)
     caption = (
         f"Each panel is {shows} of a group, under its value and its share of the weight. Each "
         "split is marked with its covariate and the share of the group’s differences that it "

@@ -97,7 +97,7 @@ def _representatives(
         rows += [[name, _spelt(sequences, row, key), share] for row, share in pairs]
         blocks: list[Any] = []
         for row, share in pairs[:_MOST_REPRESENTATIVES]:
-            blocks += [strip(sequences, row, key), Text(f"Close to {share:.1%}", "note")]
+            blocks += [strip(sequences, row, key), Text(f"Covers {share:.1%}", "note")]
         subtitle = f"{chosen.coverage:.0%} covered by {counted(len(pairs), 'sequence')}"
         if len(pairs) > _MOST_REPRESENTATIVES:
             subtitle += f", of which the first {_MOST_REPRESENTATIVES} are shown"
@@ -124,7 +124,7 @@ def _modal(findings: Findings, weights: Floats, key: StateKey) -> Group:
         if not len(groups[n].cases):
             continue
         rows.append([name, _spelt(modal, n, key), "yes" if modes.observed[n] else "no"])
-        note = "Some cases have this very sequence."
+        note = "At least one case has this very sequence."
         if not modes.observed[n]:
             note = "Nobody’s: no case here has this sequence."
         if _is_drawn(n, name):

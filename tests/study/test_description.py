@@ -17,7 +17,7 @@ from analysis_lib.data.simulate import simulate_careers
 from analysis_lib.describe.thinning import drawn, thinned
 from analysis_lib.distances.sequences import sequence_measure
 from analysis_lib.distances.space import Space
-from analysis_lib.report import covariates, description, nearness
+from analysis_lib.report import covariates, description, matrix, nearness
 from analysis_lib.report import sequences as sequence_part
 from analysis_lib.report.blocks import Figure, Table, Text, walk
 from analysis_lib.report.findings import Findings
@@ -106,7 +106,9 @@ def test_the_manuals_tree_is_in_the_report(tmp_path):
 def test_two_types_with_half_of_each_cut_short_are_flagged(tmp_path):
     words = [x * n + y * (20 - n) for x, y in ("AB", "CD") for n in range(8, 13)]
     rows = [[*word[:length], *[None] * (20 - length)] for word in words for length in (20, 4)]
-    frame = pd.DataFrame([[None] * 20, *rows]).add_prefix("t").assign(who=[f"p{n}" for n in range(21)])
+    frame = (
+        pd.DataFrame([[None] * 20, *rows]).add_prefix("t").assign(who=[f"p{n}" for n in range(21)])
+    )
     columns = {"from": "t0", "to": "t19"}
     results = run_study(write_study(tmp_path, frame, columns=columns, id="who", k=[3]))
     assert "mostly made by length" in results.report.partition("</section>")[0]
@@ -149,8 +151,9 @@ def test_summaries_match_hand_counts_and_mark_a_modal_sequence_that_is_nobodys()
         spelt("AAAB", "A", "AB", "B.BA", "BB", "BBA"),
         spelt("A", "A", "A", "B", "B", "B"),
         spelt("AA", "AB", "BA", "BB", "CC", "CA", weights=[1, 0.5, 1, 0, 0, 2]),
+        spelt("AA", "AB", "BA", "BB", "CC", "CA", weights=[1, 0.5, 1, 0, 0, 0]),
     ],
-    ids=["channels", "ragged", "one position", "weightless rows"],
+    ids=["channels", "ragged", "one position", "weightless rows", "weightless cluster"],
 )
 def test_awkward_sequences_get_a_whole_page(sequences):
     findings = findings_of(
@@ -202,6 +205,18 @@ def test_a_sample_is_declared_and_ignores_the_order_of_the_rows(monkeypatch):
     assert "rest on a sample" in ours.text("description")
     for name in set(ours.tables) - {"indicators"}:
         pd.testing.assert_frame_equal(ours.tables[name], shuffled.tables[name], rtol=1e-9)
+
+
+@pytest.mark.parametrize("most", [30, 3000])
+def test_a_given_matrix_is_mapped_whole_or_from_a_sample(monkeypatch, most):
+    for module in (matrix, nearness):
+        monkeypatch.setattr(module, "MOST_CASES", most)
+    line = np.arange(100.0) ** 2
+    distances = al.Distances.from_matrix(np.abs(line[:, None] - line))
+    findings = findings_of(distances, space=Space.of_distances(distances))
+    figure = Written(findings, matrix).figures["distance-map"]
+    assert "Axis 1 (100.0%)" in figure.svg
+    assert ("rests on a sample" in figure.caption) == (most < 100)
 
 
 def test_thinning_keeps_the_weight_of_every_cluster_and_serves_a_small_one():
