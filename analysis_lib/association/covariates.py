@@ -95,8 +95,15 @@ class Covariate:
         return replace(self, codes=self.codes[rows])
 
     def level(self, code: int) -> str:
-        """Spell a level."""
-        return self.categories[code] if self.numbers is None else f"{self.numbers[code]:.12g}"
+        """Spell a level. A long number is rounded up, but never as far as the next one."""
+        if self.numbers is None:
+            return self.categories[code]
+        number, following = np.append(self.numbers[code : code + 2], np.inf)[:2]
+        if number != round(number, 4):
+            scales = 10.0 ** np.arange(2, 12)
+            ceilings = np.ceil(number * scales) / scales + 0.0  # adding 0 drops the sign of -0
+            number = next(iter(ceilings[ceilings < following]), number)
+        return f"{number:.12g}"
 
     def as_groups(self, weights: Floats) -> Self:
         """Keep the levels that weigh something; cut many numbers into classes of like weight."""

@@ -18,7 +18,7 @@ _PANEL_HEIGHT, _LEVEL = 0.58, 1.12
 
 @dataclass
 class Node:
-    """A group of sequences, with a title above its panel and a note under its split."""
+    """A group of sequences, with a title above its panel and a note below."""
 
     weights: Floats
     title: str
@@ -56,7 +56,7 @@ def last_splits(sequences: Sequences, tree: Tree, k: int, shown: int) -> Node:
 @house_style
 def branching_plot(root: Node, key: StateKey) -> Canvas:
     """Draw a tree from its root down, with a state distribution at each node."""
-    width, height = max(WIDE, 0.85 * root.leaves()), _LEVEL * root.depth() - 0.1
+    width, height = max(WIDE, 0.85 * root.leaves()), _LEVEL * root.depth()
     canvas, axes = new_plot(width, height, "", (0, 0.05, 0), key.patches())
     axes.set(xlim=(0, width), ylim=(0.17 - height, 0))
     axes.set_axis_off()
@@ -87,9 +87,11 @@ def branching_plot(root: Node, key: StateKey) -> Canvas:
         links.extend(
             [(centre, bottom), (centre, fork), (x, fork), (x, fork - 0.12)] for x in centres
         )
-        if node.note:
+        if node.children:
             note = shortened(node.note, int((column * first_leaf - centre) / LETTER * 1.2))
             axes.text(centre + 0.05, bottom - 0.1, note, va="center", size=7.5, color=MUTED)
+        elif node.note:
+            axes.text(centre, bottom - 0.1, node.note, ha="center", va="center", color=MUTED)
         return centre
 
     draw(root, 0, 0)

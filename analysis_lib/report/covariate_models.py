@@ -128,7 +128,7 @@ def tree_blocks(findings: Findings, links: Links, styles: Styles | None) -> list
         sums = np.bincount(tree.leaves * k + picks.labels, picks.weights, len(tree.nodes) * k)
         weights = np.asarray(sums, np.float64).reshape(-1, 1, k)
     caption = (
-        f"Each panel is {shows} of a group, under its value and its share of the weight. Each "
+        f"Each panel is {shows} of a group, with its value and its share of the weight. Each "
         "split is marked with its covariate and the share of the group’s differences that it "
         f"explains. A split needs p ≤ {SURE} and 5% of the weight on each side, and the tree "
         f"stops after {_DEPTH - 1} splits in a row."
@@ -156,12 +156,12 @@ def _drawn(tree: RegressionTree, leaf_weights: Floats) -> Node:
     def grow(path: str, parent_covariate: str) -> Node:
         node = tree.nodes[places[path]]
         value = node.rule.removeprefix(f"{parent_covariate} ").removeprefix("= ")
-        title = f"{value} ({node.weight / tree.nodes[0].weight:.0%})"
+        share = f"{node.weight / tree.nodes[0].weight:.0%}"
         if node.covariate is None:
-            return Node(leaf_weights[places[path]], title, is_marked=True)
+            return Node(leaf_weights[places[path]], value, is_marked=True, note=share)
         left, right = (grow(path + side, node.covariate) for side in "LR")
         note = f"{node.covariate}, {node.r2:.1%}"
-        return Node(left.weights + right.weights, title, False, note, [left, right])
+        return Node(left.weights + right.weights, f"{value} ({share})", False, note, [left, right])
 
     return grow("", "")
 

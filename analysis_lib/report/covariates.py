@@ -17,6 +17,7 @@ _MOST_BARS = 30
 _MOST_WARNINGS = 3
 _MOST_TRAITS = 4
 _STANDS_OUT = 2  # standard errors
+_LEAST_GAP = 0.02  # in a large sample, even a trifle is beyond chance
 
 
 def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
@@ -88,7 +89,7 @@ def _lead(links: list[Link]) -> str:
         Reading.KEPT: "The clusters keep most of the link with {}.",
         Reading.WEAKENED: "They show, but understate, the link with {}.",
         Reading.MISSED: "They miss the link with {}.",
-        Reading.CLUSTERS_ONLY: "Only the clusters show a link with {}.",
+        Reading.CLUSTERS_ONLY: "Only the clusters show a clear link with {}.",
         Reading.DOUBTFUL: "The evidence is weak for {}.",
         Reading.NONE: "There is no sign of a link with {}.",
     }
@@ -179,6 +180,8 @@ def _composition(findings: Findings, links: list[Link]) -> list[Any]:
     residuals = np.nan_to_num(
         np.hstack([link.table.residuals * (link.table.p_value <= LIKELY) for link in links])
     )
+
+    residuals[~(shares - overall >= _LEAST_GAP)] = 0
 
     def traits(cluster: int) -> str:
         found = [

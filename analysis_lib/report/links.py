@@ -53,7 +53,7 @@ class Link:
             if self.kept >= 0.5:
                 return Reading.KEPT
             return Reading.WEAKENED if in_clusters <= LIKELY else Reading.MISSED
-        if in_clusters <= SURE and not in_cases <= LIKELY:
+        if in_clusters <= SURE:
             return Reading.CLUSTERS_ONLY
         return Reading.DOUBTFUL if in_cases <= LIKELY or in_clusters <= LIKELY else Reading.NONE
 

@@ -9,6 +9,7 @@ import yaml
 
 import analysis_lib as al
 from analysis_lib.association.positions import discrepancy_by_position, r2_by_position
+from analysis_lib.association.tree import regression_tree
 from analysis_lib.criteria.choice import Choice
 from analysis_lib.criteria.solutions import Run, Solution
 from analysis_lib.data.cases import Cases
@@ -217,6 +218,12 @@ def test_a_given_matrix_is_mapped_whole_or_from_a_sample(monkeypatch, most):
     figure = Written(findings, matrix).figures["distance-map"]
     assert "Axis 1 (100.0%)" in figure.svg
     assert ("rests on a sample" in figure.caption) == (most < 100)
+
+
+def test_a_long_threshold_is_shortened_without_moving_a_case():
+    distances = al.Distances.from_matrix([[0, 0, 9, 9], [0, 0, 9, 9], [9, 9, 0, 0], [9, 9, 0, 0]])
+    tree = regression_tree(distances, {"x": np.array([0, 1 / 3, 0.3367, 1])}, permutations=0)
+    assert [node.rule for node in tree.nodes] == ["all", "x ≤ 0.334", "x > 0.334"]
 
 
 def test_thinning_keeps_the_weight_of_every_cluster_and_serves_a_small_one():
