@@ -41,14 +41,13 @@ class SubPopulation:
     rows: Indices | None
     """The rows that are left, unless a sample was trimmed."""
     curves: Curves
-    classless_height: float
-    """How high the curves of classless clouds can be expected to go, trimmed to this share."""
+    bar: float
+    """The CCC to beat: what classless clouds may reach, trimmed to this share, and at least 2."""
 
     @property
     def is_evidence(self) -> bool:
         """Whether it beats classless data, and shows the same number of classes in most runs."""
-        bar = max(self.classless_height, GOOD_CCC)
-        return self.curves.height > bar and bool(self.curves.recurring)
+        return self.curves.height > self.bar and bool(self.curves.recurring)
 
 
 def sub_populations(points: Any, classes: int = CLASSES, seed: int = 1) -> list[SubPopulation]:
@@ -67,7 +66,7 @@ def sub_populations(points: Any, classes: int = CLASSES, seed: int = 1) -> list[
     if not trims:
         return []
     shares = [float(weights[kept].sum() / weights.sum()) for kept in trims.values()]
-    bars = _classless_heights(points, shares, classes, seed).tolist()
+    bars = np.maximum(_classless_heights(points, shares, classes, seed), GOOD_CCC).tolist()
     return [
         SubPopulation(
             threshold,

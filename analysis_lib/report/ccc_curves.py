@@ -164,7 +164,7 @@ def _trimmed(points: Points, classes: int, seed: int) -> list[Any]:
                 f"up to {part.threshold}",
                 part.share,
                 part.curves.height,
-                part.classless_height,
+                part.bar,
                 "yes" if part.is_evidence else "no",
             ]
             for part in parts
@@ -184,5 +184,5 @@ def _trimmed(points: Points, classes: int, seed: int) -> list[Any]:
         f"{_numbers(best.curves.recurring)}."
     )
     caption = "The horizontal line is the bar that classless data set."
-    figure = _figure("trimmed", best.curves, "CCC after trimming", caption, best.classless_height)
+    figure = _figure("trimmed", best.curves, "CCC after trimming", caption, best.bar)
     return [heading, Text(verdict, "lead"), Text(text), figure, folded]

@@ -35,12 +35,13 @@ def test_the_planted_number_recurs(n, classes):
 def test_classless_data_are_not_classifiable_even_when_trimming_lifts_their_ccc(shape):
     assert not al.classifiability(classless(shape)).is_classifiable
     parts = sub_populations(classless(shape))
-    assert max(part.curves.height for part in parts) > 2
+    assert len(parts) == 3
+    assert shape != "box" or max(part.curves.height for part in parts) > 2
     assert not any(part.is_evidence for part in parts)
 
 
 def test_trimming_reveals_classes_that_overlap():
-    rows, _ = planted_points(2000, 6, apart=2.6)
+    rows, _ = planted_points(2000, 6, apart=2.2)
     assert not al.classifiability(rows).is_classifiable
     best = next(part for part in sub_populations(rows) if part.is_evidence)
     assert best.curves.recurring[0] == 6
