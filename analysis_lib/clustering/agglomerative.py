@@ -88,11 +88,18 @@ def _merge_all(
                 _keep_older(union_rows[row_of[part]], node, part, distances, n)
             else:
                 _first_distances(matrix[part], sizes, part, rule, squared, distances, n)
-            for union in range(n_unions - 1, -1, -1):
-                other = unions[union]
-                if node[other] <= node[part]:
-                    break
-                distances[other] = union_rows[row_of[other], part]
+        # Reading down a column misses the cache at each row, and takes most of the time. The two
+        # parts are alike, so their slots are often close: read together, they share the misses.
+        node_first, node_second = node[first], node[second]
+        for union in range(n_unions - 1, -1, -1):
+            slot_of_union = np.uintp(unions[np.uintp(union)])
+            youth, row = node[slot_of_union], np.uintp(row_of[slot_of_union])
+            if youth <= min(node_first, node_second):
+                break
+            if youth > node_first:
+                to_first[slot_of_union] = union_rows[row, np.uintp(first)]
+            if youth > node_second:
+                to_second[slot_of_union] = union_rows[row, np.uintp(second)]
 
         kept = 0
         for union in range(n_unions):

@@ -23,7 +23,7 @@ def judge(
 ) -> Run:
     """Measure partitions: exactly if there is a matrix or few cases, and otherwise from samples."""
     is_exact = space.stored is not None or len(space.cases) <= EXACT_UP_TO
-    measured: Sequence[Any]
+    measured: Any
     if is_exact:
         measured = assess(space.distances, found.labels)
         if space.points is not None:
