@@ -4,15 +4,12 @@ The matrix is neither copied nor changed. Each union gets a row of its own, whic
 distances to the clusters that are older than itself and is never updated. The older clusters
 only ever disappear, so a cluster's distance to the nearest of them stays a lower bound, and is
 looked up again only when it is the smallest of all.
-
-Among cases, the first count as older. For Ward the heaviest do: a light case is cheap for all to
-join, so if they could see it, all would have to look again each time that one disappears.
 """
 
 import numpy as np
 from numba import njit
 
-from analysis_lib.arrays import TIE, Floats, Indices, Matrix, decreasing_order
+from analysis_lib.arrays import TIE, Floats, Indices, Matrix
 from analysis_lib.clustering.linkages import FARTHEST, NEAREST, SUM, WARD, Linkage
 from analysis_lib.compute.simd import DOUBLES, load, lowest, minimum
 
@@ -29,14 +26,11 @@ def agglomerate(
     # Pages that are never written take no memory, and few unions are alive at once.
     union_rows = np.empty((n // 2 + 1, n))
     vectors = np.full((3, padded), np.inf)
-    by_age = decreasing_order(weights) if linkage.rule == WARD else np.arange(n)
-    tables = np.tile(np.arange(n), (7, 1))
-    tables[0, by_age] = np.arange(n)
-    tables[6, by_age] = np.r_[0, np.maximum.accumulate(by_age)[:-1] + 1]
+    tables = np.tile(np.arange(n), (6, 1))
     _merge_all(
         matrix, weights.copy(), *linkage, squared, union_rows, vectors, tables, merges, criterion
     )
-    return np.r_[by_age, n : 2 * n][merges], criterion
+    return merges, criterion
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
@@ -59,7 +53,6 @@ def _merge_all(
     bound, to_first, to_second = vectors[0], vectors[1], vectors[2]
     node, nearest, nearest_node = tables[0], tables[1], tables[2]  # nodes grow with youth
     row_of, free_rows, unions = tables[3], tables[4], tables[5]  # unions: oldest first
-    reach_of = tables[6]  # the slots from here on hold nothing older
     for slot in range(n):
         bound[slot], nearest_node[slot] = -1e300, -1
     n_unions = step = 0
@@ -69,7 +62,7 @@ def _merge_all(
         slot = pending if pending else _first_lowest(bound, len(bound))
         pending = max(pending - 1, 0)
         if node[nearest[slot]] != nearest_node[slot]:
-            reach = reach_of[slot]
+            reach = n if node[slot] >= n else slot
             if node[slot] >= n:
                 _keep_older(union_rows[row_of[slot]], node, slot, to_first, reach)
             else:
@@ -133,7 +126,7 @@ def _merge_all(
         joined[first] = joined[second] = np.inf
         sizes[first] += sizes[second]
         node[first], node[second], bound[second] = n + step, _GONE, np.inf
-        bound[first], nearest_node[first], reach_of[first] = -1e300, -1, n
+        bound[first], nearest_node[first] = -1e300, -1
         step += 1
 
 

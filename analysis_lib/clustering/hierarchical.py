@@ -20,8 +20,8 @@ def hierarchical(
     """Build a tree of clusters.
 
     Ward's is the true weighted criterion: each merge adds least to the weighted sum of squares.
-    Ties are settled by the cases' content and weights, never by the order of the rows. A case
-    without weight follows the nearest case that has some.
+    Ties go to the first cases in content order. A case without weight follows the nearest case
+    that has some.
 
     Parameters
     ----------

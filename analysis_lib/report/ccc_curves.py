@@ -5,8 +5,15 @@ from typing import Any
 import numpy as np
 
 from analysis_lib.clustering.molliere import CLASSES
-from analysis_lib.criteria import classifiability as reading
-from analysis_lib.criteria.classifiability import GOOD_CCC, MOST_CLASSES, Classifiability, Curves
+from analysis_lib.criteria.classifiability import (
+    GOOD_CCC,
+    MOST_CLASSES,
+    Classifiability,
+    Curves,
+    classifiability,
+    factor_sweep,
+    form_growth,
+)
 from analysis_lib.criteria.solutions import Run
 from analysis_lib.criteria.trimming import sub_populations
 from analysis_lib.data.points import Points
@@ -26,7 +33,7 @@ def numeric_blocks(space: Space, run: Run, seed: int) -> list[Any]:
     assert points is not None
     classes, most = options.pop("classes", CLASSES), max(MOST_CLASSES, run.solutions[-1].k + 1)
     around = range(max(classes - 2, 2), classes + 3)
-    found = reading.classifiability(points, **options, classes=around, most=most, seed=seed)
+    found = classifiability(points, **options, classes=around, most=most, seed=seed)
     heading = Heading("Are the cases classifiable?")
     if min(len(found.mclas1.ks), len(found.mclas.ks)) < _FEWEST_LEVELS:
         return [heading, Text("There are too few different cases to read a curve of the CCC.")]
@@ -69,12 +76,10 @@ def _numbers(ks: list[int]) -> str:
 def _verdict(found: Classifiability) -> str:
     height = formatted(found.height, ",.1f")
     if found.is_classifiable and found.recurring:
-        return (
-            f"Yes: the CCC reaches {height}, and run after run marks {_numbers(found.recurring)}."
-        )
+        return f"Yes: a typical curve reaches {height}, and run after run marks {_numbers(found.recurring)}."
     if found.is_classifiable:
-        return f"Yes: the CCC reaches {height}. But no number of classes recurs from run to run."
-    verdict = f"Not classifiable: the CCC reaches only {height}."
+        return f"Yes: a typical curve reaches {height}. But no number of classes recurs from run to run."
+    verdict = f"Not classifiable: a typical curve reaches only {height}."
     if found.recurring:
         verdict += (
             f" The curves do mark {_numbers(found.recurring)}, which may be a handy division, or "
@@ -101,7 +106,7 @@ def _values(found: Classifiability) -> Table:
 
 
 def _growth(points: Points, classes: int, seed: int) -> Figure:
-    growth = reading.form_growth(points, classes, seed=seed)
+    growth = form_growth(points, classes, seed=seed)
     ending = "The largest are still wearing away."
     if growth.settled_at:
         ending = f"The largest change little after {growth.settled_at} runs."
@@ -119,7 +124,7 @@ def _sweep(points: Points, seed: int) -> list[Figure]:
     if width < 3:
         return []
     counts = np.unique(np.geomspace(2, width, _MOST_SWEPT).round().astype(int)).tolist()
-    swept = reading.factor_sweep(points, counts, seed)
+    swept = factor_sweep(points, counts, seed)
     ks = max((curves.ks for curves in swept.values()), key=len)
     medians = {
         f"{count} axes": np.r_[
