@@ -74,12 +74,12 @@ def _numbers(ks: list[int]) -> str:
 
 
 def _verdict(found: Classifiability) -> str:
-    height = formatted(found.height, ",.1f")
+    height = f"a typical curve reaches {formatted(found.height, ',.1f')}"
     if found.is_classifiable and found.recurring:
-        return f"Yes: a typical curve reaches {height}, and run after run marks {_numbers(found.recurring)}."
+        return f"Yes: {height}, and run after run marks {_numbers(found.recurring)}."
     if found.is_classifiable:
-        return f"Yes: a typical curve reaches {height}. But no number of classes recurs from run to run."
-    verdict = f"Not classifiable: a typical curve reaches only {height}."
+        return f"Yes: {height}. But no number of classes recurs from run to run."
+    verdict = f"Not classifiable: {height}."
     if found.recurring:
         verdict += (
             f" The curves do mark {_numbers(found.recurring)}, which may be a handy division, or "
