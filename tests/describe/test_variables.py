@@ -54,7 +54,7 @@ def test_whiskers_stop_at_the_last_value_within_reach():
         (np.exp, {"method": "log"}),
         (lambda z: (z + 1.5) ** 2, {"method": "root"}),
         (lambda z: 1 / (z + 3.8), {"method": "inverse"}),
-        (lambda z: np.cbrt(z + 3.3), {"method": "square"}),
+        (lambda z: stats.norm.cdf(z) ** 0.25, {"method": "cube"}),
         (lambda z: np.where(z > 1, z, 0), {"quantiles": 5}),
     ],
 )
