@@ -68,7 +68,7 @@ def scatter_plot(
     canvas, axes = new_plot(SMALL, 2.7, title, (0.72, 0.45, 0.2))
     colours = np.array(group_colours(int(labels.max()) + 1))[labels]
     size, alpha = (16, 0.9) if len(points) < 100 else (7, 0.65)
-    axes.scatter(*points.T, s=size, c=colours, alpha=alpha, linewidths=0)
+    axes.scatter(points[:, 0], points[:, 1], s=size, c=colours, alpha=alpha, linewidths=0)
     ends = np.array([points[:, 0].min(), points[:, 0].max()])
     axes.plot(ends, line[0] * ends + line[1], color=INK, linewidth=1)
     axes.set(xlabel=shortened(names[0], 38), ylabel=shortened(names[1], 30))

@@ -55,7 +55,7 @@ def allocate(
         claims = look_up(rules, method, "allocation")
     ideal = size * claims / claims.sum()
     if method == "equal" and len(short := np.flatnonzero(held < size // len(held))):
-        found = [f'"{names[at]}" holds {held[at]:,.0f}' for at in short]
+        found = [f'"{names[at]}" holds {held[at]:,.0f}' for at in short.tolist()]
         raise InputError(
             f"An equal allocation takes {size // len(held):,} from each stratum, but "
             f"{listing(found, 5, quote=False)}. Lower the size, merge strata, or allocate in "
@@ -87,7 +87,7 @@ def population_counts(column: Any, cells: Indices) -> Floats:
         )
     if not counts.any():
         raise InputError(f'Column "{column.name}" holds only zeros. Check its name.', "counts")
-    return np.bincount(cells, counts)
+    return np.bincount(cells, counts).astype(np.float64)
 
 
 def quota_table(frame: Any, by: Iterable[str], size: int, counts: str | None = None) -> Any:
@@ -146,7 +146,7 @@ def _checked_deviations(deviations: ArrayLike | None, names: Sequence[str]) -> F
         )
     if len(bad := np.flatnonzero(~(np.isfinite(values) & (values >= 0)))):
         raise InputError(
-            f"Stratum {listing(names[at] for at in bad)} has no standard deviation of 0 or more. "
+            f"Stratum {listing(names[at] for at in bad.tolist())} has no standard deviation of 0 or more. "
             "Give it values, or allocate in proportion.",
             "variable",
         )

@@ -73,7 +73,7 @@ def draw_sample(
             variable = frame[known_names(variable, list(frame.columns), "variable")[0]]
         values = read_numbers(variable)
         totals = np.bincount(unit_of_row, np.nan_to_num(values) if units else values)
-        deviations = strata_deviations(stratum_of_unit, totals)
+        deviations = strata_deviations(stratum_of_unit, totals.astype(np.float64))
     held = np.bincount(stratum_of_unit)
     plan = allocate(size, held, allocation, deviations, names)
 
