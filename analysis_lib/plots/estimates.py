@@ -12,7 +12,7 @@ from analysis_lib.sampling.estimates import Estimates
 @house_style
 def shares_plot(names: Sequence[str], shares: Estimates) -> Canvas:
     """Draw the share of each named class on its interval."""
-    labels = [f"{shortened(name, 36)}  {number}" for number, name in enumerate(names, 1)]
+    labels = [f"{shortened(name, 36)} ({number})" for number, name in enumerate(names, 1)]
     left = 0.2 + LETTER * max(map(len, labels))
     canvas, axes = new_plot(WIDE, 0.6 + 0.24 * len(names), margins=(left, 0.45, 0.25))
     for row, colour in enumerate(group_colours(len(names))):

@@ -81,7 +81,7 @@ def scatter_plot(
 def correlation_plot(names: Sequence[str], r: Floats) -> Canvas:
     """Draw the lower half of a matrix of correlations, with each figure in its cell."""
     count, labels = len(names), [shortened(name, 20) for name in names]
-    left = 0.45 + LETTER * max(map(len, labels))
+    left = 0.55 + LETTER * max(map(len, labels))
     width = min(WIDE, max(SMALL, left + 0.5 * (count - 1) + 0.15))
     canvas, axes = new_plot(width, 0.42 + 0.25 * (count - 1), margins=(left, 0.3, 0.15))
     shown = np.where(np.tri(count, k=-1), r, np.nan)[1:, :-1]
@@ -90,7 +90,7 @@ def correlation_plot(names: Sequence[str], r: Floats) -> Canvas:
         value = round(shown[row, column], 2) + 0
         colour, text = "white" if abs(value) > 0.72 else INK, f"{value:.2f}".replace("-", "−")
         axes.text(column + 0.5, row + 0.54, text, ha="center", va="center", color=colour, size=8)
-    numbered = [f"{label}  {number}" for number, label in enumerate(labels, 1)]
+    numbered = [f"{label} ({number})" for number, label in enumerate(labels, 1)]
     axes.set_yticks(np.arange(-1, count - 1) + 0.5, numbered)
     axes.set_xticks(np.arange(count - 1) + 0.5, map(str, range(1, count)))
     axes.set_ylim(count - 1, -0.8)

@@ -44,7 +44,7 @@ def number_pairs(findings: Findings) -> tuple[str, Group] | None:
     blocks += _scatters(findings, found, first[:_MOST_SCATTERS], second[:_MOST_SCATTERS])
     blocks.append(Table("variables-correlations", caption, columns, rows, [], _MOST_LISTED))
     x, y, r, *_ = rows[0]
-    conclusion = f"The most correlated are “{x}” and “{y}” (r = {formatted(r, '.2f')})."
+    conclusion = f"The most correlated variables are “{x}” and “{y}” (r = {formatted(r, '.2f')})."
     return conclusion, Group("folded", blocks, "Correlations and scatter plots")
 
 

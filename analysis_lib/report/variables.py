@@ -139,7 +139,7 @@ def _change(name: str, transform: Transform) -> str:
     if "recode" in transform:
         return f"“{name}” has merged categories"
     if "breaks" in transform:
-        return f"“{name}” is cut at {', '.join(f'{each:g}' for each in transform['breaks'])}"
+        return f"“{name}” is cut into {len(transform['labels'])} classes"
     return f"“{name}” stands for {formula(name, transform)}"
 
 
