@@ -146,7 +146,7 @@ def _checked_deviations(deviations: ArrayLike | None, names: Sequence[str]) -> F
         )
     if len(bad := np.flatnonzero(~(np.isfinite(values) & (values >= 0)))):
         raise InputError(
-            f"Stratum {listing(names[at] for at in bad.tolist())} has no standard deviation of 0 or more. "
+            f"Stratum {listing(np.take(names, bad))} has no standard deviation of 0 or more. "
             "Give it values, or allocate in proportion.",
             "variable",
         )
