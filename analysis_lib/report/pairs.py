@@ -55,7 +55,8 @@ def question_pairs(data: Data) -> tuple[str, Group] | None:
         return None
     links = cramers_vs(data, names)
     pairs = zip(*strongest_pairs(links), strict=True)
-    if not (rows := [[names[x], names[y], float(links[x, y])] for x, y in pairs]):
+    rows: list[list[Any]] = [[names[x], names[y], float(links[x, y])] for x, y in pairs]
+    if not rows:
         return None
     caption = "Pairs from the most linked; V runs from 0, for no link, to 1."
     if max(sizes.values()) > _MOST_LEVELS:

@@ -203,7 +203,8 @@ def _histograms(skewed: list[_Number], numbers: list[_Number]) -> list[Group]:
 
 
 def _extremes(findings: Findings, numbers: list[_Number]) -> list[Group]:
-    names, labels, rows = findings.row_names, findings.chosen.labels, []
+    names, labels = findings.row_names, findings.chosen.labels
+    rows: list[list[Any]] = []
     for name, (whole, *_), _, extremes, _ in numbers:
         values = findings.sample.data.values_of(name)
         for row in extremes:

@@ -102,7 +102,7 @@ def _tell_allocation(plan: Allocation, output: Path | None = None) -> None:
     }
     for remark, strata in remarks.items():
         if strata.any():
-            print(f"{remark}: {listing(plan.names[at] for at in np.flatnonzero(strata))}.")
+            print(f"{remark}: {listing(np.compress(strata, plan.names))}.")
 
 
 def _quotas(options: Namespace) -> None:
