@@ -26,13 +26,15 @@ def counted(count: int, noun: str) -> str:
 
 
 def formatted(value: Any, style: str) -> str:
-    """Write a cell of a table; the style `p` is that of a p-value."""
+    """Write a cell of a table; the style `p` is for a p-value, and `n` for any scale."""
     if value is None or value != value:
         return "–"
     if not style or isinstance(value, str):
         return str(value)
     if style == "p":
         return "< 0.001" if value < 0.001 else f"{value:.3f}"
+    if style == "n":
+        style = ",.0f" if 999.5 <= abs(value) < 1e15 else ".4g"
     text = format(value, style)
     return text.replace("-", "−") if text.strip("-+0.%") else text.lstrip("-")
 

@@ -17,7 +17,12 @@ from analysis_lib.study.config.dataset import MOST_CLUSTERS, Dataset
 from analysis_lib.study.config.methods import Variant
 from analysis_lib.study.config.problems import Place, Problems
 from analysis_lib.study.config.study import Study, read_study
-from analysis_lib.study.stages.read import read_attributes, read_partition, read_weights
+from analysis_lib.study.stages.read import (
+    read_attributes,
+    read_design,
+    read_partition,
+    read_weights,
+)
 
 _SWEEP_KEYS = ("distances", "algorithms", "k")
 
@@ -107,6 +112,9 @@ class _DatasetCheck:
         for covariate in self.dataset.covariates:
             with self.at():
                 read_attributes(sheet, {"id": None, "show_ids": False, "covariates": [covariate]})
+        if self.dataset.design:
+            with self.at():
+                read_design(sheet, reading | self.dataset.plain("design"))
         with self.at():
             return self.reader.read_sample(sheet, reading)
         # Either the weights or the values hide the other's faults, so try each alone.

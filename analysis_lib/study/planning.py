@@ -53,7 +53,7 @@ class _DatasetJobs:
     def add_all(self) -> None:
         checked, config = self.checked, self.config
         self.add("read", [], "reading the data", self.reading | self.reader)
-        attributes = config.plain("id", "show_ids", "covariates")
+        attributes = config.plain("id", "show_ids", "covariates", "design")
         self.add("attributes", [], "reading ids", self.reading | attributes | self.reader)
         for distance in checked.distances:
             self.add_distance(distance)

@@ -9,6 +9,7 @@ from analysis_lib.clustering.algorithms import ALGORITHMS
 from analysis_lib.data.cases import WeightType
 from analysis_lib.data.numbers import Decimal
 from analysis_lib.study.config.base import Model, Name, Names, OneOrMore
+from analysis_lib.study.config.design import Design
 from analysis_lib.study.config.methods import Variant, method_type, named_apart, variants
 
 MOST_CLUSTERS = 200
@@ -85,6 +86,8 @@ class Dataset(Model):
     """The column of weights; by default every row counts once."""
     weight_type: WeightType = "sampling"
     """Sampling weights are rescaled to a mean of 1; frequencies count copies of their row."""
+    design: Design | None = None
+    """The strata and units by which the rows were drawn, for confidence intervals."""
     decimal: Decimal = None
     """The decimal mark, needed only where the file leaves it in doubt."""
     covariates: Names = Field(default_factory=list)
@@ -132,7 +135,10 @@ class Dataset(Model):
 
     def parts(self) -> dict[str, Part]:
         """Return the jobs that write the report's sections, by name."""
-        return {"criteria": Part("analysis_lib.report.criteria", {})}
+        parts = {"criteria": Part("analysis_lib.report.criteria", {})}
+        if self.design:
+            parts["estimates"] = Part("analysis_lib.report.estimates", self.plain("kind", "design"))
+        return parts
 
     def with_files_read(self, distance: Variant, folder: Path) -> tuple[Variant, list[Path]]:
         """Replace any option that names a file by that file's content, and list those files."""

@@ -30,5 +30,6 @@ class DistancesDataset(Dataset):
 
     def reading(self, folder: Path) -> dict[str, Any]:
         partitions = [each.options.get("column") for each in self.algorithm_variants()]
-        others = [self.weights, *self.covariates, *partitions] if self.columns is None else []
+        named = [self.weights, *self.covariates, *(self.design.columns() if self.design else ())]
+        others = [*named, *partitions] if self.columns is None else []
         return super().reading(folder) | {"other_columns": list(filter(None, others))}
