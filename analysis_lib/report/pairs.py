@@ -44,7 +44,7 @@ def number_pairs(findings: Findings) -> tuple[str, Group] | None:
     blocks += _scatters(findings, found, first[:_MOST_SCATTERS], second[:_MOST_SCATTERS])
     blocks.append(Table("variables-correlations", caption, columns, rows, [], _MOST_LISTED))
     x, y, r, *_ = rows[0]
-    conclusion = f"The most correlated are “{x}” and “{y}” (r = {formatted(r, '.2f')})."
+    conclusion = f"The most correlated variables are “{x}” and “{y}” (r = {formatted(r, '.2f')})."
     return conclusion, Group("folded", blocks, "Correlations and scatter plots")
 
 
@@ -55,7 +55,8 @@ def question_pairs(data: Data) -> tuple[str, Group] | None:
         return None
     links = cramers_vs(data, names)
     pairs = zip(*strongest_pairs(links), strict=True)
-    if not (rows := [[names[x], names[y], float(links[x, y])] for x, y in pairs]):
+    rows: list[list[Any]] = [[names[x], names[y], float(links[x, y])] for x, y in pairs]
+    if not rows:
         return None
     caption = "Pairs from the most linked; V runs from 0, for no link, to 1."
     if max(sizes.values()) > _MOST_LEVELS:

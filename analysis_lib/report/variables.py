@@ -139,7 +139,7 @@ def _change(name: str, transform: Transform) -> str:
     if "recode" in transform:
         return f"“{name}” has merged categories"
     if "breaks" in transform:
-        return f"“{name}” is cut at {', '.join(f'{each:g}' for each in transform['breaks'])}"
+        return f"“{name}” is cut into {len(transform['labels'])} classes"
     return f"“{name}” stands for {formula(name, transform)}"
 
 
@@ -203,7 +203,8 @@ def _histograms(skewed: list[_Number], numbers: list[_Number]) -> list[Group]:
 
 
 def _extremes(findings: Findings, numbers: list[_Number]) -> list[Group]:
-    names, labels, rows = findings.row_names, findings.chosen.labels, []
+    names, labels = findings.row_names, findings.chosen.labels
+    rows: list[list[Any]] = []
     for name, (whole, *_), _, extremes, _ in numbers:
         values = findings.sample.data.values_of(name)
         for row in extremes:

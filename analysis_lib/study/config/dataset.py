@@ -9,6 +9,7 @@ from analysis_lib.clustering.algorithms import ALGORITHMS
 from analysis_lib.data.cases import WeightType
 from analysis_lib.data.numbers import Decimal
 from analysis_lib.study.config.base import Model, Name, Names, OneOrMore
+from analysis_lib.study.config.design import Design
 from analysis_lib.study.config.methods import Variant, method_type, named_apart, variants
 
 MOST_CLUSTERS = 200
@@ -87,6 +88,8 @@ class Dataset(Model):
     """The column of weights; by default every row counts once."""
     weight_type: WeightType = "sampling"
     """Sampling weights are rescaled to a mean of 1; frequencies count copies of their row."""
+    design: Design | None = None
+    """The strata and units by which the rows were drawn, for confidence intervals."""
     decimal: Decimal = None
     """The decimal mark, needed only where the file leaves it in doubt."""
     covariates: Names = Field(default_factory=list)
@@ -156,6 +159,8 @@ class Dataset(Model):
             parts["covariates"] = Part(
                 "analysis_lib.report.covariates", self.display(), is_heavy=True
             )
+        if self.design:
+            parts["estimates"] = Part("analysis_lib.report.estimates", self.plain("kind", "design"))
         return parts
 
     def with_files_read(self, distance: Variant, folder: Path) -> tuple[Variant, list[Path]]:
