@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -24,6 +25,8 @@ class Choice:
     """How many solutions it was chosen from."""
     best_silhouette: float
     """The highest ASWw among the eligible candidates."""
+    rule: Literal["silhouette", "excess", "gap"] = "silhouette"
+    """What decided: the ASWw, its excess over the null models, or the gaps between clusters."""
 
 
 def structure(silhouette: float) -> str:

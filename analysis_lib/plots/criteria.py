@@ -4,27 +4,45 @@ from collections.abc import Mapping
 
 import numpy as np
 from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from analysis_lib.arrays import Floats
 from analysis_lib.plots.canvas import SMALL, WIDE, Canvas, by_weight, house_style, new_plot
-from analysis_lib.plots.colours import INK, RULE, group_colours
+from analysis_lib.plots.colours import INK, MUTED, RULE, group_colours
 
 Curve = tuple[list[int], Floats]
+Ribbon = tuple[list[int], Floats, Floats]
+"""Numbers of clusters, and a range of values for each: its low and its high end."""
 _MARKERS = "osD^vPX<>"
 _MOST_NAMED = 9
 
 
 @house_style
-def curves_plot(curves: Mapping[str, Curve], title: str, chosen_k: int | None = None) -> Canvas:
+def curves_plot(
+    curves: Mapping[str, Curve],
+    title: str,
+    chosen_k: int | None = None,
+    null: Ribbon | None = None,
+    threshold: float | None = None,
+) -> Canvas:
     """Draw one curve per name. Beyond the first few, curves are grey and share a legend entry."""
     styles: list[dict] = [
         {"color": colour, "marker": marker, "label": name}
         for name, colour, marker in zip(curves, group_colours(_MOST_NAMED), _MARKERS, strict=False)
     ]
     others = {"color": RULE, "zorder": 1, "label": f"{len(curves) - _MOST_NAMED} more"}
-    legend = [Line2D([], [], **each) for each in styles + [others] * (len(curves) > _MOST_NAMED)]
-    canvas, axes = new_plot(SMALL, 2.35, title, legend=legend)
+    legend: list = [
+        Line2D([], [], **each) for each in styles + [others] * (len(curves) > _MOST_NAMED)
+    ]
+    shade: dict = {"color": MUTED, "alpha": 0.25, "linewidth": 0, "label": "without types"}
+    canvas, axes = new_plot(SMALL, 2.35, title, legend=legend + [Patch(**shade)] * bool(null))
+    if null:
+        ks, low, high = null
+        ends = np.r_[ks[0] - 0.15, ks, ks[-1] + 0.15]  # so that a lone k has a width
+        axes.fill_between(ends, np.pad(low, 1, "edge"), np.pad(high, 1, "edge"), **shade)
+    if threshold:
+        axes.axhline(threshold, color=MUTED, linewidth=0.9, linestyle=":")
     for place, (ks, values) in enumerate(curves.values()):
         axes.plot(ks, values, **(styles[place] if place < len(styles) else others))
     if chosen_k:

@@ -13,10 +13,10 @@ from analysis_lib.criteria.choice import (
     local_peaks,
     structure,
 )
-from analysis_lib.errors import listing
 from analysis_lib.plots.colours import group_colours
 from analysis_lib.report.blocks import Order, Portraits, Section, Table, Text
 from analysis_lib.report.findings import Findings
+from analysis_lib.report.verdict import RULES, clusters_are, headline, verdict_sentences
 from analysis_lib.report.wording import counted, solution_name
 
 _READINGS = {
@@ -62,34 +62,41 @@ def conclusion(findings: Findings, portraits: Portraits | None, choose: dict[str
     colours = group_colours(chosen.k)
     ends = [0.0, *(end for end, _ in SILHOUETTE_BANDS)]
     bands = [(ends[n], end, name) for n, (end, name) in enumerate(SILHOUETTE_BANDS)]
-    lead = (
-        f"The {len(weights):,} cases were sorted into {chosen.k} clusters, which account for "
-        f"{chosen.indices['R2']:.0%} of the differences between them. "
-        + _READINGS[structure(silhouette)]
-    )
     titles = {"cluster": "d", "name": "", "share": ".1%", "rows": ",d", "silhouette": ".2f"}
     blocks = [
-        Text(lead, "lead"),
+        *_opening(findings),
         Overview([(row[0], colours[n], *row[1:]) for n, row in enumerate(rows)], portraits),
         Table("clusters", "The clusters", titles, rows, most_shown=0),
         Gauge(silhouette, bands, structure(silhouette)),
         *_cautions(findings, widths),
         Text(_how_chosen(findings, choose)),
     ]
-    return Section("conclusion", "Conclusion", Order.CONCLUSION, blocks)
+    return Section("conclusion", headline(findings), Order.CONCLUSION, blocks)
+
+
+def _opening(findings: Findings) -> list[Text]:
+    chosen, verdict = findings.chosen, findings.verdict
+    found = (
+        f"The {findings.sample.cases.n_rows:,} cases were sorted into {chosen.k} clusters, which "
+        f"account for {chosen.indices['R2']:.0%} of the differences between them."
+    )
+    if verdict is None:
+        return [Text(f"{found} {_READINGS[structure(chosen.indices['ASWw'])]}", "lead")]
+    claim, *reasons = verdict_sentences(findings)
+    return [Text(f"Verdict: {verdict.name}. {claim}", "lead"), Text(" ".join([found, *reasons]))]
 
 
 def _cautions(findings: Findings, widths: np.ndarray) -> list[Text]:
     chosen, cautions = findings.chosen, []
     if structure(chosen.indices["ASWw"]) != "no" and len(loose := np.flatnonzero(widths <= 0.25)):
         cautions.append(
-            f"{_clusters_are(loose)} loose, with a silhouette of 0.25 or less: "
+            f"{clusters_are(loose)} loose, with a silhouette of 0.25 or less: "
             "a mixture of cases rather than a type."
         )
     if not is_eligible(chosen):
         small = np.flatnonzero(chosen.shares < SMALLEST_SHARE)
         cautions.append(
-            f"{_clusters_are(small)} small, with under {SMALLEST_SHARE:.0%} of the weight."
+            f"{clusters_are(small)} small, with under {SMALLEST_SHARE:.0%} of the weight."
         )
     ks = {solution.k for solution in findings.solutions}
     if findings.choice.candidates > 1 and len(ks) > 2 and chosen.k == max(ks):
@@ -101,11 +108,6 @@ def _cautions(findings: Findings, widths: np.ndarray) -> list[Text]:
     return [Text(caution, "warning") for caution in cautions]
 
 
-def _clusters_are(clusters: np.ndarray) -> str:
-    numbers = listing(clusters + 1, quote=False)
-    return f"Cluster {numbers} is" if len(clusters) == 1 else f"Clusters {numbers} are"
-
-
 def _how_chosen(findings: Findings, choose: dict[str, Any]) -> str:
     chosen, choice = findings.chosen, findings.choice
     name = solution_name(chosen)
@@ -114,12 +116,14 @@ def _how_chosen(findings: Findings, choose: dict[str, Any]) -> str:
     else:
         within = " that the config leaves open" * any(choose.values())
         how = f"Of the {counted(choice.candidates, 'solution')}{within}, this one ({name}) has "
-        how += "the highest silhouette"
-        if chosen.indices["ASWw"] < choice.best_silhouette:
+        how += RULES[choice.rule]
+        if choice.rule == "silhouette" and chosen.indices["ASWw"] < choice.best_silhouette:
             how = how.replace("the highest", f"the fewest clusters within {MARGIN} of the highest")
         if is_eligible(chosen):
             how += f", leaving aside any with a cluster under {SMALLEST_SHARE:.0%}"
         how += "."
     if others := [each for each in local_peaks(findings.solutions) if each.k != chosen.k]:
         how += f" Also worth a look: {solution_name(others[0])} ({others[0].indices['ASWw']:.2f})."
+    if findings.verdict:
+        return how
     return how + " Any algorithm returns clusters: a silhouette alone does not prove them real."

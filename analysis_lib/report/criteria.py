@@ -9,9 +9,10 @@ from analysis_lib.arrays import ratio
 from analysis_lib.criteria.choice import local_peaks, ranked
 from analysis_lib.criteria.solutions import DIRECTIONS, Solution
 from analysis_lib.data.text import file_name
-from analysis_lib.plots.criteria import Curve, curves_plot, silhouette_plot
+from analysis_lib.plots.criteria import Curve, Ribbon, curves_plot, silhouette_plot
 from analysis_lib.plots.trees import MOST_BRANCHES, dendrogram_plot
 from analysis_lib.report.blocks import Figure, Group, Heading, Order, Section, Table, Text
+from analysis_lib.report.evidence import null_ribbon
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.wording import INDEX_TITLES, index_style, solution_name
 
@@ -54,16 +55,20 @@ def _curves(findings: Findings) -> list[Any]:
     on_distance = [each for each in findings.solutions if each.distance == chosen.distance]
     by_algorithm = _grouped(on_distance, lambda each: each.algorithm)
 
-    def figure(name: str, curves: dict[str, Curve], title: str) -> Figure:
-        return Figure.of(
-            name, curves_plot(curves, title, chosen.k), f"{title}, by number of clusters"
-        )
+    null = null_ribbon(findings.evidence, chosen.key) if findings.evidence else None
+
+    def figure(
+        name: str, curves: dict[str, Curve], title: str, band: Ribbon | None = None
+    ) -> Figure:
+        canvas = curves_plot(curves, title, chosen.k, band)
+        return Figure.of(name, canvas, f"{title}, by number of clusters")
 
     raw = {
         index: figure(
             f"criterion-{index}",
             {name: _curve(solutions, index) for name, solutions in by_algorithm.items()},
             f"{index}: {title}",
+            null if index == "ASWw" else None,
         )
         for index, title in INDEX_TITLES.items()
         if index in chosen.indices
@@ -85,6 +90,8 @@ def _curves(findings: Findings) -> list[Any]:
             f"Each index judges the solutions on the distance “{chosen.distance}” in its own way. "
             "Look for a number of clusters at which several of them peak; "
             "the dashed line marks the chosen one."
+            + f" The grey band is what {chosen.algorithm} reaches in data without types."
+            * bool(null)
         ),
         Group("grid", [raw.pop(index) for index in _MAIN_INDICES]),
         Group("folded", [Group("grid", list(raw.values()))], "The other indices"),

@@ -4,11 +4,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
+from analysis_lib.arrays import Floats
 from analysis_lib.clustering.tree import Tree
 from analysis_lib.criteria.choice import Choice
 from analysis_lib.criteria.solutions import Run, Solution
 from analysis_lib.data.sample import Attributes, Sample
 from analysis_lib.distances.space import Space
+from analysis_lib.validation.evidence import Evidence
+from analysis_lib.validation.sweep import Rivals, rivals_of
+from analysis_lib.validation.verdict import Stability, Verdict, verdict_on
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +24,30 @@ class Findings:
     choice: Choice
     attributes: Attributes | None
     find_space: Callable[[str], Space]
+    evidence: Evidence | None = None
+    """The sweep against null models, if any was run."""
+    stability: Stability | None = None
+    """None for a partition that was made elsewhere."""
+    is_validated: bool = False
+    """Whether the job was given the results of resampling, without which there is no verdict."""
+
+    @cached_property
+    def verdict(self) -> Verdict | None:
+        weights = self.sample.cases.row_weights
+        if not self.is_validated:
+            return None
+        return verdict_on(self.chosen, weights, self.evidence, self.stability)
+
+    @cached_property
+    def rivals(self) -> Rivals:
+        return rivals_of(self.chosen, self.solutions, self.sample.cases.row_weights)
+
+    @property
+    def consistency(self) -> Floats:
+        """By row: across the sweep or, if no other solution has this k, across resamples."""
+        if self.rivals.solutions or self.stability is None:
+            return self.rivals.consistency
+        return self.stability.consistency
 
     @cached_property
     def space(self) -> Space:

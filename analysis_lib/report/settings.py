@@ -32,6 +32,7 @@ def settings_section(
         costs += _cost_table(findings, name, estimated)
     rows.append(["algorithms", "; ".join(_described(*rest) for _, *rest in settings["algorithms"])])
     rows += [["numbers of clusters", ks], ["seed", str(settings["seed"])]]
+    rows.append(["validation", _validation(findings)])
     rows.append(["versions", ", ".join(f"{name} {number}" for name, number in versions().items())])
     blocks = [
         Table("settings", "", {"setting": "", "value": ""}, rows, most_shown=len(rows)),
@@ -44,6 +45,16 @@ def settings_section(
         ),
     ]
     return Section("settings", "Settings and provenance", Order.SETTINGS, blocks)
+
+
+def _validation(findings: Findings) -> str:
+    done = []
+    if evidence := findings.evidence:
+        models = ", ".join(evidence.nulls)
+        done.append(f"{evidence.draws:,} draws of {evidence.size:,} cases from each of: {models}")
+    if stability := findings.stability:
+        done.append(f"{len(stability.jaccards):,} resamples of at most {stability.size:,} cases")
+    return "; ".join(done) or "none"
 
 
 def _described(method: str, options: dict[str, Any]) -> str:

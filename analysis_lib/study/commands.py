@@ -83,6 +83,9 @@ def _tell_result(name: str, folder: Path) -> None:
     for cluster in summary["clusters"]:
         line = f"{cluster['cluster']:>4}  {cluster['share']:>4.0%}  {cluster['name']}"
         _console.print(line, markup=False)
+    if summary["verdict"]:
+        _console.print(f"[bold]Verdict: {summary['verdict']}.[/]", end=" ")
+        _console.print(" ".join(summary["validation"]["reading"]), markup=False)
     _console.print(f"Report: [bold]{escape(str(folder / 'report.html'))}")
 
 

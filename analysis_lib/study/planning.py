@@ -12,6 +12,7 @@ from analysis_lib.study.config.study import Study
 from analysis_lib.study.digests import code_digest, file_digest, templates_digest
 from analysis_lib.study.jobs import Settings
 from analysis_lib.study.plan import Plan
+from analysis_lib.study.validation_jobs import REPORT_PART, null_jobs, stability_job
 
 _WORTH_THREADS = 2000  # distinct cases; below, jobs side by side use the cores better
 _ALL_CORES = 1024  # Snakemake lowers this to the cores that it is given
@@ -58,7 +59,9 @@ class _DatasetJobs:
         for distance in checked.distances:
             self.add_distance(distance)
         self.add_choice()
-        for name, part in config.parts().items():
+        validation = self.add_validation()
+        parts = config.parts() | ({"validation": REPORT_PART} if config.validation else {})
+        for name, part in parts.items():
             settings = part.settings | {"module": part.module, "seed": self.study.seed}
             more = {
                 "attributes": part.needs_attributes,
@@ -75,8 +78,19 @@ class _DatasetJobs:
             "matrix_bytes": list(checked.matrix_bytes.values()),
             "distances": [file_name(each.name) for each in checked.distances],
             "runs": ["/".join(map(file_name, pair)) for pair in pairs],
-            "parts": list(config.parts()),
+            "parts": list(parts),
+            **validation,
         }
+
+    def add_validation(self) -> dict[str, Any]:
+        """Add the jobs that test the typology, and return what the rules must know of them."""
+        nulls = null_jobs(self.checked, self.study.seed)
+        for number, settings in nulls.items():
+            title = f"data without types, part {number} of {len(nulls)}"
+            self.add("nulls", [number], title, settings)
+        if resampling := stability_job(self.checked, self.study.seed):
+            self.add("stability", [], "resampling the cases", resampling)
+        return {"nulls": list(nulls), "stability": bool(resampling)}
 
     def add_distance(self, distance: Variant) -> None:
         settings = {

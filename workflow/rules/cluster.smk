@@ -22,6 +22,7 @@ rule choose:
         runs=every("runs"),
         matrices=every("distances", ".npy"),
         records=every("distances"),
+        nulls=every("nulls"),
         attributes=attributes_for("choose"),
     output:
         choice=DATASET + "/choice.npz",

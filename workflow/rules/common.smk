@@ -42,7 +42,7 @@ def threads_for(rule):
 
 
 def every(folder, suffix=".npz"):
-    """List a dataset's files of `distances`, of `runs` or of `parts`."""
+    """List a dataset's files of `distances`, of `runs`, of `nulls` or of `parts`."""
     return lambda wildcards: [
         f"{WORK}/{wildcards.dataset}/{folder}/{name}{suffix}"
         for name in PLAN.datasets[wildcards.dataset][folder]

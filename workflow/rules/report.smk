@@ -4,6 +4,8 @@ rule section:
         sample=DATASET + "/sample.npz",
         runs=every("runs"),
         choice=DATASET + "/choice.npz",
+        nulls=every("nulls"),
+        stability=stability_file,
         matrices=every("distances", ".npy"),
         records=every("distances"),
         attributes=attributes_for("section"),
@@ -25,6 +27,8 @@ rule export:
         attributes=attributes_for("export"),
         runs=every("runs"),
         choice=DATASET + "/choice.npz",
+        nulls=every("nulls"),
+        stability=stability_file,
     output:
         memberships="{dataset}/memberships.csv",
         quality="{dataset}/quality.csv",
@@ -44,6 +48,9 @@ rule report:
         sample=DATASET + "/sample.npz",
         runs=every("runs"),
         choice=DATASET + "/choice.npz",
+        nulls=every("nulls"),
+        stability=stability_file,
+        matrices=every("distances", ".npy"),
         records=every("distances"),
         sections=every("parts"),
     output:

@@ -1,7 +1,7 @@
 """The keys that every kind of dataset has."""
 
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
+from typing import Annotated, Any, ClassVar, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
@@ -10,6 +10,7 @@ from analysis_lib.data.cases import WeightType
 from analysis_lib.data.numbers import Decimal
 from analysis_lib.study.config.base import Model, Name, Names, OneOrMore
 from analysis_lib.study.config.methods import Variant, method_type, named_apart, variants
+from analysis_lib.study.config.validation import Validation, ValidationOrOff
 
 MOST_CLUSTERS = 200
 K = Annotated[int, Field(ge=2, le=MOST_CLUSTERS)]
@@ -95,8 +96,14 @@ class Dataset(Model):
     """The numbers of clusters to try; by default from 2 to 10."""
     choose: Choose = Field(default_factory=Choose)
     """The solution to keep, and its clusters' names."""
-    validation: Literal[False] = False
-    """Whether to test the typology against data without types."""
+    validation: ValidationOrOff = Field(default_factory=Validation)
+    """How to test the typology against data without types and by resampling; `false` not to."""
+
+    @model_validator(mode="after")
+    def _nulls_suit_the_kind(self) -> Self:
+        if self.validation:
+            self.validation.check_nulls(vars(self)["kind"])
+        return self
 
     def ks(self) -> list[int]:
         if isinstance(self.k, list):

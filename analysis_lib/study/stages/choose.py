@@ -10,6 +10,8 @@ from analysis_lib.data.sample import Attributes, Sample
 from analysis_lib.distances.space import Space
 from analysis_lib.errors import InputError
 from analysis_lib.study.jobs import Settings, module_of
+from analysis_lib.validation.evidence import Evidence
+from analysis_lib.validation.selection import choose_with_evidence
 
 
 def choose_solution(
@@ -18,6 +20,7 @@ def choose_solution(
     attributes: Attributes | None,
     find_space: Callable[[str], Space],
     settings: Settings,
+    evidence: Evidence | None = None,
 ) -> Choice:
     """Apply the rule to the solutions that the config's `choose` leaves open."""
     candidates = [
@@ -31,7 +34,7 @@ def choose_solution(
         raise InputError(
             f"No solution kept {settings['k']} clusters. Choose another k, or lower min_size."
         )
-    choice = choose(candidates)
+    choice = choose_with_evidence(candidates, evidence) if evidence else choose(candidates)
     solution = replace(choice.solution, names=_names(sample, choice.solution, attributes, settings))
     if solution.is_estimated:
         from analysis_lib.criteria.sampled import sampled_silhouettes

@@ -11,6 +11,7 @@ from analysis_lib.data.csv_output import write_csv
 from analysis_lib.data.sample import Attributes, Sample
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.settings import versions
+from analysis_lib.report.verdict import headline, verdict_sentences
 from analysis_lib.study.jobs import Settings
 
 _KEY = ("distance", "algorithm", "k")
@@ -58,8 +59,10 @@ def _write_memberships(findings: Findings, attributes: Attributes, path: Path) -
         "cluster": _by_input_row(sample, chosen.labels + 1),
         "cluster_name": _by_input_row(sample, np.array(chosen.names, object)[chosen.labels]),
         "silhouette": _by_input_row(sample, chosen.silhouettes),
-        "note": notes.tolist(),
     }
+    if findings.verdict:
+        columns["consistency"] = _by_input_row(sample, findings.consistency)
+    columns["note"] = notes.tolist()
     id_name = "id" if attributes.id_name in columns else attributes.id_name
     write_csv(
         path, [id_name, *columns], zip(attributes.ids.tolist(), *columns.values(), strict=True)
@@ -68,6 +71,28 @@ def _write_memberships(findings: Findings, attributes: Attributes, path: Path) -
 
 def _number(value: float) -> float | None:
     return float(value) if np.isfinite(value) else None
+
+
+def _validation(findings: Findings) -> dict[str, Any] | None:
+    if (verdict := findings.verdict) is None:
+        return None
+    key, evidence, stability = findings.chosen.key, findings.evidence, findings.stability
+    nulls = {
+        name: found[key].silhouette._asdict() | {"p_value": found[key].p_value}
+        for name, found in (evidence.comparisons.items() if evidence else ())
+        if key in found
+    }
+    return {
+        "reading": verdict_sentences(findings),
+        "p_value": verdict.p_value,
+        "nulls": nulls,
+        "draws": evidence and evidence.draws,
+        "sample": evidence and evidence.size,
+        "jaccard": verdict.jaccard,
+        "cluster_jaccards": stability and stability.mean_jaccards.tolist(),
+        "weak_clusters": [cluster + 1 for cluster in verdict.weak],
+        "halves_rand": stability and float(stability.halves.mean()),
+    }
 
 
 def _summary(findings: Findings, attributes: Attributes, settings: Settings) -> dict[str, Any]:
@@ -80,7 +105,9 @@ def _summary(findings: Findings, attributes: Attributes, settings: Settings) -> 
         "zero_weight": int((sample.cases.row_weights == 0).sum()),
         "left_out": {reason: len(rows) for reason, rows in sample.left_out.items()},
         "chosen": dict(zip(_KEY, chosen.key, strict=True)),
-        "verdict": None,
+        "verdict": findings.verdict and findings.verdict.name,
+        "validation": _validation(findings),
+        "headline": headline(findings),
         "structure": structure(chosen.indices["ASWw"]),
         "quality": {name: _number(value) for name, value in chosen.indices.items()},
         "clusters": [

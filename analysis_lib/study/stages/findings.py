@@ -8,10 +8,15 @@ from analysis_lib.distances.space import Space
 from analysis_lib.report.findings import Findings
 from analysis_lib.study.stages.distances import load_space
 from analysis_lib.study.store import load
+from analysis_lib.validation.evidence import Evidence
 
 
 def load_attributes(inputs: Any) -> Attributes | None:
     return load(inputs.attributes[0]) if inputs.get("attributes") else None
+
+
+def load_evidence(inputs: Any) -> Evidence | None:
+    return Evidence.joined([load(path) for path in inputs.nulls]) if inputs.get("nulls") else None
 
 
 def space_finder(sample: Sample, inputs: Any) -> Callable[[str], Space]:
@@ -26,7 +31,15 @@ def space_finder(sample: Sample, inputs: Any) -> Callable[[str], Space]:
 
 
 def load_findings(inputs: Any) -> Findings:
-    """Read the sample, the runs and the choice, and the attributes if the job has them."""
+    """Read the sample, the runs and the choice, and whatever else the job has."""
     sample, runs = load(inputs.sample), [load(path) for path in inputs.runs]
-    choice = load(inputs.choice)
-    return Findings(sample, runs, choice, load_attributes(inputs), space_finder(sample, inputs))
+    return Findings(
+        sample,
+        runs,
+        load(inputs.choice),
+        load_attributes(inputs),
+        space_finder(sample, inputs),
+        load_evidence(inputs),
+        load(inputs.stability[0]) if inputs.get("stability") else None,
+        is_validated=bool(inputs.get("stability")),
+    )

@@ -4,12 +4,12 @@ import json
 from pathlib import Path
 from typing import Any
 
-from analysis_lib.criteria.choice import structure
 from analysis_lib.data.csv_output import write_csv
 from analysis_lib.report.blocks import Figure, Portraits, Section, Table, walk
 from analysis_lib.report.conclusion import conclusion
 from analysis_lib.report.data import data_section
 from analysis_lib.report.findings import Findings
+from analysis_lib.report.methods import methods_section
 from analysis_lib.report.pages import joined, report_page
 from analysis_lib.report.settings import settings_section
 from analysis_lib.study.jobs import Settings, replacing
@@ -25,17 +25,17 @@ def write_report(
     page: Path,
 ) -> None:
     """Add the sections that every report has to those of the parts, and write it all."""
-    config, chosen = settings["config"], findings.chosen
+    config, fitted = settings["config"], [record["fitted"] for record in records]
     portraits = next((block for block in walk(parts) if isinstance(block, Portraits)), None)
     sections = joined(
         [
             conclusion(findings, portraits, config["choose"]),
             data_section(findings, config),
             *parts,
-            settings_section(findings, settings, [record["fitted"] for record in records]),
+            methods_section(findings, settings, fitted),
+            settings_section(findings, settings, fitted),
         ]
     )
-    sections[0].title = f"{chosen.k} clusters, with {structure(chosen.indices['ASWw'])} structure"
     _write_files(sections, page.parent)
     heading = {key: settings[key] for key in ("title", "dataset")}
     html = report_page(sections, heading | {"description": config["description"]})

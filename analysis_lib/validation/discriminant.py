@@ -1,0 +1,64 @@
+"""Whether a linear rule, fitted without a case, puts it back in its cluster."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from analysis_lib.arrays import Floats, Indices, ratio
+from analysis_lib.data.cases import checked_weights
+from analysis_lib.data.points import checked_coordinates
+from analysis_lib.errors import InputError
+
+_RIDGE = 1e-11  # keeps a direction in which no cluster varies, which is the best of all
+
+
+@dataclass(frozen=True, eq=False)
+class Reclassification:
+    """Classes are numbered from 0, in the order of their labels."""
+
+    fitted: Indices
+    """Each row's class by the rule fitted to all rows, which flatters."""
+    predicted: Indices
+    """Each row's class by the rule fitted to the others."""
+    posteriors: Floats
+    """(rows, classes), by the rule fitted to the others."""
+    accuracy: float
+    """The share of the weight that is predicted to be in its own class."""
+
+
+def discriminant_check(
+    points: ArrayLike, labels: ArrayLike, weights: ArrayLike | None = None
+) -> Reclassification:
+    """Reclassify each row by linear discriminant analysis, with equal priors, leaving it out.
+
+    Each row is one case, and `weights` are sampling weights.
+    """
+    rows = checked_coordinates(points, "row")
+    if np.shape(labels) != (len(rows),):
+        raise InputError(f"There are {np.size(labels):,} labels for {len(rows):,} rows.", "labels")
+    own, masses = np.unique(labels, return_inverse=True)[1], checked_weights(weights, len(rows))
+    masses = masses / masses[masses > 0].mean()
+    members = np.eye(own.max() + 1)[own].T * masses
+    sizes, rows = members.sum(axis=1), ratio(rows - rows.mean(axis=0), rows.std(axis=0), 0)
+    centres = ratio(members @ rows, sizes[:, None], undefined=0)
+    residuals = rows - centres[own]
+    values, vectors = np.linalg.eigh((residuals.T * masses) @ residuals)
+    whiten = vectors / np.sqrt(np.abs(values) + _RIDGE * len(rows))
+    rows, centres, residuals = rows @ whiten, centres @ whiten, residuals @ whiten
+    squares = np.column_stack([((rows - centre) ** 2).sum(axis=1) for centre in centres])
+    squares[:, sizes == 0] = np.inf
+
+    # Leaving a row out moves its own centre, and changes the pooled scatter by one outer product.
+    everyone, others = np.arange(len(rows)), sizes[own] - masses
+    stretch = ratio(sizes[own], np.where(others > 1e-9, others, 0), undefined=0)
+    along = (residuals * rows).sum(axis=1, keepdims=True) - residuals @ centres.T
+    lift = masses * stretch / np.maximum(1 - masses * stretch * squares[everyone, own], _RIDGE)
+    without = squares + lift[:, None] * along**2
+    without[everyone, own] = np.where(stretch > 0, without[everyone, own] * stretch**2, np.inf)
+    without *= np.maximum(masses.sum() - masses - len(sizes), 1)[:, None]
+    without = without.clip(max=np.finfo(float).max)
+    odds, predicted = np.exp((without.min(axis=1, keepdims=True) - without) / 2), without.argmin(1)
+    accuracy = float(np.average(predicted == own, weights=masses))
+    posteriors = odds / odds.sum(axis=1, keepdims=True)
+    return Reclassification(squares.argmin(axis=1), predicted, posteriors, accuracy)

@@ -1,0 +1,26 @@
+"""Which solution to keep, once data without types have shown what chance can do."""
+
+from collections.abc import Sequence
+
+from analysis_lib.criteria.choice import MARGIN, Choice, choose, is_eligible
+from analysis_lib.criteria.solutions import Solution
+from analysis_lib.validation.evidence import Evidence
+
+
+def choose_with_evidence(candidates: Sequence[Solution], evidence: Evidence) -> Choice:
+    """Among the eligible solutions that beat the null models, keep the one that beats them most.
+
+    The silhouette favours a few broad groups over the types within them, so a finer solution is
+    preferred whenever all its clusters are clear-cut. If nothing beats the null models, the
+    silhouette alone decides.
+    """
+    pool = [each for each in candidates if is_eligible(each) and evidence.is_separated(each.key)]
+    if not pool:
+        return choose(candidates)
+    pool.sort(key=lambda each: -round(evidence.excess(each.key), 9))
+    least = evidence.excess(pool[0].key) - MARGIN
+    best = min((each for each in pool if evidence.excess(each.key) >= least), key=lambda x: x.k)
+    finer = [each for each in pool if each.k > best.k and evidence.is_clear_cut(each.key)]
+    kept = max(finer, key=lambda each: each.k, default=best)
+    widest = max(each.indices["ASWw"] for each in pool)
+    return Choice(kept, len(candidates), widest, "gap" if finer else "excess")

@@ -1,0 +1,52 @@
+"""How often the verdict is right, on seeded datasets with and without types.
+
+`TYPOLOGIA_DATASETS` lowers the number of datasets of each kind from 40.
+"""
+
+import os
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing import get_context
+from unittest.mock import patch
+
+import numpy as np
+
+from benchmarks.harness import Bench
+from benchmarks.planted import WITH_TYPES, WITHOUT_TYPES, outcome, settings_for
+
+ROWS, SEED = 300, 2027
+WIDE_DRAWS = 19  # the fewest that a study may ask for; the test has the same level with any number
+_ONE_THREAD = dict.fromkeys(("NUMBA_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"), "1")
+
+
+def run(bench: Bench) -> None:
+    numbers = range(int(os.environ.get("TYPOLOGIA_DATASETS", 40)))
+
+    def report(work: str, hits: tuple[bool, ...], sign: str, target: float) -> None:
+        share = sum(hits) / len(hits)
+        met = share <= target if sign == "≤" else share >= target
+        bench.row(work, f"{sum(hits)} of {len(hits)}", "", "", f"{sign} {target:.0%}", met)
+
+    with patch.dict(os.environ, _ONE_THREAD), ProcessPoolExecutor(2, get_context("spawn")) as pool:
+        for name in WITHOUT_TYPES:
+            default, wide = zip(*pool.map(partial(_without_types, name), numbers), strict=True)
+            report(f"Called distinct: {name}", default, "≤", 0.1)
+            report(f"Called distinct: {name}, 45 solutions tried", wide, "≤", 0.1)
+        for name in WITH_TYPES:
+            distinct, right = zip(*pool.map(partial(_with_types, name), numbers), strict=True)
+            report(f"Called distinct: planted types, {name}", distinct, "≥", 0.95)
+            report(f"The right k: planted types, {name}", right, "≥", 0.9)
+
+
+def _without_types(name: str, number: int) -> tuple[bool, bool]:
+    data = WITHOUT_TYPES[name](np.random.default_rng([SEED, number, *name.encode()]), ROWS)
+    default = settings_for(data, seed=number)
+    wide = settings_for(data, wide=True, seed=number, draws=WIDE_DRAWS)
+    return outcome(data, default).is_distinct, outcome(data, wide).is_distinct
+
+
+def _with_types(name: str, number: int) -> tuple[bool, bool]:
+    k = 3 + number % 5
+    data = WITH_TYPES[name](np.random.default_rng([SEED, number, *name.encode()]), ROWS, k)
+    found = outcome(data, settings_for(data, seed=number))
+    return found.is_distinct, found.k == k

@@ -1,0 +1,142 @@
+"""The verdict on data with and without types, in memory and through the command."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import analysis_lib as al
+from analysis_lib.criteria.judge import judge
+from analysis_lib.study.plan import plan_study
+from analysis_lib.study.stages.validate import draw_nulls, resample, road_of
+from analysis_lib.validation.evidence import Evidence
+from benchmarks.planted import WITH_TYPES, WITHOUT_TYPES, outcome, settings_for
+
+from studies import Results, careers, problems_of, run_study, write_study
+from tabular import blobs
+
+QUICK = {"draws": 19, "resamples": 10}
+
+
+def test_data_without_types_are_rarely_called_distinct():
+    datasets = [
+        make(np.random.default_rng(n), 200) for make in WITHOUT_TYPES.values() for n in (1, 2)
+    ]
+    found = [outcome(data, settings_for(data, wide=True, **QUICK)) for data in datasets]
+    assert sum(each.is_distinct for each in found) <= 1
+
+
+@pytest.mark.parametrize("k", [3, 6])
+@pytest.mark.parametrize("name", WITH_TYPES)
+def test_planted_types_are_distinct_and_counted(name, k):
+    data = WITH_TYPES[name](np.random.default_rng(k), 300, k)
+    assert outcome(data, settings_for(data, **QUICK)) == (True, k)
+
+
+def test_four_types_in_two_far_pairs_are_four():
+    centres = np.array([[0, 0, 0], [0, 6, 0], [40, 40, 0], [40, 40, 6]]).repeat(60, axis=0)
+    data = al.Table.from_frame(centres + np.random.default_rng(0).normal(size=centres.shape))
+    settings = settings_for(data, **QUICK)
+    settings["sweep"]["euclidean"]["options"] = {}
+    distances = al.table_distances(data.numbers, "euclidean")
+    widths = al.quality_range(distances, [al.hierarchical(distances).cut(k) for k in (2, 4)]).ASWw
+    assert widths[2] > widths[4] + 0.15
+    assert outcome(data, settings) == (True, 4)
+
+
+def everything(data, **changes):
+    settings = settings_for(data, ks=[2, 3], sample=50, **QUICK) | changes
+    name = next(iter(settings["sweep"]))
+    road = road_of(data, name, settings)
+    space = road.space(data)
+    chosen = judge(space, road.algorithms["ward"](space, [3]), name, "ward").solutions[0]
+    evidence, stability = draw_nulls(data, settings), resample(data, chosen, settings)
+    found = evidence.observed, *evidence.nulls.values(), stability.jaccards, stability.halves
+    return np.concatenate([each.ravel() for each in (*found, stability.orders)])
+
+
+@pytest.mark.parametrize("kind", ["sequences", "table"])
+def test_row_order_copies_and_the_scale_of_weights_change_nothing(kind):
+    random = np.random.default_rng(5)
+    frame, make = careers(70).loc[:, "m1":], al.Sequences.from_wide
+    if kind == "table":
+        frame, make = pd.DataFrame(blobs(70)[0]), al.Table.from_frame
+        frame["answer"] = random.choice(list("abc"), 70)
+        frame.iloc[:5, 0] = np.nan
+    counts, weights, order = random.integers(4, size=70), random.random(70), random.permutation(70)
+    copies = frame.iloc[random.permutation(np.arange(70).repeat(counts))]
+    np.testing.assert_allclose(
+        everything(make(frame, counts)), everything(make(copies, weight_type="sampling")), 1e-8
+    )
+    np.testing.assert_allclose(
+        everything(make(frame, weights)),
+        everything(make(frame.iloc[order], 1000 * weights[order])),
+        1e-8,
+    )
+
+
+def test_sharing_the_draws_among_jobs_changes_nothing():
+    data = al.Table.from_frame(blobs(90)[0])
+    settings = settings_for(data, ks=[2, 3], sample=50, **QUICK)
+    parts = Evidence.joined([draw_nulls(data, settings | {"part": [n, 7]}) for n in range(7)])
+    key = "euclidean", "ward", 3
+    for name, whole in draw_nulls(data, settings).decisive(key).items():
+        assert np.hstack(parts.decisive(key)[name]) == pytest.approx(np.hstack(whole))
+
+
+def test_ties_show_on_a_grid_and_nowhere_else():
+    def worst(points):
+        data = al.Table.from_frame(points)
+        road = road_of(data, "gower", settings := settings_for(data, wide=True, **QUICK))
+        space = road.space(data)
+        chosen = judge(space, road.algorithms["ward"](space, [3]), "gower", "ward").solutions[0]
+        return resample(data, chosen, settings).orders.min()
+
+    grid = np.indices((9, 9)).reshape(2, -1).T
+    assert worst(grid) < 0.9
+    assert worst(grid + np.random.default_rng(0).normal(0, 0.1, grid.shape)) == pytest.approx(1)
+
+
+def test_choosing_another_solution_draws_no_null_again(tmp_path):
+    before = plan_study(write_study(tmp_path, validation=True), None).jobs
+    after = plan_study(write_study(tmp_path, validation=True, choose={"k": 3}), None).jobs
+    assert "nulls/data/1" in before
+    assert {job.split("/")[0] for job in before if before[job] != after[job]} == {
+        "choose",
+        "report",
+    }
+
+
+@pytest.mark.parametrize(
+    ("validation", "expected"),
+    [({"nulls": ["duraton"]}, 'Did you mean "duration"?'), ({"draws": 5}, "19")],
+)
+def test_faulty_validation_is_explained(tmp_path, validation, expected):
+    assert expected in problems_of(write_study(tmp_path, validation=validation))
+
+
+@pytest.mark.workflow
+def test_the_verdict_opens_the_example(example):
+    output, said = example
+    results = Results(output / "careers")
+    assert results.summary["verdict"] == "distinct"
+    assert "Verdict: distinct." in said
+    assert results.report.index("Verdict: distinct.") < results.report.index("<table")
+    assert "Hennig, C. (2007)" in results.report
+    assert "Gower" not in results.report
+    assert results.memberships.consistency.between(0, 1).all()
+
+
+@pytest.mark.workflow
+def test_a_matrix_and_a_given_partition_are_never_distinct(tmp_path):
+    places = np.r_[0:8, 100:108]
+    frame = pd.DataFrame(np.abs(places[:, None] - places)).assign(own=list("ab") * 8)
+    keys = {"kind": "distances", "algorithms": ["pam", {"method": "given", "column": "own"}]}
+    found = run_study(write_study(tmp_path, frame, validation=QUICK, **keys)).summary
+    assert (found["verdict"], found["validation"]["jaccard"]) == ("descriptive", pytest.approx(1))
+    keys["choose"] = {"algorithm": "given"}
+    given = run_study(write_study(tmp_path, frame, validation=QUICK, **keys))
+    assert (given.summary["verdict"], given.summary["validation"]["jaccard"]) == (
+        "unreliable",
+        None,
+    )
+    assert "its stability is unknown" in given.report
