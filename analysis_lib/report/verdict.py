@@ -66,7 +66,8 @@ def _claim(verdict: Verdict) -> str:
     if verdict.name == "distinct":
         return (
             "The clusters are better separated than in data without types, and they come back when "
-            "the cases are resampled. They may be presented as types that exist in these data."
+            f"the cases are resampled. {'The stable ones' if verdict.weak else 'They'} may be "
+            "presented as types that exist in these data."
         )
     if verdict.name == "unreliable":
         return (

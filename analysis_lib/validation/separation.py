@@ -15,10 +15,10 @@ WIDEST_GAP = 20.0
 def separation(distances: Distances, partitions: Sequence[Indices]) -> Floats:
     """Return (partitions, 2): the ASWw, and the gap between the two closest clusters.
 
-    The cases of two clusters are ranged by how much nearer they are to one than to the other.
-    The gap is the distance between the clusters' means on that line, in standard deviations. One
-    normal population cut in two gives 2.7 and a uniform one 3.5, whatever the dimension.
-    Weights should have a mean of 1.
+    The cases of two clusters are ranged by how much nearer they are to one than to the other, in
+    mean squared distance. The gap is the distance between the clusters' means on that line, in
+    standard deviations. One normal population cut in two gives 2.7 and a uniform one 3.5, whatever
+    the dimension. Weights should have a mean of 1.
     """
     cells = Cells.of(distances.cases, partitions)
     everyone, masses = np.arange(len(cells.cases)), cells.weights / cells.weights.sum()
@@ -32,8 +32,7 @@ def separation(distances: Distances, partitions: Sequence[Indices]) -> Floats:
         means[labels, everyone] = np.inf
         nearest = means.min(axis=0)
         scores[at, 0] = masses @ ratio(nearest - own, np.maximum(nearest, own), undefined=0)
-        table = sums.squared if distances.euclidean else sums.plain
-        scores[at, 1] = _narrowest_gap(table[:, cells.cases], labels, cells.weights, sizes)
+        scores[at, 1] = _narrowest_gap(sums.squared[:, cells.cases], labels, cells.weights, sizes)
     return scores
 
 

@@ -61,6 +61,6 @@ def verdict_on(
     jaccards = stability.mean_jaccards
     mean, weak = float(solution.shares @ jaccards), np.flatnonzero(jaccards < STABLE).tolist()
     found = p_value, is_separated, mean, weak
-    if is_separated and mean >= STABLE and jaccards.min() >= DOUBTFUL:
+    if is_separated and mean >= STABLE:
         return Verdict("distinct", *found)
     return Verdict("descriptive" if mean >= DOUBTFUL else "unreliable", *found)

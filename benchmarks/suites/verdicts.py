@@ -15,7 +15,7 @@ from benchmarks.harness import Bench
 from benchmarks.planted import WITH_TYPES, WITHOUT_TYPES, outcome, settings_for
 
 ROWS, SEED = 300, 2027
-WIDE_DRAWS = 19  # the fewest that a study may ask for; the test has the same level with any number
+DRAWS, WIDE_DRAWS = 39, 19  # without types; the test has the same level as with the default 99
 _ONE_THREAD = dict.fromkeys(("NUMBA_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"), "1")
 
 
@@ -40,7 +40,7 @@ def run(bench: Bench) -> None:
 
 def _without_types(name: str, number: int) -> tuple[bool, bool]:
     data = WITHOUT_TYPES[name](np.random.default_rng([SEED, number, *name.encode()]), ROWS)
-    default = settings_for(data, seed=number)
+    default = settings_for(data, seed=number, draws=DRAWS)
     wide = settings_for(data, wide=True, seed=number, draws=WIDE_DRAWS)
     return outcome(data, default).is_distinct, outcome(data, wide).is_distinct
 
