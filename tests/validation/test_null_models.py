@@ -109,7 +109,7 @@ def test_the_box_is_flat_and_has_the_observed_covariances():
 
 def test_independent_counts_keep_both_margins():
     counts = np.array([[900, 0, 100], [0, 1500, 500]])
-    drawn = draw("independence", al.Table.with_types(counts, "012")).numbers
+    drawn = draw("independence", al.Table.with_types(counts, list("012"))).numbers
     assert drawn.sum(axis=0).tolist() == [900, 1500, 600]
     assert drawn.sum(axis=1).tolist() == [1000, 2000]
     assert drawn[0] == pytest.approx([300, 500, 200], abs=45)
