@@ -35,7 +35,7 @@ def curves_plot(
     legend: list = [
         Line2D([], [], **each) for each in styles + [others] * (len(curves) > _MOST_NAMED)
     ]
-    shade: dict = {"color": MUTED, "alpha": 0.25, "linewidth": 0, "label": "without types"}
+    shade: dict = {"color": MUTED, "alpha": 0.25, "linewidth": 0, "label": "no types"}
     canvas, axes = new_plot(SMALL, 2.35, title, legend=legend + [Patch(**shade)] * bool(null))
     if null:
         ks, low, high = null
@@ -58,7 +58,7 @@ def curves_plot(
 @house_style
 def silhouette_plot(labels: np.ndarray, silhouettes: Floats, weights: Floats) -> Canvas:
     """Draw every case's silhouette, by cluster, each case as wide as its weight."""
-    canvas, axes = new_plot(WIDE, 2.2)
+    canvas, axes = new_plot(WIDE, 2.2, margins=(0.65, 0.42, 0.15))
     sizes = 100 * np.bincount(labels, weights) / weights.sum()
     starts = np.cumsum(sizes + 0.6) - sizes
     for cluster, colour in enumerate(group_colours(len(sizes))):

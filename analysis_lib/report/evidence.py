@@ -60,7 +60,7 @@ def _against_nulls(evidence: Evidence, key: Key) -> list[Any]:
     if evidence.is_sampled:
         method += f" Both the band and the curve come from samples of {evidence.size:,} cases."
     figures = [
-        _figure(evidence, x, key, "silhouette", f"Silhouette and the {x} null") for x in found
+        _figure(evidence, x, key, "silhouette", f"Silhouette (null model: {x})") for x in found
     ]
     hardest = max(evidence.deciding, key=lambda name: found[name].gap.high)
     figures.append(_figure(evidence, hardest, key, "gap", "Gap between the two closest clusters"))
@@ -68,7 +68,7 @@ def _against_nulls(evidence: Evidence, key: Key) -> list[Any]:
     reading = f"The two closest clusters are {gap:.1f} standard deviations apart: " + (
         "there is a clear gap between every two clusters."
         if evidence.is_clear_cut(key)
-        else "they shade into each other, so the border between them is partly a convention. "
+        else "that is no clear gap, so the border between them is partly a convention. "
         f"A clear gap is above both {CLEAR_GAP:g} (the dotted line) and the band."
     )
     chosen = Table(

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from analysis_lib.criteria.choice import SMALLEST_SHARE, is_eligible
 from analysis_lib.errors import listing
 from analysis_lib.report.blocks import Group, Order, Section, Text
@@ -69,8 +71,8 @@ def _costs(options: dict[str, Any]) -> str:
     costs = []
     for key in ("substitution", "indel"):
         value = options.get(key)
-        if isinstance(value, list) and value.count(value[0]) == len(value):
-            value = value[0]
+        if isinstance(value, list) and len(amounts := np.setdiff1d(value, 0)) == 1:
+            value = float(amounts[0])
         if isinstance(value, int | float):
             costs.append(f"{'an' if key == 'indel' else 'a'} {key} cost of {value:.3g}")
         elif value == "trate":

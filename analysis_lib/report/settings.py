@@ -65,7 +65,8 @@ def _described(method: str, options: dict[str, Any]) -> str:
             return "as tabulated" if len(str(value)) > 60 else str(value)
         return f"{value:.6g}" if isinstance(value, float) else str(value)
 
-    return ", ".join([method, *(f"{key} {spelt(value)}" for key, value in options.items())])
+    shown = [f"{key} {spelt(value)}" for key, value in options.items() if key != "estimates"]
+    return ", ".join([method, *shown])
 
 
 def _cost_table(findings: Findings, distance: str, fitted: dict[str, Any]) -> list[Table]:

@@ -101,10 +101,10 @@ def _ties(findings: Findings) -> list[Any]:
         return []
     text = (
         "Where distances are tied or starts are random, the result can depend on the order in "
-        f"which cases are met. {counted(len(orders), 'random order')} "
+        f"which cases are met. Here, {counted(len(orders), 'random order')} "
     )
     if orders.min() > 0.9995:
-        text += "gave the same clusters here."
+        text += "gave the same clusters."
     else:
         text += (
             f"gave clusters that agree with those of the usual order by {orders.mean():.3f} on "

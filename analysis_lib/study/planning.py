@@ -138,7 +138,7 @@ class _DatasetJobs:
             "dataset": self.name,
             "title": self.config.title or self.study.title,
             "kind": self.config.plain("kind")["kind"],
-            "file": Path(self.reading["path"]).name,
+            "file": Path(self.checked.reading["path"]).name,
             "data": self.digest,
         }
 

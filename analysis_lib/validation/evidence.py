@@ -87,9 +87,17 @@ class Evidence:
     def is_separated(self, key: Key) -> bool:
         return (self.p_value(key) or 1) <= LEVEL
 
-    def excess(self, key: Key) -> float:
-        """Return the ASWw beyond that of the hardest deciding model."""
-        return min(each.excess for each in self.decisive(key).values())
+    @cached_property
+    def chance(self) -> dict[tuple[str, int], float]:
+        """By distance and k, the mean ASWw of the best algorithm under the hardest deciding model.
+
+        Algorithms share it, so that none gains from doing badly on data without types.
+        """
+        means: dict[tuple[str, int], float] = {}
+        for name in self.deciding:
+            for (distance, _, k), each in self.comparisons[name].items():
+                means[distance, k] = max(each.silhouette.mean, means.get((distance, k), -1))
+        return means
 
     def is_clear_cut(self, key: Key) -> bool:
         """Whether even the two closest clusters have a real gap between them."""

@@ -17,9 +17,13 @@ def choose_with_evidence(candidates: Sequence[Solution], evidence: Evidence) -> 
     pool = [each for each in candidates if is_eligible(each) and evidence.is_separated(each.key)]
     if not pool:
         return choose(candidates)
-    pool.sort(key=lambda each: -round(evidence.excess(each.key), 9))
-    least = evidence.excess(pool[0].key) - MARGIN
-    best = min((each for each in pool if evidence.excess(each.key) >= least), key=lambda x: x.k)
+
+    def excess(solution: Solution) -> float:
+        return round(solution.indices["ASWw"] - evidence.chance[solution.distance, solution.k], 9)
+
+    pool.sort(key=excess, reverse=True)
+    close = [each for each in pool if excess(each) >= excess(pool[0]) - MARGIN]
+    best = min(close, key=lambda each: each.k)
     finer = [each for each in pool if each.k > best.k and evidence.is_clear_cut(each.key)]
     kept = max(finer, key=lambda each: each.k, default=best)
     widest = max(each.indices["ASWw"] for each in pool)

@@ -24,7 +24,7 @@ def markov(sequences: Sequences) -> Draw:
     """One Markov chain, with the observed first states and transition rates."""
     rows = _Rows(sequences)
     firsts = rows.codes[np.arange(len(rows.codes)), rows.seen.argmax(axis=1)]
-    starts = np.bincount(firsts, rows.weights, rows.n_states)[: rows.n_states]
+    starts = np.bincount(firsts, rows.weights, rows.n_states)[: rows.n_states].astype(np.float64)
     moves = transition_counts(sequences).sum(axis=0)[: rows.n_states, : rows.n_states]
     return lambda random: rows.filled(_chains(starts, moves, rows.codes.shape, random))
 

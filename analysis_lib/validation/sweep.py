@@ -1,6 +1,7 @@
 """How much a typology owes to the choice of a distance and an algorithm."""
 
 from collections.abc import Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -42,7 +43,7 @@ def rivals_of(chosen: Solution, solutions: Sequence[Solution], weights: Floats) 
 def rand_matrix(solutions: Sequence[Solution], weights: Floats) -> Floats:
     """Return the adjusted Rand index between every two solutions."""
     matrix = np.eye(len(solutions))
-    for row, column in zip(*np.triu_indices(len(solutions), 1), strict=True):
+    for row, column in combinations(range(len(solutions)), 2):
         table = overlaps(solutions[row].labels, solutions[column].labels, weights)
         matrix[row, column] = matrix[column, row] = adjusted_rand(table)
     return matrix

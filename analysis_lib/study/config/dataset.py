@@ -96,7 +96,7 @@ class Dataset(Model):
     """The numbers of clusters to try; by default from 2 to 10."""
     choose: Choose = Field(default_factory=Choose)
     """The solution to keep, and its clusters' names."""
-    validation: ValidationOrOff = Field(default_factory=Validation)
+    validation: ValidationOrOff = Field(default_factory=Validation.model_construct)
     """How to test the typology against data without types and by resampling; `false` not to."""
 
     @model_validator(mode="after")

@@ -1,0 +1,100 @@
+"""Validation and its part of the report on awkward data of every kind, from config to page."""
+
+import re
+from dataclasses import replace
+from importlib import import_module
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import analysis_lib as al
+from analysis_lib.criteria.judge import judge
+from analysis_lib.report.conclusion import conclusion
+from analysis_lib.report.findings import Findings
+from analysis_lib.report.pages import report_page
+from analysis_lib.report.validation import sections
+from analysis_lib.study.check import check_study
+from analysis_lib.study.stages.validate import draw_nulls, resample, road_of
+from analysis_lib.study.validation_jobs import null_jobs, stability_job
+from analysis_lib.validation.evidence import Evidence
+from analysis_lib.validation.selection import choose_with_evidence
+from benchmarks.planted import outcome, paths, settings_for
+
+from studies import write_study
+
+QUICK = {"draws": 19, "resamples": 5}
+TYPES = np.arange(90) % 3
+
+
+def validated(folder, frame, **keys):
+    study = write_study(folder, frame, **({"kind": "table", "validation": QUICK} | keys))
+    checked = check_study(study, {})[1]["data"]
+    reader = import_module(f"{checked.config.home}.read")
+    sample = reader.read_sample(reader.read_rows(checked.reading), checked.reading)
+    settings, runs = stability_job(checked, 1), []
+    for distance in settings["sweep"]:
+        road = road_of(sample.data, distance, settings)
+        space = road.space(sample.data)
+        runs += [
+            judge(space, run(space, checked.ks), distance, x) for x, run in road.algorithms.items()
+        ]
+    evidence = Evidence.joined([draw_nulls(sample.data, x) for x in null_jobs(checked, 1).values()])
+    choice = choose_with_evidence([each for run in runs for each in run.solutions], evidence)
+    stability = resample(sample.data, choice.solution, settings)
+    named = replace(choice.solution, names=tuple("ABCD"[: choice.solution.k]))
+    choice = replace(choice, solution=named)
+    findings = Findings(sample, runs, choice, None, None, evidence, stability, is_validated=True)
+    heading = dict.fromkeys(("title", "dataset", "description"), "")
+    page = report_page([conclusion(findings, None, {}), *sections(findings, {})], heading)
+    (folder / "report.html").write_text(page, encoding="utf-8")
+    assert not re.search(r"\b(nan|None)\b", page[page.index("<main>") : page.index("</main>")])
+    return findings
+
+
+def mixed():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(8 * np.eye(3)[TYPES] + random.normal(size=(90, 3)), columns=list("xyz"))
+    frame["answer"], frame["constant"] = np.array(list("abc"))[TYPES], 1
+    frame["aside"], frame["weight"] = random.choice(list("uv"), 90), random.uniform(0.5, 2, 90)
+    frame.loc[:3, "x"], frame.loc[4, "answer"], frame.loc[6, "weight"] = np.nan, None, 0
+    return frame
+
+
+def test_a_mixed_table_with_gaps_and_supplementary_columns(tmp_path):
+    keys = {"columns": {"from": "x", "to": "constant"}, "supplementary": ["aside"]}
+    keys |= {"distances": {"axes": "euclidean", "gower": "gower"}, "weights": "weight"}
+    keys["validation"] = QUICK | {"nulls": ["uniform"], "sample": 70}
+    found = validated(tmp_path, mixed(), **keys)
+    assert (found.verdict.name, found.chosen.k) == ("distinct", 3)
+    assert (found.evidence.deciding, found.evidence.size) == (["unimodal"], 70)
+
+
+def test_given_centres_and_a_single_solution(tmp_path):
+    kmeans = {"method": "kmeans", "centres": [[0, 0], [8, 0], [0, 8]], "min_size": 5}
+    found = validated(tmp_path, mixed(), columns=["y", "z"], algorithms=[kmeans], k=2)
+    assert (found.verdict.name, found.chosen.k) == ("distinct", 3)
+    assert np.nanmin(found.stability.reclassified) == np.nanmin(found.consistency) == 1
+
+
+@pytest.mark.parametrize("link", [0, 3])
+def test_a_count_table_is_distinct_only_if_its_rows_fall_into_types(tmp_path, link):
+    means = 20 * (1 + link * (TYPES[:15, None] == TYPES[:6]))
+    frame = pd.DataFrame(np.random.default_rng(1).poisson(means), columns=list("abcdef"))
+    found = validated(tmp_path, frame, kind="contingency", columns=list("abcdef"))
+    assert (found.verdict.name == "distinct") == bool(link)
+
+
+def test_three_rows_are_too_few_to_be_distinct(tmp_path):
+    found = validated(tmp_path, pd.DataFrame({"x": [0, 1, 9], "y": [2, 1, 7]}), columns=["x", "y"])
+    assert found.verdict.name != "distinct"
+
+
+def test_ragged_channels_with_gaps():
+    random = np.random.default_rng(2)
+    work = paths(random, 90, 3)
+    work = work.codes[work.cases.of_row].astype(object)
+    family = (np.arange(36) > random.integers(15, 20, (90, 1))).astype(int).astype(object)
+    work[::4, 33:], family[::4, 33:], family[::7, 5] = None, None, None
+    data = al.Sequences.from_channels({"work": work, "family": family})
+    assert outcome(data, settings_for(data, ks=[2, 3, 4], **QUICK)) == (True, 3)
