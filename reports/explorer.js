@@ -2,6 +2,7 @@
 // Shows the clusters of any solution. Users' text only ever goes in through textContent.
 (() => {
   const root = document.getElementById("explorer");
+  if (!root) return;
   const study = JSON.parse(root.querySelector("script").textContent);
   const menus = [...root.querySelectorAll("select")];
 

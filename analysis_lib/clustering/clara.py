@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis_lib.arrays import Floats, Indices, first_minimum
-from analysis_lib.clustering.agreement import adjusted_rand
+from analysis_lib.clustering.agreement import adjusted_rand, overlaps
 from analysis_lib.clustering.partitions import Partitions
 from analysis_lib.compute.threads import in_parallel
 from analysis_lib.distances.space import Space
@@ -76,7 +76,12 @@ def best_of_samples(space: Space, drawn: list[list[Indices]], size: int, seed: i
         blocks = [ticks[np.searchsorted(candidates, medoids)] for medoids in rivals]
         means.append(np.array([each.min(axis=0) @ weights for each in blocks]) / weights.sum())
         labels, best = [each.argmin(axis=0) for each in blocks], first_minimum(means[-1])
-        rands.append([adjusted_rand(labels[best], other, weights) for other in labels])
+        rands.append(
+            [
+                adjusted_rand(overlaps(labels[best], other, weights / weights.mean()))
+                for other in labels
+            ]
+        )
         winners.append(rivals[best])
 
     kept = np.unique(np.concatenate(winners))

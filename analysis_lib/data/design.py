@@ -99,18 +99,11 @@ class SampleDesign:
             return None
         return np.prod([1 / each.fractions[each.group_of_row] for each in self.stages], axis=0)
 
-    def resample(self, random: np.random.Generator) -> Floats:
-        """Return the factor of each row's weight in a bootstrap sample (Rao and Wu 1988).
-
-        Each stratum of m primary units gives m - 1 of them, whole and with replacement.
-        """
+    def strata_and_units(self, rows: Indices) -> tuple[Indices, Indices | None]:
+        """Return some rows' strata and, unless each row was drawn alone, their primary units."""
         first = self.stages[0]
-        drawn, by_stratum = first.drawn, np.argsort(first.group_of_unit, kind="stable")
-        picks = np.maximum(drawn - 1, 1)
-        strata = np.repeat(np.arange(len(drawn)), picks)
-        picked = by_stratum[(np.cumsum(drawn) - drawn)[strata] + random.integers(drawn[strata])]
-        times = np.bincount(picked, minlength=self.n_units)
-        return (times * (drawn / picks)[first.group_of_unit])[first.unit_of_row]
+        is_clustered = self.n_units < len(first.unit_of_row)
+        return first.group_of_row[rows], first.unit_of_row[rows] if is_clustered else None
 
 
 def crossed_codes(frame: Any, columns: Sequence[str], key: str) -> Indices:

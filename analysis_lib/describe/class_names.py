@@ -58,7 +58,7 @@ def _phrases(
             value = profile.test_values[label]
             gap = ratio(abs(profile.means[label] - profile.mean), profile.deviation, undefined=0)
             if gap >= _LEAST_DEVIATIONS:
-                strength = max(abs(value), _DISTINCTIVE * (gap >= _PLAIN_TO_SEE))
+                strength = max(abs(value), _DISTINCTIVE if gap >= _PLAIN_TO_SEE else 0)
                 found.append(_Trait(strength, f"{'high' if value > 0 else 'low'} {name}"))
         elif profile.counts.size:
             telling = profile.category_in_class[label] - profile.overall >= _LEAST_POINTS

@@ -16,7 +16,8 @@ def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
     runs = [run for run in runs if run.details.rand.shape[1] > 1]
     if not runs:
         return []
-    rows, chosen = [], findings.chosen
+    chosen = findings.chosen
+    rows: list[list[Any]] = []
     for run in runs:
         found = run.details
         for k, means, rand in zip(found.ks, found.mean_distances, found.rand, strict=True):

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from analysis_lib.data.text import file_name
+from analysis_lib.errors import listing
 from analysis_lib.report.blocks import Group, Order, Section, Table, Text
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.wording import span
@@ -32,6 +33,7 @@ def settings_section(
         costs += _cost_table(findings, name, estimated)
     rows.append(["algorithms", "; ".join(_described(*rest) for _, *rest in settings["algorithms"])])
     rows += [["numbers of clusters", ks], ["seed", str(settings["seed"])]]
+    rows.append(["validation", _validation(findings)])
     rows.append(["versions", ", ".join(f"{name} {number}" for name, number in versions().items())])
     blocks = [
         Table("settings", "", {"setting": "", "value": ""}, rows, most_shown=len(rows)),
@@ -46,15 +48,32 @@ def settings_section(
     return Section("settings", "Settings and provenance", Order.SETTINGS, blocks)
 
 
+def _validation(findings: Findings) -> str:
+    done = []
+    if evidence := findings.evidence:
+        models = ", ".join(evidence.nulls)
+        done.append(f"{evidence.draws:,} draws of {evidence.size:,} cases from each of: {models}")
+    if stability := findings.stability:
+        done.append(f"{len(stability.jaccards):,} resamples of at most {stability.size:,} cases")
+    return "; ".join(done) or "none"
+
+
 def _described(method: str, options: dict[str, Any]) -> str:
     def spelt(value: Any) -> str:
-        if isinstance(value, list) and value and value.count(value[0]) == len(value):
+        if isinstance(value, list) and value.count(value[0]) == len(value):
             value = value[0]
-        if isinstance(value, list | dict):
-            return "as tabulated" if len(str(value)) > 60 else str(value)
+        if isinstance(value, dict):
+            return f"({', '.join(listed(value))})"
+        if isinstance(value, list):
+            is_matrix = isinstance(value[0], list)
+            return "as a matrix" if is_matrix else listing(map(spelt, value), 12, quote=False)
         return f"{value:.6g}" if isinstance(value, float) else str(value)
 
-    return ", ".join([method, *(f"{key} {spelt(value)}" for key, value in options.items())])
+    def listed(mapping: dict[str, Any]) -> list[str]:
+        given = {k: x for k, x in mapping.items() if k != "estimates" and x not in (None, [], {})}
+        return [f"{key} {spelt(value)}" for key, value in list(given.items())[:30]]
+
+    return ", ".join([method, *listed(options)])
 
 
 def _cost_table(findings: Findings, distance: str, fitted: dict[str, Any]) -> list[Table]:

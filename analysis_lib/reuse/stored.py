@@ -93,6 +93,7 @@ class StoredTypology(Record):
 def nearest_of(distances: Floats, precedence: list[int]) -> tuple[Indices, Floats]:
     """Return each row's nearest cluster, or -1 where distances are NaN, and its distance."""
     ordered = distances[:, precedence]
+    ordered[ordered < 1e-12 * ordered.max(axis=1, keepdims=True)] = 0  # a prototype itself
     nearest = ordered.min(axis=1)
     places = (ordered <= nearest[:, None] * (1 + 10.0 ** -(_DIGITS + 1))).argmax(axis=1)
     scale = 10.0 ** np.floor(np.log10(np.where(nearest > 0, nearest, 1)))

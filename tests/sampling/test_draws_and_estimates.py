@@ -6,12 +6,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from analysis_lib.data.cases import Cases
 from analysis_lib.data.design import SampleDesign
 from analysis_lib.errors import InputError
 from analysis_lib.sampling.allocation import allocate, quota_table
 from analysis_lib.sampling.draws import draw_sample
 from analysis_lib.sampling.estimates import Estimator
 from analysis_lib.sampling.sizes import margin_of_error, sample_size
+from analysis_lib.validation.resampling import Population
 
 DESIGNS = {
     "simple": {"size": 300},
@@ -86,14 +88,14 @@ def test_a_mean_within_one_unit_has_no_error_to_give():
     assert np.isnan(found.errors).tolist() == [True, False]
 
 
-def test_resampling_keeps_units_whole_and_has_the_designs_variance():
-    frame, random = pupils(300, 20), np.random.default_rng(1)
-    design = SampleDesign.from_frame(frame, "region", "school")
-    factors = np.array([design.resample(random) for _ in range(3000)])
-    assert (pd.DataFrame(factors[:5].T).groupby(frame.school).nunique() == 1).all(axis=None)
-    totals = frame.groupby(["region", "school"]).score.sum().groupby("region")
-    expected = (totals.var() * totals.size()).sum()
-    assert np.var(factors @ frame.score.to_numpy()) == pytest.approx(expected, rel=0.1)
+def test_resamples_for_validation_keep_units_whole_and_within_their_strata():
+    frame = pd.DataFrame({"stratum": np.repeat([0, 1], 12), "unit": np.repeat(np.arange(8), 3)})
+    design = SampleDesign.from_frame(frame, ["stratum"], ["unit"]).strata_and_units(np.arange(24))
+    population = Population(Cases.from_ranks(np.arange(24), None), *design)
+    times = np.bincount(population.resample(100, np.random.default_rng(1)).rows, minlength=24)
+    assert not np.ptp(times.reshape(8, 3), axis=1).any()
+    assert times.reshape(2, 12).sum(axis=1).tolist() == [12, 12]
+    assert times.max() > 1
 
 
 @pytest.mark.parametrize("name", [name for name in DESIGNS if name != "systematic"])

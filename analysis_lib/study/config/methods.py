@@ -16,7 +16,13 @@ from analysis_lib.study.config.base import Model
 from analysis_lib.study.config.problems import Place
 
 MOST_VARIANTS = 1000
-_LIMITS = {"beta": Field(ge=-1, lt=1)}
+_COUNTS = ("starts", "samples", "groups", "classes", "runs", "kernel", "sample")
+_LIMITS = {
+    "beta": Field(ge=-1, lt=1),
+    "size": Field(ge=20),
+    **dict.fromkeys(_COUNTS, Field(ge=1)),
+    **dict.fromkeys(("iterations", "min_size"), Field(ge=0)),
+}
 
 
 class Variant(NamedTuple):

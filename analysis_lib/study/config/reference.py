@@ -85,7 +85,8 @@ def _value(field: Schema) -> str:
         return f"list of {_value(field.get('items', {})) or 'values'}"
     if isinstance(inner := field.get("additionalProperties"), dict):
         return f"mapping to {_value(inner)}"
-    return _WORDS.get(field.get("type", "null"), field.get("type", ""))
+    kind: str = field.get("type", "null")
+    return _WORDS.get(kind, kind)
 
 
 if __name__ == "__main__":

@@ -36,7 +36,7 @@ class TableFactorial(Factorial):
     """By default, `pca` for numbers, `mca` for categories and `famd` for both."""
     standardise: bool = True
     """Whether PCA works on correlations, rather than on covariances."""
-    rare: float = Field(0.02, ge=0, lt=0.5)
+    rare: float = Field(default=0.02, ge=0, lt=0.5)
     """MCA and FAMD pool the answers to a question that hold less than this share."""
     rotation: Literal["varimax", "quartimax", "equamax"] | None = None
     """A rotation that helps to read a PCA; it does not change the clusters."""
