@@ -144,7 +144,7 @@ def _rankings(findings: Findings) -> list[Any]:
         "best-by-index",
         "The three best solutions by each index. R2 and R2sq rise with k whatever the data, "
         "so they pick none.",
-        {"index": "", "rank": "d", "distance": "", "algorithm": "", "k": "d", "value": ",.3f"},
+        {"index": "", "rank": "d", "distance": "", "algorithm": "", "k": "d", "value": "n"},
         rows,
         [place for place, row in enumerate(rows) if tuple(row[2:5]) == chosen.key],
     )
