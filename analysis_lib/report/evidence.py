@@ -8,7 +8,14 @@ from analysis_lib.plots.criteria import Ribbon, curves_plot
 from analysis_lib.plots.stability import jaccard_plot
 from analysis_lib.report.blocks import Figure, Group, Heading, Order, Section, Table, Text
 from analysis_lib.report.findings import Findings
-from analysis_lib.validation.evidence import CLEAR_GAP, LEVEL, Comparison, Evidence, Key
+from analysis_lib.validation.evidence import (
+    CLEAR_GAP,
+    FEWEST_MEMBERS,
+    LEVEL,
+    Comparison,
+    Evidence,
+    Key,
+)
 from analysis_lib.validation.nulls import NULL_MODELS
 from analysis_lib.validation.verdict import DOUBTFUL, STABLE, Stability
 
@@ -57,6 +64,7 @@ def _against_nulls(evidence: Evidence, key: Key) -> list[Any]:
         f"{evidence.draws:,} made-up datasets that resemble these data but hold no types. The grey "
         "band holds nine in ten of their results: real types lie above it."
     )
+    method += "".join(f" The model “{x}” is {NULL_MODELS[x].description}." for x in found)
     if evidence.is_sampled:
         method += f" Both the band and the curve come from samples of {evidence.size:,} cases."
     figures = [
@@ -68,15 +76,16 @@ def _against_nulls(evidence: Evidence, key: Key) -> list[Any]:
     reading = f"The two closest clusters are {gap:.1f} standard deviations apart: " + (
         "there is a clear gap between every two clusters."
         if evidence.is_clear_cut(key)
-        else "that is no clear gap, so the border between them is partly a convention. "
-        f"A clear gap is above both {CLEAR_GAP:g} (the dotted line) and the band."
+        else "that shows no clear gap, so the border between them may be a convention. "
+        f"A clear gap is above both {CLEAR_GAP:g} (the dotted line) and the band, between "
+        f"clusters of {FEWEST_MEMBERS} cases or more."
     )
     chosen = Table(
         "null-models",
-        f"The chosen solution against each null model. To be called distinct it needs a p of at "
+        "The chosen solution against each null model. To be called distinct it needs a p of at "
         f"most {LEVEL} against those in bold; p allows for every solution that was tried.",
-        {"null model": "", "what it draws": ""} | _BAND,
-        [[name, NULL_MODELS[name].description, *_cells(each)] for name, each in found.items()],
+        {"null model": ""} | _BAND,
+        [[name, *_cells(each)] for name, each in found.items()],
         [place for place, name in enumerate(found) if name in evidence.deciding],
     )
     rows: list[list[Any]] = [

@@ -18,6 +18,8 @@ FEWEST_DRAWS = 19
 """With fewer, no p-value reaches the level."""
 CLEAR_GAP = 4.0
 """In standard deviations: more than any one-humped population shows when it is cut in two."""
+FEWEST_MEMBERS = 10
+"""Between smaller clusters, chance alone often leaves such a gap."""
 
 
 class Band(NamedTuple):
@@ -34,6 +36,8 @@ class Comparison(NamedTuple):
 
     silhouette: Band
     gap: Band
+    smallest: Band
+    """The people in the smallest cluster."""
     p_value: float
     """How often the best solution of the whole sweep stands out as much in data without types."""
 
@@ -48,9 +52,9 @@ class Evidence:
 
     keys: list[Key]
     observed: Floats
-    """(samples, solutions, 2)."""
+    """(samples, solutions, 3)."""
     nulls: dict[str, Floats]
-    """By null model, (draws, solutions, 2)."""
+    """By null model, (draws, solutions, 3)."""
     deciding: list[str]
     size: int
     """The people in each sample and in each draw."""
@@ -101,8 +105,12 @@ class Evidence:
 
     def is_clear_cut(self, key: Key) -> bool:
         """Whether even the two closest clusters have a real gap between them."""
-        gaps = [each.gap for each in self.decisive(key).values()]
-        return bool(gaps) and all(gap.observed > max(CLEAR_GAP, gap.high) for gap in gaps)
+        comparisons = self.decisive(key).values()
+        return bool(comparisons) and all(
+            each.gap.observed > max(CLEAR_GAP, each.gap.high)
+            and round(each.smallest.observed) >= FEWEST_MEMBERS
+            for each in comparisons
+        )
 
     def _compared(self, draws: Floats) -> dict[Key, Comparison]:
         """Westfall and Young's max-T test: each draw is judged by its best solution."""
@@ -121,8 +129,8 @@ class Evidence:
         ends = np.nanquantile(draws, [LEVEL, 1 - LEVEL], axis=0)
         bands = np.stack([observed, np.nanmean(draws, axis=0), *ends], axis=-1).tolist()
         return {
-            self.keys[at]: Comparison(Band(*silhouette), Band(*gap), float(p_value))
-            for at, (silhouette, gap), p_value in zip(
+            self.keys[at]: Comparison(Band(*silhouette), Band(*gap), Band(*least), float(p_value))
+            for at, (silhouette, gap, least), p_value in zip(
                 np.flatnonzero(usable), bands, p_values, strict=True
             )
         }

@@ -65,8 +65,8 @@ def null_evidence(
 
     def scores(datasets: Iterable[Any]) -> Floats:
         found = (_separations(each, roads, ks) for each in datasets)
-        rows = [[each.get(key, (np.nan, np.nan)) for key in keys] for each in found]
-        return np.array(rows, np.float64).reshape(len(rows), len(keys), 2)
+        rows = [[each.get(key, [np.nan] * 3) for key in keys] for each in found]
+        return np.array(rows, np.float64).reshape(len(rows), len(keys), 3)
 
     drawn = {}
     for name in dict.fromkeys([*deciding, *nulls]):

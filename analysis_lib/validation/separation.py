@@ -13,7 +13,7 @@ WIDEST_GAP = 20.0
 
 
 def separation(distances: Distances, partitions: Sequence[Indices]) -> Floats:
-    """Return (partitions, 2): the ASWw, and the gap between the two closest clusters.
+    """Return (partitions, 3): the ASWw, the gap between the closest clusters, the least weight.
 
     The cases of two clusters are ranged by how much nearer they are to one than to the other, in
     mean squared distance. The gap is the distance between the clusters' means on that line, in
@@ -22,7 +22,7 @@ def separation(distances: Distances, partitions: Sequence[Indices]) -> Floats:
     """
     cells = Cells.of(distances.cases, partitions)
     everyone, masses = np.arange(len(cells.cases)), cells.weights / cells.weights.sum()
-    scores = np.full((len(partitions), 2), np.nan)
+    scores = np.full((len(partitions), 3), np.nan)
     for at, sums in enumerate(cells.sums(distances)):
         labels, sizes = cells.labels[at], cells.cluster_weights(at)
         if len(sizes) < 2 or not sizes.all():
@@ -33,6 +33,7 @@ def separation(distances: Distances, partitions: Sequence[Indices]) -> Floats:
         nearest = means.min(axis=0)
         scores[at, 0] = masses @ ratio(nearest - own, np.maximum(nearest, own), undefined=0)
         scores[at, 1] = _narrowest_gap(sums.squared[:, cells.cases], labels, cells.weights, sizes)
+        scores[at, 2] = sizes.min()
     return scores
 
 

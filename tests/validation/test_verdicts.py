@@ -21,7 +21,9 @@ def test_data_without_types_are_rarely_called_distinct():
     datasets = [
         make(np.random.default_rng(n), 200) for make in WITHOUT_TYPES.values() for n in (1, 2)
     ]
-    found = [outcome(data, settings_for(data, wide=True, **QUICK)) for data in datasets]
+    found = [
+        outcome(data, settings_for(data, wide=True, ks=[2, 3, 5], **QUICK)) for data in datasets
+    ]
     assert sum(each.is_distinct for each in found) <= 1
 
 

@@ -72,7 +72,9 @@ def _active(data: Any, settings: Settings) -> Any:
 def road_of(data: Any, name: str, settings: Settings) -> Road:
     """Set up a distance and its algorithms. Every refit keeps as many axes as the data did."""
     entry, space = settings["sweep"][name], module_of(settings).space
-    options = {key: value for key, value in entry["options"].items() if key != "supplementary"}
+    options = dict(entry["options"])
+    if "supplementary" in options:
+        options["supplementary"] = [x for x in options["supplementary"] if x in data.columns]
     distance = {"method": entry["method"], "options": options}
     if options.get("factorial"):
         options["factorial"] = options["factorial"] | {"axes": space(data, distance).analysis.axes}
