@@ -7,7 +7,7 @@ sequences <- suppressMessages(seqdef(cases[, columns]))
 om <- list(method = "OM", indel = 1, sm = 2 * (1 - diag(6)))
 d <- suppressMessages(do.call(seqdist, c(list(sequences), om)))
 ward <- as.clustrange(hclust(as.dist(d), "ward.D"), d, ncluster = 10)
-seconds <- system.time(capture.output(suppressMessages(seqnullcqi(
+seconds <- system.time(seqnullcqi(
   sequences, ward, R = as.integer(args[2]), model = "Markov", seqdist.args = om,
-  hclust.method = "ward.D"))))[["elapsed"]]
+  hclust.method = "ward.D"))[["elapsed"]]
 cat("\nseqnullcqi", seconds, "\n")

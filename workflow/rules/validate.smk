@@ -28,6 +28,7 @@ rule stability:
         stability=DATASET + "/stability.npz",
     log:
         LOGS + "/stability.log",
+    priority: 1  # a part of the report waits for it
     params:
         settings=settings_for("stability"),
     script:
