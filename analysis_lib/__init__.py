@@ -52,6 +52,9 @@ _HOMES = {
     "quota_table": "sampling.allocation",
     "draw_sample": "sampling.draws",
     "Estimator": "sampling.estimates",
+    "null_evidence": "validation.reruns",
+    "cluster_stability": "validation.stability",
+    "discriminant_check": "validation.discriminant",
     "Typology": "study.assign",
     "discrepancy_test": "association.discrepancy",
 }

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis_lib.arrays import Floats, Indices
+from analysis_lib.clustering.agreement import overlaps
 from analysis_lib.data.cases import Cases
 
 
@@ -51,6 +52,12 @@ class Tree:
             place = nodes.index(self.n_leaves + step)
             nodes[place : place + 1] = self.merges[step].tolist()
         return nodes
+
+    def main_labels(self, k: int, labels: Indices) -> dict[int, int]:
+        """Return, for each node of the cut into k, the label that most of its weight bears."""
+        nodes, places = np.unique(self.nodes(k), return_inverse=True)
+        heaviest = overlaps(places, labels, self.cases.row_weights).argmax(axis=1)
+        return dict(zip(nodes.tolist(), heaviest.tolist(), strict=True))
 
     def cut(self, k: int) -> Indices:
         """Return the cluster of each row among k, numbered from 0 by decreasing weight."""

@@ -6,7 +6,7 @@ from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
 
-_PLAIN_NUMBER = re.compile(r"[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+_PLAIN_NUMBER = re.compile(r"[+-](\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
 _NEEDS_QUOTES = re.compile(r'[,"\r\n]')
 _NEEDS_CARE = re.compile(r'[,"\r\n=+@-]')
 _ROWS_AT_ONCE = 500

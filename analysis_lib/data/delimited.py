@@ -83,7 +83,10 @@ def _layout(content: bytes, expected: list[str]) -> tuple[str, int]:
         merit, place = likeliest_header(rows, expected)
         # Spaces are everywhere, so they count only if nothing else reveals the expected columns.
         if delimiter != " " or merit[0] >= 2:
-            rank = merit[0], delimiter != " ", merit, len(rows[place]) if rows else 0
+            # Decimal commas also split rows, but not the header, and seldom all rows alike.
+            widths = {len(row) for row in rows if any(row)}
+            is_regular = len(widths) == 1 and widths != {1}
+            rank = merit[0], delimiter != " ", is_regular, merit, len(rows[place]) if rows else 0
             candidates.append((rank, delimiter, place))
     return max(candidates, key=lambda candidate: candidate[0])[1:]
 

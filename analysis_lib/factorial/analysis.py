@@ -38,6 +38,7 @@ class Factorial:
 
     method: ClassVar[str]
     _categories_as_columns: ClassVar[bool] = False
+    _further_axes: ClassVar[int] = 0
 
     eigenvalues: Floats
     """The variance along every axis that has some, whether it is kept or not."""
@@ -136,7 +137,8 @@ class Factorial:
     @property
     def axes(self) -> int:
         """The number of axes kept."""
-        return min(int(self._axes or self.rules.for_clustering), len(self.eigenvalues))
+        wanted = self._axes or self.rules.for_clustering + self._further_axes
+        return min(int(wanted), len(self.eigenvalues))
 
     def keeping(self, axes: int) -> Self:
         """Return the same analysis with another number of axes, without fitting it again."""

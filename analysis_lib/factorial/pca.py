@@ -23,6 +23,7 @@ class PCA(Factorial):
     """A principal component analysis."""
 
     method = "pca"
+    _further_axes = 1  # a minor axis of numbers may hold a small type; one of answers, an answer
 
     @property
     def notes(self) -> list[str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from matplotlib.collections import LineCollection
 
-from analysis_lib.arrays import Floats
+from analysis_lib.arrays import Floats, Indices
 from analysis_lib.clustering.tree import Tree
 from analysis_lib.data.sequences import Sequences
 from analysis_lib.describe.states import state_weights
@@ -33,11 +33,11 @@ class Node:
         return 1 + max((child.depth() for child in self.children), default=0)
 
 
-def last_splits(sequences: Sequences, tree: Tree, k: int, shown: int) -> Node:
-    """Return the top of a tree down to `shown` groups, marking the clusters of the cut into k."""
+def last_splits(sequences: Sequences, tree: Tree, labels: Indices, shown: int) -> Node:
+    """Return the top of a tree down to `shown` groups, marking those of the cut by their label."""
     groups, place = np.unique(tree.nodes(shown), return_inverse=True)
     weights = dict(zip(groups.tolist(), state_weights(sequences, place), strict=True))
-    clusters = dict(zip(tree.nodes(k).tolist(), tree.cut(k).tolist(), strict=True))
+    clusters = tree.main_labels(int(labels.max()) + 1, labels)
     total = tree.cases.weights.sum()
 
     def grow(node: int) -> Node:

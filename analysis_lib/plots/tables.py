@@ -122,9 +122,10 @@ def box_plot(values: Floats, labels: Indices, weights: Floats, title: str) -> Ca
 
 
 @house_style
-def icicle_plot(tree: Tree, k: int, names: Sequence[str]) -> Canvas:
+def icicle_plot(tree: Tree, labels: Indices, names: Sequence[str]) -> Canvas:
     """Draw, for each number of clusters, bars across the rows that are together."""
-    count, colours, labels = tree.n_leaves, group_colours(k), tree.cut(k)
+    count, k = tree.n_leaves, int(labels.max()) + 1
+    colours, owners, cut = group_colours(k), tree.main_labels(k, labels), tree.nodes(k)
     place_of = np.argsort(tree.branches(count))  # of each leaf, from the left
     order = np.argsort(place_of[tree.nodes(count)], kind="stable")
     texts = [shortened(names[row], 22) for row in order]
@@ -136,7 +137,7 @@ def icicle_plot(tree: Tree, k: int, names: Sequence[str]) -> Canvas:
         for start, end in zip(edges[:-1] - 0.36, edges[1:] - 0.64, strict=True):
             top, bottom = level - 0.5, level + 0.53
             bars.append([(start, top), (end, top), (end, bottom), (start, bottom)])
-            fills.append(colours[labels[order[round(start)]]] if level >= k else "#c3cad3")
+            fills.append(colours[owners[cut[order[round(start)]]]] if level >= k else "#c3cad3")
     axes.add_collection(PolyCollection(bars, facecolors=fills, linewidths=0))
     axes.axhline(k, color=INK, lw=0.9, ls=(0, (4, 2)))
     axes.set_xticks(range(len(order)), texts, rotation=90, size=7.5)

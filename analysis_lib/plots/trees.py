@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.collections import LineCollection
 
+from analysis_lib.arrays import Indices
 from analysis_lib.clustering.tree import Tree
 from analysis_lib.plots.canvas import LETTER, WIDE, Canvas, house_style, new_plot, shortened
 from analysis_lib.plots.colours import ACCENT, INK, group_colours
@@ -13,20 +14,22 @@ MOST_BRANCHES = 60
 
 
 @house_style
-def dendrogram_plot(tree: Tree, k: int, title: str = "", names: Sequence[str] = ()) -> Canvas:
-    """Draw the top of a tree with its cut into k. `names`, one per row, label a small tree.
+def dendrogram_plot(tree: Tree, labels: Indices, names: Sequence[str] = ()) -> Canvas:
+    """Draw the top of a tree, coloured by the rows' final `labels` and cut into as many groups.
 
+    `names`, one per row, label a small tree.
     The tree ends in bars as tall as the weight that they hold, so it stays readable at any size.
     """
+    k = int(labels.max()) + 1
     count = min(max(MOST_BRANCHES, k), tree.n_leaves)
-    node_of_row, labels, weights = tree.nodes(count), tree.cut(k), tree.cases.row_weights
+    node_of_row, weights = tree.nodes(count), tree.cases.row_weights
     branches = tree.branches(count)
     first_rows = dict(zip(*np.unique(node_of_row, return_index=True), strict=True))
-    cluster = {node: labels[first_rows[node]] for node in branches}
+    cluster = tree.main_labels(count, labels)
     texts = [shortened(names[first_rows[node]], 22) for node in branches] if len(names) else []
     texts = texts if count == tree.n_leaves else []
     below = 0.35 + LETTER * max(map(len, texts), default=0)
-    canvas, axes = new_plot(WIDE, 3.1 + below, title, (0.65, below, 0.15))
+    canvas, axes = new_plot(WIDE, 3.1 + below, "", (0.65, below, 0.15))
 
     colours, heights = group_colours(k), tree.heights
     spot = {node: (float(place), 0.0) for place, node in enumerate(branches)}
@@ -35,9 +38,10 @@ def dendrogram_plot(tree: Tree, k: int, title: str = "", names: Sequence[str] = 
         first, second = tree.merges[step]
         (x1, y1), (x2, y2), y = spot[first], spot[second], heights[step]
         spot[tree.n_leaves + step] = (x1 + x2) / 2, y
-        cluster[tree.n_leaves + step] = cluster[first]
+        owner = cluster[first] if cluster[first] == cluster[second] else -1
+        cluster[tree.n_leaves + step] = owner
         lines.append([(x1, y1), (x1, y), (x2, y), (x2, y2)])
-        line_colours.append(colours[cluster[first]] if step < tree.n_leaves - k else INK)
+        line_colours.append(colours[owner] if owner >= 0 else INK)
     axes.add_collection(LineCollection(lines, colors=line_colours, linewidths=1.1))
 
     top = heights.max() or 1.0
@@ -57,9 +61,12 @@ def dendrogram_plot(tree: Tree, k: int, title: str = "", names: Sequence[str] = 
         axes.set_xticks(range(count), texts, rotation=90, size=7.5)
     else:
         shares = np.bincount(labels, weights) / weights.sum()
-        widths = np.bincount(owners) / count
-        marks = [f"{n + 1}" + f" ({shares[n]:.0%})" * int(widths[n] > 0.085) for n in range(k)]
-        axes.set_xticks([np.flatnonzero(owners == n).mean() for n in range(k)], marks, color=INK)
+        runs = np.split(np.arange(count), np.flatnonzero(np.diff(owners)) + 1)
+        widest = {owners[run[0]]: run for run in sorted(runs, key=len)}
+        marks = [
+            f"{n + 1}" + f" ({shares[n]:.0%})" * (len(x) > count / 12) for n, x in widest.items()
+        ]
+        axes.set_xticks([run.mean() for run in widest.values()], marks, color=INK)
     axes.set(xlim=(-0.8, count - 0.2), ylim=(-0.17 * top, 1.03 * top), ylabel="Height")
     axes.set_yticks([tick for tick in axes.get_yticks() if 0 <= tick <= 1.03 * top])
     axes.tick_params(axis="x", length=0)

@@ -162,15 +162,16 @@ def _dendrogram(findings: Findings) -> list[Section]:
     )
     if algorithm != chosen.algorithm:
         text += (
-            f" The chosen algorithm, {chosen.algorithm}, builds no tree, so the groups here "
-            "and their numbers need not match the chosen clusters."
+            f" The chosen algorithm, {chosen.algorithm}, builds no tree, so this one’s cut "
+            "need not match the chosen clusters."
         )
     top = f"The top {MOST_BRANCHES} branches" if tree.n_leaves > MOST_BRANCHES else "All branches"
     figure = Figure.of(
         "dendrogram",
-        dendrogram_plot(tree, chosen.k, names=findings.row_names),
+        dendrogram_plot(tree, chosen.labels, findings.row_names),
         f"Dendrogram cut into {chosen.k} clusters",
-        f"{top}, each ending in a bar that shows the weight it holds.",
+        f"{top}, each ending in a bar that shows the weight it holds, "
+        "in the colour of the cluster that most of its cases are in.",
     )
     return [Section("tree", "The tree", Order.TREE, [Text(text), figure])]
 

@@ -134,8 +134,8 @@ def tree_sections(findings: Findings, is_standardised: bool = False) -> list[Sec
         crossed = np.bincount(cells[cases.row_weights > 0], minlength=chosen.k**2)
         if moved := crossed.sum() - crossed.reshape(chosen.k, -1).max(axis=1).sum():
             text = (
-                f"After the cut, {counted(moved, 'row')} moved to a nearer centre. The tree shows "
-                "the groups before that, and may number them differently from the final clusters."
+                f"After the cut, {counted(moved, 'row')} moved to a nearer centre. The branches "
+                "are those of the cut, and their colours those of the final clusters."
             )
             blocks.append(Text(text))
     has_every_merge = tree.n_leaves >= len(cases.weights)
@@ -173,7 +173,9 @@ def _schedule(findings: Findings, algorithm: str, tree: Tree, is_standardised: b
         "Read across at any number of clusters: rows under one bar are together. "
         f"The dashed line is the cut into {k}."
     )
-    icicle = Figure.of("icicle", icicle_plot(tree, k, names), "Icicle plot", caption)
+    icicle = Figure.of(
+        "icicle", icicle_plot(tree, findings.chosen.labels, names), "Icicle plot", caption
+    )
     return [Group("folded", [table, icicle], "Agglomeration schedule and icicle plot")]
 
 

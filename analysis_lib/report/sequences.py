@@ -93,10 +93,11 @@ def _splits(findings: Findings, key: StateKey) -> list[Section]:
     shown = min(max(k + 1, 6), _MOST_GROUPS_IN_TREE, tree.n_leaves)
     figure = Figure.of(
         "splits",
-        branching_plot(last_splits(findings.sample.data, tree, k, shown), key),
+        branching_plot(last_splits(findings.sample.data, tree, findings.chosen.labels, shown), key),
         "The last splits of the tree, with the state distribution of each group",
         "What each split separates: every panel is the state distribution of a group, under its "
-        f"share of the weight. The clusters of the cut into {k} are numbered in bold.",
+        f"share of the weight. In bold are the groups of the cut into {k}, each numbered as the "
+        "cluster that most of its cases are in.",
     )
     return [Section("tree", "The tree", Order.TREE + 1, [figure])]
 

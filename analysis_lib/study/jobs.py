@@ -1,5 +1,6 @@
 """What every job of the workflow does around its work."""
 
+import gc
 import logging
 import os
 import sys
@@ -37,7 +38,7 @@ def replacing(path: Path) -> Iterator[Path]:
 @contextmanager
 def new_file(path: Path) -> Iterator[Path]:
     """Like `replacing`, for a file that the user names: it must not exist yet."""
-    if path.exists():
+    if path.exists() or path.is_symlink():
         raise InputError(f"{path} exists already. Move it, or give another --output.")
     try:
         with replacing(path) as draft:
@@ -65,6 +66,7 @@ def job(snakemake: Any) -> Iterator[tuple[Any, Settings, SimpleNamespace]]:
                     for name, path in snakemake.output.items()
                 }
                 yield snakemake.input, snakemake.params.settings, SimpleNamespace(**outputs)
+            gc.freeze()  # collecting the libraries' objects at exit would take a tenth of a second
         except InputError as error:
             print(error)
             sys.exit(1)

@@ -3,7 +3,6 @@
 import json
 import re
 from argparse import Namespace
-from collections import UserString
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from analysis_lib.data.csv_output import inert, write_csv
-from analysis_lib.data.numbers import is_number
 from analysis_lib.errors import InputError, listing
 from analysis_lib.sampling.allocation import (
     Allocation,
@@ -23,15 +21,13 @@ from analysis_lib.sampling.allocation import (
 )
 from analysis_lib.sampling.draws import Draw, draw_sample
 from analysis_lib.sampling.sizes import margin_of_error, sample_size
-from analysis_lib.study.jobs import replacing
+from analysis_lib.study.jobs import new_file
 
 _MOST_PRINTED = 40
 
 
 def sample(options: Namespace) -> int:
     """Run one of the subcommands of `sample`."""
-    if (output := getattr(options, "output", None)) and (output.exists() or output.is_symlink()):
-        raise InputError(f"{output} exists already. Remove it, or give another --output.")
     tasks = {"size": _size, "margin": _margin, "allocate": _allocate, "quotas": _quotas}
     (tasks | {"draw": _draw})[options.task](options)
     return 0
@@ -161,24 +157,16 @@ def _write_draw(draw: Draw, frame: Any, output: Path) -> list[str]:
         added.append(name)
     more = zip(draw.weights.tolist(), *(each.tolist() for each in draw.populations), strict=True)
     cells = frame.iloc[draw.rows].to_numpy(object)
-    risky = {cell for cell in set(cells.flat) if inert(cell) != cell}
-    # A number such as -1,5 is no formula, and only plain text is given an apostrophe.
-    numbers = {cell: UserString(cell) for cell in risky if is_number(cell)}
-    rows = (
-        [*map(numbers.get, row, row), *own] for row, own in zip(cells.tolist(), more, strict=True)
-    )
+    rows = ([*row, *own] for row, own in zip(cells.tolist(), more, strict=True))
     _write(output, [*frame.columns, *added], rows)
-    if formulas := sorted(risky - set(numbers)):
+    if formulas := sorted(cell for cell in set(cells.flat) if inert(cell) != cell):
         print(f"An apostrophe keeps spreadsheets from running {listing(formulas, 3)} as formulas.")
     return added
 
 
 def _write(output: Path, header: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
-    try:
-        with replacing(output) as draft:
-            write_csv(draft, header, rows)
-    except OSError as error:
-        raise InputError(f"{output} cannot be written: {error.strerror}. Check --output.") from None
+    with new_file(output) as draft:
+        write_csv(draft, header, rows)
 
 
 def _tell_table(header: list[str], rows: Sequence[Any], output: Path | None = None) -> None:

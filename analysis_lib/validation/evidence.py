@@ -16,8 +16,8 @@ SAMPLE_SIZE = 500
 LEVEL = 0.05
 FEWEST_DRAWS = 19
 """With fewer, no p-value reaches the level."""
-CLEAR_GAP = 4.0
-"""In standard deviations: more than any one-humped population shows when it is cut in two."""
+CLEAR_GAP = 3.5
+"""In standard deviations: the most that a one-humped population shows when it is cut in two."""
 FEWEST_MEMBERS = 10
 """Between smaller clusters, chance alone often leaves such a gap."""
 
@@ -59,6 +59,8 @@ class Evidence:
     size: int
     """The people in each sample and in each draw."""
     population: int
+    has_answers: bool = False
+    """Whether some columns take few values, so that a split by one of them leaves a gap."""
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:

@@ -14,6 +14,7 @@ from analysis_lib.validation.evidence import SAMPLE_SIZE, Evidence, Key
 from analysis_lib.validation.nulls import NULL_MODELS, nulls_of
 from analysis_lib.validation.resampling import Population, stream
 from analysis_lib.validation.separation import separation
+from analysis_lib.validation.table_nulls import is_continuous
 
 Clustering = Callable[[Space, list[int]], Partitions]
 _SAMPLES = 5
@@ -74,7 +75,8 @@ def null_evidence(
         numbers = range(part[0], draws, part[1])
         drawn[name] = scores(fits[n % len(fits)](stream(seed, name, n)) for n in numbers)
     observed = scores(samples[part[0] :: part[1]])
-    return Evidence(keys, observed, drawn, deciding, len(samples[0]), population.size)
+    has_answers = kind == "table" and not is_continuous(samples[0])
+    return Evidence(keys, observed, drawn, deciding, len(samples[0]), population.size, has_answers)
 
 
 def _separations(data: Any, roads: Mapping[str, Road], ks: Sequence[int]) -> dict[Key, Floats]:

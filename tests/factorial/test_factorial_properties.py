@@ -220,12 +220,12 @@ def test_parallel_analysis_agrees_with_independent_count_tables():
     assert_close(ca(tables[0]).chance_eigenvalues, np.quantile(draws, 0.95, axis=0), rel=0.25)
 
 
-def test_two_hidden_factors_give_four_axes_by_default():
+def test_two_hidden_factors_give_five_axes_by_default():
     # Two blocks of five variables that correlate at 0.6: eigenvalues 3.4, 3.4, then 0.4.
     correlations = np.kron(np.eye(2), np.full((5, 5), 0.6)) + 0.4 * np.eye(10)
     result = pca_from_correlations(correlations, 300)
     assert result.rules._asdict() == {"kaiser": 2, "elbow": 2, "seventy_percent": 3, "parallel": 2}
-    assert result.axes == 4
+    assert result.axes == 2 + 3
 
 
 def test_the_transition_formulas_of_ca():

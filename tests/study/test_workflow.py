@@ -95,7 +95,9 @@ def jobs_done(study):
     titles = [
         line.split(": ")[-1].rsplit(" ", 2)[0] for line in said.splitlines() if line[:4] == "done"
     ]
-    return {title for title in titles if not title.startswith(("drawing", "writing", "done"))}
+    return {
+        title for title in titles if not title.startswith(("drawing", "writing", "storing", "done"))
+    }
 
 
 def test_only_the_affected_jobs_rerun_and_nobodys_files_are_lost(tmp_path):
@@ -126,9 +128,9 @@ def test_only_the_affected_jobs_rerun_and_nobodys_files_are_lost(tmp_path):
 @pytest.mark.parametrize(
     ("keys", "rules"),
     [
-        ({"title": "Another"}, {"export", "report"}),
+        ({"title": "Another"}, {"export", "report", "typology"}),
         ({"k": [2, 3]}, {"cluster", "report"}),
-        ({"id": None}, {"attributes"}),
+        ({"id": None}, {"attributes", "typology"}),
     ],
 )
 def test_a_key_changes_the_settings_of_its_own_jobs(tmp_path, keys, rules):

@@ -33,6 +33,7 @@ rule stability:
         stability=DATASET + "/stability.npz",
     log:
         LOGS + "/stability.log",
+    priority: 1  # a part of the report waits for it
     threads: planned("stability", "threads")
     resources:
         mem_mb=planned("stability", "mem_mb"),
