@@ -1,24 +1,28 @@
 """CLARA: PAM on many samples (Kaufman and Rousseeuw 1990, chapter 3), with weights.
 
 Samples are drawn from the distinct cases in proportion to their weight. Their medoids compete on
-one larger sample, and the winners then take every case.
+one larger sample. The winners give way to any more central case nearby, and then take every case.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from analysis_lib.arrays import Floats, Indices, first_minimum
+from analysis_lib.arrays import Floats, Indices, Matrix, decreasing_order, first_minimum
 from analysis_lib.clustering.agreement import adjusted_rand, overlaps
 from analysis_lib.clustering.partitions import Partitions
-from analysis_lib.compute.threads import in_parallel
+from analysis_lib.compute.threads import in_parallel, strips
+from analysis_lib.distances.measure import Measure
 from analysis_lib.distances.space import Space
 from analysis_lib.errors import InputError
 
 SAMPLES, SIZE = 20, 1500
 _JURY = 40_000
 """The draws on which the samples' medoids are compared."""
+_NEIGHBOURS = 8192
+_ROUNDS = ((128, 1024), (1024, 128), (4096, 32))
+"""In the search near a medoid: the jurors of each round, and the candidates that it keeps."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,41 +62,76 @@ def sample_medoids(
 
 
 def best_of_samples(space: Space, drawn: list[list[Indices]], size: int, seed: int) -> Partitions:
-    """Keep the best medoids for each k, and give every row to the nearest."""
+    """Keep the best medoids for each k, improve them, and give every row to the nearest."""
     from analysis_lib.clustering.pam import around_medoids
 
-    cases, measure = space.cases, space.measure
-    jury, weights = _draw(cases.weights, _JURY, np.random.default_rng([seed, 0]))
-    candidates = np.unique(np.concatenate([medoids for sample in drawn for medoids in sample]))
-    on_jury = space.of_rows(
-        cases.first_rows[np.r_[jury, candidates]], np.ones(len(jury) + len(candidates))
-    )
-    places = on_jury.cases.of_row
-    ticks = on_jury.measure.to_references(len(on_jury.cases), places[len(jury) :])
-    ticks = np.ascontiguousarray(ticks[places[: len(jury)]].T)
+    cases, measure, random = space.cases, space.measure, np.random.default_rng([seed, 0])
+    jury, weights = _draw(cases.weights, _JURY, random)
+    winners, agreement = _compare(measure, drawn, jury, weights, size)
+    if len(cases.weights) > size:
+        order = random.permutation(len(jury))
+        jury, weights = jury[order], weights[order]
+        winners = [
+            _improved(measure, medoids, ticks[:, : len(cases.weights)], jury, weights)
+            for medoids, ticks in zip(winners, _to_all(space, winners), strict=True)
+        ]
+    fits = [
+        around_medoids(cases, medoids, ticks, measure.unit)
+        for medoids, ticks in zip(winners, _to_all(space, winners), strict=True)
+    ]
+    return Partitions([x.labels for x in fits], [x.medoids for x in fits], details=agreement)
 
+
+def _compare(
+    measure: Measure, drawn: list[list[Indices]], jury: Indices, weights: Floats, size: int
+) -> tuple[list[Indices], SampleAgreement]:
+    """Return, for each k, the medoids that are nearest to the jury, and how the others compare."""
+    candidates = np.unique(np.concatenate([medoids for sample in drawn for medoids in sample]))
+    parts = in_parallel(
+        lambda part: measure.between(jury[part], candidates), strips(len(jury), 4096)
+    )
+    ticks, weights = np.concatenate(parts).T.copy(), weights / weights.mean()
     winners, means, rands = [], [], []
     for rivals in zip(*drawn, strict=True):
         blocks = [ticks[np.searchsorted(candidates, medoids)] for medoids in rivals]
-        means.append(np.array([each.min(axis=0) @ weights for each in blocks]) / weights.sum())
+        means.append(np.array([each.min(axis=0) @ weights for each in blocks]) / len(jury))
         labels, best = [each.argmin(axis=0) for each in blocks], first_minimum(means[-1])
-        rands.append(
-            [
-                adjusted_rand(overlaps(labels[best], other, weights / weights.mean()))
-                for other in labels
-            ]
-        )
+        rands.append([adjusted_rand(overlaps(labels[best], other, weights)) for other in labels])
         winners.append(rivals[best])
-
-    kept = np.unique(np.concatenate(winners))
-    ticks = measure.to_references(len(cases), kept)
-    fits = [
-        around_medoids(cases, medoids, ticks[:, np.searchsorted(kept, medoids)].T, measure.unit)
-        for medoids in winners
-    ]
     ks = [len(medoids) for medoids in winners]
-    agreement = SampleAgreement(ks, size, np.array(means) * measure.unit, np.array(rands))
-    return Partitions([x.labels for x in fits], [x.medoids for x in fits], details=agreement)
+    return winners, SampleAgreement(ks, size, np.array(means) * measure.unit, np.array(rands))
+
+
+def _to_all(space: Space, medoid_sets: list[Indices]) -> Iterator[Matrix]:
+    """Yield each set's distances to every case, from one pass over the cases."""
+    medoids = np.unique(np.concatenate(medoid_sets))
+    ticks = space.measure.to_references(len(space.cases), medoids).T.copy()
+    return (ticks[np.searchsorted(medoids, each)] for each in medoid_sets)
+
+
+def _improved(
+    measure: Measure, medoids: Indices, ticks: Matrix, jury: Indices, weights: Floats
+) -> Indices:
+    """Look near each medoid for a more central case, which a sample will seldom have held.
+
+    Many candidates face a few jurors, and the best of them face ever more.
+    """
+    verdicts = ticks[:, jury].argmin(axis=0)
+
+    def most_central(cluster: int) -> int:
+        own, count = ticks[cluster], min(_NEIGHBOURS, ticks.shape[1])
+        near = np.flatnonzero(own <= np.partition(own, count - 1)[count - 1])
+        near = near[ticks[:, near].argmin(axis=0) == cluster][: 2 * _NEIGHBOURS]
+        members, masses = jury[verdicts == cluster], weights[verdicts == cluster]
+        if not len(members):
+            return medoids[cluster]
+        for jurors, kept in _ROUNDS:
+            sums = measure.between(members[:jurors], near).T @ masses[:jurors]
+            near = np.sort(near[decreasing_order(-sums)[:kept]])
+        near = np.r_[medoids[cluster], near]
+        return near[first_minimum(measure.between(members, near).T @ masses)]
+
+    return np.sort(in_parallel(most_central, range(len(medoids))))
 
 
 def _draw(weights: Floats, size: int, random: np.random.Generator) -> tuple[Indices, Floats]:

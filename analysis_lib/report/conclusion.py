@@ -98,6 +98,11 @@ def _cautions(findings: Findings, widths: np.ndarray) -> list[Text]:
         cautions.append(
             f"{clusters_are(small)} small, with under {SMALLEST_SHARE:.0%} of the weight."
         )
+    if chosen.is_estimated:
+        cautions.append(
+            "The silhouettes are estimates from samples; that of the mean has a standard error of "
+            f"{chosen.errors['ASWw']:.3f}."
+        )
     ks = {solution.k for solution in findings.solutions}
     if findings.choice.candidates > 1 and len(ks) > 2 and chosen.k == max(ks):
         cautions.append("No larger number of clusters was tried, and one might do better.")

@@ -7,7 +7,7 @@ import numpy as np
 
 from analysis_lib.arrays import ratio
 from analysis_lib.criteria.choice import local_peaks, ranked
-from analysis_lib.criteria.solutions import DIRECTIONS, Solution
+from analysis_lib.criteria.solutions import DIRECTIONS, EXACT_UP_TO, Solution
 from analysis_lib.data.text import file_name
 from analysis_lib.plots.criteria import Curve, Ribbon, curves_plot, silhouette_plot
 from analysis_lib.plots.trees import MOST_BRANCHES, dendrogram_plot
@@ -20,7 +20,7 @@ _MAIN_INDICES = ("ASWw", "HG", "PBC", "HC")
 
 
 def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
-    blocks = [*_curves(findings), *_rankings(findings)]
+    blocks = [*_uncertainty(findings), *_curves(findings), *_rankings(findings)]
     return [
         Section("criteria", "How many clusters?", Order.CRITERIA, blocks),
         *_dendrogram(findings),
@@ -48,6 +48,21 @@ def _standardised(solutions: list[Solution], index: str) -> Curve:
     if len(known) < 2:
         return ks, values * 0
     return ks, ratio(DIRECTIONS[index] * (values - known.mean()), known.std(ddof=1), undefined=0)
+
+
+def _uncertainty(findings: Findings) -> list[Any]:
+    if not any(each.is_estimated for each in findings.solutions):
+        return []
+    chosen = findings.chosen
+    text = (
+        f"With more than {EXACT_UP_TO:,} distinct cases and no full matrix, the indices that "
+        "compare all pairs are estimates from samples, as are the silhouettes. quality.csv gives "
+        "each standard error."
+    )
+    rows = [[name, chosen.indices[name], error] for name, error in chosen.errors.items()]
+    titles = {"index": "", "estimate": "n", "standard error": ".2g"}
+    table = Table("estimated-indices", "The estimates of the chosen solution.", titles, rows)
+    return [Text(text, "warning"), *[Group("folded", [table], "How precise they are")] * bool(rows)]
 
 
 def _curves(findings: Findings) -> list[Any]:

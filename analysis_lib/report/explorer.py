@@ -44,7 +44,10 @@ def explorer_section(
             if solution is not chosen and (size := overlap[n].sum()):
                 source = overlap[n].argmax()
                 cluster["facts"] += f" · {overlap[n, source] / size:.0%} from cluster {source + 1}"
-        indices = {name: formatted(x, index_style(name)) for name, x in solution.indices.items()}
+        indices = {
+            name: "≈ " * (name in solution.errors) + formatted(x, index_style(name))
+            for name, x in solution.indices.items()
+        }
         solutions.append(
             {"key": solution.key, "indices": list(indices.items()), "clusters": clusters}
         )

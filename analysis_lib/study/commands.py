@@ -9,6 +9,7 @@ from rich.console import Console
 from rich.markup import escape
 
 from analysis_lib.errors import InputError
+from analysis_lib.study.jobs import new_file, spare_the_collector
 from analysis_lib.study.plan import plan_study
 
 _console = Console(highlight=False, soft_wrap=True)
@@ -59,7 +60,6 @@ def _check(options: Namespace) -> int:
 def _assign(options: Namespace) -> int:
     from analysis_lib.data.csv_output import write_csv
     from analysis_lib.study.assign import Typology
-    from analysis_lib.study.jobs import new_file
 
     with new_file(options.output) as draft:
         result = Typology.load(options.typology).assign(options.data)
@@ -73,13 +73,15 @@ def _assign(options: Namespace) -> int:
 
 
 def _run(options: Namespace) -> int:
-    from analysis_lib.study.runner import is_telling, run_workflow
+    spare_the_collector()
+    from analysis_lib.study.flags import request_of
+    from analysis_lib.study.runner import run_workflow
 
     plan = plan_study(_study_file(options), options.output)
     if not run_workflow(plan, options.output, options.flags, _console):
         _console.print("[red]The run did not finish.[/] The same command goes on from here.")
         return 1
-    for name in () if is_telling(options.flags) else plan.datasets:
+    for name in plan.datasets if request_of(options.flags).runs_jobs else ():
         folder = options.output / name
         if (folder / "summary.json").exists():
             _tell_result(name, folder)

@@ -13,8 +13,10 @@ from analysis_lib.data.text import BLANKS, as_label, natural_order
 from analysis_lib.errors import InputError
 
 _ID = re.compile(r"(?i)|id.*|.*[_. ]id|pid|name|nom|code|case|label|unnamed: 0")
-_WEIGHT = re.compile(r"(?i)(.*[_. ])?(p?weights?|poids|gewicht|peso|wgt|wt|pw|w)([_. ].*)?")
-_PERHAPS_WEIGHT = re.compile(r"(?i)^w\w*\d|weight|wgt|wght|pond")
+_WEIGHT = re.compile(
+    r"(?i)(p|(sampl(e|ing)|survey|design|final)[_. ]?)?weights?|poids|gewicht|peso|wgt|pw"
+)
+_PERHAPS_WEIGHT = re.compile(r"(?i)^w\w*\d|^wt?$|weight|wgt|wght|pond")
 _BARE_WEIGHT = re.compile(r"(?i)weight|poids|gewicht|peso")
 _HEIGHT = re.compile(r"(?i)height|taille|größe|altura")
 _LEAST_PERSISTENCE = 0.35
@@ -49,7 +51,7 @@ def guess_dataset(sheet: Sheet) -> Guess:
         x for x in unique if _ID.fullmatch(x) or (x == header[0] and not _is_numeric(sheet, x))
     ]:
         keys["id"] = ids[0], ""
-    weights = [x for x in header if _WEIGHT.fullmatch(x) and x != "w" and _is_numeric(sheet, x)]
+    weights = [x for x in header if _WEIGHT.fullmatch(x) and _is_numeric(sheet, x)]
     if any(map(_HEIGHT.search, header)):  # a bare "weight" is then that of a body
         weights = [x for x in weights if not _BARE_WEIGHT.fullmatch(x)]
     if weights:

@@ -1,5 +1,6 @@
 """What every job of the workflow does around its work."""
 
+import atexit
 import gc
 import logging
 import os
@@ -47,9 +48,16 @@ def new_file(path: Path) -> Iterator[Path]:
         raise InputError(f"{path} cannot be written: {error.strerror}.") from None
 
 
+def spare_the_collector() -> None:
+    """Collect garbage seldom, and not at the exit: imports make many objects and no garbage."""
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+
+
 @contextmanager
 def job(snakemake: Any) -> Iterator[tuple[Any, Settings, SimpleNamespace]]:
     """Set the threads, send all messages to the log, and yield inputs, settings and outputs."""
+    spare_the_collector()
     os.environ[THREADS_VARIABLE] = str(snakemake.threads)
     with (
         Path(snakemake.log[0]).open("w", buffering=1, encoding="utf-8") as log,
@@ -66,7 +74,6 @@ def job(snakemake: Any) -> Iterator[tuple[Any, Settings, SimpleNamespace]]:
                     for name, path in snakemake.output.items()
                 }
                 yield snakemake.input, snakemake.params.settings, SimpleNamespace(**outputs)
-            gc.freeze()  # collecting the libraries' objects at exit would take a tenth of a second
         except InputError as error:
             print(error)
             sys.exit(1)

@@ -17,29 +17,21 @@ from rich.console import Console
 from analysis_lib.errors import InputError
 from analysis_lib.locations import BUNDLE
 from analysis_lib.study.capacity import memory_limit_mb
+from analysis_lib.study.flags import request_of
 from analysis_lib.study.output import check_output, prepare_output
 from analysis_lib.study.plan import PLAN_FILE, WORK, Plan
 from analysis_lib.study.progress import JobDisplay
-
-# With any of these flags Snakemake is asked to tell rather than to run, so its words are shown.
-_TELLING = (
-    *("-n", "--dry-run", "--dryrun", "--dag", "--rulegraph", "--filegraph", "--d3dag"),
-    *("-S", "-D", "--summary", "--detailed-summary", "-l", "--list", "--lint", "--unlock"),
-    *("--verbose", "-p", "--printshellcmds", "--touch", "-t", "--delete-all-output", "--report"),
-)
-
-
-def is_telling(flags: list[str]) -> bool:
-    return _has(flags, *_TELLING) or any(flag.startswith(("--list", "-np")) for flag in flags)
 
 
 def run_workflow(plan: Plan, output: Path, flags: list[str], console: Console) -> bool:
     """Bring the results in `output` up to date, and say whether every job succeeded."""
     from snakemake.cli import main as snakemake
 
+    if _has(flags, "--config", "-C", "--configfile", "--configfiles", "--directory", "-d"):
+        raise InputError("Settings go in the study, and the folder in --output. Drop that flag.")
     output = output.resolve()
-    is_local = _is_local(flags)
-    if not is_telling(flags):
+    is_local, request = _is_local(flags), request_of(flags)
+    if request.runs_jobs:
         check_output(plan, output, is_local)
     arguments = [*_default_flags(flags), *_with_our_profile(flags)]
     if is_local and not _has(flags, "--resources", "--res"):
@@ -50,8 +42,9 @@ def run_workflow(plan: Plan, output: Path, flags: list[str], console: Console) -
     logger = logging.getLogger("snakemake.logging")
     with _exclusively(output), _python_without_spaces(), chdir(Path.cwd()):
         plan.save(output)
-        if not is_telling(flags):
+        if request.runs_jobs:
             prepare_output(plan, output)
+        if not request.is_talkative:
             logger.addFilter(display)
         try:
             snakemake(arguments)

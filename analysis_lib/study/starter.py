@@ -17,20 +17,19 @@ _ADVICE = {
     distances:                 # also lcs, hamming, costs of your own, and sweeps
       om: {method: om, substitution: 2, indel: 1}
       # rates: {method: om, substitution: trate, sweep: {indel: [0.5, 1, 2]}}
-    algorithms: [ward, pam]
+    # algorithms: [ward, pam]  # by default, those that suit the size
 """,
     "table": """\
     # factorial: {axes: 5, rotation: varimax}    # PCA, MCA or FAMD, by the types of the columns
     # missing: {codes: [-99], rows: drop}        # by default, incomplete rows are kept
-    algorithms: [ward, ward_kmeans]
+    # algorithms: [ward, ward_kmeans]            # by default, those that suit the size
 """,
     "contingency": """\
-    show_ids: true             # the names of the rows appear on the maps
     # factorial: {axes: 3, normalisation: principal}
-    algorithms: [ward, ward_kmeans]
+    # algorithms: [ward, ward_kmeans]            # by default, those that suit the size
 """,
     "distances": """\
-    algorithms: [ward, pam]
+    # algorithms: [ward, pam]  # by default, those that suit the size
 """,
 }
 

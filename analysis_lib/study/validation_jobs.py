@@ -2,6 +2,7 @@
 
 from analysis_lib.study.check import Checked
 from analysis_lib.study.config.dataset import Part
+from analysis_lib.study.config.methods import Variant
 from analysis_lib.study.jobs import Settings
 from analysis_lib.validation.nulls import nulls_of
 
@@ -27,14 +28,19 @@ def stability_job(checked: Checked, seed: int) -> Settings | None:
     return _shared(checked, seed) | validation.plain("resamples", "sample")
 
 
+def _is_fixed(algorithm: Variant) -> bool:
+    only_classifies = algorithm.options.get("centres") and algorithm.options.get("iterations") == 0
+    return algorithm.method == "given" or bool(only_classifies)
+
+
 def _shared(checked: Checked, seed: int) -> Settings:
-    """Describe all that can be run again, which a given partition cannot."""
+    """Describe all that can be run again, which a given partition or fixed centres cannot."""
     sweep = {}
     for distance in checked.distances:
         algorithms = {
             each.name: [each.method, dict(sorted(each.options.items()))]
             for each in checked.algorithms
-            if each.name in checked.pairs[distance.name] and each.method != "given"
+            if each.name in checked.pairs[distance.name] and not _is_fixed(each)
         }
         if algorithms:
             sweep[distance.name] = {

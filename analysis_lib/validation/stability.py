@@ -146,7 +146,12 @@ class _Trials:
         space, labels = self.refit(drawn.of(self.data))
         if space is None:
             return np.empty(0)
-        others = (self.cut(_shuffled(space, random)) for _ in range(repeats))
+        others = []
+        for _ in range(repeats):
+            try:
+                others.append(self.cut(_shuffled(space, random)))
+            except InputError:  # in this order, all the clusters but one were dissolved
+                others.append(np.zeros_like(labels))
         return np.array([adjusted_rand(overlaps(labels, x, drawn.weights)) for x in others])
 
     def reclassified(self, random: Generator) -> Floats | None:

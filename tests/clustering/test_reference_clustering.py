@@ -60,7 +60,7 @@ def check_indices(case, distances, solutions):
         has_lone_case = np.bincount(labels, weights > 0).min() == 1
         for name, value in solution["indices"].items():
             if name != "ASW" or not (has_lone_case or value is None):
-                loose = name.startswith("HG") and "Q17" in case.get("tolerance", "")
+                loose = name.startswith("HG") and "HG and HGSD 1e-4" in case.get("tolerance", "")
                 assert got[name] == pytest.approx(value, rel=1e-6, abs=1e-4 * loose), name
         widths = al.silhouettes(distances, labels)
         by_cluster = np.bincount(labels, widths * weights) / np.bincount(labels, weights)

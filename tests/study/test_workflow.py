@@ -87,6 +87,7 @@ def test_a_given_matrix_is_clustered_and_k_is_capped(tmp_path):
     assert results.memberships.id.tolist() == names[::-1]
     assert sorted(set(results.quality.k)) == [2, 3]
     assert "capped" in results.report
+    assert results.summary["chosen"]["k"] == 2  # not one cluster for each distinct case
     assert results.table("partitions")["given/ward/2"].tolist() == [2, 2, 1, 1, 1]
 
 
@@ -119,7 +120,10 @@ def test_only_the_affected_jobs_rerun_and_nobodys_files_are_lost(tmp_path):
     typologia("run", cwd=tmp_path, status=2)
     assert (folder / "report.html").read_bytes() == before
 
-    study.write_text(text)
+    study.write_text(text.replace("k: 2", "k: 3"))
+    assert "choose" in typologia("run", "-nq", cwd=tmp_path)
+    assert (folder / "report.html").read_bytes() == before
+
     careers(60).to_csv(tmp_path / "data.csv", index=False)
     os.utime(tmp_path / "data.csv", (1, 1))  # new data with an old date
     assert run_study(study).summary["cases"] == 60

@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 from analysis_lib.errors import InputError
+from analysis_lib.study.flags import request_of
 from analysis_lib.study.output import check_output, prepare_output
 from analysis_lib.study.ownership import RESULT_FILES
 from analysis_lib.study.plan import WORK, Plan, plan_study
@@ -14,14 +15,16 @@ else:
     overrides = dict(workflow.config_settings.config)
     output = Path(str(overrides.pop("output", "results"))).resolve()
     studies = workflow.overwrite_configfiles or [Path(workflow.basedir) / "config/config.yaml"]
+    is_locked = any((output / ".snakemake/locks").glob("*"))  # Snakemake will then refuse
+    starts = workflow.is_main_process and request_of(sys.argv[1:]).runs_jobs and not is_locked
     try:
         PLAN = plan_study(Path(studies[-1]), output, overrides)
-        if workflow.is_main_process:
+        if starts:
             check_output(PLAN, output, is_local=not workflow.non_local_exec)
     except InputError as error:
         sys.exit(str(error))
-    PLAN.save(output)
-    if workflow.is_main_process and not workflow.output_settings.dryrun:
+    if starts:
+        PLAN.save(output)
         prepare_output(PLAN, output)
 
     workdir: output

@@ -177,7 +177,8 @@ class Dataset(Model):
 
 def locate(folder: Path, path: str) -> Path:
     """Return the full path of a file that the config names, with either kind of slash."""
-    return (folder / Path(path.replace("\\", "/")).expanduser()).resolve()
+    # Links are not resolved, so that pointing one elsewhere is seen as new data.
+    return (folder / Path(path.replace("\\", "/")).expanduser()).absolute()
 
 
 def distance_entries(entries: dict[str, Model]) -> list[Variant]:

@@ -34,6 +34,9 @@ def choose_solution(
         raise InputError(
             f"No solution kept {settings['k']} clusters. Choose another k, or lower min_size."
         )
+    # A lone case has an ASWw of 1, so among very few the most clusters would always win.
+    most = max(2, sample.cases.row_weights.sum().round() // 2)
+    candidates = [each for each in candidates if each.k <= most] or candidates
     choice = choose_with_evidence(candidates, evidence) if evidence else choose(candidates)
     solution = replace(choice.solution, names=_names(sample, choice.solution, attributes, settings))
     if solution.is_estimated:

@@ -32,10 +32,14 @@ def export(findings: Findings, settings: Settings, outputs: Any) -> None:
         ),
     )
     indices = list(dict.fromkeys(name for each in solutions for name in each.indices))
+    estimated = [name for name in indices if any(name in each.errors for each in solutions)]
     write_csv(
         outputs.quality,
-        [*_KEY, *indices, "smallest_share"],
-        [[*each.key, *map(each.indices.get, indices), each.shares.min()] for each in solutions],
+        [*_KEY, *indices, "smallest_share", *(f"{name}_se" for name in estimated)],
+        [
+            [*x.key, *map(x.indices.get, indices), x.shares.min(), *map(x.errors.get, estimated)]
+            for x in solutions
+        ],
     )
     text = json.dumps(_summary(findings, attributes, settings), indent=2, ensure_ascii=False)
     outputs.summary.write_text(text + "\n", encoding="utf-8")

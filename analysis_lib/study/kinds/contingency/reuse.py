@@ -24,8 +24,11 @@ def stored_reading(sample: Sample, reading: Settings) -> Settings:
 def read_new(reading: Settings, centres: Centres) -> tuple[Any, Sample, dict[str, Flags]]:
     """Read counts, or cross answers, as the study did. An unseen answer is not counted."""
     from analysis_lib.study.kinds.contingency.read import read_rows, read_sample
+    from analysis_lib.study.stages.read import open_sheet
 
     settings = reading | {"weight_type": "sampling", "supplementary": [], "supplementary_rows": []}
+    if reading["weights"] and find_label(reading["weights"], open_sheet(settings).cells) is None:
+        settings["weights"] = None
     sample = read_sample(sheet := read_rows(settings), settings)
     names = [number["name"] for number in centres.projection["numbers"]]
     counts = sample.data.to_frame()

@@ -25,7 +25,8 @@ def read_sample(sheet: Sheet, settings: Settings) -> Sample:
     """Read the matrix. Columns that are labelled by the rows' ids may come in any order."""
     id_column = settings["id"] or sheet.id_column
     ids = None if id_column is None else sheet.ids(id_column)
-    values = square_values(sheet, _value_columns(sheet, settings), ids, "columns")
+    columns = _value_columns(sheet, settings)
+    values = square_values(sheet, columns, ids, "columns")
     distances = Distances.from_matrix(
         pd.DataFrame(values, ids or [f"row {row}" for row in sheet.cells.index], copy=False),
         read_weights(sheet, settings),
@@ -33,7 +34,7 @@ def read_sample(sheet: Sheet, settings: Settings) -> Sample:
         euclidean=settings["euclidean"],
         weight_type=settings["weight_type"],
     )
-    return Sample(distances, len(sheet))
+    return Sample(distances, len(sheet), prepared={"labels": ids or columns})
 
 
 def stand_in(settings: Settings) -> None:

@@ -16,9 +16,9 @@ from analysis_lib.study.jobs import Settings
 def prototypes(findings: Findings, distance: Settings) -> tuple[MedoidIds, Floats]:
     """Return the prototypes, and each of the study's rows' distances to them."""
     given, medoids = findings.sample.data, findings.chosen.medoids
-    assert findings.attributes is not None
+    labels = findings.sample.prepared["labels"]
     ticks = given.between(given.cases.of_row, given.cases.of_row[medoids])
-    return MedoidIds(ids=findings.attributes.ids[medoids].tolist()), ticks * given.unit
+    return MedoidIds(ids=[labels[row] for row in medoids]), ticks * given.unit
 
 
 def stored_reading(sample: Sample, reading: Settings) -> Settings:

@@ -8,6 +8,7 @@ import numpy as np
 from analysis_lib.data.case_sheet import CaseSheet, by_case, join
 from analysis_lib.data.channels import Channel, combine_channels
 from analysis_lib.data.episodes import lay_out
+from analysis_lib.data.periods import MOST_POSITIONS
 from analysis_lib.data.sample import Sample
 from analysis_lib.data.sequences import Sequences
 from analysis_lib.data.sheet import Sheet
@@ -121,6 +122,12 @@ def _grids(sheet: Sheet, settings: Settings) -> tuple[list[Grid], Timeline | Non
         return _from_strings(source, settings), None
     if settings["layout"] == "wide":
         spans = [(source.select(own["columns"], "columns"), own) for own in channels]
+        if (longest := max(len(span) for span, _ in spans)) > MOST_POSITIONS:
+            raise InputError(
+                f"These are {longest:,} columns, and {MOST_POSITIONS:,} positions is the limit. "
+                "Count in longer periods.",
+                "columns",
+            )
         return [Grid._make([*encoded(span, own), span, []]) for span, own in spans], None
 
     assert isinstance(sheet, CaseSheet)

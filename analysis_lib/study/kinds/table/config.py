@@ -1,9 +1,9 @@
 """The config of `kind: table`."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from analysis_lib.distances.tables import TABLE_METHODS
 from analysis_lib.factorial.methods import analyse
@@ -131,6 +131,15 @@ class TableDataset(RowsAndColumns):
     """The factorial analysis; with `false`, Euclidean distance is on the standardised columns."""
     distances: Annotated[dict[str, TableDistance], Field(min_length=1)] | None = None
     """The distances to try, by name; by default, Euclidean distance on the axes kept."""
+
+    @model_validator(mode="after")
+    def _centres_need_plain_columns(self) -> Self:
+        if self.transform and any(getattr(x, "centres", None) for x in self.algorithms or ()):
+            raise ValueError(
+                "Given centres are in the columns' own units, which transform changes. "
+                "Transform the file and the centres yourself, or drop one of the two keys."
+            )
+        return self
 
     def reading(self, folder: Path) -> dict[str, Any]:
         settings = super().reading(folder) | {"id": self.id if self.supplementary_rows else None}
