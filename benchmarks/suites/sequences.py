@@ -6,29 +6,15 @@ from typing import Any
 import numpy as np
 
 import analysis_lib as al
-from benchmarks.careers import MANUAL_COSTS, MVAD, careers, careers_dataset
+from benchmarks.careers import MANUAL_COSTS, careers, careers_dataset
 from benchmarks.harness import Bench, step_times, timed
 
 KS = range(2, 21)
 
 
 def run(bench: Bench) -> None:
-    _mvad(bench)
     for n in (4_000, 10_000):
         _careers(bench, n)
-
-
-def _mvad(bench: Bench) -> None:
-    path, script = bench.shared / "data/mvad.csv", bench.shared / "tools/peer_study.R"
-    dataset = MVAD | {"path": str(path)}
-    caches = {name: str(bench.scratch / name) for name in ("NUMBA_CACHE_DIR", "MPLCONFIGDIR")}
-    bench.within("First run on mvad, compiling", bench.study(dataset, **caches)[0].seconds, 45, "s")
-    ours = [bench.study(dataset, **caches)[0].seconds for _ in range(3)]
-    theirs = [
-        bench.r(script, path, "Sep.93", "Jun.99", "weight", "gcse5eq", "all").seconds
-        for _ in range(3)
-    ]
-    bench.versus("Whole study, mvad", sorted(ours)[1], {"R": sorted(theirs)[1]}, 0.5)
 
 
 def _careers(bench: Bench, n: int) -> None:

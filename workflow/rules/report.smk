@@ -13,6 +13,7 @@ rule section:
         sections=DATASET + "/parts/{part}.npz",
     log:
         LOGS + "/section/{part}.log",
+    priority: 1  # the longest of the last jobs
     threads: planned("section", "threads")
     resources:
         mem_mb=planned("section", "mem_mb"),
