@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from io import TextIOWrapper
 from itertools import pairwise
 from pathlib import Path
 
@@ -68,6 +69,8 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
 
 def main(arguments: list[str] | None = None) -> int:
     """Run the command, and return its exit status."""
+    if isinstance(sys.stdout, TextIOWrapper):  # not every terminal can show every name
+        sys.stdout.reconfigure(errors="replace")
     options = _parse(sys.argv[1:] if arguments is None else arguments)
     try:
         if options.command == "sample":

@@ -15,6 +15,11 @@ CLASSES = 6
 
 
 def run(bench: Bench) -> None:
+    sequences(bench)
+    tables(bench)
+
+
+def sequences(bench: Bench) -> None:
     path = careers(50_000, bench.scratch)[1]
     exact = _sequences(path) | {"algorithms": ["ward", "pam"]}
     full = _within(bench, "50,000 distinct sequences: OM, Ward, PAM", exact, 300, 16)[1]
@@ -25,6 +30,9 @@ def run(bench: Bench) -> None:
     _linear(
         bench, "sequences by CLARA", lambda n: _sequences(careers(n, bench.scratch)[1]), 10**6, 120
     )
+
+
+def tables(bench: Bench) -> None:
     _linear(bench, "rows of 20 numbers by mclas", lambda n: _numbers(bench, n), 10**6, 60)
     _linear(bench, "rows of 33 answers by mclas", lambda n: _answers(bench, n), 10**6, 60)
     clouds = {"algorithms": ["dynamic_clouds"], "distances": {"matching": "matching"}}
