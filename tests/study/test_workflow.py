@@ -121,7 +121,7 @@ def test_only_the_affected_jobs_rerun_and_nobodys_files_are_lost(tmp_path):
     assert (folder / "report.html").read_bytes() == before
 
     study.write_text(text.replace("k: 2", "k: 3"))
-    assert "choose" in typologia("run", "-nq", cwd=tmp_path)
+    assert "choose" in typologia("run", "-pn", cwd=tmp_path)
     assert (folder / "report.html").read_bytes() == before
 
     careers(60).to_csv(tmp_path / "data.csv", index=False)
