@@ -15,8 +15,10 @@ MANUAL_COSTS = {key: MVAD["distances"]["custom"][key] for key in ("substitution"
 
 def careers(n: int, folder: Path) -> tuple[Any, Path, Any]:
     """Return n distinct careers of 70 months and about 4 spells: frame, file and sequences."""
-    frame = simulate_careers(4 * n, months=70, detours=0.8)
+    draws = n * (4 if n <= 100_000 else 6)  # the more are drawn, the more repeat
+    frame = simulate_careers(draws, months=70, detours=0.8)
     frame = frame.drop_duplicates(frame.loc[:, "m1":].columns).head(n)
+    assert len(frame) == n, f"only {len(frame):,} distinct careers were drawn"
     frame.to_csv(path := folder / f"careers-{n}.csv", index=False)
     return frame, path, al.Sequences.from_wide(frame.loc[:, "m1":], frame.weight, CAREER_STATES)
 

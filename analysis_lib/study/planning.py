@@ -57,9 +57,15 @@ class _DatasetJobs:
 
     def add_all(self) -> None:
         checked, config = self.checked, self.config
-        self.add("read", [], "reading the data", self.reading | self.reader)
+        self.add("read", [], "reading the data", self.reading | self.reader, threads=self.threads)
         attributes = config.plain("id", "show_ids", "covariates", "design")
-        self.add("attributes", [], "reading ids", self.reading | attributes | self.reader)
+        self.add(
+            "attributes",
+            [],
+            "reading ids",
+            self.reading | attributes | self.reader,
+            threads=self.threads,
+        )
         for distance in checked.distances:
             self.add_distance(distance)
         self.add_choice()
