@@ -6,7 +6,7 @@ from typing import Any
 import yaml
 
 import analysis_lib as al
-from analysis_lib.data.simulate import CAREER_STATES, simulate_careers
+from analysis_lib.data.simulated.careers import CAREER_STATES, simulate_careers
 
 _EXAMPLE = Path(__file__).parents[1] / "config/examples/mvad.yaml"
 MVAD: dict[str, Any] = yaml.safe_load(_EXAMPLE.read_text(encoding="utf-8"))["datasets"]["mvad"]

@@ -9,9 +9,9 @@ import pandas as pd
 import pytest
 import yaml
 
-from analysis_lib.data.simulate import CAREER_STATES, simulate_careers
-from analysis_lib.study.check import check_study
+from analysis_lib.data.simulated.careers import CAREER_STATES, simulate_careers
 from analysis_lib.study.config.problems import StudyError
+from analysis_lib.study.planning.check import check_study
 
 ROOT = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent

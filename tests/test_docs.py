@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from analysis_lib.study.check import check_study
 from analysis_lib.study.config.reference import reference
+from analysis_lib.study.planning.check import check_study
 
 from studies import ROOT
 

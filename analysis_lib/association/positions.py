@@ -7,8 +7,8 @@ import numpy as np
 from analysis_lib.arrays import TIE, Floats, ratio
 from analysis_lib.association.covariates import ABSENT, groups_of
 from analysis_lib.association.discrepancy import STATISTICS, discrepancy_test
-from analysis_lib.data.sequences import Sequences
-from analysis_lib.data.states import EMPTY
+from analysis_lib.data.sequences.sequences import Sequences
+from analysis_lib.data.sequences.states import EMPTY
 from analysis_lib.describe.states import state_weights
 from analysis_lib.errors import InputError
 
@@ -44,7 +44,7 @@ def discrepancy_by_position(
         The first and last position of the window, counted from the current one. A sequence
         that ends before the window does is left out there.
     """
-    from analysis_lib.distances.sequences import sequence_distances
+    from analysis_lib.distances.sequences.methods import sequence_distances
 
     cases, (first, last), length = sequences.cases, window, len(sequences.positions)
     centres = range(max(0, -first), min(length, length - last))

@@ -83,7 +83,7 @@ def aggregate(
     or for `ward` the highest change in global cohesion. `totals` is from `Affinities.totals`.
     """
     from analysis_lib.clustering.agglomerative import agglomerate
-    from analysis_lib.distances.vectors import frozen
+    from analysis_lib.distances.kernels.vectors import frozen
 
     linkage = look_up(AGGREGATIONS, function, "aggregation")
     values = totals if function == "sum" else totals / np.outer(sizes, sizes)

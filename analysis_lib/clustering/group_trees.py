@@ -14,7 +14,7 @@ from analysis_lib.clustering.tree import Tree
 from analysis_lib.clustering.ward import ward
 from analysis_lib.compute.threads import in_parallel
 from analysis_lib.data.cases import Cases
-from analysis_lib.data.points import Points
+from analysis_lib.data.tables.points import Points
 from analysis_lib.distances.centres import centres_of, nearest_of
 
 _PILOT_CASES = 20_000

@@ -11,9 +11,9 @@ from analysis_lib.clustering.lloyd import Cloud, Lloyd
 from analysis_lib.clustering.starts import FILE_STARTS, RANDOM_STARTS
 from analysis_lib.clustering.transfers import transfer
 from analysis_lib.compute.threads import in_parallel
-from analysis_lib.data.points import Points, checked_coordinates
+from analysis_lib.data.tables.points import Points, checked_coordinates
 from analysis_lib.distances.centres import centres_of, nearest_of, squares_to_own
-from analysis_lib.distances.vectors import euclidean_distances
+from analysis_lib.distances.kernels.vectors import euclidean_distances
 from analysis_lib.errors import InputError, look_up
 
 _MANY_CASES = 5_000

@@ -23,7 +23,7 @@ from analysis_lib.compute.simd import (
 )
 from analysis_lib.compute.threads import in_parallel, strips
 from analysis_lib.distances.centres import centres_of, squares_to_own
-from analysis_lib.distances.vectors import frozen
+from analysis_lib.distances.kernels.vectors import frozen
 
 Singles = NDArray[np.float32]
 _LANES = VECTOR_BYTES // 4

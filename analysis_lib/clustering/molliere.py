@@ -10,7 +10,7 @@ from analysis_lib.clustering.affinities import POOL_CASES, Affinities, Aggregati
 from analysis_lib.clustering.centre_sweeps import around_centres
 from analysis_lib.clustering.clouds import cohesive_forms, on_all_cases, settle
 from analysis_lib.clustering.partitions import Partitions
-from analysis_lib.data.points import Points
+from analysis_lib.data.tables.points import Points
 from analysis_lib.distances.space import Space
 from analysis_lib.errors import InputError
 

@@ -7,7 +7,7 @@ import numpy as np
 from analysis_lib.arrays import Floats, Indices, first_minimum
 from analysis_lib.clustering.lloyd import Cloud, Lloyd
 from analysis_lib.data.cases import Cases
-from analysis_lib.distances.vectors import in_lanes, squared_distances, squares_to_lanes
+from analysis_lib.distances.kernels.vectors import in_lanes, squared_distances, squares_to_lanes
 
 Draw = Callable[[np.random.Generator], Floats]
 _SMALLEST_SAMPLE = 10_000

@@ -17,9 +17,9 @@ from analysis_lib.clustering.lloyd import Cloud
 from analysis_lib.clustering.tree import Tree
 from analysis_lib.compute.simd import DOUBLES, load, lowest, splat, store
 from analysis_lib.compute.threads import in_parallel
-from analysis_lib.data.points import Points
+from analysis_lib.data.tables.points import Points
 from analysis_lib.distances.centres import nearest_of
-from analysis_lib.distances.vectors import in_lanes
+from analysis_lib.distances.kernels.vectors import in_lanes
 
 
 def ward(points: Any, weights: ArrayLike | None = None) -> Tree:

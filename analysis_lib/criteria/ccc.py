@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import Floats, ratio
-from analysis_lib.data.points import Points
+from analysis_lib.data.tables.points import Points
 
 _FLAT = 1e-7  # an axis this much shorter than the first is only rounding
 

@@ -17,7 +17,7 @@ from analysis_lib.clustering.subsample import subsample
 from analysis_lib.clustering.tree import Tree
 from analysis_lib.criteria.ccc import axis_deviations, ccc_from_r2
 from analysis_lib.data.cases import Cases
-from analysis_lib.data.points import Points
+from analysis_lib.data.tables.points import Points
 from analysis_lib.errors import InputError
 
 SAMPLE_CASES = 10_000

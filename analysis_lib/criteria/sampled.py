@@ -19,7 +19,7 @@ from analysis_lib.compute.threads import in_parallel, strips
 from analysis_lib.criteria.ccc import point_indices
 from analysis_lib.criteria.indices import RANK_CRITERIA, Assessment, assess
 from analysis_lib.data.cases import Cases, content_ranks
-from analysis_lib.data.points import Points
+from analysis_lib.data.tables.points import Points
 from analysis_lib.distances.matrix import Distances
 from analysis_lib.distances.measure import Measure
 from analysis_lib.distances.sums import Cells

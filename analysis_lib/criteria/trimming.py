@@ -24,7 +24,7 @@ from analysis_lib.criteria.classifiability import (
     sample_of,
 )
 from analysis_lib.data.cases import Cases
-from analysis_lib.data.points import Points
+from analysis_lib.data.tables.points import Points
 
 SAMPLE_CASES = 2_000
 _THRESHOLDS = (1, 2, 4)

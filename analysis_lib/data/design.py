@@ -8,8 +8,8 @@ from typing import Any, Self
 import numpy as np
 
 from analysis_lib.arrays import Floats, Indices
-from analysis_lib.data.columns import Spelt, read_numbers
-from analysis_lib.data.table import known_names, spelt_names
+from analysis_lib.data.tables.columns import Spelt, read_numbers
+from analysis_lib.data.tables.table import known_names, spelt_names
 from analysis_lib.data.text import BLANKS, natural_order
 from analysis_lib.errors import InputError, listing
 

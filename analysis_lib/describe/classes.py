@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import TIE, Floats, Indices, ratio
 from analysis_lib.data.cases import Cases, WeightType, checked_weights
-from analysis_lib.data.points import Points
+from analysis_lib.data.tables.points import Points
 from analysis_lib.errors import InputError
 
 

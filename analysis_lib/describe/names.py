@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from analysis_lib.data.sequences import Sequences
+from analysis_lib.data.sequences.sequences import Sequences
 from analysis_lib.data.text import as_label
 
 Styles = Mapping[str, Mapping[str, str | None]]

@@ -7,7 +7,7 @@ import numpy as np
 
 from analysis_lib.arrays import Floats, Indices, decreasing_order, ratio
 from analysis_lib.compute.threads import strips
-from analysis_lib.data.table import Table
+from analysis_lib.data.tables.table import Table
 from analysis_lib.factorial.coded import Bundle, Coded
 
 _STRIP = 8192

@@ -6,7 +6,7 @@ import numpy as np
 
 from analysis_lib.arrays import Floats, Indices, decreasing_order, ratio
 from analysis_lib.data.cases import WeightType
-from analysis_lib.data.table import Table
+from analysis_lib.data.tables.table import Table
 from analysis_lib.describe.class_names import class_names
 from analysis_lib.describe.classes import (
     CategoryProfile,

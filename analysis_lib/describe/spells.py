@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import Codes, Floats, Indices
 from analysis_lib.compute.threads import strips
-from analysis_lib.data.sequences import Sequences
-from analysis_lib.data.states import EMPTY
+from analysis_lib.data.sequences.sequences import Sequences
+from analysis_lib.data.sequences.states import EMPTY
 from analysis_lib.errors import look_up
 
 STRIP = 16_384

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import Floats
-from analysis_lib.data.sequences import Sequences
+from analysis_lib.data.sequences.sequences import Sequences
 
 
 def state_weights(sequences: Sequences, labels: ArrayLike | None = None) -> Floats:

@@ -12,9 +12,9 @@ from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import TIE, Codes, Flags, Floats, Indices, decreasing_order, ratio
 from analysis_lib.data.cases import Cases
-from analysis_lib.data.sequences import Sequences
-from analysis_lib.data.states import EMPTY
-from analysis_lib.data.transitions import as_rates, transition_counts
+from analysis_lib.data.sequences.sequences import Sequences
+from analysis_lib.data.sequences.states import EMPTY
+from analysis_lib.data.sequences.transitions import as_rates, transition_counts
 from analysis_lib.describe.clusters import Members, checked_labels, members_by_cluster
 from analysis_lib.describe.spells import case_times, counted_states
 from analysis_lib.describe.states import state_weights

@@ -8,7 +8,7 @@ import numpy as np
 
 from analysis_lib.arrays import Floats, Indices
 from analysis_lib.data.cases import Cases
-from analysis_lib.data.sequences import Sequences
+from analysis_lib.data.sequences.sequences import Sequences
 from analysis_lib.describe.clusters import members_by_cluster
 
 _MIXER = 0x2545F4914F6CDD1D  # any large odd number folds columns into one key

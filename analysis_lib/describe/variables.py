@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import TIE, Floats, first_minimum, ratio
 from analysis_lib.data.cases import WeightType, checked_weights
-from analysis_lib.data.prepare import Transform, function_values
+from analysis_lib.data.tables.prepare import Transform, function_values
 
 _MARKED_SKEWNESS, _SLIGHT_SKEWNESS = 1.0, 0.5
 _FEW_VALUES = 7  # the points of a rating scale, which no function makes symmetric

@@ -5,7 +5,7 @@ from numba import njit
 
 from analysis_lib.arrays import TIE, Floats, Indices
 from analysis_lib.compute.threads import in_parallel, strips
-from analysis_lib.distances.vectors import frozen, in_lanes, squares_to_lanes
+from analysis_lib.distances.kernels.vectors import frozen, in_lanes, squares_to_lanes
 
 
 def centres_of(

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import Indices
 from analysis_lib.data.cases import Cases
-from analysis_lib.data.points import Points
+from analysis_lib.data.tables.points import Points
 from analysis_lib.distances.matrix import Distances
 from analysis_lib.distances.measure import Measure
 

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from analysis_lib.arrays import Floats
-from analysis_lib.data.points import Points
-from analysis_lib.data.table import Table
+from analysis_lib.data.tables.points import Points
+from analysis_lib.data.tables.table import Table
 from analysis_lib.distances.records import Records
 from analysis_lib.distances.space import Space
 from analysis_lib.distances.tables import table_measure

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import Flags, Floats, Matrix, ratio
-from analysis_lib.data.points import Points
+from analysis_lib.data.tables.points import Points
 from analysis_lib.distances.matrix import Distances
 from analysis_lib.distances.measure import Measure, Selection
 from analysis_lib.distances.records import Records
@@ -38,7 +38,7 @@ def euclidean(records: Records | Points, *, scale: bool | Mapping[str, float] = 
         fitted = {"scale": divisors}
 
     def between(rows: Selection, columns: Selection) -> Matrix:
-        from analysis_lib.distances.vectors import euclidean_distances
+        from analysis_lib.distances.kernels.vectors import euclidean_distances
 
         return euclidean_distances(coordinates[rows], coordinates[columns])
 
@@ -94,7 +94,7 @@ def gower(
     one_sided = np.array([name in yeses for name in used])
 
     def between(rows: Selection, columns: Selection) -> Matrix:
-        from analysis_lib.distances.vectors import mean_differences
+        from analysis_lib.distances.kernels.vectors import mean_differences
 
         return mean_differences(values[rows], values[columns], shares, one_sided)
 
@@ -114,7 +114,7 @@ def matching(records: Records) -> Measure:
         answers[:, place] = codes + 1
 
     def between(rows: Selection, columns: Selection) -> Matrix:
-        from analysis_lib.distances.vectors import mismatches
+        from analysis_lib.distances.kernels.vectors import mismatches
 
         return mismatches(answers[rows], answers[columns])
 
@@ -136,7 +136,7 @@ def jaccard(records: Records, *, present: Mapping[str, Any] | None = None) -> Me
     words = np.packbits(flags, axis=2).view(np.uint64)
 
     def between(rows: Selection, columns: Selection) -> Matrix:
-        from analysis_lib.distances.vectors import unshared_bits
+        from analysis_lib.distances.kernels.vectors import unshared_bits
 
         return unshared_bits(words[rows], words[columns])
 

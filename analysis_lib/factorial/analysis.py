@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import Floats, ratio
-from analysis_lib.data.table import Table, known_names
+from analysis_lib.data.tables.table import Table, known_names
 from analysis_lib.errors import InputError
 from analysis_lib.factorial.axes import AxisRules, axis_rules, unrelated_variables
 from analysis_lib.factorial.coding import Coding, Repairs, fit_coding

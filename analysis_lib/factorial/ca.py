@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import Floats, Indices, ratio
-from analysis_lib.data.table import Table, as_frame
+from analysis_lib.data.tables.table import Table, as_frame
 from analysis_lib.errors import InputError, listing, look_up
 from analysis_lib.factorial.analysis import Columns, Factorial, prepared
 from analysis_lib.factorial.axes import unrelated_margins

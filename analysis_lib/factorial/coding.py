@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from analysis_lib.arrays import TIE, Codes, Flags, Floats, first_minimum, ratio
-from analysis_lib.data.table import Table, known_names
+from analysis_lib.data.tables.table import Table, known_names
 from analysis_lib.data.text import find_label
 from analysis_lib.errors import InputError, listing
 from analysis_lib.factorial.coded import Bundle, Coded

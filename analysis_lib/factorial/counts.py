@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import Floats
 from analysis_lib.data.cases import checked_weights
-from analysis_lib.data.columns import Spelt, read_numbers
-from analysis_lib.data.table import as_frame
+from analysis_lib.data.tables.columns import Spelt, read_numbers
+from analysis_lib.data.tables.table import as_frame
 from analysis_lib.errors import InputError
 from analysis_lib.factorial.coding import NO_ANSWER
 

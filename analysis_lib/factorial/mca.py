@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import Floats
-from analysis_lib.data.table import Table, as_frame, spelt_names
+from analysis_lib.data.tables.table import Table, as_frame, spelt_names
 from analysis_lib.errors import InputError, listing
 from analysis_lib.factorial.analysis import Factorial, prepared
 from analysis_lib.factorial.coding import fit_coding

@@ -5,7 +5,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from analysis_lib.data.table import Table, spelt_names
+from analysis_lib.data.tables.table import Table, spelt_names
 from analysis_lib.errors import check_options, look_up, options_of
 from analysis_lib.factorial.analysis import Factorial
 from analysis_lib.factorial.ca import ca

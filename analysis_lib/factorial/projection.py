@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from analysis_lib.arrays import Flags, Floats
-from analysis_lib.data.table import Table
+from analysis_lib.data.tables.table import Table
 from analysis_lib.factorial.coding import Coding, Number, Question
 
 

@@ -12,7 +12,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from analysis_lib.arrays import Codes, Floats, Indices, ratio
-from analysis_lib.data.sequences import Sequences
+from analysis_lib.data.sequences.sequences import Sequences
 from analysis_lib.describe.names import Styles, codes_in_use, styled
 from analysis_lib.plots.canvas import (
     LETTER,

@@ -16,7 +16,7 @@ from analysis_lib.criteria.choice import (
 from analysis_lib.plots.colours import group_colours
 from analysis_lib.report.blocks import Order, Portraits, Section, Table, Text
 from analysis_lib.report.findings import Findings
-from analysis_lib.report.verdict import RULES, clusters_are, headline, verdict_sentences
+from analysis_lib.report.validation.verdict import RULES, clusters_are, headline, verdict_sentences
 from analysis_lib.report.wording import counted, solution_name
 
 _READINGS = {

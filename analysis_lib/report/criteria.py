@@ -12,8 +12,8 @@ from analysis_lib.data.text import file_name
 from analysis_lib.plots.criteria import Curve, Ribbon, curves_plot, silhouette_plot
 from analysis_lib.plots.trees import MOST_BRANCHES, dendrogram_plot
 from analysis_lib.report.blocks import Figure, Group, Heading, Order, Section, Table, Text
-from analysis_lib.report.evidence import null_ribbon
 from analysis_lib.report.findings import Findings
+from analysis_lib.report.validation.evidence import null_ribbon
 from analysis_lib.report.wording import INDEX_TITLES, index_style, solution_name
 
 _MAIN_INDICES = ("ASWw", "HG", "PBC", "HC")

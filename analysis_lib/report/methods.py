@@ -10,7 +10,7 @@ from analysis_lib.report.blocks import Group, Order, Section, Text
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.literature import ALGORITHMS, ANALYSES, DISTANCES, REFERENCES
 from analysis_lib.report.settings import versions
-from analysis_lib.report.verdict import RULES, null_descriptions
+from analysis_lib.report.validation.verdict import RULES, null_descriptions
 from analysis_lib.report.wording import span
 
 _CASES = {"sequences": "sequences", "contingency": "rows of a table of counts"}

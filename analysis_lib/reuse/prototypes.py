@@ -11,9 +11,9 @@ from pydantic import BaseModel, ConfigDict
 
 from analysis_lib.arrays import Flags, Floats
 from analysis_lib.criteria.solutions import Solution
-from analysis_lib.data.channels import Channel
-from analysis_lib.data.sequences import Sequences
-from analysis_lib.data.table import Table
+from analysis_lib.data.sequences.channels import Channel
+from analysis_lib.data.sequences.sequences import Sequences
+from analysis_lib.data.tables.table import Table
 from analysis_lib.distances.space import Space
 from analysis_lib.errors import InputError
 
@@ -55,7 +55,7 @@ class MedoidSequences(Record):
 
     def measure(self, data: Sequences) -> Measured:
         """Measure each length apart, so that one odd row neither stops nor sways the others."""
-        from analysis_lib.distances.sequences import reference_distances
+        from analysis_lib.distances.sequences.methods import reference_distances
 
         medoids, distances = self._sequences(), np.full((len(data.codes), len(self)), np.nan)
         notes: dict[str, Flags] = {}
@@ -103,7 +103,7 @@ class Centres(Record):
         return len(self.centres)
 
     def measure(self, data: Table) -> Measured:
-        from analysis_lib.distances.vectors import euclidean_distances
+        from analysis_lib.distances.kernels.vectors import euclidean_distances
         from analysis_lib.factorial.projection import Projection
 
         placed = Projection.from_dict(self.projection).place(data)

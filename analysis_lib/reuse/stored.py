@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field, ValidationError, model_validator
 
 from analysis_lib.arrays import Flags, Floats, Indices, ratio
-from analysis_lib.data.decoding import read_text
+from analysis_lib.data.files.decoding import read_text
 from analysis_lib.errors import InputError
 from analysis_lib.reuse.prototypes import Prototypes, Record
 

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import Floats, Indices
-from analysis_lib.data.columns import read_numbers
 from analysis_lib.data.design import crossed_codes, first_rows, group_names
-from analysis_lib.data.table import known_names
+from analysis_lib.data.tables.columns import read_numbers
+from analysis_lib.data.tables.table import known_names
 from analysis_lib.errors import InputError, listing, look_up
 
 _MOST_CELLS = 2000

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from analysis_lib.arrays import Flags, Floats, Indices
-from analysis_lib.data.columns import read_numbers
 from analysis_lib.data.design import crossed_codes, first_rows
-from analysis_lib.data.table import known_names, spelt_names
+from analysis_lib.data.tables.columns import read_numbers
+from analysis_lib.data.tables.table import known_names, spelt_names
 from analysis_lib.errors import InputError
 from analysis_lib.sampling.allocation import Allocation, allocate, named_strata, strata_deviations
 

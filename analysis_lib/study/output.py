@@ -4,10 +4,10 @@ import hashlib
 import json
 from pathlib import Path
 
-from analysis_lib.study.capacity import refuse_what_cannot_fit
 from analysis_lib.study.jobs import replacing
 from analysis_lib.study.ownership import claim, lacks_a_drawn_file, refuse_foreign_files, withdraw
-from analysis_lib.study.plan import WORK, Plan
+from analysis_lib.study.planning.capacity import refuse_what_cannot_fit
+from analysis_lib.study.planning.plan import WORK, Plan
 
 _LAST_STARTED = f"{WORK}/started.json"
 

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import Floats, Indices, ratio
 from analysis_lib.data.cases import checked_weights
-from analysis_lib.data.points import checked_coordinates
+from analysis_lib.data.tables.points import checked_coordinates
 from analysis_lib.errors import InputError
 
 _RIDGE = 1e-11  # keeps a direction in which no cluster varies, which is the best of all

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import Floats, Indices
 from analysis_lib.data.cases import Cases
-from analysis_lib.data.sequences import Sequences
-from analysis_lib.data.table import Table
+from analysis_lib.data.sequences.sequences import Sequences
+from analysis_lib.data.tables.table import Table
 from analysis_lib.distances.space import Space
 from analysis_lib.errors import InputError
 

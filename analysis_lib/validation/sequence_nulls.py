@@ -12,10 +12,10 @@ from numpy.random import Generator
 
 from analysis_lib.arrays import Flags, Floats, Indices
 from analysis_lib.data.cases import Cases, content_ranks
-from analysis_lib.data.sequences import Sequences
-from analysis_lib.data.states import EMPTY
-from analysis_lib.data.transitions import state_weights, transition_counts
-from analysis_lib.distances.tokens import as_spells
+from analysis_lib.data.sequences.sequences import Sequences
+from analysis_lib.data.sequences.states import EMPTY
+from analysis_lib.data.sequences.transitions import state_weights, transition_counts
+from analysis_lib.distances.sequences.tokens import as_spells
 
 Draw = Callable[[Generator], Sequences]
 

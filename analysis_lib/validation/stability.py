@@ -17,7 +17,7 @@ from analysis_lib.clustering.agreement import (
 )
 from analysis_lib.criteria.indices import medoids
 from analysis_lib.data.cases import Cases
-from analysis_lib.data.points import Points
+from analysis_lib.data.tables.points import Points
 from analysis_lib.distances.centres import nearest_of
 from analysis_lib.distances.matrix import Distances
 from analysis_lib.distances.space import Space

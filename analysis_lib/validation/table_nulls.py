@@ -12,7 +12,7 @@ import numpy as np
 from numpy.random import Generator
 
 from analysis_lib.arrays import Floats, ratio
-from analysis_lib.data.table import Table
+from analysis_lib.data.tables.table import Table
 
 Draw = Callable[[Generator], Table]
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 import analysis_lib as al
-from analysis_lib.data.simulate import simulate_careers
+from analysis_lib.data.simulated.careers import simulate_careers
 from analysis_lib.study.stages.validate import draw_nulls
 from benchmarks.careers import MVAD
 from benchmarks.harness import Bench, step_times, timed

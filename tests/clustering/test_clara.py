@@ -5,8 +5,8 @@ import pytest
 
 import analysis_lib as al
 from analysis_lib.clustering.clara import clara
-from analysis_lib.data.simulate import simulate_careers
-from analysis_lib.distances.sequences import sequence_measure
+from analysis_lib.data.simulated.careers import simulate_careers
+from analysis_lib.distances.sequences.methods import sequence_measure
 from analysis_lib.distances.space import Space
 
 from reference import each_case, sequences_of

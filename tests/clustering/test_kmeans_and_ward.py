@@ -8,7 +8,7 @@ import analysis_lib as al
 from analysis_lib.clustering.kmeans import kmeans
 from analysis_lib.clustering.schedule import schedule
 from analysis_lib.clustering.ward import ward, ward_kmeans
-from analysis_lib.data.points import Points
+from analysis_lib.data.tables.points import Points
 from analysis_lib.distances.tables import table_distances
 
 from reference import assert_close, by_first_appearance

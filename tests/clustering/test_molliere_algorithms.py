@@ -11,7 +11,7 @@ import analysis_lib as al
 from analysis_lib.clustering.algorithms import ALGORITHMS
 from analysis_lib.clustering.group_trees import GroupTrees
 from analysis_lib.clustering.subsample import subsample
-from analysis_lib.distances.sequences import sequence_measure
+from analysis_lib.distances.sequences.methods import sequence_measure
 from analysis_lib.distances.space import Space
 
 from planted import agreement, answer_space, planted_answers, planted_points, point_space

@@ -9,8 +9,8 @@ import analysis_lib as al
 from analysis_lib.clustering.kmeans import kmeans
 from analysis_lib.criteria.indices import assess
 from analysis_lib.criteria.sampled import estimate
-from analysis_lib.data.points import Points
-from analysis_lib.distances.sequences import sequence_measure
+from analysis_lib.data.tables.points import Points
+from analysis_lib.distances.sequences.methods import sequence_measure
 from analysis_lib.distances.tables import euclidean
 
 from reference import assert_close

@@ -10,10 +10,10 @@ import pytest
 from openpyxl import Workbook
 
 import analysis_lib as al
-from analysis_lib.data.file_path import split_part
-from analysis_lib.data.matrix_file import read_matrix
-from analysis_lib.data.sheet import read_sheet
-from analysis_lib.data.states import encode_states
+from analysis_lib.data.files.file_path import split_part
+from analysis_lib.data.files.matrix_file import read_matrix
+from analysis_lib.data.files.sheet import read_sheet
+from analysis_lib.data.sequences.states import encode_states
 
 SAVED_BY_R = Path(__file__).parent / "saved_by_r"
 HEADER = ["id", "weight", "large", "state", "born", "seen"]

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 import analysis_lib as al
-from analysis_lib.data.csv_output import inert, write_csv
-from analysis_lib.data.matrix_file import read_matrix
-from analysis_lib.data.sheet import read_sheet
+from analysis_lib.data.files.csv_output import inert, write_csv
+from analysis_lib.data.files.matrix_file import read_matrix
+from analysis_lib.data.files.sheet import read_sheet
 
 CLEAN = "id,weight,t1\n007,1.5,été\n8,1200.25,NA\n"
 FORMS = {

@@ -9,16 +9,16 @@ from scipy import stats
 
 from analysis_lib.criteria.choice import Choice
 from analysis_lib.criteria.solutions import Solution
-from analysis_lib.data.prepare import apply_transforms, fit_transforms
 from analysis_lib.data.sample import Attributes, Sample
-from analysis_lib.data.table import Table
+from analysis_lib.data.tables.prepare import apply_transforms, fit_transforms
+from analysis_lib.data.tables.table import Table
 from analysis_lib.describe.pairs import correlations, cramers_vs
 from analysis_lib.describe.variables import Distribution
 from analysis_lib.errors import InputError
 from analysis_lib.report.blocks import Figure, walk
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.pages import report_page
-from analysis_lib.report.variables import sections
+from analysis_lib.report.tables.variables import sections
 from analysis_lib.study.kinds.table.config import TableDataset
 from analysis_lib.study.kinds.table.read import read_rows, read_sample
 

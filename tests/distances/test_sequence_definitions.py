@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import analysis_lib as al
-from analysis_lib.distances import alignment
-from analysis_lib.distances.sequences import sequence_measure
+from analysis_lib.distances.sequences import alignment
+from analysis_lib.distances.sequences.methods import sequence_measure
 
 from reference import assert_close
 

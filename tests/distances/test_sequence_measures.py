@@ -9,8 +9,12 @@ import pandas as pd
 import pytest
 
 import analysis_lib as al
-from analysis_lib.data.simulate import simulate_careers
-from analysis_lib.distances.sequences import SEQUENCE_METHODS, reference_distances, sequence_measure
+from analysis_lib.data.simulated.careers import simulate_careers
+from analysis_lib.distances.sequences.methods import (
+    SEQUENCE_METHODS,
+    reference_distances,
+    sequence_measure,
+)
 from analysis_lib.errors import options_of
 
 from reference import assert_close
@@ -99,7 +103,7 @@ def test_one_position_or_one_state_is_enough(method):
 
 def test_making_a_measure_imports_no_numba():
     script = (
-        "import sys, analysis_lib as al, analysis_lib.distances.sequences as d\n"
+        "import sys, analysis_lib as al, analysis_lib.distances.sequences.methods as d\n"
         "s = al.Sequences.from_wide([list('ABB'), list('BAA')])\n"
         "[d.sequence_measure(s, method) for method in d.SEQUENCE_METHODS]\n"
         "sys.exit('numba' in sys.modules)"

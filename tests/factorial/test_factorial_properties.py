@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis_lib.data.table import Table
+from analysis_lib.data.tables.table import Table
 from analysis_lib.errors import InputError
 from analysis_lib.factorial.axes import axis_rules
 from analysis_lib.factorial.ca import ca
@@ -285,7 +285,7 @@ def test_bad_input_is_explained(call, message):
 def test_a_table_is_analysed_with_numpy_alone():
     script = """
 import sys, numpy as np
-from analysis_lib.data.table import Table
+from analysis_lib.data.tables.table import Table
 from analysis_lib.factorial.methods import factorial_analysis
 import analysis_lib.distances.coordinates
 codes = np.array([[0], [1], [1]], np.int16)

@@ -9,7 +9,7 @@ from analysis_lib.criteria.judge import judge
 from analysis_lib.data.sample import Sample
 from analysis_lib.report.blocks import Figure, Text, walk
 from analysis_lib.report.findings import Findings
-from analysis_lib.report.strategy import sections
+from analysis_lib.report.tables.strategy import sections
 from analysis_lib.study.store import load, save
 
 from planted import planted_points, point_space

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from analysis_lib.data.design import SampleDesign
-from analysis_lib.data.table import Table
+from analysis_lib.data.tables.table import Table
 from analysis_lib.describe.pairs import correlations, cramers_vs
 from analysis_lib.describe.variables import Distribution, shape_errors
 from analysis_lib.sampling.allocation import allocate

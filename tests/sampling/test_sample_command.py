@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 import yaml
 
-from analysis_lib.study.cli import main
+from analysis_lib.study.command.cli import main
 
 from studies import problems_of, run_study, write_study
 

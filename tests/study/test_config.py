@@ -6,8 +6,8 @@ import jsonschema
 import pytest
 import yaml
 
-from analysis_lib.study.check import check_study
 from analysis_lib.study.config.study import Study
+from analysis_lib.study.planning.check import check_study
 
 from studies import ROOT, careers, problems_of, typologia, write_study
 

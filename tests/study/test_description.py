@@ -14,15 +14,17 @@ from analysis_lib.criteria.choice import Choice
 from analysis_lib.criteria.solutions import Run, Solution
 from analysis_lib.data.cases import Cases
 from analysis_lib.data.sample import Attributes, Covariate, Sample
-from analysis_lib.data.simulate import simulate_careers
+from analysis_lib.data.simulated.careers import simulate_careers
 from analysis_lib.describe.thinning import drawn, thinned
-from analysis_lib.distances.sequences import sequence_measure
+from analysis_lib.distances.sequences.methods import sequence_measure
 from analysis_lib.distances.space import Space
-from analysis_lib.report import covariates, description, matrix, nearness
-from analysis_lib.report import sequences as sequence_part
+from analysis_lib.report import matrix, nearness
 from analysis_lib.report.blocks import Figure, Table, Text, walk
+from analysis_lib.report.covariates import section as covariates
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.pages import joined, report_page
+from analysis_lib.report.sequences import description
+from analysis_lib.report.sequences import overview as sequence_part
 
 from reference import assert_close, cases_by_id, needs_shared, read_data
 from studies import ROOT, run_study, write_study

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis_lib.study.plan import plan_study
-from analysis_lib.study.sizes import LARGE
+from analysis_lib.study.planning.plan import plan_study
+from analysis_lib.study.planning.sizes import LARGE
 
 from studies import Results, careers, run_study, typologia, write_study
 

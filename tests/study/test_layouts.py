@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis_lib.data.simulate import CAREER_STATES
-from analysis_lib.distances.sequences import sequence_distances
-from analysis_lib.study.check import check_study
+from analysis_lib.data.simulated.careers import CAREER_STATES
+from analysis_lib.distances.sequences.methods import sequence_distances
 from analysis_lib.study.kinds.sequences.read import read_rows, read_sample
+from analysis_lib.study.planning.check import check_study
 from analysis_lib.study.stages.read import read_attributes
 
 from studies import careers, problems_of, run_study, write_config, write_study

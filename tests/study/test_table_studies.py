@@ -10,10 +10,10 @@ import pytest
 import yaml
 from scipy.stats import chi2_contingency, f_oneway
 
-from analysis_lib.data.simulate_tables import simulate_commuting, simulate_shoppers
+from analysis_lib.data.simulated.tables import simulate_commuting, simulate_shoppers
 from analysis_lib.plots.labels import free_places
-from analysis_lib.study.check import check_study
-from analysis_lib.study.starter import write_starter
+from analysis_lib.study.command.starter import write_starter
+from analysis_lib.study.planning.check import check_study
 
 from reference import SHARED, needs_shared, read_data
 from studies import ROOT, Results, problems_of, run_study, write_study

@@ -11,7 +11,7 @@ import pytest
 import yaml
 
 import analysis_lib as al
-from analysis_lib.study.plan import plan_study
+from analysis_lib.study.planning.plan import plan_study
 
 from reference import SHARED, cases_by_id, needs_shared, read_data
 from studies import BIN, ROOT, Results, careers, run_study, typologia, write_config, write_study
@@ -148,7 +148,7 @@ def test_an_edit_to_the_library_changes_the_digests_of_the_jobs_that_use_it(tmp_
         shutil.copytree(ROOT / part, tmp_path / part, ignore=shutil.ignore_patterns("*.nb?"))
     study = write_study(tmp_path)
     program = (
-        "from pathlib import Path; from analysis_lib.study.plan import plan_study\n"
+        "from pathlib import Path; from analysis_lib.study.planning.plan import plan_study\n"
         f"for name, job in plan_study(Path({str(study)!r}), None).jobs.items(): print(name, job)"
     )
 

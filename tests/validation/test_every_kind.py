@@ -13,10 +13,10 @@ from analysis_lib.criteria.judge import judge
 from analysis_lib.report.conclusion import conclusion
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.pages import report_page
-from analysis_lib.report.validation import sections
-from analysis_lib.study.check import check_study
+from analysis_lib.report.validation.section import sections
+from analysis_lib.study.planning.check import check_study
+from analysis_lib.study.planning.validation_jobs import null_jobs, stability_job
 from analysis_lib.study.stages.validate import draw_nulls, resample, road_of
-from analysis_lib.study.validation_jobs import null_jobs, stability_job
 from analysis_lib.validation.evidence import Evidence
 from analysis_lib.validation.selection import choose_with_evidence
 from benchmarks.planted import outcome, paths, settings_for

@@ -6,7 +6,7 @@ import pytest
 
 import analysis_lib as al
 from analysis_lib.criteria.judge import judge
-from analysis_lib.study.plan import plan_study
+from analysis_lib.study.planning.plan import plan_study
 from analysis_lib.study.stages.validate import draw_nulls, resample, road_of
 from analysis_lib.validation.evidence import Evidence
 from benchmarks.planted import WITH_TYPES, WITHOUT_TYPES, outcome, settings_for

@@ -4,10 +4,10 @@ import sys
 from pathlib import Path
 
 from analysis_lib.errors import InputError
-from analysis_lib.study.flags import request_of
+from analysis_lib.study.command.flags import request_of
 from analysis_lib.study.output import check_output, prepare_output
 from analysis_lib.study.ownership import RESULT_FILES
-from analysis_lib.study.plan import WORK, Plan, plan_study
+from analysis_lib.study.planning.plan import WORK, Plan, plan_study
 
 if "plan" in config:  # `typologia run` has made it
     PLAN = Plan.load(config["plan"])

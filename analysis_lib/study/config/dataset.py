@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from analysis_lib.clustering.algorithms import ALGORITHMS
 from analysis_lib.data.cases import WeightType
-from analysis_lib.data.numbers import Decimal
+from analysis_lib.data.files.numbers import Decimal
 from analysis_lib.study.config.base import Model, Name, Names, OneOrMore
 from analysis_lib.study.config.design import Design
 from analysis_lib.study.config.methods import Variant, method_type, named_apart, variants
@@ -161,10 +161,12 @@ class Dataset(Model):
         if "clara" in methods:
             parts["samples"] = Part("analysis_lib.report.clara", {}, needs_attributes=False)
         if methods & {"mclas1", "mclas", "dynamic_clouds"}:
-            parts["strategy"] = Part("analysis_lib.report.strategy", {}, False, is_heavy=True)
+            parts["strategy"] = Part(
+                "analysis_lib.report.tables.strategy", {}, False, is_heavy=True
+            )
         if self.covariates:
             parts["covariates"] = Part(
-                "analysis_lib.report.covariates", self.display(), is_heavy=True
+                "analysis_lib.report.covariates.section", self.display(), is_heavy=True
             )
         if self.design:
             parts["estimates"] = Part("analysis_lib.report.estimates", self.plain("kind", "design"))

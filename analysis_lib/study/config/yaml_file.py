@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from analysis_lib.data.decoding import read_text
+from analysis_lib.data.files.decoding import read_text
 from analysis_lib.study.config.problems import Place, Problems, StudyError
 
 _LONGEST = 2_000_000

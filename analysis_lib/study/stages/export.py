@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from analysis_lib.criteria.choice import local_peaks, structure
-from analysis_lib.data.csv_output import write_csv
+from analysis_lib.data.files.csv_output import write_csv
 from analysis_lib.data.sample import Attributes
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.settings import versions
-from analysis_lib.report.verdict import headline, verdict_sentences
+from analysis_lib.report.validation.verdict import headline, verdict_sentences
 from analysis_lib.study.jobs import Settings
 
 _KEY = ("distance", "algorithm", "k")

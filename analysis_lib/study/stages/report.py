@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from analysis_lib.data.csv_output import write_csv
+from analysis_lib.data.files.csv_output import write_csv
 from analysis_lib.report.blocks import Figure, Portraits, Section, Table, walk
 from analysis_lib.report.conclusion import conclusion
 from analysis_lib.report.data import data_section

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from analysis_lib.data.csv_output import write_csv
+from analysis_lib.data.files.csv_output import write_csv
 from analysis_lib.report.blocks import Section
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.reuse import reuse_section

@@ -42,4 +42,4 @@ class ContingencyDataset(RowsAndColumns):
 
     def parts(self) -> dict[str, Part]:
         settings = self.display() | self.plain("factorial")
-        return {"counts": Part("analysis_lib.report.counts", settings)} | super().parts()
+        return {"counts": Part("analysis_lib.report.tables.counts", settings)} | super().parts()

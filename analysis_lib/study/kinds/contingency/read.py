@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from analysis_lib.data.files.sheet import Sheet
 from analysis_lib.data.sample import Sample
-from analysis_lib.data.sheet import Sheet
-from analysis_lib.data.table import Table
+from analysis_lib.data.tables.table import Table
 from analysis_lib.errors import InputError
 from analysis_lib.factorial.counts import cross_table, multiple_choice_table
 from analysis_lib.study.jobs import Settings

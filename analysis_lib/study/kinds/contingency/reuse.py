@@ -5,7 +5,7 @@ from typing import Any
 
 from analysis_lib.arrays import Flags
 from analysis_lib.data.sample import Sample
-from analysis_lib.data.table import Table
+from analysis_lib.data.tables.table import Table
 from analysis_lib.data.text import find_label
 from analysis_lib.reuse.prototypes import Centres
 from analysis_lib.study.jobs import Settings

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pandas as pd
 
-from analysis_lib.data.matrix_file import square_values
+from analysis_lib.data.files.matrix_file import square_values
+from analysis_lib.data.files.sheet import Sheet
 from analysis_lib.data.sample import Sample
-from analysis_lib.data.sheet import Sheet
 from analysis_lib.data.text import find_label
 from analysis_lib.distances.matrix import Distances
 from analysis_lib.study.jobs import Settings

@@ -27,7 +27,7 @@ def stored_reading(sample: Sample, reading: Settings) -> Settings:
 
 def read_new(reading: Settings, medoids: MedoidIds) -> tuple[Any, Sample, dict[str, Flags]]:
     """Read one column for each medoid, named by its id."""
-    from analysis_lib.data.sheet import read_sheet
+    from analysis_lib.data.files.sheet import read_sheet
 
     sheet = read_sheet(reading["path"], medoids.ids, reading["decimal"])
     columns = [sheet.numbers(name, "columns") for name in sheet.select(medoids.ids, "columns")]

@@ -1,7 +1,7 @@
 """The distances of a dataset of sequences."""
 
-from analysis_lib.data.sequences import Sequences
-from analysis_lib.distances.sequences import sequence_measure
+from analysis_lib.data.sequences.sequences import Sequences
+from analysis_lib.distances.sequences.methods import sequence_measure
 from analysis_lib.distances.space import Space
 from analysis_lib.study.jobs import Settings
 

@@ -7,9 +7,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from analysis_lib.data.periods import DateOrder, Unit
-from analysis_lib.distances.estimated_costs import COST_METHODS
-from analysis_lib.distances.sequences import SEQUENCE_METHODS
+from analysis_lib.data.sequences.periods import DateOrder, Unit
+from analysis_lib.distances.sequences.estimated_costs import COST_METHODS
+from analysis_lib.distances.sequences.methods import SEQUENCE_METHODS
 from analysis_lib.errors import InputError, suggestion
 from analysis_lib.study.config.base import Columns, Model, Name, Names
 from analysis_lib.study.config.dataset import Dataset, Part, distance_entries, locate
@@ -197,8 +197,12 @@ class SequencesDataset(Strand, Dataset):
         }
 
     def parts(self) -> dict[str, Part]:
-        sequences = Part("analysis_lib.report.sequences", self.display(), needs_attributes=False)
-        description = Part("analysis_lib.report.description", self.display(), is_heavy=True)
+        sequences = Part(
+            "analysis_lib.report.sequences.overview", self.display(), needs_attributes=False
+        )
+        description = Part(
+            "analysis_lib.report.sequences.description", self.display(), is_heavy=True
+        )
         return {"sequences": sequences, "description": description} | super().parts()
 
     def with_files_read(self, distance: Variant, folder: Path) -> tuple[Variant, list[Path]]:
@@ -217,7 +221,7 @@ class SequencesDataset(Strand, Dataset):
                 "A number, a matrix or the path of a CSV file will do too.",
                 "substitution",
             )
-        from analysis_lib.data.matrix_file import read_matrix
+        from analysis_lib.data.files.matrix_file import read_matrix
 
         labels, values = read_matrix(path, self.decimal, "substitution", self.states or ())
         rows = [dict(zip(labels, row, strict=True)) for row in values.tolist()]

@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from analysis_lib.data.case_sheet import CaseSheet, by_case, join
-from analysis_lib.data.channels import Channel, combine_channels
-from analysis_lib.data.episodes import lay_out
-from analysis_lib.data.periods import MOST_POSITIONS
+from analysis_lib.data.files.sheet import Sheet
 from analysis_lib.data.sample import Sample
-from analysis_lib.data.sequences import Sequences
-from analysis_lib.data.sheet import Sheet
-from analysis_lib.data.states import (
+from analysis_lib.data.sequences.case_sheet import CaseSheet, by_case, join
+from analysis_lib.data.sequences.channels import Channel, combine_channels
+from analysis_lib.data.sequences.episodes import lay_out
+from analysis_lib.data.sequences.periods import MOST_POSITIONS
+from analysis_lib.data.sequences.sequences import Sequences
+from analysis_lib.data.sequences.states import (
     EMPTY,
     Grid,
     declared_states,
@@ -20,8 +20,8 @@ from analysis_lib.data.states import (
     missing_rules,
     settle_empty_cells,
 )
-from analysis_lib.data.strings import read_strings
-from analysis_lib.data.timeline import Timeline
+from analysis_lib.data.sequences.strings import read_strings
+from analysis_lib.data.sequences.timeline import Timeline
 from analysis_lib.errors import InputError, listing
 from analysis_lib.study.jobs import Settings
 from analysis_lib.study.stages.read import open_sheet, read_weights

@@ -8,7 +8,7 @@ import numpy as np
 
 from analysis_lib.arrays import Flags, Floats
 from analysis_lib.data.sample import Sample
-from analysis_lib.data.states import UndeclaredStates
+from analysis_lib.data.sequences.states import UndeclaredStates
 from analysis_lib.data.text import as_label
 from analysis_lib.report.findings import Findings
 from analysis_lib.reuse.prototypes import MedoidSequences

@@ -170,8 +170,8 @@ class TableDataset(RowsAndColumns):
 
     def parts(self) -> dict[str, Part]:
         settings = self.display() | self.plain("factorial")
-        parts = {"classes": Part("analysis_lib.report.classes", settings)}
-        parts["variables"] = Part("analysis_lib.report.variables", {}, is_heavy=True)
+        parts = {"classes": Part("analysis_lib.report.tables.classes", settings)}
+        parts["variables"] = Part("analysis_lib.report.tables.variables", {}, is_heavy=True)
         if self.factorial:
-            parts["axes"] = Part("analysis_lib.report.factorial", settings)
+            parts["axes"] = Part("analysis_lib.report.tables.factorial", settings)
         return parts | super().parts()

@@ -4,7 +4,9 @@ import numpy as np
 import pandas as pd
 
 from analysis_lib.arrays import Flags, Indices
-from analysis_lib.data.prepare import (
+from analysis_lib.data.files.sheet import Sheet
+from analysis_lib.data.sample import Sample
+from analysis_lib.data.tables.prepare import (
     Transform,
     apply_transforms,
     fit_transforms,
@@ -12,9 +14,7 @@ from analysis_lib.data.prepare import (
     power_of,
     spelt_out,
 )
-from analysis_lib.data.sample import Sample
-from analysis_lib.data.sheet import Sheet
-from analysis_lib.data.table import Table
+from analysis_lib.data.tables.table import Table
 from analysis_lib.errors import InputError
 from analysis_lib.study.jobs import Settings
 from analysis_lib.study.stages.read import open_sheet, read_weights, without_supplementary_rows

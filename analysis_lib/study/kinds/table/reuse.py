@@ -4,7 +4,7 @@ from typing import Any
 
 from analysis_lib.arrays import Flags, Floats
 from analysis_lib.data.sample import Sample
-from analysis_lib.data.table import Table
+from analysis_lib.data.tables.table import Table
 from analysis_lib.report.findings import Findings
 from analysis_lib.reuse.prototypes import Centres, MedoidRows
 from analysis_lib.study.jobs import Settings
@@ -35,8 +35,8 @@ def read_new(reading: Settings, prototypes: Any) -> tuple[Any, Sample, dict[str,
     """Read the active columns as the study did."""
     import pandas as pd
 
-    from analysis_lib.data.prepare import apply_transforms
-    from analysis_lib.data.sheet import read_sheet
+    from analysis_lib.data.files.sheet import read_sheet
+    from analysis_lib.data.tables.prepare import apply_transforms
     from analysis_lib.study.kinds.table.read import unusable_rows
 
     numbers, categories, codes = (

@@ -1,0 +1,1 @@
+"""Files of any format, read as columns of text; and CSV files written safely."""

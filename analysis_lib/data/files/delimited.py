@@ -1,0 +1,155 @@
+"""Delimited text: CSV, TSV and their kin."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+from pyarrow import csv as arrow_csv
+
+from analysis_lib.data.files.decoding import read_text
+from analysis_lib.data.files.grid import TOP_ROWS, Grid, Row, columns_of, likeliest_header
+from analysis_lib.errors import InputError
+
+_DELIMITERS = ",;\t|"
+_END = "\0"  # no text holds it
+_TOP_BYTES = 200_000
+
+
+def read_delimited(path: Path, expected: list[str]) -> Grid:
+    """Read the rows below the header, by Arrow's fast parser if they are regular enough."""
+    content = read_text(path).encode()
+    delimiter, skipped = _layout(content, expected)
+    reader = _reader(islice(_lines(content), skipped, None), delimiter)
+    rows = _checked(reader, skipped + 1, path.name)
+    header, header_lines = next(rows, []), reader.line_num
+    top = list(islice(rows, TOP_ROWS))
+    if not (filled := [row for row in top if any(row)]):
+        return Grid([], [])
+    if _starts_with_row_names(filled, len(header)):
+        header = ["", *header]
+    columns = _regular_columns(content, skipped + header_lines, delimiter, len(header), filled)
+    if columns is None:
+        fitting = _within(len(header), chain(top, rows), skipped + 2, path.name, delimiter)
+        columns = columns_of(fitting, len(header))
+    return Grid(header, columns, skipped + 2, delimiter)
+
+
+def delimited_rows(path: Path) -> tuple[list[Row], str]:
+    """Return all the rows of a small file, and its delimiter."""
+    content = read_text(path).encode()
+    splits = {each: _split(_top_lines(content), each) for each in _DELIMITERS}
+    # Decimal commas split more cells than the delimiter does, so the comma comes last.
+    wide = [x for x in ";\t|," if 2 * sum(len(row) > 1 for row in splits[x]) >= _filled(splits[x])]
+    delimiter = wide[0] if wide else " "
+    return list(_checked(_reader(_lines(content), delimiter), 1, path.name)), delimiter
+
+
+def _filled(rows: list[Row]) -> int:
+    return sum(map(any, rows))
+
+
+def _lines(content: bytes) -> Iterator[str]:
+    return io.TextIOWrapper(io.BytesIO(content), "utf-8", newline=None)
+
+
+def _top_lines(content: bytes) -> list[str]:
+    lines = list(islice(_lines(content), TOP_ROWS))
+    return lines if sum(map(len, lines)) < _TOP_BYTES else lines[: TOP_ROWS // 5]
+
+
+def _reader(lines: Iterable[str], delimiter: str) -> Any:
+    return csv.reader(chain(lines, [_END]), delimiter=delimiter, skipinitialspace=True)
+
+
+def _split(lines: list[str], delimiter: str) -> list[Row]:
+    """Give each line the row that starts on it, which quotation marks may carry further."""
+    rows: list[Row] = []
+    with suppress(csv.Error):  # a cell too long to be one, with this delimiter
+        for row in (reader := csv.reader(lines, delimiter=delimiter, skipinitialspace=True)):
+            rows += [row, *[[]] * (reader.line_num - len(rows) - 1)]
+    return rows
+
+
+def _layout(content: bytes, expected: list[str]) -> tuple[str, int]:
+    """Return the delimiter, and the number of lines above the header."""
+    lines, candidates = _top_lines(content), []
+    for delimiter in _DELIMITERS + " ":
+        rows = _split(lines, delimiter)
+        merit, place = likeliest_header(rows, expected)
+        # Spaces are everywhere, so they count only if nothing else reveals the expected columns.
+        if delimiter != " " or merit[0] >= 2:
+            # Decimal commas also split rows, but not the header, and seldom all rows alike.
+            widths = {len(row) for row in rows if any(row)}
+            is_regular = len(widths) == 1 and widths != {1}
+            rank = merit[0], delimiter != " ", is_regular, merit, len(rows[place]) if rows else 0
+            candidates.append((rank, delimiter, place))
+    return max(candidates, key=lambda candidate: candidate[0])[1:]
+
+
+def _starts_with_row_names(rows: list[Row], width: int) -> bool:
+    """Whether the header lacks a cell above the names of the rows, as R's does."""
+    is_wider = all(len(row) == width + 1 for row in rows) and any(row[-1].strip() for row in rows)
+    return is_wider and len({row[0] for row in rows}) == len(rows)
+
+
+def _checked(reader: Iterator[Row], number: int, name: str) -> Iterator[Row]:
+    """Yield the rows, refusing a quotation mark that swallows the rest of the file."""
+    with suppress(csv.Error):
+        for row in reader:
+            if row == [_END]:
+                return
+            if row and row[-1].endswith(_END):
+                break
+            yield row
+            number += 1
+    raise InputError(f"Row {number} of {name} has an unclosed quotation mark. Close or remove it.")
+
+
+def _within(
+    width: int, rows: Iterable[Row], first: int, name: str, delimiter: str
+) -> Iterator[Row]:
+    for number, row in enumerate(rows, first):
+        if len(row) > width and any(map(str.strip, row[width:])):
+            raise InputError(
+                f"Row {number} of {name} has more cells than the header. "
+                f'Look there for a stray "{delimiter}", or name the last column.'
+            )
+        yield row
+
+
+def _regular_columns(
+    content: bytes, skipped: int, delimiter: str, width: int, top: list[Row]
+) -> Iterator[Any] | None:
+    """Parse rows that all have `width` cells and plain quoting, or else return None."""
+    if delimiter == " " or any(len(row) != width for row in top):
+        return None
+    recurring = pa.dictionary(pa.int32(), pa.string())
+    types = {
+        str(place): pa.string() if 2 * len(set(cells)) > len(top) else recurring
+        for place, cells in enumerate(zip(*top, strict=True))
+    }
+    block = max(1 << 21, 4000 * width)
+    try:
+        columns = arrow_csv.read_csv(
+            pa.BufferReader(content),
+            arrow_csv.ReadOptions(skip_rows=skipped, column_names=list(types), block_size=block),
+            arrow_csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=False),
+            arrow_csv.ConvertOptions(column_types=types, check_utf8=False),
+        ).columns
+    except pa.ArrowInvalid:
+        return None
+    if b'"' in content and any(_is_oddly_quoted(x) for column in columns for x in column.chunks):
+        return None
+    return (columns.pop(0) for _ in range(width))  # each is freed once it has been used
+
+
+def _is_oddly_quoted(cells: Any) -> bool:
+    """Whether a cell spans lines, as an unclosed quotation does, or has a padded quotation."""
+    spellings = cells.dictionary if pa.types.is_dictionary(cells.type) else cells
+    text = bytes(spellings.buffers()[2] or b"")
+    return b"\n" in text or b"\r" in text or b' "' in text

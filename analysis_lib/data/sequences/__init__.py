@@ -1,0 +1,1 @@
+"""State sequences, from any layout."""

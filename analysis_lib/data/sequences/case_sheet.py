@@ -1,0 +1,113 @@
+"""One row per case, gathered from a file with several, and from a second file."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, fields, replace
+
+import numpy as np
+import pandas as pd
+
+from analysis_lib.data.files.sheet import Sheet
+from analysis_lib.data.sequences.owners import Owners
+from analysis_lib.errors import InputError, listing
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class CaseSheet(Sheet):
+    """The columns that hold one value per case. Messages name the rows of a column's own file."""
+
+    source: Sheet
+    """The file of the states, as it was read."""
+    owners: Owners
+    joined: Sheet | None = None
+    """The second file's further columns, with one row per case."""
+    faults: dict[str, str] = field(default_factory=dict)
+    """Why some columns cannot be used."""
+    notes: list[str] = field(default_factory=list)
+
+    def find(self, column: str, key: str) -> str:
+        if (found := super().find(column, key)) in self.faults:
+            raise InputError(self.faults[found], key)
+        return found
+
+    def text(self, column: str, key: str) -> pd.Series:
+        if self.joined and self.find(column, key) in self.joined.cells:
+            return self.joined.text(column, key)
+        return super().text(column, key)
+
+    def numbers(self, column: str, key: str, missing: Iterable[str] = ()) -> pd.Series:
+        if self.joined and self.find(column, key) in self.joined.cells:
+            return self.joined.numbers(column, key, missing)  # its decimal mark may be another
+        return super().numbers(column, key, missing)
+
+
+def by_case(source: Sheet, id_column: str) -> CaseSheet:
+    """Keep one row for each id, in the order of first appearance."""
+    id_column = source.find(id_column, "id")
+    owners = Owners.from_ids(source.text(id_column, "id"))
+    columns, faults = [], {}
+    for name, column in source.cells.items():
+        try:
+            columns.append(owners.constant(column))
+        except InputError as error:
+            columns.append(column.iloc[owners.first_rows])
+            faults[name] = str(error)
+    inherited = {each.name: getattr(source, each.name) for each in fields(Sheet)}
+    inherited |= {"cells": pd.concat(columns, axis=1), "id_column": id_column}
+    return CaseSheet(**inherited, source=source, owners=owners, faults=faults)
+
+
+def join(cases: CaseSheet, second: Sheet, id_column: str) -> CaseSheet:
+    """Add the columns of a file with one row per id. Cases that it lacks get empty cells."""
+    ids, theirs = cases.owners.ids, second.text(id_column, "join")
+    places = _rows_of(ids, theirs, cases.name, second.name)
+    lacking = places < 0
+    both = [name for name in second.cells if name in cases.cells and name != theirs.name]
+    cells, rows = second.cells.drop(columns=[*both, theirs.name]), second.cells.index[places]
+    notes = []
+    if lacking.any():
+        cells = pd.concat([cells, pd.DataFrame("", [0], cells.columns)]).astype("category")
+        rows = rows.to_numpy(object, copy=True)
+        rows[lacking] = [
+            f'{row} of {cases.name} (id "{own}" is not in {second.name})'
+            for row, own in ids[lacking].items()
+        ]
+        notes.append(
+            f"{second.name} has no row for {lacking.sum():,} of the {len(ids):,} cases, "
+            "so their covariates from it are missing."
+        )
+    if spare := len(second) - int((~lacking).sum()):
+        notes.append(
+            f"{cases.name} has no sequence for {spare:,} of the {len(second):,} rows of "
+            f"{second.name}; these play no part."
+        )
+    cells = cells.iloc[places]  # -1 is the empty row
+    twice = f"is in both {cases.name} and {second.name}. Rename one."
+    return replace(
+        cases,
+        cells=pd.concat([cases.cells, cells.set_axis(ids.index)], axis=1),
+        name=f"{cases.name} (with {second.name})",
+        joined=replace(second, cells=cells.set_axis(rows)),
+        faults=cases.faults | {x: f'Column "{x}" {twice}' for x in both if x != cases.id_column},
+        notes=notes,
+    )
+
+
+def _rows_of(ids: pd.Series, theirs: pd.Series, name: str, second: str) -> np.ndarray:
+    """Return the place of each id in the second file, or -1. Ids are matched as written."""
+    named = np.flatnonzero(theirs != "")
+    known = pd.Index(theirs.iloc[named].to_numpy(object))
+    if not known.is_unique:
+        repeated = known[known.duplicated()][0]
+        raise InputError(
+            f"Rows {listing(theirs.index[theirs == repeated], quote=False)} of {second} have the "
+            f'same id, "{repeated}". Keep one row per case there.',
+            "join",
+        )
+    places = known.get_indexer(ids.to_numpy(object))
+    if (places < 0).all():
+        raise InputError(
+            f"No id of {name}, such as {listing(ids[:3])}, is among those of {second}, such as "
+            f"{listing(known[:3])}. Check the two columns, and that both spell ids alike.",
+            "join",
+        )
+    return np.append(named, -1)[places]

@@ -1,0 +1,325 @@
+"""State sequences, pooled into distinct cases."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from analysis_lib.arrays import Codes, Indices
+from analysis_lib.data.cases import Cases, WeightType, content_ranks
+from analysis_lib.data.sequences.channels import Channel, combine_channels
+from analysis_lib.data.sequences.periods import DateOrder, Unit, Window
+from analysis_lib.data.sequences.states import (
+    EMPTY,
+    MISSING_STATE,
+    Grid,
+    encode_states,
+    missing_rules,
+    places_in,
+    settle_empty_cells,
+    translated,
+)
+from analysis_lib.errors import InputError, check_options, listing, suggestion
+
+
+@dataclass(frozen=True, eq=False)
+class Sequences:
+    """Sequences of states, with weights. Identical rows are stored once."""
+
+    codes: Codes
+    """(distinct cases, positions): places in the alphabet, and -1 after a sequence's end."""
+    alphabet: tuple[str, ...]
+    positions: tuple[str, ...]
+    cases: Cases
+    channels: tuple[Channel, ...] = ()
+    """If there are several channels, what each state of the alphabet is made of."""
+
+    @classmethod
+    def from_wide(
+        cls,
+        frame: Any,
+        weights: ArrayLike | None = None,
+        alphabet: Iterable[object] | None = None,
+        *,
+        weight_type: WeightType | None = None,
+        missing: Mapping[str, Any] | None = None,
+        recode: Mapping[Any, object] | None = None,
+    ) -> Self:
+        """Read one sequence per row, with one column per position.
+
+        Parameters
+        ----------
+        frame : (rows, positions) DataFrame or array
+            States.
+        weights : (rows,) array, optional
+        alphabet : list, optional
+            The states, in the order that cost matrices follow. By default, those found, sorted.
+        weight_type : "sampling" or "frequency", optional
+            By default, weights that are all whole numbers are frequencies.
+        missing : mapping, optional
+            "keep" or "delete" for the empty cells on the `left`, in `gaps` and on the `right`; by
+            default keep, keep and delete. Those kept become the missing state `*`, last in the
+            alphabet. `codes` lists further values that stand for an empty cell.
+        recode : mapping, optional
+            New names for values. `alphabet` lists the new names.
+        """
+        import pandas as pd
+
+        frame = pd.DataFrame(frame)
+        missing_codes, rules = missing_rules(missing)
+        codes, states = encode_states(frame, alphabet, missing_codes, recode)
+        grid = Grid(codes, states, list(map(str, frame.columns)), [])
+        return cls._from_grid(grid, rules, frame.index, weights, weight_type)
+
+    @classmethod
+    def from_strings(
+        cls,
+        strings: Any,
+        weights: ArrayLike | None = None,
+        alphabet: Iterable[object] | None = None,
+        *,
+        separator: str = "-",
+        positions: Window = None,
+        weight_type: WeightType | None = None,
+        missing: Mapping[str, Any] | None = None,
+        recode: Mapping[Any, object] | None = None,
+    ) -> Self:
+        """Read one sequence from each text, such as `A-A-B` or `(A,2)-(B,1)`; `*` is missing.
+
+        With `separator=""`, each letter is a state. See `from_wide` and `from_spells` for the rest.
+        """
+        import pandas as pd
+
+        from analysis_lib.data.sequences.strings import read_strings
+
+        column = pd.Series(strings, name=getattr(strings, "name", None) or "strings")
+        missing_codes, rules = missing_rules(missing)
+        grid = read_strings(column, alphabet, missing_codes, recode, separator, positions)
+        return cls._from_grid(grid, rules, column.index, weights, weight_type)
+
+    @classmethod
+    def from_long(
+        cls,
+        frame: Any,
+        weights: str | None = None,
+        alphabet: Iterable[object] | None = None,
+        *,
+        time: str = "time",
+        **options: Any,
+    ) -> Self:
+        """Read one row per case and time. It is a spell of that one time: see `from_spells`."""
+        check_options("from_long", cls.from_spells, options)
+        return cls.from_spells(frame, weights, alphabet, start=time, end=time, **options)
+
+    @classmethod
+    def from_spells(
+        cls,
+        frame: Any,
+        weights: str | None = None,
+        alphabet: Iterable[object] | None = None,
+        *,
+        id: str = "id",
+        start: str = "start",
+        end: str = "end",
+        state: str = "state",
+        origin: str | None = None,
+        unit: Unit | None = None,
+        date_order: DateOrder | None = None,
+        end_included: bool = True,
+        positions: Window = None,
+        priority: Iterable[object] = (),
+        weight_type: WeightType | None = None,
+        missing: Mapping[str, Any] | None = None,
+        recode: Mapping[Any, object] | None = None,
+    ) -> Self:
+        """Read one row per spell. The result has one row per id, in order of first appearance.
+
+        Parameters
+        ----------
+        weights, id, start, end, state, origin : str
+            Columns of the DataFrame. Times are whole numbers or dates; with an `origin`, such as
+            birth, positions are ages from 0.
+        unit : "year", "month", "week" or "day"
+            One position, if times are dates. It takes the state that lasts longest in it.
+        date_order : "dmy" or "mdy"
+            Needed only if the dates leave it open.
+        positions : mapping, optional
+            The positions to keep, `from` and `to`. A spell without an end runs to the last.
+        priority : list, optional
+            The states that win an overlap, strongest first. Other overlaps are refused.
+        alphabet, weight_type, missing, recode : optional
+            As in `from_wide`; a position that no spell covers is empty.
+        """
+        from analysis_lib.data.sequences.episodes import lay_out
+        from analysis_lib.data.sequences.owners import Owners
+        from analysis_lib.data.sequences.timeline import Timeline
+
+        def column(name: str) -> Any:
+            if name not in frame.columns:
+                known = map(str, frame.columns)
+                raise InputError(f'There is no column "{name}". {suggestion(name, known)}')
+            return frame[name]
+
+        if not isinstance(weights, str | None):
+            raise InputError("Give the weights as the name of a column.", "weights")
+        owners, (missing_codes, rules) = Owners.from_ids(column(id)), missing_rules(missing)
+        named = {"time": start} if start == end else {"start": start, "end": end}
+        times = {key: column(name) for key, name in named.items()}
+        if origin:
+            times["origin"] = owners.constant(column(origin), "origin")
+        codes, states = encode_states(column(state).to_frame(), alphabet, missing_codes, recode)
+        stated = codes[:, 0] != EMPTY
+        timeline = Timeline.read(owners, times, stated, unit, date_order, positions, end_included)
+        grid = lay_out(timeline, codes[:, 0], states, priority)
+        by_case = owners.constant(column(weights), "weights") if weights else None
+        return cls._from_grid(grid, rules, owners.ids.index, by_case, weight_type)
+
+    @classmethod
+    def _from_grid(
+        cls,
+        grid: Grid,
+        rules: dict[str, str],
+        rows: Any,
+        weights: ArrayLike | None,
+        weight_type: WeightType | None,
+    ) -> Self:
+        codes = settle_empty_cells(grid.codes, len(grid.states), **rules)
+        _refuse_empty_rows(codes, rows)
+        return cls.from_codes(codes, grid.states, grid.positions, weights, weight_type)
+
+    @classmethod
+    def from_channels(
+        cls,
+        channels: Mapping[str, Any],
+        weights: ArrayLike | None = None,
+        *,
+        weight_type: WeightType | None = None,
+    ) -> Self:
+        """Combine parallel sequences, such as work and family, into states like "job+single".
+
+        Parameters
+        ----------
+        channels : mapping of names to Sequences or DataFrames
+            The same rows, in the same order, over the same positions. A channel that ends before
+            another is missing from then on.
+        weights, weight_type : optional
+            By default, those that the channels carry.
+        """
+        import pandas as pd
+
+        if len(channels) < 2:
+            raise InputError("Give two channels or more.", "channels")
+        encoded, weighted = {}, []
+        for name, channel in channels.items():
+            if isinstance(channel, Sequences):
+                encoded[name] = channel.codes[channel.cases.of_row], channel.alphabet
+                positions = channel.positions
+                if (channel.cases.row_weights != 1).any():
+                    weighted.append(channel.cases)
+            else:
+                frame = pd.DataFrame(channel)
+                codes, states = encode_states(frame, None)
+                encoded[name], positions = (codes, tuple(states)), tuple(map(str, frame.columns))
+            if len(encoded) == 1:
+                first_positions = positions
+        codes, alphabet, parts = combine_channels(encoded)
+        _refuse_empty_rows(codes, np.arange(len(codes)))
+        if weights is None and weighted:
+            weights = weighted[0].row_weights
+            weight_type = weight_type or ("frequency" if weighted[0].frequency else "sampling")
+            if not all(np.array_equal(cases.row_weights, weights) for cases in weighted):
+                raise InputError("The channels' weights differ. Give one set.", "weights")
+        combined = cls.from_codes(codes, alphabet, first_positions, weights, weight_type)
+        return replace(combined, channels=parts)
+
+    @classmethod
+    def from_codes(
+        cls,
+        codes: Codes,
+        states: Iterable[str],
+        positions: Iterable[str],
+        weights: ArrayLike | None = None,
+        weight_type: WeightType | None = None,
+    ) -> Self:
+        """Pool rows of codes. The code after that of the last state is the missing state."""
+        if not codes.size:
+            raise InputError("There are no sequences to analyse.")
+        alphabet = tuple(states)
+        if codes.max() == len(alphabet):
+            alphabet += (MISSING_STATE,)
+        cases = Cases.from_ranks(content_ranks(codes), weights, weight_type)
+        distinct = np.ascontiguousarray(codes[cases.first_rows], np.int16)
+        return cls(distinct, alphabet, tuple(positions), cases)
+
+    def __len__(self) -> int:
+        return self.cases.n_rows
+
+    def __repr__(self) -> str:
+        return (
+            f"<Sequences: {len(self):,} rows, {len(self.cases):,} distinct, "
+            f"{len(self.positions)} positions; states {listing(self.alphabet, quote=False)}>"
+        )
+
+    @cached_property
+    def lengths(self) -> Indices:
+        """The length of each distinct sequence."""
+        return (self.codes != EMPTY).sum(axis=1)
+
+    @property
+    def has_missing(self) -> bool:
+        """Whether the alphabet ends with the missing state."""
+        return self.alphabet[-1] == MISSING_STATE
+
+    def of_cases(self, cases: Indices, width: int) -> Self:
+        """Return one unweighted row for each of some distinct cases, over `width` positions."""
+        codes = self.codes[cases, :width]
+        codes = np.pad(codes, [(0, 0), (0, width - codes.shape[1])], constant_values=EMPTY)
+        positions = (*self.positions, *map(str, range(len(self.positions), width)))[:width]
+        rows = Cases(np.arange(len(cases)), np.ones(len(cases)), frequency=True)
+        return replace(self, codes=codes, positions=positions, cases=rows)
+
+    def of_channel(self, channel: Channel) -> Self:
+        """Return the same cases as one channel sees them, in which some may be alike."""
+        codes = translated(self.codes, channel.codes)
+        return replace(self, codes=codes, alphabet=channel.alphabet, channels=())
+
+    def in_alphabet(self, alphabet: Iterable[str], channels: tuple[Channel, ...] = ()) -> Self:
+        """Number the states as other sequences do, keeping the cases in their order.
+
+        The missing state and new combinations of channels are added at the end.
+        """
+        alphabet = tuple(alphabet)
+        names = [channel.name for channel in channels]
+        if names != [channel.name for channel in self.channels]:
+            raise InputError(
+                f"The channels must be as in the first data: {listing(names) or 'none'}.",
+                "channels",
+            )
+        if channels:
+            new = [code for code, state in enumerate(self.alphabet) if state not in alphabet]
+            channels = tuple(
+                known.with_states(own, new)
+                for known, own in zip(channels, self.channels, strict=True)
+            )
+            alphabet += tuple(self.alphabet[code] for code in new)
+        alphabet, places = places_in(alphabet, self.alphabet)
+        codes = self.codes if alphabet == self.alphabet else translated(self.codes, places)
+        return replace(self, codes=codes, alphabet=alphabet, channels=channels)
+
+    def spells(self, row: int) -> list[tuple[int, int]]:
+        """Return a row's spells, each as its state's code and its duration."""
+        case = self.cases.of_row[row]
+        codes = self.codes[case, : self.lengths[case]]
+        starts = np.flatnonzero(np.r_[True, codes[1:] != codes[:-1]])
+        durations = np.diff(starts, append=len(codes))
+        return list(zip(codes[starts].tolist(), durations.tolist(), strict=True))
+
+
+def _refuse_empty_rows(codes: Codes, names: Any) -> None:
+    if len(empty := names[(codes == EMPTY).all(axis=1)]):
+        raise InputError(
+            f"There is no state in row {listing(empty, quote=False)}. Remove such rows."
+        )

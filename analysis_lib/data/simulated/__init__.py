@@ -1,0 +1,1 @@
+"""Seeded simulators, for the example study and the benchmarks."""

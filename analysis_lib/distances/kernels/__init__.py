@@ -1,0 +1,1 @@
+"""Compiled loops that compare one case with many others at once."""

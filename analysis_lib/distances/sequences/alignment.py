@@ -1,0 +1,81 @@
+"""Optimal matching of rows of tokens, on which most edit distances are built."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from analysis_lib.arrays import Codes, Floats, Indices, Matrix
+from analysis_lib.compute.threads import strips
+from analysis_lib.distances.measure import Measure, Selection
+from analysis_lib.distances.sequences.fit import Fit
+from analysis_lib.distances.sequences.tokens import as_tokens
+from analysis_lib.distances.ticks import DOUBLES, ticks_for
+
+Price = Callable[[Indices, Indices], Floats]
+"""The cost of substituting tokens for others; the two arguments broadcast."""
+
+MOST_TOKENS = 4096
+"""Beyond this many, the costs of all pairs of tokens are not held at once."""
+_TILE = 64
+
+
+def alignment(fit: Fit, tokens: Codes, indel: Floats, price: Price, drift: float = 0) -> Measure:
+    """Return the cheapest edits between rows of tokens, which are padded with -1.
+
+    `drift` is added to a substitution for each position that lies between the two tokens.
+    """
+    every = np.arange(len(indel))
+    longest = max(np.append(indel, 0)[tokens].sum(axis=1).max(), indel.max())
+    longest = max(longest, fit.once("longest", lambda: longest))  # so that costs round alike
+    ticks, tabulated = DOUBLES, len(indel) <= MOST_TOKENS
+    if tabulated:
+        substitution = price(every[:, None], every)
+        useful = substitution[substitution < indel[:, None] + indel]
+        ticks = ticks_for(np.r_[useful, indel, drift], 2 * longest)
+    indel = ticks.count(indel, halves=True)
+    deletion = np.append(indel, 0)[tokens].sum(axis=1).astype(ticks.dtype)
+    narrow = ticks.dtype == np.uint16 and 2 * indel.max() <= np.iinfo(np.uint8).max
+    lane_type = np.uint8 if narrow else ticks.dtype
+    shifts = ticks.count(drift * np.arange(tokens.shape[1]))
+    penalties = np.minimum(shifts, 2 * indel.max()).astype(lane_type) if drift else None
+
+    def gains_of(first: Indices, second: Indices, costs: Floats) -> Matrix:
+        gains = indel[first, None] + indel[second] - ticks.count(costs)
+        return np.maximum(gains, 0).astype(lane_type)
+
+    all_gains = gains_of(every, every, substitution) if tabulated else None
+
+    # As with the default costs: substitutions are of no use, and every match gains the same.
+    counts_matches = (
+        all_gains is not None
+        and ticks.dtype == np.uint16
+        and not drift
+        and np.array_equal(all_gains, np.diag(np.full(len(indel), 2 * indel[0])))
+    )
+
+    def best(rows: Codes, columns: Codes) -> Matrix:
+        from analysis_lib.distances.kernels.bit_lanes import common_lengths
+        from analysis_lib.distances.kernels.edit_lanes import best_gains
+
+        if counts_matches:
+            return common_lengths(rows, columns, len(indel)) * np.uint16(2 * indel[0])
+        if all_gains is not None:
+            return best_gains(rows, columns, all_gains, penalties, deletion.dtype)
+        block = np.empty((len(rows), len(columns)))
+        for across in strips(len(columns), _TILE):
+            right, (second,) = as_tokens(columns[across])
+            for down in strips(len(rows), _TILE):
+                left, (first,) = as_tokens(rows[down])
+                gains = gains_of(first, second, price(first[:, None], second))
+                block[down, across] = best_gains(left, right, gains, penalties, block.dtype)
+        return block
+
+    def between(rows: Selection, columns: Selection) -> Matrix:
+        block = best(tokens[rows], tokens[columns])
+        np.subtract(deletion[rows, None], block, out=block)
+        block += deletion[columns]
+        if not ticks.step:  # in doubles, equal sequences would differ by a rounding error
+            block[block < 1e-13 * longest] = 0
+        return block
+
+    return Measure(between, ticks.dtype, ticks.unit)

@@ -1,0 +1,121 @@
+"""Distances between the shares of time spent in each state, period by period."""
+
+from functools import cache
+from typing import Literal
+
+import numpy as np
+
+from analysis_lib.arrays import Codes, Floats, Matrix, ratio
+from analysis_lib.data.sequences.sequences import Sequences
+from analysis_lib.data.sequences.states import EMPTY
+from analysis_lib.data.sequences.transitions import as_rates, state_weights
+from analysis_lib.distances.measure import Measure, Selection
+from analysis_lib.distances.sequences.fit import Fit
+from analysis_lib.distances.sequences.given import check_count
+from analysis_lib.distances.sequences.positions import position_wise
+from analysis_lib.errors import InputError, look_up
+
+PeriodNorm = Literal["none", "auto"]
+
+
+def chi2(
+    sequences: Sequences,
+    fit: Fit,
+    *,
+    step: int = 1,
+    overlap: bool = False,
+    norm: PeriodNorm = "none",
+) -> Measure:
+    """Differences in the time spent in each state, period by period; rare states count more."""
+    periods = _periods(sequences, fit, step, overlap)
+
+    def estimate() -> Floats:
+        weights = state_weights(sequences)
+        return as_rates(np.array([weights[period].sum(axis=0) for period in periods]))
+
+    shares = fit.by_state("shares", estimate, (len(periods), len(sequences.alphabet)))
+    importance = ratio(1, shares, undefined=0)
+    if _is_normalised(norm):
+        two_rarest = np.sort(importance, axis=1)[:, -2:].sum(axis=1, keepdims=True)
+        importance = ratio(importance, two_rarest * len(periods), undefined=0)
+    return _between_profiles(sequences.codes, periods, importance)
+
+
+def euclid(
+    sequences: Sequences,
+    fit: Fit,
+    *,
+    step: int = 1,
+    overlap: bool = False,
+    norm: PeriodNorm = "none",
+) -> Measure:
+    """Differences in the time spent in each state, period by period."""
+    periods = _periods(sequences, fit, step, overlap)
+    importance = np.ones((len(periods), len(sequences.alphabet)))
+    if _is_normalised(norm):
+        importance /= 2 * len(periods)
+    return _between_profiles(sequences.codes, periods, importance)
+
+
+def _is_normalised(norm: PeriodNorm) -> bool:
+    return look_up({"none": False, "auto": True}, norm, "norm")
+
+
+def _periods(sequences: Sequences, fit: Fit, step: int, overlap: bool) -> list[slice]:
+    length = fit.once("length", sequences.lengths.max)
+    if sequences.lengths.max() > length:
+        raise InputError(
+            f"The distance was fitted on {length} positions, but a sequence has "
+            f"{sequences.lengths.max()}. Leave out the later ones.",
+            "columns",
+        )
+    check_count("step", step, length)
+    starts = range(0, length, step)
+    periods = [slice(start, min(start + step, length)) for start in starts]
+    if not overlap:
+        return periods
+    if step % 2 or step == length:
+        raise InputError(f"To overlap, periods need an even step below {length}.", "step")
+    half = step // 2
+    moved = [slice(min(at + half, length - 1), min(at + half + step, length)) for at in starts]
+    return [slice(0, half + 1), *periods, *moved]
+
+
+def _between_profiles(codes: Codes, periods: list[slice], importance: Floats) -> Measure:
+    """Return the Euclidean distance in which `importance[period, state]` weighs each square."""
+    length, n_states = max(period.stop for period in periods), importance.shape[1]
+    codes = np.pad(codes, [(0, 0), (0, max(length - codes.shape[1], 0))], constant_values=EMPTY)
+    if all(period.stop - period.start == 1 for period in periods):
+        return _between_states(codes[:, :length], importance)
+
+    @cache
+    def profiles() -> Floats:
+        slots = n_states + 1
+        offsets = np.arange(len(codes))[:, None] * slots + 1
+        points = np.empty((len(codes), *importance.shape))
+        for place, period in enumerate(periods):
+            times = np.bincount((offsets + codes[:, period]).ravel(), minlength=len(codes) * slots)
+            points[:, place] = as_rates(times.reshape(-1, slots)[:, 1:].astype(np.float64))
+        points *= np.sqrt(importance)
+        return points.reshape(len(codes), -1)
+
+    def between(rows: Selection, columns: Selection) -> Matrix:
+        from analysis_lib.distances.kernels.lanes import squared_gaps
+
+        return np.sqrt(squared_gaps(profiles()[rows], profiles()[columns]))
+
+    return Measure(between, euclidean=True)
+
+
+def _between_states(codes: Codes, importance: Floats) -> Measure:
+    """Periods of one position hold one state each, so that squares can be looked up."""
+    ended = importance.shape[1]
+    importance = np.pad(importance, [(0, 0), (0, 1)])
+    costs = (importance[:, :, None] + importance[:, None]) * (1 - np.eye(ended + 1))
+    squares = position_wise(np.where(codes == EMPTY, np.int16(ended), codes), costs)
+
+    def between(rows: Selection, columns: Selection) -> Matrix:
+        block = squares.between(rows, columns) * float(squares.unit)
+        return np.sqrt(block, out=block)
+
+    return Measure(between, euclidean=True)

@@ -1,0 +1,124 @@
+"""The distances between sequences, by name."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from analysis_lib.arrays import Floats
+from analysis_lib.data.cases import Cases
+from analysis_lib.data.sequences.sequences import Sequences
+from analysis_lib.data.sequences.states import EMPTY
+from analysis_lib.distances.matrix import Distances
+from analysis_lib.distances.measure import Measure
+from analysis_lib.distances.sequences.distributions import chi2, euclid
+from analysis_lib.distances.sequences.edits import (
+    lcs,
+    om,
+    om_loc,
+    om_slen,
+    om_spell,
+    om_stran,
+    twed,
+)
+from analysis_lib.distances.sequences.fit import Fit
+from analysis_lib.distances.sequences.positions import dhd, hamming, lcp, rlcp
+from analysis_lib.distances.sequences.subsequences import nms, nms_mst, svr_spell
+from analysis_lib.errors import InputError, check_options, look_up, options_of
+
+# A method takes the sequences and a `Fit`. Its keyword-only parameters are its options, in Python
+# and in the config alike.
+SEQUENCE_METHODS: dict[str, Callable[..., Measure]] = {
+    "om": om,
+    "lcs": lcs,
+    "lcp": lcp,
+    "rlcp": rlcp,
+    "hamming": hamming,
+    "dhd": dhd,
+    "om_spell": om_spell,
+    "om_loc": om_loc,
+    "om_slen": om_slen,
+    "om_stran": om_stran,
+    "twed": twed,
+    "chi2": chi2,
+    "euclid": euclid,
+    "nms": nms,
+    "nms_mst": nms_mst,
+    "svr_spell": svr_spell,
+}
+
+
+def sequence_measure(sequences: Sequences, method: str = "om", **options: Any) -> Measure:
+    """Check a distance's options and fit its costs, without computing any distance.
+
+    Given `options | measure.fitted`, it measures other sequences as it did these.
+    """
+    function = look_up(SEQUENCE_METHODS, method, "method")
+    fit = Fit(dict(options.pop("estimates", {})))
+    check_options(method, function, options)
+    measure = function(fit.in_same_alphabet(sequences), fit, **options)
+    fitted = {key: value for key, value in fit.options.items() if key in options_of(function)}
+    return replace(measure, fitted=fitted | {"estimates": fit.estimates})
+
+
+def sequence_distances(sequences: Sequences, method: str = "om", **options: Any) -> Distances:
+    """Compute the distances between all sequences.
+
+    Parameters
+    ----------
+    method : str
+        A name from `SEQUENCE_METHODS`.
+    **options
+        The method's options, named as in the config; see `sequence_costs` for costs.
+    """
+    return Distances.from_measure(sequence_measure(sequences, method, **options), sequences.cases)
+
+
+def reference_distances(
+    sequences: Sequences, references: Sequences | ArrayLike, method: str = "om", **options: Any
+) -> Floats:
+    """Compute the distances from every sequence to a few others, such as ideal types.
+
+    Parameters
+    ----------
+    references : Sequences or (references,) array
+        Sequences of the same states, which play no part in estimating costs; or row numbers.
+    method, **options
+        As for `sequence_distances`.
+
+    Returns
+    -------
+    (rows, references) array
+    """
+    measure = sequence_measure(sequences, method, **options)
+    if isinstance(references, Sequences):
+        columns = len(sequences.cases) + references.cases.of_row
+        both = _stacked(sequences, references)
+        measure = sequence_measure(both, method, **(options | measure.fitted))
+    else:
+        rows = np.atleast_1d(references)
+        if (
+            rows.ndim > 1
+            or rows.dtype.kind not in "iu"
+            or not ((rows >= 0) & (rows < len(sequences))).all()
+        ):
+            raise InputError(
+                f"Give the references as Sequences, or as rows from 0 to {len(sequences) - 1}.",
+                "references",
+            )
+        columns = sequences.cases.of_row[rows]
+    ticks = measure.to_references(len(sequences.cases), columns)
+    return ticks[sequences.cases.of_row] * float(measure.unit)
+
+
+def _stacked(first: Sequences, second: Sequences) -> Sequences:
+    """List the distinct cases of one set and then those of another, pooling none."""
+    second = second.in_alphabet(first.alphabet, first.channels)
+    positions = max(first.positions, second.positions, key=len)
+    codes = np.full((len(first.codes) + len(second.codes), len(positions)), EMPTY, np.int16)
+    codes[: len(first.codes), : len(first.positions)] = first.codes
+    codes[len(first.codes) :, : len(second.positions)] = second.codes
+    cases = Cases(np.arange(len(codes)), np.ones(len(codes)), frequency=True)
+    return replace(second, codes=codes, positions=positions, cases=cases)

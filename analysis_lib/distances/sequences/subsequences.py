@@ -1,0 +1,142 @@
+"""Distances that count the subsequences in common (Elzinga and Studer 2015)."""
+
+from functools import cache
+from math import comb
+from typing import Any
+
+import numpy as np
+
+from analysis_lib.arrays import Codes, Floats, Matrix
+from analysis_lib.data.sequences.sequences import Sequences
+from analysis_lib.data.sequences.states import EMPTY
+from analysis_lib.distances.measure import Measure, Selection
+from analysis_lib.distances.sequences.fit import Fit
+from analysis_lib.distances.sequences.given import check_range, rows_by_state
+from analysis_lib.distances.sequences.tokens import as_spells, backwards
+from analysis_lib.distances.square import checked_square
+from analysis_lib.errors import InputError
+
+Proximity = list[list[float]] | dict[str, dict[str, float]] | None
+
+COUNT, SHARED_TIME, TIME_PRODUCT = range(3)
+"""What a pair of matching subsequences is worth."""
+_LARGEST_SUM = 1e307
+
+
+def nms(
+    sequences: Sequences,
+    fit: Fit,
+    *,
+    length_weights: list[float] | None = None,
+    proximity: Proximity = None,
+) -> Measure:
+    """The number of matching subsequences."""
+    alike = _proximities(sequences, proximity)
+    return _by_subsequences(COUNT, sequences.codes, None, alike, length_weights)
+
+
+def nms_mst(
+    sequences: Sequences,
+    fit: Fit,
+    *,
+    length_weights: list[float] | None = None,
+    duration_power: float = 1.0,
+) -> Measure:
+    """Matching subsequences of spells, each counted for the time that both spend in it."""
+    states, times = _spells(sequences, duration_power)
+    alike = _proximities(sequences, None)
+    return _by_subsequences(SHARED_TIME, states, times, alike, length_weights)
+
+
+def svr_spell(
+    sequences: Sequences,
+    fit: Fit,
+    *,
+    length_weights: list[float] | None = None,
+    duration_power: float = 1.0,
+    proximity: Proximity = None,
+) -> Measure:
+    """Matching subsequences of spells, each counted for the product of its two durations."""
+    states, times = _spells(sequences, duration_power)
+    alike = _proximities(sequences, proximity)
+    # TraMineR applies proximities unevenly along a subsequence, which is no inner product.
+    euclidean = proximity is None
+    return _by_subsequences(TIME_PRODUCT, states, times, alike, length_weights, euclidean)
+
+
+def _spells(sequences: Sequences, power: float) -> tuple[Codes, Floats]:
+    """Return spells from last to first, which is the order in which TraMineR's recursion runs."""
+    check_range("duration_power", power, highest=10)
+    states, durations = as_spells(backwards(sequences.codes))
+    return states, np.power(durations, power, dtype=np.float64)
+
+
+def _proximities(sequences: Sequences, given: Any) -> Floats:
+    alike = np.eye(len(sequences.alphabet))
+    if given is None:
+        return alike
+    rows, states = rows_by_state(sequences, given, "proximity")
+    try:
+        gaps = checked_square(1 - np.array(rows, np.float64), "proximity", states)
+    except (TypeError, ValueError):
+        gaps = None
+    if gaps is None or gaps.max() > 1:
+        raise InputError(
+            "Give a symmetric matrix of proximities from 0 to 1, with 1 on the diagonal.",
+            "proximity",
+        )
+    alike[: len(states), : len(states)] = 1 - gaps
+    return alike
+
+
+def _by_subsequences(
+    worth: int,
+    codes: Codes,
+    times: Floats | None,
+    alike: Floats,
+    length_weights: list[float] | None,
+    euclidean: bool = True,
+) -> Measure:
+    length = int((codes != EMPTY).sum(axis=1).max())
+    weights = np.empty(0)
+    if length_weights is not None:
+        for weight in length_weights:
+            check_range("length_weights", weight)
+        if not (weights := np.array(length_weights[:length], np.float64)).any():
+            raise InputError("Give a positive weight to a length that occurs.", "length_weights")
+    matches = sum(comb(length, k) ** 2 for k in range(1, (len(weights) or length) + 1))
+    scale = (1 if times is None else times.sum(axis=1).max() ** 2) * weights.max(initial=1)
+    if matches > _LARGEST_SUM / float(scale):
+        raise InputError(
+            f"Sequences of {length} elements have too many subsequences to count. "
+            "Give length_weights, such as [1, 1, 1], to count only the short ones.",
+            "length_weights",
+        )
+
+    def products(rows: Selection, columns: Selection) -> Floats:
+        from analysis_lib.distances.kernels.subsequence_lanes import inner_products
+
+        sides = [(codes[each], None if times is None else times[each]) for each in (rows, columns)]
+        return inner_products(worth, *sides[0], *sides[1], alike, weights)
+
+    @cache
+    def own_products() -> Floats:
+        from analysis_lib.distances.kernels.subsequence_lanes import LANES
+
+        groups = [slice(start, start + LANES) for start in range(0, len(codes), LANES)]
+        return np.concatenate([products(group, group).diagonal() for group in groups])
+
+    def between(rows: Selection, columns: Selection) -> Matrix:
+        both = own_products()[rows, None] + own_products()[columns]
+        squares = products(rows, columns)
+        squares *= -2
+        squares += both
+        if (squares < -1e-9 * both).any():
+            raise InputError(
+                "These proximities make some squared distances negative. Lower those between "
+                "different states, or leave them out.",
+                "proximity",
+            )
+        return np.sqrt(np.maximum(squares, 0, out=squares), out=squares)
+
+    return Measure(between, euclidean=euclidean and bool(np.linalg.eigvalsh(alike)[0] > -1e-9))

@@ -1,0 +1,184 @@
+"""Covariates beyond one test each: all at once, over time, and in a tree."""
+
+from typing import Any
+
+import numpy as np
+
+from analysis_lib.arrays import Floats
+from analysis_lib.association.factors import multifactor_test
+from analysis_lib.association.positions import r2_by_position
+from analysis_lib.association.tree import RegressionTree, regression_tree
+from analysis_lib.data.sequences.sequences import Sequences
+from analysis_lib.describe.names import Styles
+from analysis_lib.describe.states import state_weights
+from analysis_lib.errors import InputError, listing
+from analysis_lib.plots.branching import Node, branching_plot
+from analysis_lib.plots.colours import group_colours
+from analysis_lib.plots.sequences import StateKey, time_curves_plot
+from analysis_lib.report.blocks import Figure, Group, Heading, Table, Text
+from analysis_lib.report.covariates.links import LIKELY, SURE, Links
+from analysis_lib.report.findings import Findings
+from analysis_lib.report.wording import counted
+
+_MOST_COLUMNS = 16
+_MODEL_PERMUTATIONS = 200
+_MOST_CURVES = 6
+_MOST_IN_TREE = 10
+_DEPTH = 4
+
+
+def cluster_key(k: int) -> StateKey:
+    """Show clusters as if they were the states of a single position."""
+    numbers = [str(n + 1) for n in range(k)]
+    return StateKey([f"Cluster {n}" for n in numbers], numbers, group_colours(k), ("",))
+
+
+def together(links: Links) -> list[Any]:
+    """Say what each covariate adds to the others, for as many as one model can hold."""
+    chosen, room = {}, _MOST_COLUMNS
+    for link in links.tested:
+        if len(link.groups.categories) - 1 <= room:
+            room -= len(link.groups.categories) - 1
+            chosen[link.name] = link
+    if len(chosen) < 2:
+        return []
+    heading = Heading("Several covariates at once")
+    groups = {name: link.groups for name, link in chosen.items()}
+    try:
+        model = multifactor_test(links.distances, groups, _MODEL_PERMUTATIONS, links.seed)
+    except InputError:
+        return [heading, Text("No case has a value for all the covariates at once.", "note")]
+    if np.isnan(model.total.r2):
+        return [heading, Text("Too few cases have a value for all the covariates.", "note")]
+
+    text = f"Together, the {len(chosen)} covariates explain {model.total.r2:.1%} of the differences"
+    own = [f"“{name}”" for name, term in model.terms.items() if term.p_value <= LIKELY]
+    text += f" between the cases. With the others held equal, {listing(own, quote=False) or 'none'}"
+    text += " still matter." if len(own) > 1 else " still matters."
+    if left_out := [f"“{link.name}”" for link in links.tested if link.name not in chosen]:
+        text += f" The model has no room for {listing(left_out, quote=False)}."
+    if model.dropped:
+        text += f" It leaves out {counted(model.dropped, 'row')} with a missing value."
+    rows = [
+        [name, term.df, chosen[name].test.r2, term.r2, term.f, term.p_value]
+        for name, term in model.terms.items()
+    ]
+    rows.append(["all together", model.total.df, None, *model.total[1:]])
+    table = Table(
+        "covariates-together",
+        "The pseudo-R² of each covariate alone, and what it adds to all the others "
+        f"({_MODEL_PERMUTATIONS} permutations).",
+        {"covariate": "", "df": "d", "alone": ".1%", "added": ".1%", "F": ",.1f", "p": "p"},
+        rows,
+        [len(rows) - 1],
+    )
+    return [heading, Text(text), table]
+
+
+def by_position(findings: Findings, links: Links, styles: Styles | None) -> list[Any]:
+    """Say when each covariate matters, if the cases are sequences."""
+    if not isinstance(findings.sample.data, Sequences):
+        return []
+    sequences = links.picks.sequences_of(findings.sample.data)
+    curves = {link.name: r2_by_position(sequences, link.groups) for link in links.tested}
+    shown = [link for link in links.tested if link.test.p_value <= LIKELY][:_MOST_CURVES]
+    shown = [link for link in shown if np.isfinite(curves[link.name]).any()]
+    labels, values = (sequences.positions, curves), np.transpose([*curves.values()])
+    table = Table.of_matrix("covariates-by-position", "", "position", labels, values, most_shown=0)
+    if not shown:
+        return [table]
+    peaks = []
+    for link in shown:
+        at = int(np.nanargmax(curves[link.name].round(9)))
+        peaks.append(f"“{link.name}” at {sequences.positions[at]} ({curves[link.name][at]:.1%})")
+    pairs = zip(shown, group_colours(len(shown)), strict=True)
+    figure = Figure.of(
+        "covariates-by-position",
+        time_curves_plot(
+            {link.name: (curves[link.name], colour) for link, colour in pairs},
+            StateKey.of(sequences, styles),
+            "Pseudo-R²",
+            percent=True,
+        ),
+        "How much each covariate explains at each position",
+        "The share of the diversity of states that a covariate explains, position by position. "
+        "Any two states count as equally different. Where few cases are left, chance alone "
+        "raises the curves.",
+    )
+    text = Text(f"The groups differ most for {listing(peaks, quote=False)}.")
+    return [Heading("When the groups differ"), text, figure, table]
+
+
+def tree_blocks(findings: Findings, links: Links, styles: Styles | None) -> list[Any]:
+    """Grow the regression tree, and draw it."""
+    heading = Heading("Which combinations matter")
+    covariates = {link.name: link.covariate for link in links.tested[:_MOST_IN_TREE]}
+    tree = regression_tree(
+        links.distances, covariates, links.permutations, links.seed, alpha=SURE, max_depth=_DEPTH
+    )
+    if len(tree.nodes) == 1:
+        text = "No covariate splits the cases into two sizeable groups that clearly differ."
+        return [heading, Text(text)]
+    picks, data, k = links.picks, findings.sample.data, findings.chosen.k
+    if isinstance(data, Sequences):
+        key, shows = StateKey.of(data, styles), "the state distribution"
+        weights = state_weights(picks.sequences_of(data), tree.leaves)
+    else:
+        key, shows = cluster_key(k), "the mix of clusters"
+        sums = np.bincount(tree.leaves * k + picks.labels, picks.weights, len(tree.nodes) * k)
+        weights = np.asarray(sums, np.float64).reshape(-1, 1, k)
+    caption = (
+        f"Each panel is {shows} of a group, with its value and its share of the weight. Each "
+        "split is marked with its covariate and the share of the group’s differences that it "
+        f"explains. A split needs p ≤ {SURE} and 5% of the weight on each side, and the tree "
+        f"stops after {_DEPTH - 1} splits in a row."
+    )
+    if len(covariates) < len(links.tested):
+        caption += f" Only the {len(covariates)} strongest covariates were tried."
+    plot = branching_plot(_drawn(tree, weights), key)
+    figure = Figure.of("covariate-tree", plot, "The regression tree of the covariates", caption)
+    folded = Group("folded", [_tree_table(tree)], "The groups of the tree")
+    return [heading, Text(_tree_text(tree)), figure, folded]
+
+
+def _tree_text(tree: RegressionTree) -> str:
+    nodes = {node.path: node for node in tree.nodes}
+    text = f"A regression tree splits the cases first by “{nodes[''].covariate}”"
+    then = [f"by “{x.covariate}” where {x.rule}" for x in (nodes["L"], nodes["R"]) if x.covariate]
+    text += f", then {' and '.join(then)}" * bool(then)
+    leaves = sum(node.covariate is None for node in tree.nodes)
+    return f"{text}. Its {leaves} groups explain {tree.r2:.1%} of the differences."
+
+
+def _drawn(tree: RegressionTree, leaf_weights: Floats) -> Node:
+    places = {node.path: place for place, node in enumerate(tree.nodes)}
+
+    def grow(path: str, parent_covariate: str) -> Node:
+        node = tree.nodes[places[path]]
+        value = node.rule.removeprefix(f"{parent_covariate} ").removeprefix("= ")
+        share = f"{node.weight / tree.nodes[0].weight:.0%}"
+        if node.covariate is None:
+            return Node(leaf_weights[places[path]], value, is_marked=True, note=share)
+        left, right = (grow(path + side, node.covariate) for side in "LR")
+        note = f"{node.covariate}, {node.r2:.1%}"
+        return Node(left.weights + right.weights, f"{value} ({share})", False, note, [left, right])
+
+    return grow("", "")
+
+
+def _tree_table(tree: RegressionTree) -> Table:
+    rules = {node.path: node.rule for node in tree.nodes}
+    rows = [
+        [
+            "; ".join(rules[node.path[: depth + 1]] for depth in range(len(node.path))) or "all",
+            node.weight / tree.nodes[0].weight,
+            node.discrepancy,
+            node.covariate,
+            node.r2,
+            node.p_value,
+        ]
+        for node in tree.nodes
+    ]
+    titles = {"group": "", "share": ".1%", "discrepancy": ".3g", "split by": ""}
+    caption = "Discrepancy measures how varied a group is, as a variance does."
+    return Table("covariate-tree", caption, titles | {"pseudo-R²": ".1%", "p": "p"}, rows)

@@ -1,0 +1,1 @@
+"""The sections on tables, and on tables of counts."""

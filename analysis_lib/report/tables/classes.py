@@ -1,0 +1,159 @@
+"""The sections that describe the clusters of a table."""
+
+from typing import Any
+
+import numpy as np
+
+from analysis_lib.arrays import Indices
+from analysis_lib.criteria.solutions import Solution
+from analysis_lib.data.tables.table import Table
+from analysis_lib.data.text import file_name
+from analysis_lib.describe.classes import NumberProfile
+from analysis_lib.describe.profiles import Profiles, table_class_names, table_profiles
+from analysis_lib.errors import listing
+from analysis_lib.factorial.coding import NO_ANSWER
+from analysis_lib.plots.canvas import by_weight
+from analysis_lib.plots.tables import box_plot
+from analysis_lib.report.blocks import Figure, Group, Order, Section, Text
+from analysis_lib.report.data import cluster_cards
+from analysis_lib.report.explorer import bars_per_cluster, explorer_section
+from analysis_lib.report.findings import Findings
+from analysis_lib.report.tables.columns import columns_section, difference_tables
+from analysis_lib.report.tables.formation import (
+    centre_blocks,
+    find_centres,
+    members_text,
+    tree_sections,
+)
+from analysis_lib.report.tables.traits import Traits, table_traits
+
+_SAMPLE = 20_000
+_BARS, _BOXES = 8, 4
+
+
+def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
+    table, chosen, passive = findings.sample.data, findings.chosen, settings["supplementary"]
+    active = [name for name in table.columns if name not in passive]
+    profiles = table_profiles(table, chosen.labels, [*active, *passive])
+    traits = table_traits(table, chosen.labels, chosen.k, profiles)
+    centres, (rows, sample) = find_centres(findings), _sample(findings)
+    text = Text(
+        "Each cluster is shown by what sets it apart most: its mean or its share, against that of "
+        "all rows. Bars measure the gap in standard deviations, up to 2."
+    )
+    contents = [
+        [traits.bars(n, _BARS), members_text(findings, centres, n)] for n in range(chosen.k)
+    ]
+    differences = [
+        Text(_what_separates(profiles, passive)),
+        traits.figure(),
+        *_boxes(sample, chosen.labels[rows], profiles),
+        *difference_tables(table, profiles, passive),
+        *centre_blocks(findings, centres, [name for name in active if name in table.numeric]),
+    ]
+    cards = [*_made_by_gaps(traits), text, *cluster_cards(findings, contents)]
+    return [
+        columns_section(table, profiles, passive, findings.space.points is not None),
+        *tree_sections(findings, _is_standardised(findings, settings)),
+        Section("clusters", "The clusters", Order.CLUSTERS + 1, cards),
+        Section("differences", "How they differ", Order.DESCRIPTION, differences),
+        _explorer(findings, rows, sample, active),
+    ]
+
+
+def _made_by_gaps(traits: Traits) -> list[Text]:
+    """Warn of a cluster whose rows have little in common but a question that they skipped."""
+    return [
+        Text(
+            f"Cluster {n + 1} gathers rows with no answer to {traits.columns[at]}, rather than a "
+            "type. Make that column supplementary, or set missing: {rows: drop}.",
+            "warning",
+        )
+        for n, at in enumerate(traits.gaps.argmax(axis=1))
+        if traits.names[at].endswith(NO_ANSWER) and traits.means[n, at] > 0.8
+    ]
+
+
+def _sample(findings: Findings) -> tuple[Indices, Table]:
+    """Take a large table's rows by weight, with a member of every cluster of every solution."""
+    table = findings.sample.data
+    if len(table) <= _SAMPLE:
+        return np.arange(len(table)), table
+    cases = table.cases
+    order = np.argsort(cases.of_row, kind="stable")  # so that the order of the file plays no part
+    drawn = order[by_weight(table.weights[order], _SAMPLE)]
+    medoids = np.concatenate([solution.medoids for solution in findings.solutions])
+    rows, times = np.unique(np.r_[drawn, np.unique(medoids)], return_counts=True)
+    return rows, table.take(rows, times)
+
+
+def _is_standardised(findings: Findings, settings: dict[str, Any]) -> bool:
+    """Whether the distance is Euclidean between z-scores, or on their principal components."""
+    space = findings.space
+    if space.analysis is not None:
+        return space.analysis.method == "pca" and settings["factorial"]["standardise"]
+    if space.points is None:
+        return False
+    places, weights = space.points.coordinates[: len(space.cases.weights)], space.cases.weights
+    gaps = places - np.average(places, axis=0, weights=weights)
+    return bool(np.isin(np.average(gaps**2, axis=0, weights=weights).round(6), [0, 1]).all())
+
+
+def _strengths(profiles: Profiles) -> dict[str, float]:
+    """Rank the columns by the share of their variation between the clusters: eta² or V²."""
+    found = {
+        name: float(np.nan_to_num(x.eta2 if isinstance(x, NumberProfile) else x.cramers_v**2))
+        for name, x in profiles.items()
+    }
+    return dict(sorted(found.items(), key=lambda item: -item[1]))
+
+
+def _what_separates(profiles: Profiles, passive: list[str]) -> str:
+    strengths = _strengths(profiles)
+    active = [name for name in strengths if name not in passive]
+    text = f"The clusters differ most in {listing(active[:3], quote=False)}."
+    if idle := [name for name in active[3:] if strengths[name] < 0.05]:
+        text += f" They hardly differ in {listing(idle, 5, quote=False)}."
+    if linked := [name for name in strengths if name in passive and profiles[name].p_value < 0.05]:
+        text += (
+            " Among the columns that took no part in building them, they also differ in "
+            f"{listing(linked, 5, quote=False)} (p < 0.05)."
+        )
+    elif passive:
+        text += " No supplementary column differs between them by more than chance would allow."
+    return text
+
+
+def _boxes(table: Table, labels: Indices, profiles: Profiles) -> list[Group]:
+    names = [x for x, strength in _strengths(profiles).items() if strength and x in table.numeric]
+    figures = [
+        Figure.of(
+            f"spread-{file_name(name)}",
+            box_plot(table.values_of(name), labels, table.weights, name),
+            f"Box plots of {name}, by cluster",
+        )
+        for name in names[:_BOXES]
+    ]
+    text = Text(
+        "The numbers that differ most. The dot is a cluster’s median, the box its middle half, and "
+        "the line holds 90% of it. Clusters are distinct where their boxes do not overlap.",
+        "note",
+    )
+    folded = Group("folded", [text, Group("grid", figures)], "How far the clusters overlap")
+    return [folded] if figures else []
+
+
+def _explorer(findings: Findings, rows: Indices, sample: Table, active: list[str]) -> Section:
+    count = bars_per_cluster(findings)
+
+    def sketch(solution: Solution) -> list[dict[str, Any]]:
+        labels, clusters = solution.labels[rows], range(solution.k)
+        traits = table_traits(sample, labels, solution.k, active)
+        telling = {traits.columns[at] for n in clusters for at in traits.strongest(n, 4)}
+        names = table_class_names(sample, labels, set(sample.columns) - telling)
+        return [{"name": names[n], "bars": traits.bars(n, count).bars} for n in clusters]
+
+    section = explorer_section(findings, sketch, {})
+    if len(sample) < len(findings.sample.data):
+        section.blocks.append(Text(f"These bars come from a sample of {_SAMPLE:,} rows.", "note"))
+    return section

@@ -1,0 +1,160 @@
+"""The columns of a table: what each one holds, and how it differs between the clusters."""
+
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+
+from analysis_lib.data.tables.table import Table as Data
+from analysis_lib.describe.classes import CategoryProfile, NumberProfile
+from analysis_lib.describe.profiles import Profiles
+from analysis_lib.report.blocks import Group, Order, Section, Table, Text
+from analysis_lib.report.tables.rows import amount
+from analysis_lib.report.wording import counted
+
+_DISTINCTIVE = 1.96
+_DESCRIPTIVE = (
+    "Active columns built the clusters, so their tests are descriptive: they rank the columns, and "
+    "prove nothing. Only those of supplementary columns are real tests."
+)
+
+
+def columns_section(
+    table: Data, profiles: Profiles, passive: Collection[str], has_points: bool
+) -> Section:
+    """List each column's type, role and missing values."""
+    rows: list[list[Any]] = []
+    for name, profile in profiles.items():
+        if isinstance(profile, NumberProfile):
+            kind, missing = "number", np.isnan(table.values_of(name))
+            summary = f"mean {amount(profile.mean)}, deviation {amount(profile.deviation)}"
+        else:
+            codes, levels = table.answers_to(name)
+            kind, missing, summary = "category", codes < 0, counted(len(levels), "answer")
+            if profile.counts.any():
+                most = profile.overall.argmax()
+                summary += f", most often {levels[most]} ({profile.overall[most]:.0f}%)"
+        rows.append([name, kind, _role(name, passive), int(missing.sum()), summary])
+    active = [row for row in rows if row[2] == "active"]
+    numbers, gaps = sum(row[1] == "number" for row in active), sum(row[3] for row in active)
+    kinds = {"numeric": numbers, "categorical": len(active) - numbers}
+    built = " and ".join(counted(count, f"{x} column") for x, count in kinds.items() if count)
+    text = f"The clusters are built from {built}"
+    text += f", with {len(passive)} more to describe them." if passive else "."
+    text += (
+        f" The active columns lack {counted(gaps, 'value')} in all."
+        if gaps
+        else " No active value is missing."
+    )
+    if gaps and not has_points:
+        text += (
+            " No row is dropped for that: Gower’s and Jaccard’s distances compare two rows on the "
+            "columns that both have, and matching takes an empty cell as one more answer."
+        )
+    titles = {"column": "", "type": "", "role": "", "missing": ",d", "summary": ""}
+    listed = Table("columns", "How each column was read.", titles, rows, most_shown=200)
+    blocks = [Text(text), listed if len(rows) <= 16 else Group("folded", [listed], "The columns")]
+    return Section("variables", "The variables", Order.VARIABLES - 1, blocks)
+
+
+def _role(name: str, passive: Collection[str]) -> str:
+    return "supplementary" if name in passive else "active"
+
+
+def _use(name: str, passive: Collection[str]) -> str:
+    return "test" if name in passive else "descriptive"
+
+
+def difference_tables(table: Data, profiles: Profiles, passive: Collection[str]) -> list[Any]:
+    """Give the analysis of variance, the chi-squares and the test values."""
+    numbers = {x: each for x, each in profiles.items() if isinstance(each, NumberProfile)}
+    answers = {x: each for x, each in profiles.items() if isinstance(each, CategoryProfile)}
+    overall = [_anova(numbers, passive), _chi_squares(answers, passive)]
+    by_cluster = [*_number_values(numbers, passive), *_category_values(table, answers, passive)]
+    return [
+        Group(
+            "folded",
+            [Text(_DESCRIPTIVE, "note"), *(each for each in tables if each.rows)],
+            title,
+        )
+        for title, tables in (
+            ("Analysis of variance and chi-square tests", overall),
+            ("Test values, cluster by cluster", by_cluster),
+        )
+    ]
+
+
+def _anova(profiles: dict[str, NumberProfile], passive: Collection[str]) -> Table:
+    titles = {"variable": "", "η²": ".3f", "mean square between": ",.3f", "df": ",.0f"}
+    titles |= {"mean square within": ",.3f", "df within": ",.0f", "F": ",.2f", "p": "p", "use": ""}
+    rows: list[list[Any]] = [
+        [
+            *(name, x.eta2, x.mean_squares[0], x.freedom[0], x.mean_squares[1], x.freedom[1]),
+            *(x.f if np.isfinite(x.f) else None, x.p_value, _use(name, passive)),
+        ]
+        for name, x in profiles.items()
+    ]
+    rows.sort(key=lambda row: -np.nan_to_num(row[1]))
+    caption = "Analysis of variance. η² is the share of the variance between the clusters."
+    return Table("anova", caption, titles, rows)
+
+
+def _chi_squares(profiles: dict[str, CategoryProfile], passive: Collection[str]) -> Table:
+    titles = {"variable": "", "Cramér’s V": ".3f", "χ²": ",.1f", "df": "d", "p": "p", "use": ""}
+    rows: list[list[Any]] = [
+        [name, x.cramers_v, x.chi2, x.freedom, x.p_value, _use(name, passive)]
+        for name, x in profiles.items()
+    ]
+    rows.sort(key=lambda row: -np.nan_to_num(row[1]))
+    caption = "Each question against the clusters. Cramér’s V goes from 0 (no link) to 1."
+    return Table("chi-squares", caption, titles, rows)
+
+
+def _number_values(profiles: dict[str, NumberProfile], passive: Collection[str]) -> list[Table]:
+    titles = {"cluster": "d", "variable": "", "test value": ".2f", "mean": ",.2f"}
+    titles |= {"overall mean": ",.2f", "deviation": ",.2f", "overall deviation": ",.2f"}
+    rows = [
+        [n + 1, name, value, mean, x.mean, deviation, x.deviation, p, _use(name, passive)]
+        for name, x in profiles.items()
+        for n, (value, mean, deviation, p) in enumerate(
+            np.c_[x.test_values, x.means, x.deviations, x.p_values].tolist()
+        )
+    ]
+    return _ranked("test-values-of-numbers", "Numbers.", titles, rows)
+
+
+def _category_values(
+    table: Data, profiles: dict[str, CategoryProfile], passive: Collection[str]
+) -> list[Table]:
+    titles = {"cluster": "d", "category": "", "test value": ".2f"}
+    titles |= {"Cla/Mod": ".1f", "Mod/Cla": ".1f", "overall": ".1f"}
+    rows = []
+    for name, x in profiles.items():
+        levels, use = table.answers_to(name)[1], _use(name, passive)
+        measures = x.test_values, x.class_in_category, x.category_in_class, x.overall, x.p_values
+        cells = np.stack(np.broadcast_arrays(*measures), axis=2)
+        rows += [
+            [n + 1, f"{name}={levels[at]}", *cells[n, at].tolist(), use]
+            for n, at in np.ndindex(x.counts.shape)
+        ]
+    caption = (
+        "Categories, in percent. Cla/Mod is the share of the category that is in the cluster; "
+        "Mod/Cla, the share of the cluster that is in the category."
+    )
+    return _ranked("test-values-of-categories", caption, titles, rows)
+
+
+def _ranked(name: str, caption: str, titles: dict[str, str], rows: list[list[Any]]) -> list[Table]:
+    """Show each cluster's largest test values, and file them all."""
+    rows.sort(key=lambda row: (row[0], -abs(row[2])))
+    by_cluster: dict[int, list[list[Any]]] = {}
+    for row in rows:
+        if abs(row[2]) >= _DISTINCTIVE:
+            by_cluster.setdefault(row[0], []).append(row)
+    strongest = [row for own in by_cluster.values() for row in own[:8]]
+    caption += f" Each cluster’s largest test values beyond ±1.96; tables/{name}.csv has them all."
+    titles = titles | {"p": "p", "use": ""}
+    return [
+        Table(f"{name}-largest", caption, titles, strongest, most_shown=200),
+        Table(name, "", titles, rows, most_shown=0),
+    ]

@@ -1,0 +1,115 @@
+"""The evidence for the verdict, and how much the typology owes to our choices."""
+
+from typing import Any
+
+import numpy as np
+
+from analysis_lib.plots.stability import flow_plot
+from analysis_lib.report.blocks import Figure, Group, Heading, Order, Section, Table, Text
+from analysis_lib.report.findings import Findings
+from analysis_lib.report.validation.evidence import evidence_section
+from analysis_lib.report.validation.verdict import clusters_are
+from analysis_lib.report.wording import counted
+from analysis_lib.validation.sweep import rand_matrix
+from analysis_lib.validation.verdict import STABLE
+
+_MOST_COMPARED = 12
+_MOST_STEPS = 10
+
+
+def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
+    blocks = [*_other_methods(findings), *_other_ks(findings), *_ties(findings)]
+    robustness = Section("robustness", "Other choices", Order.ROBUSTNESS, blocks)
+    return [*evidence_section(findings), *[robustness] * bool(blocks)]
+
+
+def _other_methods(findings: Findings) -> list[Any]:
+    chosen, rivals, weights = findings.chosen, findings.rivals, findings.sample.cases.row_weights
+    heading = Heading("Do other distances and algorithms find the same clusters?")
+    if not rivals.solutions:
+        advice = "List more distances or algorithms to see which clusters depend on them."
+        return [heading, Text(f"No other solution has {chosen.k} clusters. {advice}")]
+    low, high = (f"{value:.2f}" for value in (rivals.rands.min(), rivals.rands.max()))
+    text = (
+        f"The sweep holds {counted(len(rivals.solutions), 'other solution')} with {chosen.k} "
+        f"clusters. Agreement with the chosen one (adjusted Rand index) is "
+        f"{low if low == high else f'from {low} to {high}'}. "
+    )
+    survives = (rivals.jaccards >= STABLE).all(axis=0)
+    if survives.all():
+        text += "Every cluster is found each time."
+    elif survives.any():
+        text += (
+            f"{clusters_are(np.flatnonzero(survives))} found each time. "
+            f"{clusters_are(np.flatnonzero(~survives))} partly a product of the method."
+        )
+    else:
+        text += "No cluster is found each time: all are partly a product of the method."
+    order = np.argsort(-rivals.rands, kind="stable")
+    survival = Table(
+        "survival",
+        "Each other solution: its agreement with the chosen one, and the Jaccard index of its best "
+        f"match for each cluster. From {STABLE}, the cluster counts as found.",
+        {"distance": "", "algorithm": "", "adjusted Rand": ".2f"}
+        | {f"cluster {n + 1}": ".2f" for n in range(chosen.k)},
+        [[*rivals.solutions[at].key[:2], rivals.rands[at], *rivals.jaccards[at]] for at in order],
+        most_shown=_MOST_COMPARED,
+    )
+    steady = np.average(rivals.consistency >= 0.5, weights=weights)
+    note = (
+        "The column “consistency” of memberships.csv gives, for each case, the share of its "
+        f"cluster that stays with it in these solutions. It is at least a half for {steady:.0%} of "
+        "the cases."
+    )
+    return [heading, Text(text), survival, Text(note), *_all_pairs(findings, order)]
+
+
+def _all_pairs(findings: Findings, order: np.ndarray) -> list[Group]:
+    if len(order) < 2:
+        return []
+    spread = np.linspace(0, len(order) - 1, min(len(order), _MOST_COMPARED - 1)).round()
+    solutions = [findings.chosen, *(findings.rivals.solutions[order[int(at)]] for at in spread)]
+    numbers = [str(n + 1) for n in range(len(solutions))]
+    names = [f"{n + 1}. {each.algorithm} on {each.distance}" for n, each in enumerate(solutions)]
+    caption = "The adjusted Rand index between solutions; the first is the chosen one."
+    if len(solutions) <= len(order):
+        caption += " The others are picked evenly, from the most like it to the least."
+    matrix = rand_matrix(solutions, findings.sample.cases.row_weights)
+    table = Table.of_matrix("agreement", caption, "solution", (names, numbers), matrix, ".2f")
+    return [Group("folded", [table], "The agreement between every two solutions")]
+
+
+def _other_ks(findings: Findings) -> list[Any]:
+    chosen = findings.chosen
+    nearest = sorted(findings.chosen_run.solutions, key=lambda each: abs(each.k - chosen.k))
+    steps = [each.labels for each in sorted(nearest[:_MOST_STEPS], key=lambda each: each.k)]
+    if len(steps) < 2:
+        return []
+    figure = Figure.of(
+        "flow",
+        flow_plot(steps, chosen.labels, findings.sample.cases.row_weights, chosen.names),
+        "The flow of cases between clusters as their number grows",
+        f"Each column is a solution of {chosen.algorithm} on {chosen.distance}, and each bar a "
+        "cluster. Cases keep the colour of their chosen cluster. A type that stays in one piece "
+        "over many columns does not depend on the number of clusters.",
+    )
+    return [Heading("How clusters split as their number grows"), figure]
+
+
+def _ties(findings: Findings) -> list[Any]:
+    if findings.stability is None or not len(orders := findings.stability.orders):
+        return []
+    text = (
+        "Where distances are tied or starts are random, the result can depend on the order in "
+        f"which cases are met. Here, {counted(len(orders), 'random order')} "
+    )
+    if orders.min() > 0.9995:
+        text += "gave the same clusters."
+    else:
+        text += (
+            f"gave clusters that agree with those of the usual order by {orders.mean():.3f} on "
+            f"average, and by {orders.min():.3f} at worst (adjusted Rand index). Typologia orders "
+            "cases by their content, so the order of your rows changes nothing; but another "
+            "program could differ by this much."
+        )
+    return [Heading("How much is owed to ties?"), Text(text)]

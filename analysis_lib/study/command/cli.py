@@ -1,0 +1,91 @@
+"""The `typologia` command. Each subcommand imports what it needs, so that help is instant."""
+
+import argparse
+import sys
+from io import TextIOWrapper
+from itertools import pairwise
+from pathlib import Path
+
+from analysis_lib.errors import InputError
+from analysis_lib.study.command.sample_options import add_sample_options
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="typologia",
+        description="Turn one YAML file into a cluster typology, with an HTML report.",
+    )
+    parser.add_argument("--version", action="store_true", help="show the version")
+    commands = parser.add_subparsers(dest="command", title="commands", metavar="COMMAND")
+
+    def command(name: str, summary: str, more: str = "") -> argparse.ArgumentParser:
+        description = f"{summary[0].upper()}{summary[1:]}. {more}"
+        return commands.add_parser(name, help=summary, description=description, allow_abbrev=False)
+
+    init = command("init", "look at a data file and write a study that runs")
+    init.add_argument("data", nargs="?", type=Path, help="without one, write the example study")
+    init.add_argument("--output", type=Path, default=Path("study.yaml"), help="default: study.yaml")
+
+    check = command("check", "list a study's problems, or else the work to expect")
+    run = command(
+        "run",
+        "bring a study's results up to date",
+        "Flags after the study go to Snakemake: --cores 4, -n, --profile NAME and so on.",
+    )
+    for each in (check, run):
+        each.add_argument(
+            "study", nargs="?", type=Path, help="default: study.yaml, or else config/config.yaml"
+        )
+    run.add_argument("--output", type=Path, default=Path("results"), help="default: results")
+    add_sample_options(command("sample", "plan a sample, or draw one from a frame"))
+    assign = command("assign", "label new cases with a stored typology")
+    assign.add_argument("typology", type=Path, help="a dataset's typology.json")
+    assign.add_argument("data", type=Path, help="the new cases, laid out as the study's were")
+    assign.add_argument(
+        "--output", type=Path, default=Path("assigned.csv"), help="default: assigned.csv"
+    )
+    command("schema", "print the JSON Schema of a study, for editors")
+    return parser
+
+
+def _parse(arguments: list[str]) -> argparse.Namespace:
+    parser = _parser()
+    ours = arguments[:1]
+    theirs: list[str] = []
+    for previous, word in pairwise(arguments):
+        # The value of one of Snakemake's flags must not be taken for the study.
+        if word.startswith("-"):
+            is_ours = word.partition("=")[0] in ("--output", "-h", "--help")
+        else:
+            is_ours = previous == "--output" or not theirs or word.endswith((".yaml", ".yml"))
+        (ours if is_ours or arguments[0] != "run" else theirs).append(word)
+    options = parser.parse_args(ours)
+    if options.command is None and not options.version:
+        parser.print_help()
+        sys.exit(2)
+    options.flags = theirs
+    return options
+
+
+def main(arguments: list[str] | None = None) -> int:
+    """Run the command, and return its exit status."""
+    if isinstance(sys.stdout, TextIOWrapper):  # not every terminal can show every name
+        sys.stdout.reconfigure(errors="replace")
+    options = _parse(sys.argv[1:] if arguments is None else arguments)
+    try:
+        if options.command == "sample":
+            from analysis_lib.study.command.sample_commands import sample
+
+            return sample(options)
+        from analysis_lib.study.command.commands import COMMANDS
+
+        return COMMANDS["version" if options.version else options.command](options)
+    except InputError as error:
+        print(error, file=sys.stderr)
+        return 2
+    except OSError as error:
+        print(f"{error.filename or 'A file'}: {error.strerror}.", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("Stopped. The same command goes on from here.", file=sys.stderr)
+        return 130

@@ -1,0 +1,129 @@
+"""What each subcommand does and says."""
+
+import json
+from argparse import Namespace
+from collections.abc import Callable
+from pathlib import Path
+
+from rich.console import Console
+from rich.markup import escape
+
+from analysis_lib.errors import InputError
+from analysis_lib.study.jobs import new_file, spare_the_collector
+from analysis_lib.study.planning.plan import plan_study
+
+_console = Console(highlight=False, soft_wrap=True)
+
+
+def _study_file(options: Namespace) -> Path:
+    if options.study:
+        return options.study
+    for path in (Path("study.yaml"), Path("config/config.yaml")):
+        if path.exists():
+            return path
+    raise InputError(
+        "There is no study.yaml here. Name a study, or write one with `typologia init`."
+    )
+
+
+def _init(options: Namespace) -> int:
+    from analysis_lib.study.command.starter import write_starter
+
+    write_starter(options.data, options.output)
+    _console.print(
+        f"Wrote {options.output}. Read it over, then: typologia run {options.output}", markup=False
+    )
+    return 0
+
+
+def _check(options: Namespace) -> int:
+    from analysis_lib.study.planning.capacity import refuse_what_cannot_fit, size_in_words
+
+    plan = plan_study(path := _study_file(options), None)
+    refuse_what_cannot_fit(plan, Path("results"), is_local=True)
+    _console.print(
+        f"[green]{escape(str(path))} has no problems.[/] It takes {len(plan.jobs)} jobs."
+    )
+    for name, sizes in plan.datasets.items():
+        memory = max(
+            job["mem_mb"] for key, job in plan.jobs.items() if key.split("/")[1:2] == [name]
+        )
+        _console.print(
+            f"[bold]{escape(name)}[/]: {sizes['rows']:,} rows, {sizes['distinct']:,} distinct; "
+            f"{sizes['solutions']:,} solutions by {escape(', '.join(sizes['algorithms']))}; "
+            f"at most {size_in_words(memory)} of memory a job, "
+            f"and {size_in_words(sizes['disk_mb'])} of disk"
+        )
+    return 0
+
+
+def _assign(options: Namespace) -> int:
+    from analysis_lib.data.files.csv_output import write_csv
+    from analysis_lib.study.assign import Typology
+
+    with new_file(options.output) as draft:
+        result = Typology.load(options.typology).assign(options.data)
+        write_csv(draft, result, result.astype(object).where(result.notna(), None).to_numpy())
+    _console.print(
+        f"Wrote {options.output}: {result.cluster.count():,} of {len(result):,} cases assigned; "
+        f"{result.atypical.sum():,} unlike any type; {(result.note != '').sum():,} with a note.",
+        markup=False,
+    )
+    return 0
+
+
+def _run(options: Namespace) -> int:
+    spare_the_collector()
+    from analysis_lib.study.command.flags import request_of
+    from analysis_lib.study.command.runner import run_workflow
+
+    plan = plan_study(_study_file(options), options.output)
+    if not run_workflow(plan, options.output, options.flags, _console):
+        _console.print("[red]The run did not finish.[/] The same command goes on from here.")
+        return 1
+    for name in plan.datasets if request_of(options.flags).runs_jobs else ():
+        folder = options.output / name
+        if (folder / "summary.json").exists():
+            _tell_result(name, folder)
+    return 0
+
+
+def _tell_result(name: str, folder: Path) -> None:
+    summary = json.loads((folder / "summary.json").read_text(encoding="utf-8"))
+    chosen = summary["chosen"]
+    _console.print(
+        f"\n[bold]{escape(name)}: {chosen['k']} clusters[/] by {escape(chosen['algorithm'])} on "
+        f"{escape(chosen['distance'])}; silhouette {summary['quality']['ASWw']:.2f}, "
+        f"{summary['structure']} structure"
+    )
+    for cluster in summary["clusters"]:
+        line = f"{cluster['cluster']:>4}  {cluster['share']:>4.0%}  {cluster['name']}"
+        _console.print(line, markup=False)
+    if summary["verdict"]:
+        _console.print(f"[bold]Verdict: {summary['verdict']}.[/]", end=" ")
+        _console.print(" ".join(summary["validation"]["reading"]), markup=False)
+    _console.print(f"Report: [bold]{escape(str(folder / 'report.html'))}")
+
+
+def _schema(options: Namespace) -> int:
+    from analysis_lib.study.config.study import Study
+
+    print(json.dumps(Study.model_json_schema(), indent=2))
+    return 0
+
+
+def _version(options: Namespace) -> int:
+    from importlib.metadata import version
+
+    print("typologia", version("typologia"))
+    return 0
+
+
+COMMANDS: dict[str, Callable[[Namespace], int]] = {
+    "init": _init,
+    "check": _check,
+    "run": _run,
+    "assign": _assign,
+    "schema": _schema,
+    "version": _version,
+}
