@@ -8,6 +8,7 @@ ROAD = [
     "arrays",
     "errors",
     "locations",
+    "printing",
     "compute",
     "data",
     "sampling",
