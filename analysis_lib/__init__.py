@@ -56,6 +56,12 @@ _HOMES = {
     "cluster_stability": "validation.stability",
     "discriminant_check": "validation.discriminant",
     "Typology": "study.assign",
+    "Results": "study.results",
+    "plot_states": "plots.notebook",
+    "plot_sequences": "plots.notebook",
+    "plot_tree": "plots.notebook",
+    "plot_quality": "plots.notebook",
+    "plot_silhouettes": "plots.notebook",
     "discrepancy_test": "association.discrepancy",
 }
 __all__ = list(_HOMES)

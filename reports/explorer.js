@@ -57,7 +57,8 @@
       open = open.filter((solution) => String(solution.key[level]) === menu.value);
     });
     const [{ key, indices, clusters }] = open;
-    const fact = ([name, value]) => element("div", "", element("dt", "", name), element("dd", "", value));
+    const term = (name) => Object.assign(element("dt", "", name), { title: study.titles[name] ?? "" });
+    const fact = ([name, value]) => element("div", "", term(name), element("dd", "", value));
     root.querySelector(".indices").replaceChildren(...indices.map(fact));
     root.querySelector(".panels").replaceChildren(...clusters.map(panel));
     const [distance, algorithm, k] = key.map((part) => JSON.stringify(part));

@@ -38,6 +38,7 @@ def last_splits(sequences: Sequences, tree: Tree, labels: Indices, shown: int) -
     groups, place = np.unique(tree.nodes(shown), return_inverse=True)
     weights = dict(zip(groups.tolist(), state_weights(sequences, place), strict=True))
     clusters = tree.main_labels(int(labels.max()) + 1, labels)
+    mostly = "" if np.array_equal(tree.cut(len(clusters)), labels) else "≈ "
     total = tree.cases.weights.sum()
 
     def grow(node: int) -> Node:
@@ -46,7 +47,7 @@ def last_splits(sequences: Sequences, tree: Tree, labels: Indices, shown: int) -
         held = weights[node] if node in weights else children[0].weights + children[1].weights
         title = f"{held[0].sum() / total:.0%}"
         if node in clusters:
-            title = f"{clusters[node] + 1} ({title})"
+            title = f"{mostly}{clusters[node] + 1} ({title})"
         note = f"k = {tree.n_leaves - step}" if children else ""
         return Node(held, title, node in clusters, note, children)
 

@@ -4,12 +4,14 @@ import io
 import warnings
 from collections.abc import Callable, Sequence
 from functools import wraps
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, ParamSpec, Self, TypeVar
 
 import numpy as np
 from matplotlib import rc_context
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 from analysis_lib.arrays import Floats, Indices
 from analysis_lib.plots.colours import INK, MUTED, RULE
@@ -19,7 +21,10 @@ Result = TypeVar("Result")
 
 SMALL, WIDE = 3.5, 7.2  # inches: one column of a journal, and two
 LETTER = 0.066  # the mean width of a character, in inches
+MARKERS = "osD^vPX<>"  # which tell curves apart in black and white
 _LEGEND_ROW = 0.19
+# Without dates, the same figure gives the same file.
+_METADATA = {"svg": ("Date", "Creator", "Format", "Type"), "pdf": ("CreationDate",), "png": ()}
 _STYLE: Any = {
     "font.family": "sans-serif",
     "font.sans-serif": ["Arial", "Helvetica", "Liberation Sans", "DejaVu Sans"],
@@ -32,6 +37,7 @@ _STYLE: Any = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.axisbelow": True,
+    "axes.titley": 1.0,
     "axes.formatter.useoffset": False,
     "grid.color": RULE,
     "grid.linewidth": 0.6,
@@ -40,6 +46,7 @@ _STYLE: Any = {
     "svg.fonttype": "none",
     "svg.hashsalt": "typologia",
     "pdf.fonttype": 42,
+    "savefig.dpi": 300,
     **{f"{axis}tick.{key}": MUTED for axis in "xy" for key in ("color", "labelcolor")},
     **{
         f"{axis}tick.major.{key}": size
@@ -61,47 +68,21 @@ def house_style(draw: Callable[Arguments, Result]) -> Callable[Arguments, Result
 
 
 class Canvas(Figure):
-    """A figure with a title above, one plotting area, and perhaps a legend below."""
+    """A figure that keeps our style wherever it is shown or saved. Lengths are in inches."""
 
-    body: float
-    """The height above the legend, in inches. A page with a legend of its own shows only this."""
+    draw = house_style(Figure.draw)
+    savefig = house_style(Figure.savefig)
 
-    def _repr_svg_(self) -> str:
-        return self.svg()
-
-    @house_style
-    def svg(self) -> str:
-        text = io.StringIO()
-        with warnings.catch_warnings():  # text stays text, so the reader's fonts supply any glyph
-            warnings.filterwarnings("ignore", "Glyph .* missing")
-            self.savefig(
-                text, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type"))
-            )
-        return text.getvalue()
-
-
-def new_plot(
-    width: float,
-    height: float,
-    title: str = "",
-    margins: tuple[float, float, float] = (0.5, 0.42, 0.15),
-    legend: Sequence[Any] = (),
-) -> tuple[Canvas, Axes]:
-    """Start a figure. `margins` are left, below and right; `legend` holds labelled artists."""
-    labels = [shortened(each.get_label(), int(width / LETTER) - 8) for each in legend]
-    columns = max(int(width / (0.45 + LETTER * max(map(len, labels), default=0))), 1)
-    rows = -(-len(labels) // columns)
-    full = height + (_LEGEND_ROW * rows + 0.1 if rows else 0)
-    canvas = Canvas((width, full))
-    canvas.body = height
-    left, below, right = margins
-    top = 0.32 if title else 0.12
-    box = left / width, (full - height + below) / full
-    axes = canvas.add_axes((*box, 1 - (left + right) / width, (height - below - top) / full))
-    if title:
-        text = shortened(title, int((width - left) / LETTER / 1.12))
-        canvas.text(left / width, 1 - 0.2 / full, text, weight="bold", size=9)
-    if legend:
+    @classmethod
+    def above(cls, legend: Sequence[Any], width: float, height: float) -> Self:
+        """Start a figure with that much room above a legend of labelled artists, if any."""
+        if not legend:
+            return cls((width, height))
+        labels = [shortened(each.get_label(), int(width / LETTER) - 8) for each in legend]
+        columns = max(int(width / (0.45 + LETTER * max(map(len, labels)))), 1)
+        rows = -(-len(labels) // columns)
+        full = height + _LEGEND_ROW * rows + 0.1
+        canvas = cls((width, full))
         canvas.legend(
             legend,
             labels,
@@ -114,7 +95,63 @@ def new_plot(
             handletextpad=0.5,
             columnspacing=1.2,
         )
+        return canvas
+
+    def add_area(self, left: float, top: float, width: float, height: float) -> Axes:
+        """Add a plotting area, placed from the top left corner."""
+        across, down = self.get_size_inches()
+        return self.add_axes(
+            (left / across, 1 - (top + height) / down, width / across, height / down)
+        )
+
+    def as_file(self, format: str) -> bytes:
+        """Return the content of an svg, pdf or png file."""
+        file = io.BytesIO()
+        with warnings.catch_warnings():
+            if format == "svg":  # text stays text, so the reader's fonts supply any glyph
+                warnings.filterwarnings("ignore", "Glyph .* missing")
+            self.savefig(file, format=format, metadata=dict.fromkeys(_METADATA[format]))
+        return file.getvalue()
+
+    def svg(self) -> str:
+        return self.as_file("svg").decode()
+
+    _repr_svg_ = svg
+
+
+def new_plot(
+    width: float,
+    height: float,
+    title: str = "",
+    margins: tuple[float, float, float] = (0.5, 0.42, 0.15),
+    legend: Sequence[Any] = (),
+) -> tuple[Canvas, Axes]:
+    """Start a figure. `margins` are left, below and right; `legend` holds labelled artists."""
+    canvas = Canvas.above(legend, width, height)
+    left, below, right = margins
+    top = 0.32 if title else 0.12
+    axes = canvas.add_area(left, top, width - left - right, height - below - top)
+    if title:
+        text = shortened(title, int((width - left) / LETTER / 1.1))
+        axes.set_title(text, loc="left", pad=8.5, weight="bold", size=9)
     return canvas, axes
+
+
+def round_ticks(axis: Axis, percent: bool = False) -> None:
+    """Mark a few round values, with a line across the plot at each."""
+    axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], min_n_ticks=3))
+    if percent:
+        axis.set_major_formatter(lambda share, _: f"{round(100 * share, 9):g}%")
+    axis.grid(True)
+
+
+def spaced(places: Sequence[float], gap: float) -> list[float]:
+    """Keep the places that lie at least `gap` from all those kept before them."""
+    kept: list[float] = []
+    for place in places:
+        if all(abs(place - other) >= gap for other in kept):
+            kept.append(place)
+    return kept
 
 
 def shortened(text: str, most: int) -> str:

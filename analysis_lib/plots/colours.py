@@ -1,6 +1,7 @@
 """Colours that stay apart for colour-blind readers, however many are needed."""
 
 from collections.abc import Sequence
+from functools import cache
 from itertools import product
 
 import numpy as np
@@ -65,4 +66,9 @@ def palette(given: Sequence[str | None], seeds: Sequence[str] = STATE_SEEDS) -> 
 
 def group_colours(count: int) -> list[str]:
     """Return the colours of clusters, or of curves. The first ones never change."""
-    return palette([None] * count, GROUP_SEEDS)
+    return list(_group_palette(count))
+
+
+@cache
+def _group_palette(count: int) -> tuple[str, ...]:
+    return tuple(palette([None] * count, GROUP_SEEDS))

@@ -5,11 +5,18 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from matplotlib.collections import PolyCollection
 from matplotlib.patches import Patch
-from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from analysis_lib.arrays import Floats
-from analysis_lib.plots.canvas import LETTER, WIDE, Canvas, house_style, new_plot, shortened
-from analysis_lib.plots.colours import ACCENT, INK, MISSING_COLOUR
+from analysis_lib.plots.canvas import (
+    LETTER,
+    WIDE,
+    Canvas,
+    house_style,
+    new_plot,
+    round_ticks,
+    shortened,
+)
+from analysis_lib.plots.colours import ACCENT, INK, MISSING_COLOUR, MUTED
 from analysis_lib.plots.sequences import StateKey
 
 _LINE = 0.21
@@ -31,20 +38,32 @@ def links_plot(names: Sequence[str], r2: Floats, kept: Floats) -> Canvas:
 
 
 @house_style
-def mix_plot(panels: Sequence[Mapping[str, Floats]], key: StateKey) -> Canvas:
-    """Draw the shares of the clusters in named groups, with a gap after each panel."""
-    names = [name for panel in panels for name in panel]
-    gaps = np.repeat(np.arange(len(panels)), [len(panel) for panel in panels])
-    shares = np.array([each / each.sum() for panel in panels for each in panel.values()])
-    canvas = _bars(names, np.arange(len(names)) + 0.5 * gaps, shares, key.patches())
-    canvas.axes[0].set(xlim=(0, 1), xlabel="Share of the group in each cluster")
+def mix_plot(covariates: Mapping[str, Mapping[str, Floats]], key: StateKey) -> Canvas:
+    """Draw the shares of the clusters in each covariate's groups, given their weights."""
+    names = [name for groups in covariates.values() for name in groups]
+    weights = np.array([each for groups in covariates.values() for each in groups.values()])
+    counts, sizes = [len(groups) for groups in covariates.values()], weights.sum(axis=1)
+    places = np.arange(len(names)) + 1.2 * np.repeat(np.arange(len(counts)), counts) + 0.9
+    canvas = _bars(names, places, weights / sizes[:, None], key.patches(), right=0.75)
+    axes = canvas.axes[0]
+    axes.set(xlim=(0, 1), xlabel="Share of the group in each cluster")
+    for name, first in zip(covariates, np.cumsum(counts) - counts, strict=True):
+        axes.text(0.006, places[first] - 0.62, shortened(name, 50), weight="bold")
+    for y, size in zip(places, sizes, strict=True):
+        axes.text(1.012, y, f"n = {size:,.0f}", va="center", size=7.5, color=MUTED)
     return canvas
 
 
-def _bars(names: Sequence[str], places: np.ndarray, parts: Floats, legend: list[Patch]) -> Canvas:
+def _bars(
+    names: Sequence[str],
+    places: np.ndarray,
+    parts: Floats,
+    legend: list[Patch],
+    right: float = 0.25,
+) -> Canvas:
     """Stack (bars, parts) shares from left to right, in the colours of the legend."""
-    names = [shortened(name, 34) for name in names]
-    margins = 0.25 + LETTER * max(map(len, names)), 0.45, 0.25
+    names = [shortened(name, 40) for name in names]
+    margins = 0.25 + LETTER * max(map(len, names)), 0.45, right
     canvas, axes = new_plot(WIDE, 0.65 + _LINE * (places[-1] + 1), "", margins, legend)
     ends = np.cumsum(parts, axis=1)
     boxes = [
@@ -57,7 +76,5 @@ def _bars(names: Sequence[str], places: np.ndarray, parts: Floats, legend: list[
     for y, name in zip(places, names, strict=True):  # texts are much quicker than ticks
         axes.text(-0.012, y, name, ha="right", va="center", transform=axes.get_yaxis_transform())
     axes.set(xlim=(0, 1.04 * ends.max() or 1), ylim=(places[-1] + 0.7, -0.7), yticks=[])
-    axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-    axes.xaxis.set_major_formatter(PercentFormatter(1))
-    axes.grid(axis="x")
+    round_ticks(axes.xaxis, percent=True)
     return canvas

@@ -5,38 +5,60 @@ from collections.abc import Mapping
 import numpy as np
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
-from matplotlib.ticker import MaxNLocator
 
-from analysis_lib.arrays import Floats
-from analysis_lib.plots.canvas import SMALL, WIDE, Canvas, by_weight, house_style, new_plot
+from analysis_lib.arrays import Floats, ratio
+from analysis_lib.criteria.solutions import DIRECTIONS
+from analysis_lib.plots.canvas import (
+    MARKERS,
+    SMALL,
+    WIDE,
+    Canvas,
+    by_weight,
+    house_style,
+    new_plot,
+    round_ticks,
+    spaced,
+)
 from analysis_lib.plots.colours import INK, MUTED, RULE, group_colours
 
 Curve = tuple[list[int], Floats]
 Ribbon = tuple[list[int], Floats, Floats]
 """Numbers of clusters, and a range of values for each: its low and its high end."""
-_MARKERS = "osD^vPX<>"
-_MOST_NAMED = 9
+MAIN_INDICES = ("ASWw", "HG", "PBC", "HC")
+_NAMED_IN_A_CROWD = 4
+
+
+def standard_curves(curves: Mapping[str, Curve]) -> dict[str, Curve]:
+    """Turn the curves of some indices into standard scores, on which higher is better."""
+    scores = {}
+    for index, (ks, values) in curves.items():
+        sign, known = DIRECTIONS.get(index) or 1, values[np.isfinite(values)]
+        mean, spread = (known.mean(), known.std(ddof=1)) if len(known) > 1 else (0, 0)
+        scores["−" * (sign < 0) + index] = ks, ratio(sign * (values - mean), spread, undefined=0)
+    return scores
 
 
 @house_style
 def curves_plot(
     curves: Mapping[str, Curve],
     title: str,
+    measure: str,
     chosen_k: int | None = None,
     null: Ribbon | None = None,
     threshold: float | None = None,
 ) -> Canvas:
     """Draw one curve per name. Beyond the first few, curves are grey and share a legend entry."""
+    named = len(curves) if len(curves) <= len(MARKERS) else _NAMED_IN_A_CROWD
     styles: list[dict] = [
         {"color": colour, "marker": marker, "label": name}
-        for name, colour, marker in zip(curves, group_colours(_MOST_NAMED), _MARKERS, strict=False)
+        for name, colour, marker in zip(curves, group_colours(named), MARKERS, strict=False)
     ]
-    others = {"color": RULE, "zorder": 1, "label": f"{len(curves) - _MOST_NAMED} more"}
-    legend: list = [
-        Line2D([], [], **each) for each in styles + [others] * (len(curves) > _MOST_NAMED)
-    ]
+    others = {"color": RULE, "zorder": 1, "label": f"{len(curves) - named} more"}
+    legend: list = [Line2D([], [], **each) for each in styles + [others] * (len(curves) > named)]
     shade: dict = {"color": MUTED, "alpha": 0.25, "linewidth": 0, "label": "no types"}
-    canvas, axes = new_plot(SMALL, 2.35, title, legend=legend + [Patch(**shade)] * bool(null))
+    canvas, axes = new_plot(
+        SMALL, 2.35, title, (0.62, 0.42, 0.1), legend + [Patch(**shade)] * bool(null)
+    )
     if null:
         ks, low, high = null
         ends = np.r_[ks[0] - 0.15, ks, ks[-1] + 0.15]  # so that a lone k has a width
@@ -48,10 +70,9 @@ def curves_plot(
     if chosen_k:
         axes.axvline(chosen_k, color=INK, linewidth=0.7, linestyle=(0, (3, 2)), zorder=0)
     every_k = sorted({k for ks, _ in curves.values() for k in ks})
-    axes.set_xticks(every_k[:: int(np.ceil(len(every_k) / 10))])
-    axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-    axes.set_xlabel("Number of clusters")
-    axes.grid(axis="y")
+    axes.set_xticks(spaced(every_k, (every_k[-1] - every_k[0]) / 12))
+    axes.set(xlabel="Number of clusters", ylabel=measure)
+    round_ticks(axes.yaxis)
     return canvas
 
 
@@ -62,17 +83,18 @@ def silhouette_plot(labels: np.ndarray, silhouettes: Floats, weights: Floats) ->
     sizes = 100 * np.bincount(labels, weights) / weights.sum()
     starts = np.cumsum(sizes + 0.6) - sizes
     for cluster, colour in enumerate(group_colours(len(sizes))):
-        members = np.flatnonzero(labels == cluster)
+        if not len(members := np.flatnonzero(labels == cluster)):
+            continue
         members = members[np.argsort(-silhouettes[members], kind="stable")]
         heights = silhouettes[members[by_weight(weights[members], 200)]]
         edges = starts[cluster] + np.linspace(0, sizes[cluster], len(heights) + 1)
         axes.stairs(heights, edges, fill=True, color=colour)
     mean = np.average(silhouettes, weights=weights)
     axes.axhline(mean, color=INK, linewidth=0.7, linestyle=(0, (3, 2)))
-    axes.set_xticks(
-        starts + sizes / 2, [str(n + 1) * int(size > 1.5) for n, size in enumerate(sizes)]
-    )
+    numbers = {middle: str(n + 1) for n, middle in enumerate(starts + sizes / 2) if sizes[n]}
+    ticks = spaced(list(numbers), starts[-1] / 30)
+    axes.set_xticks(ticks, [numbers[tick] for tick in ticks])
     axes.set(xlim=(0, starts[-1] + sizes[-1]), xlabel="Cluster", ylabel="Silhouette")
     axes.set_ylim(min(silhouettes[weights > 0].min(), 0) - 0.03, 1)
-    axes.grid(axis="y")
+    round_ticks(axes.yaxis)
     return canvas

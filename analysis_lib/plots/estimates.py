@@ -2,9 +2,7 @@
 
 from collections.abc import Sequence
 
-from matplotlib.ticker import MaxNLocator, PercentFormatter
-
-from analysis_lib.plots.canvas import LETTER, Canvas, house_style, new_plot, shortened
+from analysis_lib.plots.canvas import LETTER, Canvas, house_style, new_plot, round_ticks, shortened
 from analysis_lib.plots.colours import group_colours
 from analysis_lib.sampling.estimates import Estimates
 
@@ -23,8 +21,6 @@ def shares_plot(names: Sequence[str], shares: Estimates) -> Canvas:
     axes.set_yticks(range(len(names)), labels)
     axes.set(ylim=(len(names) - 0.4, -0.6), xlabel="Share of the population")
     axes.set_xlim(left=0)
-    axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-    axes.xaxis.set_major_formatter(PercentFormatter(1, 0))
+    round_ticks(axes.xaxis, percent=True)
     axes.tick_params(axis="y", length=0)
-    axes.grid(axis="x")
     return canvas

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import cycle
 from typing import Self
 
 import numpy as np
@@ -9,25 +10,23 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
-from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from analysis_lib.arrays import Codes, Floats, Indices, ratio
+from analysis_lib.arrays import Codes, Floats, ratio
 from analysis_lib.data.sequences.sequences import Sequences
 from analysis_lib.describe.names import Styles, codes_in_use, styled
 from analysis_lib.plots.canvas import (
     LETTER,
-    SMALL,
+    MARKERS,
     WIDE,
     Canvas,
-    by_weight,
     house_style,
     new_plot,
+    round_ticks,
     shortened,
 )
 from analysis_lib.plots.colours import INK, MISSING_COLOUR, MUTED, RULE, as_rgb, palette
 
-_INDEX_LINES = 600
-_HEIGHT = 2.3
+_FEWEST_PIXELS = 128
 Box = tuple[float, float, float, float]
 
 
@@ -39,36 +38,34 @@ class StateKey:
     codes: list[str]
     colours: list[str]
     positions: tuple[str, ...]
+    time_label: str | None = None
 
     @classmethod
-    def of(cls, sequences: Sequences, styles: Styles | None = None) -> Self:
+    def of(
+        cls, sequences: Sequences, styles: Styles | None = None, time_label: str | None = None
+    ) -> Self:
         alphabet, styles = sequences.alphabet, styles or {}
         given = styled(alphabet, styles, "label")
         labels = [label or state for label, state in zip(given, alphabet, strict=True)]
         colours = styled(alphabet, styles, "colour")
         if sequences.has_missing:
             labels[-1], colours[-1] = "missing", MISSING_COLOUR
-        return cls(labels, codes_in_use(alphabet, styles), palette(colours), sequences.positions)
+        codes = codes_in_use(alphabet, styles)
+        return cls(labels, codes, palette(colours), sequences.positions, time_label)
 
     def patches(self) -> list[Patch]:
         pairs = zip(self.colours, self.labels, strict=True)
         return [Patch(facecolor=colour, label=label) for colour, label in pairs]
 
-    def new_plot(
-        self, title: str, width: float = SMALL, height: float = _HEIGHT
-    ) -> tuple[Canvas, Axes]:
-        """Start a figure with time along the bottom, and the legend of states."""
-        canvas, axes = new_plot(width, height, title, (0.55, 0.3, 0.2), self.patches())
-        self.mark_time(axes, width)
-        return canvas, axes
-
-    def mark_time(self, axes: Axes, width: float) -> None:
+    def mark_time(self, axes: Axes, width: float, is_titled: bool = True) -> None:
+        """Name as many positions as fit along an axis of that width, in inches."""
         names = [shortened(name, 10) for name in self.positions]
-        room = (width - 0.75) / (LETTER * max(map(len, names)) + 0.22)
-        steps = (1, 2, 3, 4, 6, 12, 24, 36, 60, 120, 240, 600, len(names))
+        room = width / (LETTER * max(map(len, names)) + 0.2)
+        steps = (1, 2, 3, 4, 6, 12, 24, 36, 60, 120, 240, 600, 1200, 2400, len(names))
         step = next(step for step in steps if len(names) / step <= room)
         axes.set_xticks(np.arange(0, len(names), step) + 0.5, names[::step])
         axes.set_xlim(0, len(names))
+        axes.set_xlabel(shortened(self.time_label or "Position", int(width / LETTER)) * is_titled)
 
 
 def add_distribution(axes: Axes, weights: Floats, key: StateKey, box: Box) -> None:
@@ -88,36 +85,13 @@ def add_distribution(axes: Axes, weights: Floats, key: StateKey, box: Box) -> No
     axes.add_collection(PolyCollection(bands, facecolors=colours, linewidths=0), autolim=False)
 
 
-@house_style
-def distribution_plot(weights: Floats, key: StateKey, title: str, width: float = SMALL) -> Canvas:
-    """Draw the share of each state at each position, from (positions, states) weights."""
-    canvas, axes = key.new_plot(title, width)
-    add_distribution(axes, weights, key, (0, 0, len(weights), 1))
-    axes.set_yticks([0, 0.5, 1], ["0%", "50%", "100%"])
-    axes.set_ylim(0, 1)
-    return canvas
-
-
 def add_rows(axes: Axes, codes: Codes, key: StateKey, box: Box) -> None:
     """Fill a box with sequences, one per line, from the top down."""
     x, y, width, height = box
     pixels = as_rgb([*key.colours, "#ffffff"])[codes]
+    for axis, size in enumerate(codes.shape):  # some PDF viewers blur every pixel's edges
+        pixels = pixels.repeat(-(-_FEWEST_PIXELS // size), axis)
     axes.imshow(pixels, extent=(x, x + width, y, y + height), aspect="auto", interpolation="none")
-
-
-@house_style
-def index_plot(
-    sequences: Sequences, rows: Indices, silhouettes: Floats, key: StateKey, title: str
-) -> Canvas:
-    """Draw some rows, each as tall as its weight, from the highest silhouette down."""
-    cases = sequences.cases
-    rows = rows[np.lexsort((cases.of_row[rows], -silhouettes[rows].round(9)))]
-    lines = rows[by_weight(cases.row_weights[rows], _INDEX_LINES)]
-    canvas, axes = key.new_plot(title)
-    add_rows(axes, sequences.codes[cases.of_row[lines]], key, (0, 0, len(key.positions), 1))
-    marks = silhouettes[lines[[-1, _INDEX_LINES // 2, 0]]]
-    axes.set_yticks([0, 0.5, 1], [f"{mark:.2f}".replace("-", "−") for mark in marks])
-    return canvas
 
 
 @house_style
@@ -126,20 +100,18 @@ def time_curves_plot(
 ) -> Canvas:
     """Draw a value at each position for some names, each with its colour; ink is dashed."""
     styles: list[dict] = [
-        {"label": name, "color": colour, "linestyle": "--" if colour == INK else "-"}
-        for name, (_, colour) in curves.items()
+        {"label": name, "color": colour}
+        | ({"linestyle": "--"} if colour == INK else {"marker": marker})
+        for (name, (_, colour)), marker in zip(curves.items(), cycle(MARKERS))
     ]
     legend = [Line2D([], [], **style) for style in styles]
-    canvas, axes = new_plot(WIDE, _HEIGHT, "", (0.62, 0.3, 0.2), legend)
+    canvas, axes = new_plot(WIDE, 2.45, "", (0.62, 0.44, 0.2), legend)
     for (values, _), style in zip(curves.values(), styles, strict=True):
-        axes.plot(np.arange(len(values)) + 0.5, values, marker="o" * (len(values) < 13), **style)
-    key.mark_time(axes, WIDE)
+        axes.plot(np.arange(len(values)) + 0.5, values, markevery=-(-len(values) // 16), **style)
+    key.mark_time(axes, WIDE - 0.82)
     axes.set_ylim(bottom=0)
     axes.set_ylabel(measure)
-    axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-    if percent:
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
-    axes.grid(axis="y")
+    round_ticks(axes.yaxis, percent)
     return canvas
 
 
@@ -147,7 +119,7 @@ def time_curves_plot(
 def frequency_plot(panels: Mapping[str, tuple[Codes, Floats]], key: StateKey) -> Canvas:
     """Draw panels of medoids, each beside the five quantiles of its group's distances to it."""
     across = 2 if len(panels) in (2, 4) else 3
-    step, rise, tall, narrow = WIDE / across, 1.95, 1.45, 0.5
+    step, rise, tall, narrow = WIDE / across, 2.1, 1.45, 0.5
     height, wide = rise * -(-len(panels) // across), step - narrow - 0.3
     canvas, axes = new_plot(WIDE, height + 0.12, "", (0, 0, 0), key.patches())
     farthest = max(quantiles[:, 3].max() for _, quantiles in panels.values()) or 1
@@ -166,6 +138,10 @@ def frequency_plot(panels: Mapping[str, tuple[Codes, Floats]], key: StateKey) ->
         marks = (x, ends[0], "left"), (x + wide, ends[1], "right"), (zero, "0", "left")
         for at, text, side in (*marks, (zero + narrow, f"{farthest:.3g}", "center")):
             axes.text(at, y - 0.13, text, ha=side, size=7.5, color=MUTED)
+        if place + across >= len(panels):
+            time_label = shortened(key.time_label or "Position", int(wide / LETTER))
+            for at, text in (x + wide / 2, time_label), (zero + narrow / 2, "Distance"):
+                axes.text(at, y - 0.29, text, ha="center", color=MUTED)
     axes.add_collection(LineCollection(scales, colors=RULE, linewidths=0.7), autolim=False)
     axes.add_collection(LineCollection(spreads, colors=MUTED, linewidths=0.9), autolim=False)
     axes.plot(*np.transpose(medians), "o", color=INK, markersize=1.8)

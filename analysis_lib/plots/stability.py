@@ -52,7 +52,7 @@ def flow_plot(
     colours, masses = group_colours(len(names)), weights / weights.sum()
     legend = [Patch(color=colours[n], label=f"{n + 1}. {name}") for n, name in enumerate(names)]
     legend = legend if len(names) <= _MOST_NAMED else []
-    canvas, axes = new_plot(WIDE, 3.4, margins=(0.15, 0.42, 0.15), legend=legend)
+    canvas, axes = new_plot(WIDE, 3.4, margins=(0.3, 0.42, 0.3), legend=legend)
     order, levels = _top_to_bottom(steps, chosen, masses)
     hues = np.argsort(order)[chosen]
     spaces = [_SPACES / max(level.max(), 1) for level in levels]
@@ -81,7 +81,7 @@ def flow_plot(
     ks = [int(level.max()) + 1 for level in levels]
     axes.set_xticks(range(len(ks)), [f"{k} (chosen)" if k == len(names) else str(k) for k in ks])
     axes.set(xlim=(-_BAR, len(ks) - 1 + _BAR), ylim=(1.02 + _SPACES, 0), yticks=[])
-    axes.set_xlabel("Number of clusters")
+    axes.set(xlabel="Number of clusters", ylabel="Cases")
     axes.spines[["left", "bottom"]].set_visible(False)
     axes.tick_params(length=0)
     return canvas

@@ -7,7 +7,7 @@ from matplotlib.collections import LineCollection
 
 from analysis_lib.arrays import Indices
 from analysis_lib.clustering.tree import Tree
-from analysis_lib.plots.canvas import LETTER, WIDE, Canvas, house_style, new_plot, shortened
+from analysis_lib.plots.canvas import LETTER, WIDE, Canvas, house_style, new_plot, shortened, spaced
 from analysis_lib.plots.colours import ACCENT, INK, group_colours
 
 MOST_BRANCHES = 60
@@ -28,8 +28,8 @@ def dendrogram_plot(tree: Tree, labels: Indices, names: Sequence[str] = ()) -> C
     cluster = tree.main_labels(count, labels)
     texts = [shortened(names[first_rows[node]], 22) for node in branches] if len(names) else []
     texts = texts if count == tree.n_leaves else []
-    below = 0.35 + LETTER * max(map(len, texts), default=0)
-    canvas, axes = new_plot(WIDE, 3.1 + below, "", (0.65, below, 0.15))
+    below = 0.2 + LETTER * max(map(len, texts)) if texts else 0.42
+    canvas, axes = new_plot(WIDE, 3.1 + below, "", (0.65, below, 0.55))
 
     colours, heights = group_colours(k), tree.heights
     spot = {node: (float(place), 0.0) for place, node in enumerate(branches)}
@@ -47,7 +47,9 @@ def dendrogram_plot(tree: Tree, labels: Indices, names: Sequence[str] = ()) -> C
     top = heights.max() or 1.0
     cut = np.r_[0, heights][tree.n_leaves - k : tree.n_leaves - k + 2].mean()
     axes.axhline(cut, color=ACCENT, linewidth=0.9, linestyle=(0, (4, 2)))
-    axes.text(count - 0.5, cut + top / 70, f"{k} clusters", color=ACCENT, ha="right", va="bottom")
+    axes.text(
+        1.008, cut, f"k = {k}", color=ACCENT, va="center", transform=axes.get_yaxis_transform()
+    )
     sizes = np.bincount(node_of_row, weights)[branches]
     owners = np.array([cluster[node] for node in branches])
     axes.vlines(
@@ -55,18 +57,17 @@ def dendrogram_plot(tree: Tree, labels: Indices, names: Sequence[str] = ()) -> C
         -0.015 * top,
         -0.02 * top - 0.14 * top * sizes / sizes.max(),
         [colours[owner] for owner in owners],
-        linewidth=min(330 / count, 12),
+        linewidth=min(310 / count, 12),
     )
     if texts:
         axes.set_xticks(range(count), texts, rotation=90, size=7.5)
     else:
-        shares = np.bincount(labels, weights) / weights.sum()
         runs = np.split(np.arange(count), np.flatnonzero(np.diff(owners)) + 1)
         widest = {owners[run[0]]: run for run in sorted(runs, key=len)}
-        marks = [
-            f"{n + 1}" + f" ({shares[n]:.0%})" * (len(x) > count / 12) for n, x in widest.items()
-        ]
-        axes.set_xticks([run.mean() for run in widest.values()], marks, color=INK)
+        numbers = {run.mean(): str(n + 1) for n, run in sorted(widest.items())}
+        ticks = spaced(list(numbers), count / 32)
+        axes.set_xticks(ticks, [numbers[tick] for tick in ticks], color=INK)
+        axes.set_xlabel("Cluster")
     axes.set(xlim=(-0.8, count - 0.2), ylim=(-0.17 * top, 1.03 * top), ylabel="Height")
     axes.set_yticks([tick for tick in axes.get_yticks() if 0 <= tick <= 1.03 * top])
     axes.tick_params(axis="x", length=0)

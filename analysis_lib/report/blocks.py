@@ -19,11 +19,11 @@ class Order(IntEnum):
     DATA = 10
     VARIABLES = 15
     AXES = 20
-    CRITERIA = 30
-    TREE = 40
-    CLUSTERS = 50
-    DESCRIPTION = 60
-    COVARIATES = 65
+    CLUSTERS = 30
+    DESCRIPTION = 40
+    COVARIATES = 45
+    CRITERIA = 50
+    TREE = 60
     ROBUSTNESS = 70
     EXPLORER = 80
     SETTINGS = 90
@@ -31,7 +31,7 @@ class Order(IntEnum):
 
 @dataclass
 class Text:
-    """A paragraph; its tone is plain, lead, note or warning."""
+    """A paragraph; its tone is plain, lead, note, warning, or hint, which is not printed."""
 
     text: str
     tone: str = "plain"
@@ -54,21 +54,30 @@ class Figure:
     """A figure, which is also written to `figures/NAME.svg`."""
 
     name: str
-    svg: str
     description: str
+    caption: str
     width: float
     height: float
-    """In inches; less than the file's where the page has a legend of its own."""
-    caption: str = ""
+    """In inches."""
+    canvas: Any
+    """What was drawn, until it is rendered."""
+    files: dict[str, np.ndarray] = field(default_factory=dict)
+    """The bytes of each format, once it is rendered."""
 
     @classmethod
-    def of(
-        cls, name: str, canvas: Any, description: str, caption: str = "", legend: bool = True
-    ) -> Self:
+    def of(cls, name: str, canvas: Any, description: str, caption: str = "") -> Self:
         width, height = canvas.get_size_inches()
-        return cls(
-            name, canvas.svg(), description, width, height if legend else canvas.body, caption
-        )
+        return cls(name, description, caption, width, height, canvas)
+
+    def render(self, formats: Iterable[str]) -> None:
+        """Trade the canvas, which cannot be stored, for SVG and any other formats."""
+        for each in dict.fromkeys(["svg", *formats]):
+            self.files[each] = np.frombuffer(self.canvas.as_file(each), np.uint8)
+        self.canvas = None
+
+    @property
+    def svg(self) -> str:
+        return self.files["svg"].tobytes().decode() if self.files else self.canvas.svg()
 
 
 @dataclass
@@ -154,6 +163,7 @@ class Portraits:
     title: str
     strips: list[Strip]
     legend: Legend
+    note: str
 
 
 @dataclass
@@ -183,6 +193,8 @@ class Section:
     title: str
     order: int
     blocks: list[Any]
+    origin: dict[str, Any] = field(default_factory=dict)
+    """The inputs and the settings of the job that wrote it."""
 
 
 def walk(blocks: Iterable[Any]) -> Iterator[Any]:
@@ -190,3 +202,7 @@ def walk(blocks: Iterable[Any]) -> Iterator[Any]:
     for block in blocks:
         yield block
         yield from walk(getattr(block, "blocks", ()))
+
+
+def figures_in(blocks: Iterable[Any]) -> list[Figure]:
+    return [block for block in walk(blocks) if isinstance(block, Figure)]

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from analysis_lib.criteria.choice import (
-    MARGIN,
     SILHOUETTE_BANDS,
     SMALLEST_SHARE,
     is_eligible,
@@ -16,8 +15,8 @@ from analysis_lib.criteria.choice import (
 from analysis_lib.plots.colours import group_colours
 from analysis_lib.report.blocks import Order, Portraits, Section, Table, Text
 from analysis_lib.report.findings import Findings
-from analysis_lib.report.validation.verdict import RULES, clusters_are, headline, verdict_sentences
-from analysis_lib.report.wording import counted, solution_name
+from analysis_lib.report.validation.verdict import clusters_are, headline, merit, verdict_sentences
+from analysis_lib.report.wording import counted, distance_name, solution_name
 
 _READINGS = {
     "no": "The clusters show no real structure: cases are hardly closer to their own cluster than "
@@ -71,6 +70,9 @@ def conclusion(findings: Findings, portraits: Portraits | None, choose: dict[str
         *_cautions(findings, widths),
         Text(_how_chosen(findings, choose)),
     ]
+    if not choose["names"]:
+        naming = "To name the clusters yourself, add choose: {names: [first, second, …]}"
+        blocks.append(Text(f"{naming} to the dataset in the config, and run again.", "hint"))
     return Section("conclusion", headline(findings), Order.CONCLUSION, blocks)
 
 
@@ -121,14 +123,12 @@ def _how_chosen(findings: Findings, choose: dict[str, Any]) -> str:
     else:
         within = " that the config leaves open" * any(choose.values())
         how = f"Of the {counted(choice.candidates, 'solution')}{within}, this one ({name}) has "
-        how += RULES[choice.rule]
-        if choice.rule == "silhouette" and chosen.indices["ASWw"] < choice.best_silhouette:
-            how = how.replace("the highest", f"the fewest clusters within {MARGIN} of the highest")
-        if is_eligible(chosen):
-            how += f", leaving aside any with a cluster under {SMALLEST_SHARE:.0%}"
-        how += "."
+        how += f"{merit(findings)}."
     if others := [each for each in local_peaks(findings.solutions) if each.k != chosen.k]:
-        how += f" Also worth a look: {solution_name(others[0])} ({others[0].indices['ASWw']:.2f})."
+        other, width = others[0], others[0].indices["ASWw"]
+        where = f" on {distance_name(other)}" * (other.distance != chosen.distance)
+        how += f" Also worth a look: {other.k} clusters by {other.algorithm}{where}"
+        how += f" (silhouette {width:.2f})."
     if findings.verdict:
         return how
     return how + " Any algorithm returns clusters: a silhouette alone does not prove them real."

@@ -5,22 +5,30 @@ from typing import Any
 
 import numpy as np
 
-from analysis_lib.arrays import ratio
 from analysis_lib.criteria.choice import local_peaks, ranked
 from analysis_lib.criteria.solutions import DIRECTIONS, EXACT_UP_TO, Solution
 from analysis_lib.data.text import file_name
-from analysis_lib.plots.criteria import Curve, Ribbon, curves_plot, silhouette_plot
+from analysis_lib.plots.criteria import (
+    MAIN_INDICES,
+    Curve,
+    curves_plot,
+    silhouette_plot,
+    standard_curves,
+)
 from analysis_lib.plots.trees import MOST_BRANCHES, dendrogram_plot
 from analysis_lib.report.blocks import Figure, Group, Heading, Order, Section, Table, Text
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.validation.evidence import null_ribbon
-from analysis_lib.report.wording import INDEX_TITLES, index_style, solution_name
-
-_MAIN_INDICES = ("ASWw", "HG", "PBC", "HC")
+from analysis_lib.report.wording import INDEX_TITLES, distance_name, index_style, solution_name
 
 
 def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
-    blocks = [*_uncertainty(findings), *_curves(findings), *_rankings(findings)]
+    blocks = [
+        *_uncertainty(findings),
+        *_curves(findings),
+        *_distances(findings),
+        *_rankings(findings),
+    ]
     return [
         Section("criteria", "How many clusters?", Order.CRITERIA, blocks),
         *_dendrogram(findings),
@@ -42,14 +50,6 @@ def _curve(solutions: list[Solution], index: str) -> Curve:
     return [each.k for each in solutions], np.array(values)
 
 
-def _standardised(solutions: list[Solution], index: str) -> Curve:
-    ks, values = _curve(solutions, index)
-    known = values[np.isfinite(values)]
-    if len(known) < 2:
-        return ks, values * 0
-    return ks, ratio(DIRECTIONS[index] * (values - known.mean()), known.std(ddof=1), undefined=0)
-
-
 def _uncertainty(findings: Findings) -> list[Any]:
     if not any(each.is_estimated for each in findings.solutions):
         return []
@@ -65,76 +65,70 @@ def _uncertainty(findings: Findings) -> list[Any]:
     return [Text(text, "warning"), *[Group("folded", [table], "How precise they are")] * bool(rows)]
 
 
+def _figure(name: str, curves: dict[str, Curve], title: str, *details: Any) -> Figure:
+    canvas = curves_plot(curves, title, *details)
+    return Figure.of(name, canvas, f"{title}, by number of clusters")
+
+
 def _curves(findings: Findings) -> list[Any]:
     chosen = findings.chosen
     on_distance = [each for each in findings.solutions if each.distance == chosen.distance]
     by_algorithm = _grouped(on_distance, lambda each: each.algorithm)
-
     null = null_ribbon(findings.evidence, chosen.key) if findings.evidence else None
-
-    def figure(
-        name: str, curves: dict[str, Curve], title: str, band: Ribbon | None = None
-    ) -> Figure:
-        canvas = curves_plot(curves, title, chosen.k, band)
-        return Figure.of(name, canvas, f"{title}, by number of clusters")
-
-    raw = {
-        index: figure(
+    text = (
+        f"Each index judges the solutions on {distance_name(chosen)} in its own way. Look for a "
+        "number of clusters at which several of them peak; the dashed line marks the chosen one."
+    ) + f" The grey band is what {chosen.algorithm} reaches in data without types." * bool(null)
+    figures = [
+        _figure(
             f"criterion-{index}",
             {name: _curve(solutions, index) for name, solutions in by_algorithm.items()},
-            f"{index}: {title}",
+            INDEX_TITLES[index],
+            index,
+            chosen.k,
             null if index == "ASWw" else None,
         )
-        for index, title in INDEX_TITLES.items()
-        if index in chosen.indices
-    }
-    standardised = [
-        figure(
-            f"standardised-{file_name(name)}",
-            {
-                index.replace("HC", "−HC"): _standardised(solutions, index)
-                for index in _MAIN_INDICES
-            },
-            f"{name}: standardised indices",
-        )
-        for name, solutions in by_algorithm.items()
-        if len(solutions) > 2
+        for index in MAIN_INDICES
     ]
-    blocks: list[Any] = [
-        Text(
-            f"Each index judges the solutions on the distance “{chosen.distance}” in its own way. "
-            "Look for a number of clusters at which several of them peak; "
-            "the dashed line marks the chosen one."
-            + f" The grey band is what {chosen.algorithm} reaches in data without types."
-            * bool(null)
-        ),
-        Group("grid", [raw.pop(index) for index in _MAIN_INDICES]),
-        Group("folded", [Group("grid", list(raw.values()))], "The other indices"),
-    ]
-    if standardised:
-        text = (
-            "Standardised, the indices share one scale on which higher is better, "
-            "which shows where they agree."
-        )
-        blocks += [Text(text), Group("grid", standardised)]
-    if len(on_distance) < len(findings.solutions):
-        best_first = [chosen, *ranked(findings.solutions, "ASWw")]
-        distances = list(dict.fromkeys(each.distance for each in best_first))
-        figures = []
-        for name, solutions in _grouped(findings.solutions, lambda each: each.algorithm).items():
-            by_distance = _grouped(solutions, lambda each: each.distance)
-            curves = {
-                each: _curve(by_distance[each], "ASWw") for each in distances if each in by_distance
-            }
-            figures.append(
-                figure(f"distances-{file_name(name)}", curves, f"{name}: ASWw by distance")
-            )
-        text = (
-            "Each distance asks its own question of the data. A higher curve means clusters that "
-            "are better separated in that distance’s terms, not that it is the better question."
-        )
-        blocks += [Heading("The distances compared"), Text(text), Group("grid", figures)]
-    return blocks
+    blocks: list[Any] = [Text(text), Group("grid", figures)]
+    if len(own := by_algorithm[chosen.algorithm]) > 2:
+        curves = standard_curves({index: _curve(own, index) for index in MAIN_INDICES})
+        title = f"The four indices, for {chosen.algorithm}"
+        figure = _figure("criteria-standardised", curves, title, "Standard score", chosen.k)
+        figure.caption = "On one scale, where higher is better, they show where they agree."
+        blocks.append(Group("folded", [figure], "The four indices on one scale"))
+    return [*blocks, _every_index(chosen, own)]
+
+
+def _every_index(chosen: Solution, solutions: list[Solution]) -> Group:
+    indices = [index for index in INDEX_TITLES if index in chosen.indices]
+    table = Table(
+        "indices",
+        f"The solutions of {chosen.algorithm}; quality.csv has all the others too.",
+        {"k": "d"} | {index: index_style(index) for index in indices},
+        [[each.k, *map(each.indices.get, indices)] for each in solutions],
+        [place for place, each in enumerate(solutions) if each.k == chosen.k],
+    )
+    key = " ".join(f"{index}: {INDEX_TITLES[index]}." for index in indices)
+    return Group("folded", [table, Text(key, "note")], "Every index, by number of clusters")
+
+
+def _distances(findings: Findings) -> list[Any]:
+    chosen = findings.chosen
+    best_first = [chosen, *ranked(findings.solutions, "ASWw")]
+    if len(distances := dict.fromkeys(each.distance for each in best_first)) < 2:
+        return []
+    figures = []
+    for name, solutions in _grouped(findings.solutions, lambda each: each.algorithm).items():
+        by_distance = _grouped(solutions, lambda each: each.distance)
+        curves = {x: _curve(by_distance[x], "ASWw") for x in distances if x in by_distance}
+        title = f"{name}: silhouette by distance"
+        figures.append(_figure(f"distances-{file_name(name)}", curves, title, "ASWw", chosen.k))
+    text = (
+        "Each distance asks its own question of the data. A higher curve means clusters that "
+        "are better separated in that distance’s terms, not that it is the better question."
+    )
+    return [Heading("The distances compared"), Text(text), Group("grid", figures)]
 
 
 def _rankings(findings: Findings) -> list[Any]:
@@ -144,8 +138,8 @@ def _rankings(findings: Findings) -> list[Any]:
     shortlist = Table(
         "shortlist",
         "Shortlist: the solutions at which the silhouette peaks, with no cluster under 2%.",
-        titles | {index: index_style(index) for index in _MAIN_INDICES},
-        [[*each.key, each.shares.min(), *map(each.indices.get, _MAIN_INDICES)] for each in peaks],
+        titles | {index: index_style(index) for index in MAIN_INDICES},
+        [[*each.key, each.shares.min(), *map(each.indices.get, MAIN_INDICES)] for each in peaks],
         [place for place, each in enumerate(peaks) if each.key == chosen.key],
         most_shown=10,
     )

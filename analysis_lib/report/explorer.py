@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from analysis_lib.clustering.agreement import overlaps
 from analysis_lib.criteria.solutions import Solution
 from analysis_lib.report.blocks import Explorer, Legend, Order, Section, Text
 from analysis_lib.report.findings import Findings
-from analysis_lib.report.wording import formatted, index_style
+from analysis_lib.report.wording import INDEX_TITLES, formatted, index_style
 
 BUDGET = 3_000_000
 """The bytes that the sketches of all the clusters of a sweep may add to the page."""
@@ -30,11 +31,7 @@ def explorer_section(
     for solution in findings.solutions:
         solution = chosen if solution.key == chosen.key else solution
         widths = solution.cluster_silhouettes(weights)
-        overlap = np.bincount(
-            solution.labels.astype(np.intp) * chosen.k + chosen.labels,
-            weights,
-            solution.k * chosen.k,
-        ).reshape(solution.k, chosen.k)
+        overlap = overlaps(solution.labels, chosen.labels, weights, solution.k)
         clusters = sketch(solution)
         for n, cluster in enumerate(clusters):
             cluster["name"] = solution.names[n] if solution.names else cluster["name"]
@@ -47,6 +44,7 @@ def explorer_section(
         indices = {
             name: "≈ " * (name in solution.errors) + formatted(x, index_style(name))
             for name, x in solution.indices.items()
+            if name != "DeLaVega"  # a count in the billions, which Lerman's criterion scales
         }
         solutions.append(
             {"key": solution.key, "indices": list(indices.items()), "clusters": clusters}
@@ -55,6 +53,8 @@ def explorer_section(
         "Pick any solution of the sweep to see its clusters, and from which of the chosen clusters "
         "each draws most of its cases. All the partitions are in tables/partitions.csv."
     )
-    explorer = Explorer({"chosen": chosen.key, "solutions": solutions, **shared})
+    explorer = Explorer(
+        {"chosen": chosen.key, "solutions": solutions, "titles": INDEX_TITLES, **shared}
+    )
     blocks = [text, *filter(None, [legend]), explorer]
     return Section("explore", "Other solutions", Order.EXPLORER, blocks)

@@ -4,13 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from analysis_lib.criteria.choice import SMALLEST_SHARE, is_eligible
 from analysis_lib.errors import listing
-from analysis_lib.report.blocks import Group, Order, Section, Text
+from analysis_lib.report.blocks import Order, Section, Text
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.literature import ALGORITHMS, ANALYSES, DISTANCES, REFERENCES
 from analysis_lib.report.settings import versions
-from analysis_lib.report.validation.verdict import RULES, null_descriptions
+from analysis_lib.report.validation.verdict import merit, null_descriptions
 from analysis_lib.report.wording import span
 
 _CASES = {"sequences": "sequences", "contingency": "rows of a table of counts"}
@@ -36,7 +35,7 @@ def methods_section(
     blocks = [
         Text("This paragraph states what was run. Adapt it for your paper.", "note"),
         Text(paragraph),
-        Group("folded", cited, "References"),
+        *cited,
     ]
     return Section("methods", "Methods, for a paper", Order.SETTINGS - 1, blocks)
 
@@ -92,12 +91,10 @@ def _choice(findings: Findings, settings: dict[str, Any]) -> str:
         text = f"We compared {len(findings.solutions):,} solutions ({listing(tried, quote=False)})"
         text += f" and kept the one with {chosen.k} clusters"
     if choice.candidates > 1:
-        text += f", which had {RULES[choice.rule]}"
+        text += ", which"
         if choice.candidates < len(findings.solutions):
-            text += f" among the {choice.candidates:,} that we had preselected"
-        text += f", leaving aside any with a cluster under {SMALLEST_SHARE:.0%}" * is_eligible(
-            chosen
-        )
+            text += f", among the {choice.candidates:,} that we had preselected,"
+        text += f" had {merit(findings)}"
     return (
         f"{text}. Its weighted average silhouette width (Rousseeuw 1987; Studer 2013) is "
         f"{chosen.indices['ASWw']:.2f}."

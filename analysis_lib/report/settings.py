@@ -40,8 +40,9 @@ def settings_section(
         *[Group("folded", costs, "The costs")] * bool(costs),
         Text(
             "Beside this report are memberships.csv (each row’s cluster), quality.csv (every "
-            "index of every solution) and summary.json; each figure is in figures/ as SVG, and "
-            "each table in tables/ as CSV.",
+            "index of every solution) and summary.json; each table is in tables/ as CSV, and "
+            "each figure in figures/ as SVG. For PDF or PNG too, add figures: [svg, pdf, png] at "
+            "the top of the config.",
             "note",
         ),
     ]

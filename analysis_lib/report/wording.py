@@ -54,5 +54,10 @@ def span(numbers: Sequence[int]) -> str:
     return ", ".join(map(str, numbers))
 
 
+def distance_name(solution: Solution) -> str:
+    given = solution.distance == "given"
+    return "the given distances" if given else f"the distance “{solution.distance}”"
+
+
 def solution_name(solution: Solution) -> str:
-    return f"{solution.k} clusters by {solution.algorithm} on {solution.distance}"
+    return f"{solution.k} clusters by {solution.algorithm} on {distance_name(solution)}"

@@ -29,7 +29,7 @@ from analysis_lib.report.sequences import overview as sequence_part
 from reference import assert_close, cases_by_id, needs_shared, read_data
 from studies import ROOT, run_study, write_study
 
-SETTINGS = {"styles": {}, "seed": 1}
+SETTINGS = {"styles": {}, "time_label": None, "seed": 1}
 
 
 def findings_of(data, labels=None, columns=None, space=None):

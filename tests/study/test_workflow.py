@@ -106,13 +106,14 @@ def test_only_the_affected_jobs_rerun_and_nobodys_files_are_lost(tmp_path):
     study = write_study(tmp_path, distances=distances, algorithms=["pam"], choose={"k": 4})
     folder = run_study(study).folder
     (folder / "figures" / "mine.svg").touch()
+    assert (folder / "tables" / "transition-rates-4.csv").exists()
     assert "done" not in run_study(study).said
 
     distances["a"]["indel"] = 2
     write_study(tmp_path, distances=distances, algorithms=["pam"], choose={"k": 2})
     assert jobs_done(study) == {"distances, a", "pam on a", "choosing a solution"}
     assert (folder / "figures" / "mine.svg").exists()
-    assert not (folder / "figures" / "cluster-4-index.svg").exists()
+    assert not (folder / "tables" / "transition-rates-4.csv").exists()
 
     before = (folder / "report.html").read_bytes()
     text = study.read_text()

@@ -1,8 +1,8 @@
 """Write the sections of one part of the report."""
 
-from analysis_lib.study.jobs import job, module_of
-from analysis_lib.study.stages.findings import load_findings
+from analysis_lib.study.jobs import job
+from analysis_lib.study.stages.sections import rendered_sections
 from analysis_lib.study.store import save
 
 with job(snakemake) as (inputs, settings, outputs):
-    save(outputs.sections, module_of(settings).sections(load_findings(inputs), settings))
+    save(outputs.sections, rendered_sections(inputs, settings))

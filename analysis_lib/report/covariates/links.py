@@ -70,6 +70,11 @@ class Links:
     permutations: int
     seed: int
 
+    @property
+    def surest_first(self) -> list[Link]:
+        """Where room is short, a clear link goes before an R2 that many small groups inflate."""
+        return sorted(self.tested, key=lambda link: link.test.p_value > SURE)
+
 
 def find_links(findings: Findings, seed: int) -> Links:
     cases, labels = findings.sample.cases, findings.chosen.labels.astype(np.intp)

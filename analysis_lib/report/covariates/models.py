@@ -5,18 +5,17 @@ from typing import Any
 import numpy as np
 
 from analysis_lib.arrays import Floats
+from analysis_lib.association.covariates import ABSENT
 from analysis_lib.association.factors import multifactor_test
 from analysis_lib.association.positions import r2_by_position
 from analysis_lib.association.tree import RegressionTree, regression_tree
-from analysis_lib.data.sequences.sequences import Sequences
-from analysis_lib.describe.names import Styles
 from analysis_lib.describe.states import state_weights
-from analysis_lib.errors import InputError, listing
+from analysis_lib.errors import listing
 from analysis_lib.plots.branching import Node, branching_plot
 from analysis_lib.plots.colours import group_colours
 from analysis_lib.plots.sequences import StateKey, time_curves_plot
 from analysis_lib.report.blocks import Figure, Group, Heading, Table, Text
-from analysis_lib.report.covariates.links import LIKELY, SURE, Links
+from analysis_lib.report.covariates.links import LIKELY, SURE, Link, Links
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.wording import counted
 
@@ -34,20 +33,22 @@ def cluster_key(k: int) -> StateKey:
 
 
 def together(links: Links) -> list[Any]:
-    """Say what each covariate adds to the others, for as many as one model can hold."""
-    chosen, room = {}, _MOST_COLUMNS
-    for link in links.tested:
-        if len(link.groups.categories) - 1 <= room:
-            room -= len(link.groups.categories) - 1
+    """Say what each covariate adds to the others, for as many as one model can hold.
+
+    The model needs complete rows, so it takes no covariate that would leave it under half of them.
+    """
+    chosen: dict[str, Link] = {}
+    room, weights = _MOST_COLUMNS, links.picks.weights
+    for link in links.surest_first:
+        known = weights * (link.groups.codes != ABSENT)
+        if len(link.groups.categories) - 1 <= room and known.sum() >= links.picks.weights.sum() / 2:
+            room, weights = room - len(link.groups.categories) + 1, known
             chosen[link.name] = link
     if len(chosen) < 2:
         return []
     heading = Heading("Several covariates at once")
     groups = {name: link.groups for name, link in chosen.items()}
-    try:
-        model = multifactor_test(links.distances, groups, _MODEL_PERMUTATIONS, links.seed)
-    except InputError:
-        return [heading, Text("No case has a value for all the covariates at once.", "note")]
+    model = multifactor_test(links.distances, groups, _MODEL_PERMUTATIONS, links.seed)
     if np.isnan(model.total.r2):
         return [heading, Text("Too few cases have a value for all the covariates.", "note")]
 
@@ -56,7 +57,8 @@ def together(links: Links) -> list[Any]:
     text += f" between the cases. With the others held equal, {listing(own, quote=False) or 'none'}"
     text += " still matter." if len(own) > 1 else " still matters."
     if left_out := [f"“{link.name}”" for link in links.tested if link.name not in chosen]:
-        text += f" The model has no room for {listing(left_out, quote=False)}."
+        text += f" The model has no room for {listing(left_out, quote=False)}"
+        text += " (too many groups, or too many missing values)."
     if model.dropped:
         text += f" It leaves out {counted(model.dropped, 'row')} with a missing value."
     rows = [
@@ -75,13 +77,13 @@ def together(links: Links) -> list[Any]:
     return [heading, Text(text), table]
 
 
-def by_position(findings: Findings, links: Links, styles: Styles | None) -> list[Any]:
-    """Say when each covariate matters, if the cases are sequences."""
-    if not isinstance(findings.sample.data, Sequences):
+def by_position(findings: Findings, links: Links, key: StateKey | None) -> list[Any]:
+    """Say when each covariate matters, if the cases are sequences and so have a key."""
+    if key is None:
         return []
     sequences = links.picks.sequences_of(findings.sample.data)
     curves = {link.name: r2_by_position(sequences, link.groups) for link in links.tested}
-    shown = [link for link in links.tested if link.test.p_value <= LIKELY][:_MOST_CURVES]
+    shown = [link for link in links.surest_first if link.test.p_value <= LIKELY][:_MOST_CURVES]
     shown = [link for link in shown if np.isfinite(curves[link.name]).any()]
     labels, values = (sequences.positions, curves), np.transpose([*curves.values()])
     table = Table.of_matrix("covariates-by-position", "", "position", labels, values, most_shown=0)
@@ -96,7 +98,7 @@ def by_position(findings: Findings, links: Links, styles: Styles | None) -> list
         "covariates-by-position",
         time_curves_plot(
             {link.name: (curves[link.name], colour) for link, colour in pairs},
-            StateKey.of(sequences, styles),
+            key,
             "Pseudo-R²",
             percent=True,
         ),
@@ -109,7 +111,7 @@ def by_position(findings: Findings, links: Links, styles: Styles | None) -> list
     return [Heading("When the groups differ"), text, figure, table]
 
 
-def tree_blocks(findings: Findings, links: Links, styles: Styles | None) -> list[Any]:
+def tree_blocks(findings: Findings, links: Links, key: StateKey | None) -> list[Any]:
     """Grow the regression tree, and draw it."""
     heading = Heading("Which combinations matter")
     covariates = {link.name: link.covariate for link in links.tested[:_MOST_IN_TREE]}
@@ -120,8 +122,8 @@ def tree_blocks(findings: Findings, links: Links, styles: Styles | None) -> list
         text = "No covariate splits the cases into two sizeable groups that clearly differ."
         return [heading, Text(text)]
     picks, data, k = links.picks, findings.sample.data, findings.chosen.k
-    if isinstance(data, Sequences):
-        key, shows = StateKey.of(data, styles), "the state distribution"
+    if key:
+        shows = "the state distribution"
         weights = state_weights(picks.sequences_of(data), tree.leaves)
     else:
         key, shows = cluster_key(k), "the mix of clusters"

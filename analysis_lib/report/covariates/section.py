@@ -5,12 +5,14 @@ from typing import Any
 import numpy as np
 
 from analysis_lib.arrays import decreasing_order, ratio
+from analysis_lib.data.sequences.sequences import Sequences
 from analysis_lib.errors import listing
 from analysis_lib.plots.covariates import links_plot, mix_plot
 from analysis_lib.report.blocks import Figure, Group, Heading, Order, Section, Table, Text
 from analysis_lib.report.covariates.links import LIKELY, SURE, Link, Links, Reading, find_links
 from analysis_lib.report.covariates.models import by_position, cluster_key, together, tree_blocks
 from analysis_lib.report.findings import Findings
+from analysis_lib.report.sequences.overview import state_key
 from analysis_lib.report.wording import counted, formatted
 
 _MOST_BARS = 30
@@ -29,14 +31,15 @@ def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
         for name, reason in links.untested.items()
     ]
     if links.tested:
-        styles = settings.get("styles")
+        data = findings.sample.data
+        key = state_key(data, settings) if isinstance(data, Sequences) else None
         blocks = [
             *_summary(links),
             *blocks,
-            *_composition(findings, links.tested),
+            *_composition(findings, links.surest_first),
             *together(links),
-            *by_position(findings, links, styles),
-            *tree_blocks(findings, links, styles),
+            *by_position(findings, links, key),
+            *tree_blocks(findings, links, key),
         ]
     found = [Section("covariates", "Links to covariates", Order.COVARIATES, blocks)]
     if missed := _names(links.tested, Reading.MISSED):
@@ -210,16 +213,19 @@ def _composition(findings: Findings, links: list[Link]) -> list[Any]:
 
 
 def _mix(links: list[Link], k: int) -> list[Figure]:
-    panels, room = [], _MOST_BARS
+    panels, room = {}, _MOST_BARS
     for link in links:
         if len(link.table.levels) <= room:
             room -= len(link.table.levels)
             pairs = zip(link.table.levels, link.table.weights.T, strict=True)
-            panels.append({f"{link.name}: {level}": weights for level, weights in pairs})
+            panels[link.name] = dict(pairs)
     if not panels:
         return []
-    caption = "Where each group goes. Bars that look alike mean no link with the clusters."
+    caption = (
+        "Where each group goes, beside its weighted size. Bars that look alike mean no link with "
+        "the clusters; those of very small groups differ by chance."
+    )
     if len(panels) < len(links):
-        caption += f" {len(panels)} of the {len(links)} covariates are shown, strongest first."
+        caption += f" {len(panels)} of the {len(links)} covariates are shown, clearest first."
     plot = mix_plot(panels, cluster_key(k))
     return [Figure.of("covariate-mix", plot, "The clusters of each group of cases", caption)]

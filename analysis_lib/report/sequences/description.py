@@ -16,7 +16,8 @@ from analysis_lib.plots.sequences import StateKey, time_curves_plot
 from analysis_lib.report.blocks import Figure, Group, Heading, Order, Section, Table, Text
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.nearness import map_blocks, picked_cases
-from analysis_lib.report.sequences.typical import ALL, MOST_DRAWN, group_names, typical_blocks
+from analysis_lib.report.sequences.overview import state_key
+from analysis_lib.report.sequences.typical import ALL, MOST_DRAWN, cluster_titles, typical_blocks
 
 _MOST_STATES_ACROSS = 12
 _MOST_CHANGES = 3
@@ -25,7 +26,7 @@ _AVERAGED = ("transitions", "entropy", "complexity", "turbulence")
 
 def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
     sequences = findings.sample.data
-    key = StateKey.of(sequences, settings["styles"])
+    key = state_key(sequences, settings)
     weights = _with_total(state_weights(sequences, findings.chosen.labels))
     picks, distances = picked_cases(findings, settings["seed"])
     chart = map_blocks(distances, picks.labels, picks.is_sample)
@@ -97,7 +98,7 @@ def _indicators(findings: Findings) -> list[Any]:
         "mean-indicators",
         "How varied and eventful the sequences are, on average.",
         "group",
-        (group_names(chosen.k), _AVERAGED),
+        (cluster_titles(chosen.k), _AVERAGED),
         means,
         ".2f",
     )
@@ -120,7 +121,7 @@ def _indicators(findings: Findings) -> list[Any]:
 
 def _times(weights: Floats, key: StateKey) -> list[Any]:
     sizes = weights[:, 0].sum(axis=1, keepdims=True)  # every sequence has a first position
-    means, names = ratio(weights.sum(axis=1), sizes), group_names(len(weights) - 1)
+    means, names = ratio(weights.sum(axis=1), sizes), cluster_titles(len(weights) - 1)
     caption = f"The mean number of positions spent in each state, out of {len(key.positions)}."
     if len(key.labels) > max(_MOST_STATES_ACROSS, len(names)):
         table = Table.of_matrix("mean-times", caption, "state", (key.labels, names), means.T, ".1f")
@@ -133,7 +134,7 @@ def _times(weights: Floats, key: StateKey) -> list[Any]:
 def _entropy(findings: Findings, weights: Floats, key: StateKey) -> list[Any]:
     weights = weights[:, :, : counted_states(findings.sample.data, with_missing=False)]
     values = entropy(ratio(weights, weights.sum(axis=2, keepdims=True)))
-    names, peak = group_names(findings.chosen.k), int(np.nanargmax(values[-1].round(9)))
+    names, peak = cluster_titles(findings.chosen.k), int(np.nanargmax(values[-1].round(9)))
     colours = group_colours(min(findings.chosen.k, MOST_DRAWN))
     curves = {names[n]: (values[n], colour) for n, colour in enumerate(colours)}
     figure = Figure.of(
@@ -154,7 +155,7 @@ def _transitions(findings: Findings, key: StateKey) -> list[Any]:
     if len(key.positions) < 2:
         return []
     weights = _with_total(transition_rates(sequences, chosen.labels, with_missing=True).weights)
-    rates, names = as_rates(weights), group_names(chosen.k)
+    rates, names = as_rates(weights), cluster_titles(chosen.k)
 
     def commonest(moves: Floats) -> str:
         origins, ends = np.nonzero(moves * (1 - np.eye(len(moves))))

@@ -12,11 +12,11 @@ from analysis_lib.describe.names import sequence_name
 from analysis_lib.describe.states import state_weights
 from analysis_lib.describe.thinning import thinned
 from analysis_lib.plots.branching import branching_plot, last_splits
-from analysis_lib.plots.canvas import WIDE
-from analysis_lib.plots.sequences import StateKey, distribution_plot, index_plot
+from analysis_lib.plots.sequences import StateKey
+from analysis_lib.plots.state_panels import Panel, index_plot, panels_of, state_distribution_plot
 from analysis_lib.report.blocks import (
     Figure,
-    Group,
+    Heading,
     Legend,
     Order,
     Portraits,
@@ -25,28 +25,34 @@ from analysis_lib.report.blocks import (
     Table,
     Text,
 )
-from analysis_lib.report.data import cluster_cards
 from analysis_lib.report.explorer import BUDGET, explorer_section
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.wording import counted
 
 _MOST_GROUPS_IN_TREE = 8
+_MOST_PANELS = 12  # in one figure, which then fills a page
 _SKETCHED = 1500  # cases per cluster, which place a band to about a pixel
 
 
 def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
     sequences, chosen = findings.sample.data, findings.chosen
-    key = StateKey.of(sequences, settings["styles"])
+    key = state_key(sequences, settings)
     strips = [strip(sequences, row, key) for row in chosen.medoids]
     by_cluster = state_weights(sequences, chosen.labels)
-    portraits = Portraits("Most central sequence", strips, legend(key))
+    label, code, _, duration = strips[0].spells[0]
+    notation = f"{code}/{duration} stands for {counted(duration, 'position')} in “{label}”."
+    portraits = Portraits("Most central sequence", strips, legend(key), notation)
     return [
         Section("conclusion", "Conclusion", Order.CONCLUSION, [portraits]),
         _data(sequences, by_cluster.sum(axis=0), key),
         *_splits(findings, key),
-        _clusters(findings, by_cluster, strips, key),
+        _clusters(findings, by_cluster, key),
         _explorer(findings, key, settings["seed"]),
     ]
+
+
+def state_key(sequences: Sequences, settings: dict[str, Any]) -> StateKey:
+    return StateKey.of(sequences, settings["styles"], settings["time_label"])
 
 
 def legend(key: StateKey) -> Legend:
@@ -79,7 +85,7 @@ def _data(sequences: Sequences, weights: Floats, key: StateKey) -> Section:
         )
     figure = Figure.of(
         "distribution",
-        distribution_plot(weights, key, "", WIDE),
+        state_distribution_plot(weights[None], [Panel(0)], key),
         "State distribution of all the sequences",
         "The share of the cases in each state, position by position.",
     )
@@ -91,46 +97,53 @@ def _splits(findings: Findings, key: StateKey) -> list[Section]:
         return []
     tree, k = findings.tree[1], findings.chosen.k
     shown = min(max(k + 1, 6), _MOST_GROUPS_IN_TREE, tree.n_leaves)
+    root = last_splits(findings.sample.data, tree, findings.chosen.labels, shown)
     figure = Figure.of(
         "splits",
-        branching_plot(last_splits(findings.sample.data, tree, findings.chosen.labels, shown), key),
+        branching_plot(root, key),
         "The last splits of the tree, with the state distribution of each group",
         "What each split separates: every panel is the state distribution of a group, under its "
-        f"share of the weight. In bold are the groups of the cut into {k}, each numbered as the "
-        "cluster that most of its cases are in.",
+        f"share of the weight. In bold are the groups of the cut into {k}"
+        + " that these splits reach" * (k > shown)
+        + ", each numbered as the cluster that most of its cases are in.",
     )
     return [Section("tree", "The tree", Order.TREE + 1, [figure])]
 
 
-def _clusters(findings: Findings, weights: Floats, strips: list[Strip], key: StateKey) -> Section:
+def _clusters(findings: Findings, weights: Floats, key: StateKey) -> Section:
     sequences, chosen = findings.sample.data, findings.chosen
-    contents = []
-    for n, medoid in enumerate(strips):
-        members, name = np.flatnonzero(chosen.labels == n), f"Cluster {n + 1}"
-        plots = {
-            "distribution": distribution_plot(weights[n], key, f"{name}: state distribution"),
-            "index": index_plot(
-                sequences, members, chosen.silhouettes, key, f"{name}: sequences, by silhouette"
-            ),
-        }
-        figures = [
-            Figure.of(f"cluster-{n + 1}-{kind}", plot, f"{name}, {kind} plot", legend=False)
-            for kind, plot in plots.items()
-        ]
-        contents.append([medoid, Group("grid", figures)])
+    titles = [f"{n + 1}. {name}" for n, name in enumerate(chosen.names)]
+    panels = panels_of(chosen.labels, sequences.cases.row_weights, titles)
+    distributions, members = [], []
+    for page, first in enumerate(range(0, len(panels), _MOST_PANELS), 1):
+        some, suffix = panels[first : first + _MOST_PANELS], f"-{page}" * (page > 1)
+        distributions.append(
+            Figure.of(
+                f"cluster-distributions{suffix}",
+                state_distribution_plot(weights, some, key),
+                "The state distribution of each cluster",
+                "The share of a cluster’s cases in each state, position by position. Under its "
+                "name are its share of the weight and its number of rows.",
+            )
+        )
+        members.append(
+            Figure.of(
+                f"cluster-sequences{suffix}",
+                index_plot(sequences, chosen.labels, chosen.silhouettes, some, key),
+                "The sequences of each cluster",
+                "One line for each sequence, as tall as its weight. Those that fit their cluster "
+                "best are at the top; those at the bottom are on its border.",
+            )
+        )
     rows = [
         [n + 1, position, *shares]
         for n, cluster in enumerate(_shares(weights).tolist())
         for position, shares in zip(key.positions, cluster, strict=True)
     ]
-    titles = {"cluster": "d", "position": ""} | {f"share of {x}": "f" for x in sequences.alphabet}
-    text = Text(
-        "Each cluster is shown by its medoid (its most central sequence), by its states over "
-        "time, and by its sequences themselves: one line each, as tall as its weight, with the "
-        "best-fitting at the top."
-    )
-    table = Table("state-distributions", "", titles, rows, most_shown=0)
-    blocks = [text, legend(key), *cluster_cards(findings, contents), table]
+    columns = {"cluster": "d", "position": ""} | {f"share of {x}": "f" for x in sequences.alphabet}
+    table = Table("state-distributions", "", columns, rows, most_shown=0)
+    blocks = [Heading("Their states over time"), *distributions, table]
+    blocks += [Heading("Their sequences"), *members]
     return Section("clusters", "The clusters", Order.CLUSTERS, blocks)
 
 

@@ -26,7 +26,7 @@ _MOST_REPRESENTATIVES = 4
 _MOST_FREQUENT = 5
 
 
-def group_names(k: int) -> list[str]:
+def cluster_titles(k: int) -> list[str]:
     """Name the clusters, and then the whole."""
     return [*(f"Cluster {n + 1}" for n in range(k)), ALL]
 
@@ -37,7 +37,7 @@ def typical_blocks(
     """`weights` are those of the states in each group; `distances` are between the `picks`."""
     sequences = picks.sequences_of(findings.sample.data)
     clusters, labels = np.unique(picks.labels, return_inverse=True)  # some may weigh nothing
-    names = [*np.array(group_names(findings.chosen.k))[clusters].tolist(), ALL]
+    names = [*np.array(cluster_titles(findings.chosen.k))[clusters].tolist(), ALL]
     notes = []
     if picks.is_sample:
         notes.append(
@@ -120,7 +120,7 @@ def _modal(findings: Findings, weights: Floats, key: StateKey) -> Group:
     modes = modes_of(sequences, groups, ratio(weights, weights.sum(axis=2, keepdims=True)))
     cases = Cases(np.arange(len(groups)), np.ones(len(groups)), frequency=True)
     modal, cards, rows = replace(sequences, codes=modes.codes, cases=cases), [], []
-    for n, name in enumerate(group_names(chosen.k)):
+    for n, name in enumerate(cluster_titles(chosen.k)):
         if not len(groups[n].cases):
             continue
         rows.append([name, _spelt(modal, n, key), "yes" if modes.observed[n] else "no"])
@@ -145,7 +145,7 @@ def _frequent(findings: Findings, key: StateKey) -> Group:
     found += frequent_sequences(sequences, top=_MOST_FREQUENT)
     rows: list[list[Any]] = []
     firsts = []
-    for name, frequent in zip(group_names(chosen.k), found, strict=True):
+    for name, frequent in zip(cluster_titles(chosen.k), found, strict=True):
         firsts.append(len(rows))
         pairs = zip(frequent.rows, frequent.shares, strict=True)
         rows += [[name, _spelt(sequences, row, key), share] for row, share in pairs]

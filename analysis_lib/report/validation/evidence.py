@@ -48,7 +48,10 @@ def _figure(evidence: Evidence, null: str, key: Key, statistic: str, title: str)
     along = _along_k(evidence, null, key)
     observed, _, low, high = np.array([getattr(each, statistic) for each in along.values()]).T
     curves, band = {"these data": (list(along), observed)}, (list(along), low, high)
-    canvas = curves_plot(curves, title, key[2], band, CLEAR_GAP if statistic == "gap" else None)
+    measure, threshold = (
+        ("Standard deviations", CLEAR_GAP) if statistic == "gap" else ("ASWw", None)
+    )
+    canvas = curves_plot(curves, title, measure, key[2], band, threshold)
     return Figure.of(f"null-{null}-{statistic}", canvas, f"{title}, by number of clusters")
 
 
@@ -105,8 +108,7 @@ def _against_nulls(evidence: Evidence, key: Key) -> list[Any]:
         Text(method),
         Group("grid", figures),
         Text(reading),
-        chosen,
-        Group("folded", [every], "The test of every solution"),
+        Group("folded", [chosen, every], "The tests, for this solution and for every other"),
     ]
 
 

@@ -9,17 +9,18 @@ from analysis_lib.report.blocks import Figure, Group, Heading, Order, Section, T
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.validation.evidence import evidence_section
 from analysis_lib.report.validation.verdict import clusters_are
-from analysis_lib.report.wording import counted
+from analysis_lib.report.wording import counted, distance_name
 from analysis_lib.validation.sweep import rand_matrix
 from analysis_lib.validation.verdict import STABLE
 
 _MOST_COMPARED = 12
 _MOST_STEPS = 10
+_MOST_ACROSS = 10
 
 
 def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
     blocks = [*_other_methods(findings), *_other_ks(findings), *_ties(findings)]
-    robustness = Section("robustness", "Other choices", Order.ROBUSTNESS, blocks)
+    robustness = Section("robustness", "Does the method matter?", Order.ROBUSTNESS, blocks)
     return [*evidence_section(findings), *[robustness] * bool(blocks)]
 
 
@@ -55,13 +56,14 @@ def _other_methods(findings: Findings) -> list[Any]:
         [[*rivals.solutions[at].key[:2], rivals.rands[at], *rivals.jaccards[at]] for at in order],
         most_shown=_MOST_COMPARED,
     )
+    shown = survival if chosen.k <= _MOST_ACROSS else Group("folded", [survival], "By cluster")
     steady = np.average(rivals.consistency >= 0.5, weights=weights)
     note = (
         "The column “consistency” of memberships.csv gives, for each case, the share of its "
         f"cluster that stays with it in these solutions. It is at least a half for {steady:.0%} of "
         "the cases."
     )
-    return [heading, Text(text), survival, Text(note), *_all_pairs(findings, order)]
+    return [heading, Text(text), shown, Text(note), *_all_pairs(findings, order)]
 
 
 def _all_pairs(findings: Findings, order: np.ndarray) -> list[Group]:
@@ -89,9 +91,9 @@ def _other_ks(findings: Findings) -> list[Any]:
         "flow",
         flow_plot(steps, chosen.labels, findings.sample.cases.row_weights, chosen.names),
         "The flow of cases between clusters as their number grows",
-        f"Each column is a solution of {chosen.algorithm} on {chosen.distance}, and each bar a "
-        "cluster. Cases keep the colour of their chosen cluster. A type that stays in one piece "
-        "over many columns does not depend on the number of clusters.",
+        f"Each column is a solution of {chosen.algorithm} on {distance_name(chosen)}, and each "
+        "bar a cluster. Cases keep the colour of their chosen cluster. A type that stays in one "
+        "piece over many columns does not depend on the number of clusters.",
     )
     return [Heading("How clusters split as their number grows"), figure]
 

@@ -3,14 +3,14 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from analysis_lib.criteria.choice import structure
+from analysis_lib.criteria.choice import MARGIN, SMALLEST_SHARE, is_eligible, structure
 from analysis_lib.errors import listing
 from analysis_lib.report.findings import Findings
 from analysis_lib.validation.evidence import Evidence
 from analysis_lib.validation.nulls import NULL_MODELS
 from analysis_lib.validation.verdict import DOUBTFUL, STABLE, Verdict
 
-RULES = {
+_RULES = {
     "silhouette": "the highest silhouette",
     "excess": "the silhouette that most exceeds that of data without types",
     "gap": "the most clusters that all have clear gaps between them",
@@ -30,6 +30,16 @@ def headline(findings: Findings) -> str:
     if findings.verdict:
         return _HEADLINES[findings.verdict.name].format(chosen.k)
     return f"{chosen.k} clusters, with {structure(chosen.indices['ASWw'])} structure"
+
+
+def merit(findings: Findings) -> str:
+    """Say what the chosen solution has that the others lack."""
+    chosen, choice = findings.chosen, findings.choice
+    text = _RULES[choice.rule]
+    if choice.rule == "silhouette" and chosen.indices["ASWw"] < choice.best_silhouette:
+        text = f"the fewest clusters within {MARGIN} of {text}"
+    aside = f", leaving aside any with a cluster under {SMALLEST_SHARE:.0%}"
+    return text + aside * is_eligible(chosen)
 
 
 def clusters_are(clusters: ArrayLike) -> str:

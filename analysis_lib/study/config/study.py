@@ -4,12 +4,12 @@ import re
 from functools import reduce
 from operator import getitem
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, ValidationError
 
 from analysis_lib.errors import suggestion
-from analysis_lib.study.config.base import Model
+from analysis_lib.study.config.base import Model, OneOrMore
 from analysis_lib.study.config.limits import Limits
 from analysis_lib.study.config.problems import Place, Problems
 from analysis_lib.study.config.yaml_file import read_yaml
@@ -39,6 +39,8 @@ class Study(Model):
     """The heading of the reports."""
     seed: int = Field(1, ge=0)
     """The source of every random draw."""
+    figures: Annotated[list[Literal["svg", "pdf", "png"]], OneOrMore] = ["svg"]  # noqa: RUF012
+    """The formats of the files in figures/. SVG is always written; PNG has 300 dots per inch."""
     limits: Limits = Field(default_factory=Limits)
     """The memory that a job may take, and the size above which work is split."""
     datasets: dict[Annotated[str, AfterValidator(_folder_name)], AnyDataset] = Field(min_length=1)

@@ -73,6 +73,7 @@ class _DatasetJobs:
         parts = config.parts() | ({"validation": REPORT_PART} if config.validation else {})
         for name, part in parts.items():
             settings = part.settings | {"module": part.module, "seed": self.study.seed}
+            settings["figures"] = sorted(set(self.study.figures))
             more = {
                 "attributes": part.needs_attributes,
                 "threads": self.threads if part.is_heavy else 1,

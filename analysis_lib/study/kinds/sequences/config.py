@@ -1,6 +1,7 @@
 """The config of `kind: sequences`."""
 
 import re
+from collections import Counter
 from copy import deepcopy
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -47,8 +48,23 @@ class State(Model):
     label: Name | None = None
     """Its name in legends."""
     code: Name | None = None
-    """Its abbreviation in the names of clusters."""
+    """Its abbreviation in the names of clusters; for a numbered state, its label's initials."""
     colour: Annotated[str | None, AfterValidator(_as_hex)] = None
+
+
+def _with_initials(styles: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
+    """Code numbered states by their labels, since a name such as 0/8-3/1 cannot be read."""
+    initials = {}
+    for state, style in styles.items():
+        words = re.findall(r"[^\W_]+", style["label"] or "")
+        if words and not style["code"] and not state[:1].isalpha():
+            letters = "".join(word[0] for word in words[:4]) if words[1:] else words[0][:2]
+            initials[state] = letters.upper()
+    others = [state for state in styles if state not in initials]
+    taken = Counter([*initials.values(), *styles, *(styles[state]["code"] for state in others)])
+    taken.update(state.upper()[:size] for state in others for size in (2, 3, 4))
+    unique = {state: {"code": code} for state, code in initials.items() if taken[code] == 1}
+    return {state: style | unique.get(state, {}) for state, style in styles.items()}
 
 
 class MissingStates(Model):
@@ -121,6 +137,8 @@ class SequencesDataset(Strand, Dataset):
         None
     )
     """The states, in the order of cost matrices: a list, or a mapping to label, code and colour."""
+    time_label: Name | None = None
+    """The title of the time axis in figures, such as Age; by default, Position."""
     time: Name = "time"
     """The long layout's column of times: whole numbers or dates."""
     start: Name = "start"
@@ -188,13 +206,12 @@ class SequencesDataset(Strand, Dataset):
         return super().data_files(folder) + ([locate(folder, self.join.path)] if self.join else [])
 
     def display(self) -> dict[str, Any]:
-        styles = self.states if isinstance(self.states, dict) else {}
-        return {
-            "styles": {
-                state: style.plain() if isinstance(style, State) else {"label": style}
-                for state, style in styles.items()
-            }
+        given = self.states if isinstance(self.states, dict) else {}
+        styles = {
+            state: (style if isinstance(style, State) else State(label=style)).plain()
+            for state, style in given.items()
         }
+        return {"styles": _with_initials(styles), "time_label": self.time_label}
 
     def parts(self) -> dict[str, Part]:
         sequences = Part(
