@@ -70,7 +70,9 @@ def curves_plot(
     if chosen_k:
         axes.axvline(chosen_k, color=INK, linewidth=0.7, linestyle=(0, (3, 2)), zorder=0)
     every_k = sorted({k for ks, _ in curves.values() for k in ks})
-    axes.set_xticks(spaced(every_k, (every_k[-1] - every_k[0]) / 12))
+    gap = np.ceil((every_k[-1] - every_k[0]) / 11) or 1
+    nearest_first = sorted(every_k, key=lambda k: abs(k - (chosen_k or 0)))
+    axes.set_xticks(sorted(spaced(nearest_first, gap)))
     axes.set(xlabel="Number of clusters", ylabel=measure)
     round_ticks(axes.yaxis)
     return canvas

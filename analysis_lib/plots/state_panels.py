@@ -1,7 +1,6 @@
 """Groups of sequences side by side, above one legend: their distributions, and their members."""
 
 from collections.abc import Sequence
-from textwrap import wrap
 from typing import NamedTuple
 
 import numpy as np
@@ -40,7 +39,8 @@ def state_distribution_plot(weights: Floats, panels: Sequence[Panel], key: State
     canvas = _grid(panels, key, "Share of the cases")
     for panel, axes in zip(panels, canvas.axes, strict=True):
         add_distribution(axes, weights[panel.label], key, (0, 0, len(key.positions), 1))
-        axes.set_yticks([0, 0.5, 1], ["0%", "50%", "100%"])
+        marks = [0, 0.5, 1] if axes.get_ylabel() else []  # a row's first panel speaks for it
+        axes.set_yticks(marks, [f"{mark:.0%}" for mark in marks])
     return canvas
 
 
@@ -90,4 +90,8 @@ def _grid(panels: Sequence[Panel], key: StateKey, measure: str) -> Canvas:
 
 
 def _wrapped(title: str, letters: int) -> list[str]:
-    return wrap(shortened(title, 3 * letters), letters, max_lines=2, placeholder="…")
+    """Break a title into at most two lines, after a word or a spell."""
+    if len(title) <= letters:
+        return [shortened(title, letters)] * bool(title)
+    end = max(title.rfind(mark, letters // 3, letters) for mark in " -") + 1 or letters
+    return [shortened(line.strip(), letters) for line in (title[:end], title[end:])]

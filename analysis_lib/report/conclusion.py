@@ -18,6 +18,7 @@ from analysis_lib.report.findings import Findings
 from analysis_lib.report.validation.verdict import clusters_are, headline, merit, verdict_sentences
 from analysis_lib.report.wording import counted, distance_name, solution_name
 
+_MOST_ON_A_SCREEN = 12
 _READINGS = {
     "no": "The clusters show no real structure: cases are hardly closer to their own cluster than "
     "to the next. Use them at most as a convenient summary, not as types that exist in the data.",
@@ -62,17 +63,17 @@ def conclusion(findings: Findings, portraits: Portraits | None, choose: dict[str
     ends = [0.0, *(end for end, _ in SILHOUETTE_BANDS)]
     bands = [(ends[n], end, name) for n, (end, name) in enumerate(SILHOUETTE_BANDS)]
     titles = {"cluster": "d", "name": "", "share": ".1%", "rows": ",d", "silhouette": ".2f"}
+    overview = Overview([(row[0], colours[n], *row[1:]) for n, row in enumerate(rows)], portraits)
+    judgement = [Gauge(silhouette, bands, structure(silhouette)), *_cautions(findings, widths)]
     blocks = [
         *_opening(findings),
-        Overview([(row[0], colours[n], *row[1:]) for n, row in enumerate(rows)], portraits),
+        *([overview, *judgement] if chosen.k <= _MOST_ON_A_SCREEN else [*judgement, overview]),
         Table("clusters", "The clusters", titles, rows, most_shown=0),
-        Gauge(silhouette, bands, structure(silhouette)),
-        *_cautions(findings, widths),
         Text(_how_chosen(findings, choose)),
     ]
     if not choose["names"]:
-        naming = "To name the clusters yourself, add choose: {names: [first, second, …]}"
-        blocks.append(Text(f"{naming} to the dataset in the config, and run again.", "hint"))
+        naming = "To name the clusters yourself, list their names under choose in the config"
+        blocks.append(Text(f"{naming}, as in choose: {{names: [first, second, …]}}.", "hint"))
     return Section("conclusion", headline(findings), Order.CONCLUSION, blocks)
 
 

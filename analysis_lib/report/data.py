@@ -41,7 +41,8 @@ def data_section(findings: Findings, config: dict[str, Any]) -> Section:
         )
     if weightless:
         sentences.append(
-            f"Of weight 0, and so assigned after the fit: {counted(weightless, 'row')}."
+            f"With a weight of 0, {counted(weightless, 'row')} took no part in forming the "
+            "clusters, and joined the nearest afterwards."
         )
     warnings = [
         f"Left out, with no cluster in memberships.csv: {counted(len(rows), 'row')} ({reason})."

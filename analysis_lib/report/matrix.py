@@ -6,7 +6,7 @@ import numpy as np
 
 from analysis_lib.criteria.solutions import Solution
 from analysis_lib.errors import listing
-from analysis_lib.report.blocks import Order, Section, Table, Text
+from analysis_lib.report.blocks import Group, Order, Section, Table, Text
 from analysis_lib.report.data import cluster_cards
 from analysis_lib.report.explorer import explorer_section
 from analysis_lib.report.findings import Findings
@@ -39,13 +39,16 @@ def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
             for n, row in enumerate(solution.medoids)
         ]
 
-    contents = [[Text(members(chosen, n))] if names else [] for n in range(chosen.k)]
+    blocks: list[Any] = []
+    if names:
+        cards = cluster_cards(findings, [[Text(members(chosen, n))] for n in range(chosen.k)])
+        blocks = [Text("Each cluster’s members, the best-fitting first."), Group("grid", cards)]
     if len(distances) <= MOST_CASES:
         chart = map_blocks(distances, chosen.labels, False, names)
     else:
         picks, some = picked_cases(findings, settings["seed"])
         chart = map_blocks(some, picks.labels, picks.is_sample)
-    blocks = [*cluster_cards(findings, contents), between, *chart]
+    blocks += [*chart, Group("folded", [between], "The distances between the clusters")]
     return [
         Section("clusters", "The clusters", Order.CLUSTERS, blocks),
         explorer_section(findings, sketch, {}),

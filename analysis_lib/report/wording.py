@@ -28,13 +28,18 @@ def counted(count: int, noun: str) -> str:
 
 
 def formatted(value: Any, style: str) -> str:
-    """Write a cell of a table; the style `p` is for a p-value, and `n` for any scale."""
+    """Write a cell of a table; the style `p` is for a p-value, `n` for any scale.
+
+    The style `share` is a whole percentage that never passes a small share off as none.
+    """
     if value is None or value != value:
         return "–"
     if not style or isinstance(value, str):
         return str(value)
     if style == "p":
         return "< 0.001" if value < 0.001 else f"{value:.3f}"
+    if style == "share":
+        return "< 1%" if 0 < value <= 0.005 else f"{value:.0%}"
     if style == "n":
         style = ",.0f" if 999.5 <= abs(value) < 1e15 else ".4g"
     text = format(value, style)

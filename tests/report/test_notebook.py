@@ -115,6 +115,15 @@ def test_sequences_are_as_tall_as_their_weights_with_the_best_fitting_on_top():
     assert ends_in_a(distances) == [False] * 500 + [True] * 100
 
 
+def test_a_long_name_takes_two_lines():
+    names = ["Early marriage, then children", "SC/12-FE/24-JL/3-TR/12-EM/21", "x", "x"]
+    assert titles(al.plot_states(FOUR, names)) == [
+        "Early marriage, then\nchildren",
+        "SC/12-FE/24-JL/3-TR/12-\nEM/21",
+        "x",
+    ]
+
+
 def test_standard_scores_are_turned_so_that_higher_is_better():
     quality = pd.DataFrame({"k": [4, 2, 3], "ASWw": [0.3, 0.1, 0.2], "HC": [0.6, 0.2, 0.4]})
     figure = al.plot_quality(quality, ["ASWw", "HC"], standardised=True)

@@ -251,3 +251,13 @@ def test_r2_from_shares_of_states_is_that_of_hamming_on_one_position():
     groups = frame.region.mask(frame.index < 5)
     by_distances = discrepancy_by_position(sequences, groups, window=(0, 0))
     assert_close(r2_by_position(sequences, groups), by_distances.statistics["R2"])
+
+
+def test_a_mostly_missing_covariate_does_not_empty_the_joint_model():
+    frame = simulate_careers(200, months=24, seed=2)
+    sequences = al.Sequences.from_wide(frame.loc[:, "m1":])
+    rare = frame.m24.where(frame.index < 60)
+    columns = {"rare": rare, "sex": frame.sex, "grades": frame.good_grades}
+    written = Written(findings_of(sequences, columns=columns), covariates)
+    assert set(written.tables["covariates-together"].covariate) == {"sex", "grades", "all together"}
+    assert "no room for “rare”" in written.text("covariates")

@@ -96,6 +96,8 @@ def _lead(links: list[Link]) -> str:
         Reading.DOUBTFUL: "The evidence is weak for {}.",
         Reading.NONE: "There is no sign of a link with {}.",
     }
+    if all(link.reading is Reading.NONE for link in links):
+        return sentences[0]
     for reading, wording in wordings.items():
         if names := _names(links, reading):
             subject = "The clusters" if len(sentences) == 1 else "They"
@@ -209,7 +211,11 @@ def _composition(findings: Findings, links: list[Link]) -> list[Any]:
         ".1%",
     )
     folded = Group("folded", [make_up], "The make-up of every cluster")
-    return [Heading("Who is in each cluster"), standing_out, *_mix(links, k), folded]
+    blocks: list[Any] = [Heading("Who is in each cluster"), standing_out]
+    if residuals.max() <= _STANDS_OUT:
+        standing_out.most_shown = 0
+        blocks.append(Text("No group is clearly more common in any cluster than among all cases."))
+    return [*blocks, *_mix(links, k), folded]
 
 
 def _mix(links: list[Link], k: int) -> list[Figure]:

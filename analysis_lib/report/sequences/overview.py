@@ -77,7 +77,7 @@ def _data(sequences: Sequences, weights: Floats, key: StateKey) -> Section:
     )
     if lengths.min() < lengths.max():
         text += f" Their lengths go from {lengths.min()} to {lengths.max()}; "
-        text += "time after the end is no state."
+        text += "at each position, shares are of the sequences that have not yet ended."
     if sequences.has_missing:
         text += (
             f" Missing cells make up {weights[:, -1].sum() / weights.sum():.1%} of the time, "
