@@ -42,10 +42,10 @@ def standard_curves(curves: Mapping[str, Curve]) -> dict[str, Curve]:
 def curves_plot(
     curves: Mapping[str, Curve],
     title: str,
-    measure: str,
     chosen_k: int | None = None,
     null: Ribbon | None = None,
     threshold: float | None = None,
+    measure: str = "",
 ) -> Canvas:
     """Draw one curve per name. Beyond the first few, curves are grey and share a legend entry."""
     named = len(curves) if len(curves) <= len(MARKERS) else _NAMED_IN_A_CROWD

@@ -106,8 +106,9 @@ def plot_quality(
         for name in ([indices] if isinstance(indices, str) else indices)
     }
     if standardised:
-        return curves_plot(standard_curves(curves), "", "Standard score")
-    return curves_plot(curves, "", next(iter(curves)) if len(curves) == 1 else "Value of the index")
+        return curves_plot(standard_curves(curves), "", measure="Standard score")
+    measure = next(iter(curves)) if len(curves) == 1 else "Value of the index"
+    return curves_plot(curves, "", measure=measure)
 
 
 def plot_silhouettes(distances: Distances, labels: ArrayLike) -> Canvas:

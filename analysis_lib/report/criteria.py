@@ -11,6 +11,7 @@ from analysis_lib.data.text import file_name
 from analysis_lib.plots.criteria import (
     MAIN_INDICES,
     Curve,
+    Ribbon,
     curves_plot,
     silhouette_plot,
     standard_curves,
@@ -65,8 +66,15 @@ def _uncertainty(findings: Findings) -> list[Any]:
     return [Text(text, "warning"), *[Group("folded", [table], "How precise they are")] * bool(rows)]
 
 
-def _figure(name: str, curves: dict[str, Curve], title: str, *details: Any) -> Figure:
-    canvas = curves_plot(curves, title, *details)
+def _figure(
+    name: str,
+    curves: dict[str, Curve],
+    title: str,
+    measure: str,
+    k: int,
+    null: Ribbon | None = None,
+) -> Figure:
+    canvas = curves_plot(curves, title, k, null, measure=measure)
     return Figure.of(name, canvas, f"{title}, by number of clusters")
 
 

@@ -112,7 +112,8 @@ def _bare(name: str, folder: str, suffix: str) -> str:
 
 def _read(path: Path, **types: Any) -> pd.DataFrame:
     """Only an empty cell is missing, and a first column of ids such as 007 stays text."""
-    frame = pd.read_csv(path, dtype={0: str, **types}, keep_default_na=False, na_values=[""])
+    dtypes: dict[Any, Any] = {0: str}
+    frame = pd.read_csv(path, dtype=dtypes | types, keep_default_na=False, na_values=[""])
     first = frame.columns[0]
     numbers = pd.to_numeric(frame[first], errors="coerce")
     if numbers.notna().all() and (numbers.astype(str) == frame[first]).all():

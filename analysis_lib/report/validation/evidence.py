@@ -51,7 +51,7 @@ def _figure(evidence: Evidence, null: str, key: Key, statistic: str, title: str)
     measure, threshold = (
         ("Standard deviations", CLEAR_GAP) if statistic == "gap" else ("ASWw", None)
     )
-    canvas = curves_plot(curves, title, measure, key[2], band, threshold)
+    canvas = curves_plot(curves, title, key[2], band, threshold, measure)
     return Figure.of(f"null-{null}-{statistic}", canvas, f"{title}, by number of clusters")
 
 
