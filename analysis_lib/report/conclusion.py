@@ -71,7 +71,7 @@ def conclusion(findings: Findings, portraits: Portraits | None, choose: dict[str
         Table("clusters", "The clusters", titles, rows, most_shown=0),
         Text(_how_chosen(findings, choose)),
     ]
-    if not choose["names"]:
+    if not choose.get("names"):
         naming = "To name the clusters yourself, list their names under choose in the config"
         blocks.append(Text(f"{naming}, as in choose: {{names: [first, second, …]}}.", "hint"))
     return Section("conclusion", headline(findings), Order.CONCLUSION, blocks)

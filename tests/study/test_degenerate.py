@@ -72,4 +72,5 @@ def test_eleven_clusters_of_many_copies_are_listed_in_order(results):
     many = results["many"]
     assert (many.summary["cases"], many.summary["distinct"]) == (60_000, 12)
     assert many.table("clusters").cluster.tolist() == list(range(1, 12))
-    assert re.findall(r"cluster-(\d+)-index", many.report) == [str(n) for n in range(1, 12)]
+    figure = (many.folder / "figures/cluster-sequences.svg").read_text(encoding="utf-8")
+    assert re.findall(r">(\d+)\. ", figure) == [str(n) for n in range(1, 12)]

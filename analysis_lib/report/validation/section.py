@@ -20,7 +20,7 @@ _MOST_ACROSS = 10
 
 def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
     blocks = [*_other_methods(findings), *_other_ks(findings), *_ties(findings)]
-    robustness = Section("robustness", "Does the method matter?", Order.ROBUSTNESS, blocks)
+    robustness = Section("robustness", "Robustness", Order.ROBUSTNESS, blocks)
     return [*evidence_section(findings), *[robustness] * bool(blocks)]
 
 
