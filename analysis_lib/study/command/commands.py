@@ -75,9 +75,10 @@ def _assign(options: Namespace) -> int:
 def _run(options: Namespace) -> int:
     spare_the_collector()
     from analysis_lib.study.command.flags import request_of
+    from analysis_lib.study.command.launcher import warm_up
     from analysis_lib.study.command.runner import run_workflow
 
-    plan = plan_study(_study_file(options), options.output)
+    plan = plan_study(_study_file(options), options.output, before_planning=warm_up)
     if not run_workflow(plan, options.output, options.flags, _console):
         _console.print("[red]The run did not finish.[/] The same command goes on from here.")
         return 1

@@ -2,10 +2,7 @@
 
 import logging
 import os
-import shlex
 import shutil
-import sys
-import tempfile
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager
 from itertools import pairwise
@@ -17,6 +14,7 @@ from rich.console import Console
 from analysis_lib.errors import InputError
 from analysis_lib.locations import BUNDLE
 from analysis_lib.study.command.flags import request_of
+from analysis_lib.study.command.launcher import launching_scripts
 from analysis_lib.study.command.progress import JobDisplay
 from analysis_lib.study.output import check_output, prepare_output
 from analysis_lib.study.planning.capacity import memory_limit_mb
@@ -40,7 +38,7 @@ def run_workflow(plan: Plan, output: Path, flags: list[str], console: Console) -
     arguments += ["--config", f"plan={PLAN_FILE}"]
     display = JobDisplay(plan, output, console)
     logger = logging.getLogger("snakemake.logging")
-    with _exclusively(output), _python_without_spaces(), chdir(Path.cwd()):
+    with _exclusively(output), launching_scripts(is_local), chdir(Path.cwd()):
         plan.save(output)
         if request.runs_jobs:
             prepare_output(plan, output)
@@ -113,19 +111,3 @@ def _exclusively(output: Path) -> Iterator[None]:
             yield
         finally:
             marker.unlink()
-
-
-@contextmanager
-def _python_without_spaces() -> Iterator[None]:
-    """Snakemake starts each script with `sys.executable` unquoted, so offer it a plain link."""
-    python, prefix = sys.executable, Path(sys.prefix)
-    if os.name == "nt" or shlex.quote(python) == python or not Path(python).is_relative_to(prefix):
-        yield
-        return
-    with tempfile.TemporaryDirectory() as folder:
-        (link := Path(folder) / "environment").symlink_to(prefix)
-        sys.executable = str(link / Path(python).relative_to(prefix))
-        try:
-            yield
-        finally:
-            sys.executable = python

@@ -9,7 +9,7 @@ from itertools import product
 from math import prod
 from typing import Annotated, Any, Literal, NamedTuple
 
-from pydantic import BeforeValidator, Field, create_model
+from pydantic import BeforeValidator, ConfigDict, Field, create_model
 
 from analysis_lib.errors import InputError, options_of
 from analysis_lib.study.config.base import Model
@@ -23,6 +23,11 @@ _LIMITS = {
     **dict.fromkeys(_COUNTS, Field(ge=1)),
     **dict.fromkeys(("iterations", "min_size"), Field(ge=0)),
 }
+
+
+class _Options(Model):
+    # These models have no source, and the search for it would take half a second.
+    model_config = ConfigDict(use_attribute_docstrings=False)
 
 
 class Variant(NamedTuple):
@@ -59,10 +64,10 @@ def _method_model(name: str, function: Callable[..., Any]) -> type[Model]:
             options[key] = kind, ... if option.default is Parameter.empty else option.default
             swept[key] = Annotated[list[kind], Field(min_length=1)], None
     if swept:
-        options["sweep"] = create_model(f"{name}_sweep", __base__=Model, **swept), None
+        options["sweep"] = create_model(f"{name}_sweep", __base__=_Options, **swept), None
     options["method"] = Literal[name], ...
     summary = (function.__doc__ or "").partition("\n")[0]
-    return create_model(name, __base__=Model, __doc__=summary, **options)
+    return create_model(name, __base__=_Options, __doc__=summary, **options)
 
 
 def variants(entry: str, given: Model, place: Place) -> list[Variant]:

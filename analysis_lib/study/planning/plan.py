@@ -1,6 +1,7 @@
 """The plan of a study: every job with its settings, as plain values that Snakemake can compare."""
 
 import json
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -37,12 +38,18 @@ class Plan:
         return self.jobs["/".join([rule, *filter(None, map(wildcards.get, _WILDCARDS))])]
 
 
-def plan_study(config: Path, output: Path | None, overrides: dict[str, Any] | None = None) -> Plan:
+def plan_study(
+    config: Path,
+    output: Path | None,
+    overrides: dict[str, Any] | None = None,
+    before_planning: Callable[[], None] = lambda: None,
+) -> Plan:
     """Check a study and plan its jobs, unless `output` holds a plan that is still true."""
     config = config.resolve()
     origin = {"config": str(config), "overrides": overrides or {}, "product": product_digest()}
     if output and (stored := _still_true(output / PLAN_FILE, origin)):
         return stored
+    before_planning()
     from analysis_lib.study.planning.jobs import make_plan
 
     # Through JSON, so that a fresh plan and a stored one give Snakemake the same params.
