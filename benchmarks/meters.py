@@ -68,7 +68,7 @@ def command(*words: object, **environment: str) -> tuple[Cost, str]:
     )
     while True:
         try:
-            output = process.communicate(timeout=0.1)[0]
+            output = process.communicate(timeout=0.05)[0]
             break
         except subprocess.TimeoutExpired:
             with suppress(psutil.Error):

@@ -16,6 +16,7 @@ class Race:
     ratio: float
     """The fastest peer's time over ours; NaN if none finished."""
     aim: float
+    """The least ratio that will do; 0 where only the answer must agree."""
     agrees: bool
 
     @property
@@ -24,7 +25,13 @@ class Race:
 
     def cells(self) -> list[str]:
         work = f"{self.work}, {self.shape}"
-        return [work, self.ours, self.peers, _times(self.ratio), _times(self.aim)]
+        return [
+            work,
+            self.ours,
+            self.peers,
+            _times(self.ratio),
+            _times(self.aim) if self.aim else "",
+        ]
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 import pyarrow.csv
 
-import analysis_lib as al
-from analysis_lib.study.store import load
-from benchmarks.careers import MANUAL_COSTS, careers, careers_dataset
+from benchmarks.careers import careers, careers_dataset
 from benchmarks.harness import Bench
+from benchmarks.outcomes import distances_to_medoids
 
 CLASSES = 6
 
@@ -24,7 +23,7 @@ def sequences(bench: Bench) -> None:
     exact = _sequences(path) | {"algorithms": ["ward", "pam"]}
     full = _within(bench, "50,000 distinct sequences: OM, Ward, PAM", exact, 300, 16)[1]
     sampled = bench.study(_sequences(path))[1]
-    excess = _objectives(sampled, "clara") / _objectives(full, "pam") - 1
+    excess = distances_to_medoids(sampled, "clara") / distances_to_medoids(full) - 1
     bench.within("CLARA's objective above PAM's, worst k", 100 * excess.max(), 1, "%")
 
     _linear(
@@ -46,7 +45,7 @@ def _within(
 ) -> Any:
     study, results = bench.study(dataset)
     bench.within(work, study.seconds, seconds, "s")
-    bench.within("  its memory", study.gigabytes, gigabytes, "GB")
+    bench.within("  its memory", study.megabytes / 1000, gigabytes, "GB")
     bench.within("  its report", (results / "report.html").stat().st_size / 1e6, 10, "MB")
     return study, results
 
@@ -55,27 +54,11 @@ def _linear(bench: Bench, work: str, dataset: Any, n: int, seconds: float) -> No
     tenth = bench.study(dataset(n // 10))[0]
     whole = _within(bench, f"{n:,} {work}", dataset(n), seconds, 4)[0]
     bench.within("  its time over that of a tenth", whole.seconds / tenth.seconds, 10, "×")
-    bench.within("  its memory over that of a tenth", whole.gigabytes / tenth.gigabytes, 10, "×")
+    bench.within("  its memory over that of a tenth", whole.megabytes / tenth.megabytes, 10, "×")
 
 
 def _sequences(path: Path) -> dict[str, Any]:
     return careers_dataset(path) | {"k": {"from": 2, "to": 10}}
-
-
-def _objectives(results: Path, algorithm: str) -> np.ndarray:
-    """Return the weighted distance to the medoids, for each k."""
-    (sample,), (path,) = (
-        results.parent.glob(".work/*/sample.npz"),
-        results.parent.glob(f".work/*/runs/*/{algorithm}.npz"),
-    )
-    sequences = load(sample).data
-    return np.array(
-        [
-            al.reference_distances(sequences, each.medoids, "om", **MANUAL_COSTS).min(axis=1)
-            @ sequences.cases.row_weights
-            for each in load(path).solutions
-        ]
-    )
 
 
 def _table(bench: Bench, name: str, values: np.ndarray) -> dict[str, Any]:

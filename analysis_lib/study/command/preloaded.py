@@ -10,7 +10,7 @@ from threadpoolctl import ThreadpoolController
 signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the command and its jobs
 gc.disable()
 
-_LIBRARIES = ("snakemake.iocontainers", "snakemake.logging", "scipy.linalg", "scipy.special")
+_LIBRARIES = ("snakemake.io", "snakemake.logging", "scipy.linalg", "scipy.special")
 _PACKAGES = ("distances", "clustering", "criteria", "report", "study.stages")
 
 
