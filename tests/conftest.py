@@ -7,6 +7,13 @@ from playwright.sync_api import sync_playwright
 from studies import ROOT, typologia
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "example" in item.fixturenames:  # in one process, so that the study runs once
+            item.add_marker(pytest.mark.xdist_group("example"))
+
+
 @pytest.fixture(scope="session")
 def example(tmp_path_factory):
     """The results of the example study, and what the command said."""

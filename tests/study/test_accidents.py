@@ -5,6 +5,7 @@ import resource
 import signal
 import subprocess
 import time
+from contextlib import suppress
 
 import pandas as pd
 import psutil
@@ -12,7 +13,7 @@ import pytest
 
 from studies import BIN, Results, run_study, typologia, write_config, write_study
 
-pytestmark = pytest.mark.workflow
+pytestmark = [pytest.mark.workflow, pytest.mark.xdist_group("undisturbed")]
 
 STAGES = ["read", "distances/om", "cluster/om/pam", "choose", "section/sequences", "report"]
 
@@ -69,6 +70,29 @@ def test_a_second_run_is_refused_and_ctrl_c_loses_nothing(tmp_path, undisturbed)
     assert run.returncode
     assert "Traceback" not in said
     assert_same(run_study(study), undisturbed)
+
+
+def test_a_job_killed_from_outside_fails_alone(tmp_path, undisturbed):
+    study = write_study(tmp_path, algorithms=["pam"])
+    run = started(tmp_path, "section/sequences")
+    for process in psutil.Process(run.pid).children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            if any(file.path.endswith("sequences.log") for file in process.open_files()):
+                process.kill()
+    assert "drawing the sequences: The job was stopped from outside" in run.communicate()[0]
+    assert (tmp_path / "results/data/memberships.csv").exists()
+    assert_same(run_study(study), undisturbed)
+
+
+def test_a_script_in_the_users_folder_hides_no_library(tmp_path, undisturbed):
+    (tmp_path / "numpy.py").write_text("raise SystemExit")
+    assert_same(run_study(write_study(tmp_path, algorithms=["pam"])), undisturbed)
+
+
+def test_jobs_that_cannot_be_forked_give_the_same_results(tmp_path, undisturbed, monkeypatch):
+    (far := tmp_path / ("far" * 40)).mkdir()
+    monkeypatch.setenv("TMPDIR", str(far))
+    assert_same(run_study(write_study(tmp_path, algorithms=["pam"])), undisturbed)
 
 
 def test_a_file_that_cannot_be_written_whole_is_never_a_result(tmp_path, undisturbed):

@@ -15,11 +15,16 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from multiprocessing import forkserver
+from multiprocessing.connection import wait
 from pathlib import Path
 from subprocess import CalledProcessError
+from threading import Lock
 from typing import Any
 
-_CAN_FORK = sys.platform == "linux"  # macOS's system libraries do not survive a fork
+# macOS's system libraries do not survive a fork, and the path of the forks' socket must be short.
+_CAN_FORK = sys.platform == "linux" and len(os.fsencode(tempfile.gettempdir())) < 70
+# Starting a process polls the others, and a status that two threads read at once is lost.
+_STATUSES = Lock()
 
 
 def warm_up() -> None:
@@ -52,8 +57,11 @@ def _execute_in_a_fork(script: Any, file: str, edit: bool = False) -> None:
     job = multiprocessing.get_context("forkserver").Process(
         target=_run_script, args=(file, script.threads)
     )
-    job.start()
-    job.join()
+    with _STATUSES:
+        job.start()
+    wait([job.sentinel])
+    with _STATUSES:
+        job.join()
     if job.exitcode:
         raise CalledProcessError(job.exitcode, file)
 
