@@ -1,6 +1,7 @@
 """What the report says of sequences and of covariates."""
 
 import csv
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -25,6 +26,7 @@ from analysis_lib.report.findings import Findings
 from analysis_lib.report.pages import joined, report_page
 from analysis_lib.report.sequences import description
 from analysis_lib.report.sequences import overview as sequence_part
+from analysis_lib.report.validation.verdict import merit
 
 from reference import assert_close, cases_by_id, needs_shared, read_data
 from studies import ROOT, run_study, write_study
@@ -261,3 +263,10 @@ def test_a_mostly_missing_covariate_does_not_empty_the_joint_model():
     written = Written(findings_of(sequences, columns=columns), covariates)
     assert set(written.tables["covariates-together"].covariate) == {"sex", "grades", "all together"}
     assert "no room for “rare”" in written.text("covariates")
+
+
+@pytest.mark.parametrize(("best", "start"), [(0.5, "the highest"), (0.505, "the fewest clusters")])
+def test_the_report_owns_up_when_a_higher_silhouette_was_passed_over(best, start):
+    findings = findings_of(al.Sequences.from_strings(["A-A", "A-B", "B-B"]), [0, 0, 1])
+    chosen = replace(findings.chosen, indices={"ASWw": 0.5})
+    assert merit(replace(findings, choice=Choice(chosen, 9, best))).startswith(start)
