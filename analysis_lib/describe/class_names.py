@@ -1,5 +1,6 @@
 """Short names for classes, from their strongest test values."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -7,19 +8,30 @@ from typing import NamedTuple
 import numpy as np
 
 from analysis_lib.arrays import decreasing_order, ratio
-from analysis_lib.describe.classes import CategoryProfile, NumberProfile
+from analysis_lib.describe.classes import DISTINCTIVE, CategoryProfile, NumberProfile
 
-_DISTINCTIVE = 1.96
 # Among very many rows any gap has a large test value, so it must also be large enough to matter.
 _LEAST_DEVIATIONS = 0.2
 _LEAST_POINTS = 5
 _PLAIN_TO_SEE = 0.8  # deviations; among very few rows no gap has a large test value
-_PLAIN = "Near the average"
+UNREMARKABLE = "Near the average"
 
 
 class _Trait(NamedTuple):
     strength: float
     words: str
+
+
+def answer_title(question: str, answer: str) -> str:
+    """Write "region: north", but "no sugar" for an answer that repeats its question."""
+    asked, given = (re.sub(r"[\W_]+", " ", f" {x} ".casefold()) for x in (question, answer))
+    return answer if len(asked.strip()) > 2 and asked in given else f"{question}: {answer}"
+
+
+def category_title(name: str) -> str:
+    """Word a category of a factorial analysis, which is named `question=answer`."""
+    question, _, answer = name.partition("=")
+    return answer_title(question, answer)
 
 
 def class_names(
@@ -36,7 +48,7 @@ def class_names(
     phrases = [_phrases(label, profiles, levels or {}) for label in range(k)]
     short = Counter(frozenset(each[:traits]) for each in phrases)
     names = [
-        ", ".join(each[: traits + (short[frozenset(each[:traits])] > 1)]) or _PLAIN
+        ", ".join(each[: traits + (short[frozenset(each[:traits])] > 1)]) or UNREMARKABLE
         for each in phrases
     ]
     names = [
@@ -58,16 +70,15 @@ def _phrases(
             value = profile.test_values[label]
             gap = ratio(abs(profile.means[label] - profile.mean), profile.deviation, undefined=0)
             if gap >= _LEAST_DEVIATIONS:
-                strength = max(abs(value), _DISTINCTIVE if gap >= _PLAIN_TO_SEE else 0)
+                strength = max(abs(value), DISTINCTIVE if gap >= _PLAIN_TO_SEE else 0)
                 found.append(_Trait(strength, f"{'high' if value > 0 else 'low'} {name}"))
         elif profile.counts.size:
             telling = profile.category_in_class[label] - profile.overall >= _LEAST_POINTS
             values = np.where(telling, profile.test_values[label], 0)
             level = int(values.argmax())
-            found.append(
-                _Trait(values[level], f"{name}: {levels[name][level] if name in levels else level}")
-            )
-    found = [trait for trait in found if trait.strength >= _DISTINCTIVE]
+            answer = levels[name][level] if name in levels else level
+            found.append(_Trait(values[level], answer_title(name, str(answer))))
+    found = [trait for trait in found if trait.strength >= DISTINCTIVE]
     if not found:
         return []
     order = decreasing_order(np.array([trait.strength for trait in found]))

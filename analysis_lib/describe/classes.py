@@ -14,7 +14,12 @@ from numpy.typing import ArrayLike
 from analysis_lib.arrays import TIE, Floats, Indices, ratio
 from analysis_lib.data.cases import Cases, WeightType, checked_weights
 from analysis_lib.data.tables.points import Points
+from analysis_lib.describe.clusters import checked_labels
 from analysis_lib.errors import InputError
+
+DISTINCTIVE = 1.96
+"""The test value from which a trait is worth a mention."""
+_TERMS_AT_ONCE = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +90,7 @@ def number_profile(
     from scipy.special import fdtrc, ndtr
 
     numbers = np.asarray(values, np.float64)
-    classes, k = _checked_labels(labels, len(numbers))
+    classes, k = _numbered(labels, len(numbers))
     cases = Cases.from_ranks(np.arange(len(numbers)), weights, weight_type)
     masses = cases.row_weights
     if not (known := np.isfinite(numbers) & (masses > 0)).all():
@@ -130,7 +135,7 @@ def category_profile(
     from scipy.special import chdtrc, ndtri_exp
 
     levels = np.asarray(codes, np.intp)
-    classes, k = _checked_labels(labels, len(levels))
+    classes, k = _numbered(labels, len(levels))
     if levels.min() < -1 or levels.max() >= n_levels:
         raise InputError(f"Codes must run from 0 to {n_levels - 1}, with -1 where one is missing.")
     cells, masses = classes * (n_levels + 1) + levels + 1, checked_weights(weights, len(levels))
@@ -140,10 +145,7 @@ def category_profile(
     chi2 = float(ratio((counts - expected) ** 2, expected, undefined=0).sum())
     sides = [max(int(np.count_nonzero(each)) - 1, 0) for each in (sizes, margins)]
     freedom = sides[0] * sides[1]
-    log_p = np.zeros(counts.shape)
-    for cell in np.ndindex(counts.shape):
-        whole = np.rint([counts[cell], sizes[cell[0]], margins[cell[1]], n]).astype(np.int64)
-        log_p[cell] = _log_mid_p(*whole.tolist())
+    log_p = _log_mid_ps(counts)
     return CategoryProfile(
         counts,
         np.sign(counts - expected) * np.abs(ndtri_exp(log_p - np.log(2))),
@@ -163,7 +165,7 @@ def typical_members(
     Identical rows are listed once, and rows without weight not at all.
     """
     points = Points.of(points, weights)
-    classes, k = _checked_labels(labels, len(points))
+    classes, k = _numbered(labels, len(points))
     cases, found = points.cases, []
     for label in range(k):
         rows = np.flatnonzero((classes == label) & (cases.row_weights > 0))
@@ -182,30 +184,28 @@ def _totals(groups: Indices, amounts: Floats, length: int) -> Floats:
     return np.bincount(groups, amounts, length).astype(np.float64)
 
 
-def _checked_labels(labels: ArrayLike, n_rows: int) -> tuple[Indices, int]:
-    classes = np.asarray(labels)
-    if classes.shape != (n_rows,) or not n_rows:
-        raise InputError(f"There are {classes.size:,} labels for {n_rows:,} rows. Give one each.")
-    if classes.dtype.kind not in "iu" or classes.min() < 0:
-        raise InputError("Labels must be whole numbers from 0. Number the classes first.")
-    return classes.astype(np.intp, copy=False), int(classes.max()) + 1
+def _numbered(labels: ArrayLike, n_rows: int) -> tuple[Indices, int]:
+    classes = checked_labels(labels, n_rows)
+    return classes, int(classes.max()) + 1
 
 
-def _log_mid_p(count: int, drawn: int, marked: int, total: int) -> float:
+def _log_mid_ps(counts: Floats) -> Floats:
     """Return the log of 2 min(P(H < count), P(H > count)) + P(H = count), H hypergeometric."""
     from scipy.special import gammaln
 
-    low, high = max(0, drawn + marked - total), min(drawn, marked)
-    if low >= high:
-        return 0.0
-    count, mean = min(max(count, low), high), drawn * marked / total
-    reach = 50 + int(10 * np.sqrt(mean))  # beyond this, the terms of a tail add nothing
-    if count >= mean:
-        tail = np.arange(count, min(count + reach, high) + 1)
-    else:
-        tail = np.arange(count, max(count - reach, low) - 1, -1)
-    cells = np.array([tail, drawn - tail, marked - tail, total - drawn - marked + tail])
-    margins = np.array([drawn, total - drawn, marked, total - marked])
-    logs = gammaln(margins + 1).sum() - gammaln(total + 1) - gammaln(cells + 1).sum(axis=0)
-    log_p = logs[0] + np.log1p(2 * np.exp(logs[1:] - logs[0]).sum())
-    return float(log_p if log_p <= 0 else np.log(2 - np.exp(log_p)))  # the other tail was smaller
+    total = np.rint(counts.sum())
+    drawn, marked = np.rint(counts.sum(axis=1, keepdims=True)), np.rint(counts.sum(axis=0))
+    low, high = np.maximum(drawn + marked - total, 0), np.minimum(drawn, marked)
+    count = np.rint(counts).clip(low, high)
+    cells = np.array([count, drawn - count, marked - count, total - drawn - marked + count])
+    margins = sum(gammaln(x + 1) for x in (drawn, total - drawn, marked, total - marked))
+    log_own = margins - gammaln(total + 1) - gammaln(cells + 1).sum(axis=0)
+    # A lower tail is the upper one of the two-by-two table with its columns swapped.
+    a, b, c, d = np.where(count * total >= drawn * marked, cells, cells[[1, 0, 3, 2]])[..., None]
+    steps, term, tail = np.arange(_TERMS_AT_ONCE), np.ones(count.shape), np.zeros(count.shape)
+    while (term > 1e-17).any():
+        falls = (b - steps).clip(0) * (c - steps).clip(0) / ((a + steps + 1) * (d + steps + 1))
+        terms = term[..., None] * falls.cumprod(axis=-1)
+        steps, term, tail = steps + _TERMS_AT_ONCE, terms[..., -1], tail + terms.sum(axis=-1)
+    log_p = np.where(low < high, log_own + np.log1p(2 * tail), 0)
+    return np.where(log_p <= 0, log_p, np.log(2 - np.exp(log_p)))  # the other tail was smaller

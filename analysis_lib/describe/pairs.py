@@ -72,10 +72,10 @@ def cramers_vs(table: Table, names: Sequence[str]) -> Floats:
     return np.array(found)
 
 
-def strongest_pairs(links: Floats) -> tuple[Indices, Indices]:
+def strongest_pairs(links: Floats, most: int | None = None) -> tuple[Indices, Indices]:
     """List the pairs above the diagonal that have a value, from the largest in size."""
     first, second = np.nonzero(np.triu(~np.isnan(links), 1))
-    order = decreasing_order(np.abs(links[first, second]))
+    order = decreasing_order(np.abs(links[first, second]))[:most]
     return first[order], second[order]
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from analysis_lib.arrays import Floats, Indices, decreasing_order, ratio
 from analysis_lib.data.cases import WeightType
 from analysis_lib.data.tables.table import Table
-from analysis_lib.describe.class_names import class_names
+from analysis_lib.describe.class_names import UNREMARKABLE, class_names
 from analysis_lib.describe.classes import (
     CategoryProfile,
     NumberProfile,
@@ -60,5 +60,5 @@ def count_class_names(
     names = []
     for residuals in ratio(counts - expected, np.sqrt(expected), undefined=0):
         favoured = [columns[at] for at in decreasing_order(residuals)[:2] if residuals[at] > 2]
-        names.append(f"More {listing(favoured, quote=False)}" if favoured else "Near the average")
+        names.append(f"More {listing(favoured, quote=False)}" if favoured else UNREMARKABLE)
     return names

@@ -7,7 +7,7 @@ standard errors and tests is Kish's effective size.
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 from analysis_lib.arrays import TIE, Floats, first_minimum, ratio
 from analysis_lib.data.cases import WeightType, checked_weights
 from analysis_lib.data.tables.prepare import Transform, function_values
+from analysis_lib.printing import Printable
 
 _MARKED_SKEWNESS, _SLIGHT_SKEWNESS = 1.0, 0.5
 _FEW_VALUES = 7  # the points of a rating scale, which no function makes symmetric
@@ -44,8 +45,8 @@ class Suggestion(NamedTuple):
     """What is left of it; NaN for a cut into classes."""
 
 
-@dataclass(frozen=True, eq=False)
-class Distribution:
+@dataclass(frozen=True, eq=False, repr=False)
+class Distribution(Printable):
     """The distinct values of a variable, in increasing order, and how often each occurs."""
 
     values: Floats
@@ -62,7 +63,16 @@ class Distribution:
         weights: ArrayLike | None = None,
         weight_type: WeightType | None = None,
     ) -> Self:
-        """Leave out NaN. By default, weights that are all whole numbers are frequencies."""
+        """Describe one column of numbers, as SPSS's EXAMINE does.
+
+        Parameters
+        ----------
+        values : (n,) array
+            NaN is left out.
+        weights : (n,) array, optional
+        weight_type : "sampling" or "frequency", optional
+            By default, weights that are all whole numbers are frequencies.
+        """
         numbers = np.asarray(values, np.float64)
         masses = checked_weights(weights, len(numbers))
         frequency = weight_type == "frequency" if weight_type else not (masses % 1).any()
@@ -86,6 +96,16 @@ class Distribution:
         if not (starts := np.r_[True, values[1:] != values[:-1]]).all():
             values, weights = values[starts], np.add.reduceat(weights, np.flatnonzero(starts))
         return cls(values, weights * (n / total), n, round(float(effective), 8))
+
+    def _overview(self) -> tuple[str, Any]:
+        import pandas as pd
+
+        quartiles = {f"P{rank}": self.quantile(rank / 100) for rank in (25, 50, 75)}
+        figures = {"mean": self.moments.mean, "SD": self.sd, "minimum": self.ends[0], **quartiles}
+        figures |= {"maximum": self.ends[1], "skewness": self.moments.skewness}
+        figures["kurtosis"] = self.moments.kurtosis
+        headline = f"Distribution: n = {self.n:,.0f}; distinct values: {len(self.values):,}"
+        return headline, pd.DataFrame(figures, [""], dtype=float)
 
     @cached_property
     def moments(self) -> Moments:

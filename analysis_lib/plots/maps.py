@@ -14,9 +14,13 @@ from analysis_lib.plots.canvas import WIDE, Canvas, by_weight, house_style, new_
 from analysis_lib.plots.colours import INK, MUTED, RULE, as_rgb, group_colours
 from analysis_lib.plots.labels import MOST_LABELS, label_points
 
-MOST_DOTS = 1500
+Plane = tuple[int, int]
+"""The axes across and up, from 0."""
+
+MOST_DOTS, MOST_ELLIPSES = 1500, 12
+_BADGE = 0.19  # inches across
 _MARGINS = 0.58, 0.44, 0.12
-_TALLEST, _CIRCLE = 4.5, 4.7  # inches: a map's height, and the width of a correlation circle
+_TALLEST, _CIRCLE = 5.0, 4.7  # inches: a map's height, and the width of a correlation circle
 _MARKERS = "os^Dv"
 _HALF_OF_A_NORMAL = 1.1774  # deviations: the ellipse that holds half of a normal cloud
 
@@ -31,6 +35,8 @@ class Layer(NamedTuple):
     colour: str
     marker: str = "o"
     hollow: bool = False
+    most: int = MOST_DOTS
+    """How many of them are drawn."""
 
 
 @house_style
@@ -38,50 +44,52 @@ def cluster_map(
     coordinates: Floats,
     labels: Indices,
     weights: Floats,
-    shares: Sequence[float] | Floats,
+    shares: Floats,
     names: Sequence[str] = (),
+    plane: Plane = (0, 1),
 ) -> Canvas:
-    """Draw rows on their first two axes, whose `shares` of the inertia title them, by cluster.
+    """Draw rows on two axes, whose `shares` of the inertia title them, by cluster.
 
     Up to `MOST_LABELS` rows are shown with their `names`. More have an ellipse around the middle
     half of each cluster, and beyond `MOST_DOTS` they are sampled by weight. Hollow rows weigh 0.
     """
-    plane, k = _plane(coordinates), int(labels.max()) + 1
-    shown = np.arange(len(plane))
-    if len(plane) > MOST_DOTS:
-        order = np.argsort(plane[:, 0])
+    points, k = _on(plane, coordinates), int(labels.max()) + 1
+    shown = np.arange(len(points))
+    if len(points) > MOST_DOTS:
+        order = np.argsort(points[:, 0])
         shown = np.unique(order[by_weight(weights[order], MOST_DOTS)])
-    is_small, colours = len(plane) <= MOST_LABELS, group_colours(k)
-    canvas, axes = _new_map(plane[shown], shares)
+    is_small, colours = len(points) <= MOST_LABELS, group_colours(k)
+    canvas, axes = _new_map(points[shown], shares, plane)
     size = float(np.clip(48 / len(shown) ** 0.42, 2.4, 5.5))
-    centres = []
+    centres = {}
     for cluster, colour in enumerate(colours):
         own, members = shown[labels[shown] == cluster], np.flatnonzero(labels == cluster)
         style: dict[str, Any] = {"marker": _MARKERS[cluster % 5], "color": colour, "ms": size}
-        axes.plot(*plane[own[weights[own] > 0]].T, ls="", mew=0, alpha=size / 7.5 + 0.25, **style)
-        axes.plot(*plane[own[weights[own] == 0]].T, ls="", mew=0.7, mfc="none", **style)
-        if not weights[members].any():
+        axes.plot(*points[own[weights[own] > 0]].T, ls="", mew=0, alpha=size / 7.5 + 0.25, **style)
+        if len(hollow := own[weights[own] == 0]):
+            axes.plot(*points[hollow].T, ls="", mew=0.7, mfc="none", **style)
+        if k == 1 or not weights[members].any():
             continue
-        centre = np.average(plane[members], axis=0, weights=weights[members])
+        centre = centres[cluster] = np.average(points[members], axis=0, weights=weights[members])
         if is_small:
-            spokes = np.stack(np.broadcast_arrays(plane[members], centre, np.nan), axis=1)
+            spokes = np.stack(np.broadcast_arrays(points[members], centre, np.nan), axis=1)
             axes.plot(*spokes.reshape(-1, 2).T, color=colour, lw=0.6, alpha=0.35, zorder=1)
-        else:
-            axes.add_artist(_ellipse(plane[members], weights[members], centre, colour))
-        if len(members) > 1 or not is_small or not len(names):
-            _badge(axes, centre, cluster + 1, colour)
-            centres.append(centre)
+        elif k <= MOST_ELLIPSES:
+            axes.add_artist(_ellipse(points[members], weights[members], centre, colour))
+    places = _apart(axes, list(centres.values()), points if is_small else points[:0])
+    for cluster, place in zip(centres, places, strict=True):
+        _badge(axes, place, cluster + 1, colours[cluster])
     if is_small and len(names):
-        label_points(axes, plane, names, [INK] * len(plane), np.reshape(centres, (-1, 2)))
+        label_points(axes, points, names, [INK] * len(points), places)
     return canvas
 
 
 @house_style
-def points_map(layers: Sequence[Layer], shares: Sequence[float] | Floats, first: int = 0) -> Canvas:
-    """Draw categories, or the rows and columns of a table, on the axis `first` and the next."""
-    layers = [_flat(layer, first) for layer in layers if len(layer.names)]
+def points_map(layers: Sequence[Layer], shares: Floats, plane: Plane = (0, 1)) -> Canvas:
+    """Draw categories, or the rows and columns of a table."""
+    layers = [_flat(layer, plane) for layer in layers if len(layer.names)]
     points = np.concatenate([layer.coordinates for layer in layers])
-    canvas, axes = _new_map(points, shares, first, _legend(layers))
+    canvas, axes = _new_map(points, shares, plane, _legend(layers))
     for layer in layers:
         axes.plot(*layer.coordinates.T, **_style(layer))
     _name(axes, layers)
@@ -89,13 +97,11 @@ def points_map(layers: Sequence[Layer], shares: Sequence[float] | Floats, first:
 
 
 @house_style
-def correlation_circle(
-    layers: Sequence[Layer], shares: Sequence[float] | Floats, first: int = 0
-) -> Canvas:
-    """Draw variables by their correlations with the axis `first` and the next."""
-    layers = [_flat(layer, first) for layer in layers if len(layer.names)]
+def correlation_circle(layers: Sequence[Layer], shares: Floats, plane: Plane = (0, 1)) -> Canvas:
+    """Draw variables by their correlations with two axes."""
+    layers = [_flat(layer, plane) for layer in layers if len(layer.names)]
     corners = np.array([[-0.92, -0.92], [0.92, 0.92]])
-    canvas, axes = _new_map(corners, shares, first, _legend(layers), _CIRCLE)
+    canvas, axes = _new_map(corners, shares, plane, _legend(layers), _CIRCLE)
     axes.add_artist(Circle((0, 0), 1, fill=False, color=MUTED, lw=0.7))
     axes.add_artist(Circle((0, 0), 0.5**0.5, fill=False, color=RULE, lw=0.8, ls=(0, (4, 3))))
     for layer in layers:
@@ -108,17 +114,17 @@ def correlation_circle(
     return canvas
 
 
-def _plane(coordinates: Floats, first: int = 0) -> Floats:
+def _on(plane: Plane, coordinates: Floats) -> Floats:
     """Take two axes; where the data have only one, the second is flat."""
-    plane = coordinates[:, first : first + 2]
-    return np.pad(plane, [(0, 0), (0, 2 - plane.shape[1])])
+    flat = np.zeros(len(coordinates))
+    return np.transpose([coordinates[:, at] if at < coordinates.shape[1] else flat for at in plane])
 
 
-def _flat(layer: Layer, first: int) -> Layer:
-    kept = np.argsort(-layer.important, kind="stable")[:MOST_DOTS]
+def _flat(layer: Layer, plane: Plane) -> Layer:
+    kept = np.argsort(-layer.important, kind="stable")[: layer.most]
     return layer._replace(
         names=[layer.names[at] for at in kept],
-        coordinates=_plane(layer.coordinates[kept], first),
+        coordinates=_on(plane, layer.coordinates[kept]),
         important=layer.important[kept],
     )
 
@@ -143,8 +149,8 @@ def _name(axes: Axes, layers: Sequence[Layer]) -> None:
 
 def _new_map(
     points: Floats,
-    shares: Sequence[float] | Floats,
-    first: int = 0,
+    shares: Floats,
+    plane: Plane,
     legend: Sequence[Any] = (),
     across: float = WIDE,
 ) -> tuple[Canvas, Axes]:
@@ -157,7 +163,7 @@ def _new_map(
     halves = (spans / [width, height]).max() * np.array([width, height]) / 2
     xlim, ylim = np.c_[(low + high) / 2 - halves, (low + high) / 2 + halves]
     axes.set(xlim=xlim, ylim=ylim)
-    for at, axis in enumerate((axes.xaxis, axes.yaxis), first):
+    for at, axis in zip(plane, (axes.xaxis, axes.yaxis), strict=True):
         axis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10]))
         if at < len(shares):
             axis.set_label_text(f"Axis {at + 1} ({shares[at]:.1%})")
@@ -176,10 +182,22 @@ def _ellipse(points: Floats, weights: Floats, centre: Floats, colour: str) -> El
     return Ellipse(tuple(centre), width, height, angle=angle, fc=colour + "22", ec=colour, zorder=3)
 
 
+def _apart(axes: Axes, centres: list[Floats], points: Floats) -> Floats:
+    """Move badges as little as will keep them off one another, and off some points."""
+    to_inches = axes.transData + axes.figure.dpi_scale_trans.inverted()
+    turns = np.radians(np.arange(45, 405, 30))
+    ring = np.c_[np.cos(turns), np.sin(turns)]
+    moves = np.vstack([[0, 0], *(ring * _BADGE * far for far in (0.35, 0.7, 1.05, 1.5))])
+    taken, room = to_inches.transform(points), [0.68 * _BADGE] * len(points)
+    for centre in centres:
+        places = to_inches.transform(centre) + moves
+        is_free = (np.linalg.norm(places[:, None] - taken, axis=2) >= room).all(axis=1)
+        taken, room = np.vstack([taken, places[is_free.argmax()]]), [*room, _BADGE]
+    return to_inches.inverted().transform(taken[len(points) :])
+
+
 def _badge(axes: Axes, centre: Floats, number: int, colour: str) -> None:
     ink = INK if as_rgb([colour])[0] @ [0.299, 0.587, 0.114] > 135 else "white"
-    axes.plot(*centre, marker="o", ms=14, color=colour, mec="white", mew=1, zorder=4)
-    x, y = centre
-    axes.text(
-        x, y, str(number), color=ink, weight="bold", ha="center", va="center_baseline", zorder=5
-    )
+    axes.plot(*centre, marker="o", ms=72 * _BADGE, color=colour, mec="white", mew=1, zorder=4)
+    style: dict[str, Any] = {"weight": "bold", "ha": "center", "va": "center_baseline", "zorder": 5}
+    axes.text(centre[0], centre[1], str(number), color=ink, size=8 if number < 10 else 7, **style)

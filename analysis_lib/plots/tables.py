@@ -1,4 +1,4 @@
-"""The figures of a table that are not maps: scree, heat, score curves, boxes and icicles."""
+"""The figures of a table that are not maps: scree, heat, score curves and icicles."""
 
 from collections.abc import Mapping, Sequence
 
@@ -11,12 +11,12 @@ from matplotlib.ticker import MaxNLocator
 
 from analysis_lib.arrays import Floats, Indices
 from analysis_lib.clustering.tree import Tree
+from analysis_lib.describe.traits import Traits
 from analysis_lib.plots.canvas import (
     LETTER,
     SMALL,
     WIDE,
     Canvas,
-    by_weight,
     house_style,
     new_plot,
     shortened,
@@ -24,8 +24,9 @@ from analysis_lib.plots.canvas import (
 from analysis_lib.plots.colours import ACCENT, INK, MUTED, RULE, group_colours
 
 ABOVE, BELOW = "#c8553d", "#2f6db0"
-MOST_CELLS_ACROSS = 30
+MOST_CELLS_ACROSS, MOST_CLUSTERS_ACROSS, MOST_TRAITS = 30, 50, 24
 _HEAT = LinearSegmentedColormap.from_list("heat", [BELOW, "#f5f6f8", ABOVE])
+_GREY = "#c3cad3"
 _MOST_BARS = 25
 _MOST_WRITTEN_CELLS = 320
 
@@ -35,11 +36,13 @@ def scree_plot(eigenvalues: Floats, chance: Floats, kept: int, rules: Mapping[st
     """Draw the first eigenvalues against chance, naming each rule above the last axis it keeps."""
     shown = eigenvalues[:_MOST_BARS]
     numbers, top = np.arange(1, len(shown) + 1), max(shown[0], chance[0])
-    by_chance = Line2D([], [], color=ACCENT, lw=1, marker="o", ms=2.5, label="Reached by chance")
-    legend = [Patch(color=BELOW, label="Kept"), Patch(color="#c3cad3", label="Left out"), by_chance]
+    line: dict = {"color": ACCENT, "lw": 1, "marker": "o", "ms": 2.5}
+    by_chance = Line2D([], [], label="Reached by chance", **line)
+    left_out = [Patch(color=_GREY, label="Left out")] * (kept < len(shown))
+    legend = [Patch(color=BELOW, label="Kept"), *left_out, by_chance]
     canvas, axes = new_plot(WIDE, 2.7, "", (0.65, 0.42, 0.15), legend)
-    axes.bar(numbers, shown, 0.68, color=np.where(numbers <= kept, BELOW, "#c3cad3").tolist())
-    axes.plot(numbers, chance[: len(shown)], color=ACCENT, lw=1, marker="o", ms=2.5)
+    axes.bar(numbers, shown, 0.68, color=np.where(numbers <= kept, BELOW, _GREY).tolist())
+    axes.plot(numbers, chance[: len(shown)], **line)
     ends = sorted({end for end in rules.values() if 0 < end <= len(shown)})
     for level, end in enumerate(ends):
         names = ", ".join(name for name in rules if rules[name] == end)
@@ -56,30 +59,57 @@ def scree_plot(eigenvalues: Floats, chance: Floats, kept: int, rules: Mapping[st
 
 @house_style
 def heat_plot(
-    heat: Floats, texts: Sequence[Sequence[str]], rows: Sequence[str], columns: Sequence[str]
+    heat: Floats,
+    texts: Sequence[Sequence[str]],
+    rows: Sequence[str],
+    columns: Sequence[str],
+    titles: tuple[str, str] = ("", ""),
 ) -> Canvas:
-    """Draw a table whose cells go from blue at -1 to red at 1, with their `texts` if they fit."""
+    """Draw a table whose cells go from blue at -1 to red at 1, with their `texts` if they fit.
+
+    NaN leaves a cell blank. `titles` say what the rows and the columns are.
+    """
     rows, columns = [shortened(x, 32) for x in rows], [shortened(x, 22) for x in columns]
-    left, longest = 0.2 + LETTER * max(map(len, rows)), LETTER * max(map(len, columns))
-    cell = min((WIDE - left - 0.1) / len(columns), 1.0)
-    is_slanted = longest > cell - 0.04
-    below, right = (0.25 + 0.72 * longest, 0.1) if is_slanted else (0.28, 0.1)
-    width, height = left + cell * len(columns) + right, 0.21 * len(rows) + below + 0.12
-    canvas, axes = new_plot(width, height, "", (left, below, right))
-    axes.pcolormesh(np.nan_to_num(heat), cmap=_HEAT, vmin=-1, vmax=1, ec="white", lw=0.6)
-    if heat.size <= _MOST_WRITTEN_CELLS:
+    left = 0.2 + LETTER * max(map(len, rows)) + 0.2 * bool(titles[0])
+    longest = LETTER * max(map(len, columns))
+    cell = min((WIDE - left - 0.1) / len(columns), 0.75)
+    turn = 0 if longest <= cell - 0.04 else 45 if cell > 0.2 else 90
+    right = 0.1 + (max(0.72 * LETTER * len(columns[-1]) - cell / 2, 0) if turn == 45 else 0)
+    cell = min(cell, (WIDE - left - right) / len(columns))
+    above = 0.15 + {0: 0.12, 45: 0.75 * longest, 90: longest}[turn] + 0.2 * bool(titles[1])
+    body = cell * len(columns), (0.21 if len(rows) <= MOST_CELLS_ACROSS else 0.13) * len(rows)
+    width, height = left + body[0] + right, body[1] + above + 0.08
+    canvas, axes = new_plot(width, height)
+    axes.set_position((left / width, 0.08 / height, body[0] / width, body[1] / height))
+    axes.pcolormesh(heat, cmap=_HEAT, vmin=-1, vmax=1, ec="white", lw=0.6)
+    needed = 0.05 * max(len(text) for row in texts for text in row)
+    if heat.size <= _MOST_WRITTEN_CELLS and needed <= cell:
+        size = 7.5 if cell > 1.3 * needed else 6
         for (y, x), value in np.ndenumerate(heat):
-            ink, size = "white" if abs(value) > 0.75 else INK, 7.5 if cell > 0.33 else 6
-            axes.text(
-                x + 0.5, y + 0.54, texts[y][x], color=ink, size=size, ha="center", va="center"
-            )
-    slant: dict = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if is_slanted else {}
-    axes.set_xticks(np.arange(len(columns)) + 0.5, columns, **slant)
+            if text := texts[y][x]:
+                ink = "white" if abs(value) > 0.75 else INK
+                axes.text(x + 0.5, y + 0.54, text, color=ink, size=size, ha="center", va="center")
+    axes.xaxis.tick_top()
+    axes.xaxis.set_label_position("top")
+    style: dict = {"ha": "left", "rotation_mode": "anchor"} if turn == 45 else {}
+    size = 7 if turn == 90 else 8.5
+    axes.set_xticks(np.arange(len(columns)) + 0.5, columns, rotation=turn, size=size, **style)
     axes.set_yticks(np.arange(len(rows)) + 0.5, rows)
-    axes.set_ylim(len(rows), 0)
+    axes.set(ylim=(len(rows), 0), ylabel=titles[0], xlabel=titles[1])
     axes.tick_params(length=0, labelcolor=INK)
     axes.spines[:].set_visible(False)
     return canvas
+
+
+@house_style
+def traits_plot(traits: Traits) -> Canvas:
+    """Set the largest clusters side by side, on the traits that differ most."""
+    k, shown = min(len(traits.means), MOST_CLUSTERS_ACROSS), traits.most_varied(MOST_TRAITS)
+    means = np.vstack([traits.means[:k], traits.overall])
+    texts = [[traits.written(at, value) for value in means[:, at]] for at in shown]
+    heat = np.c_[traits.lengths[:k, shown].T, np.zeros(len(shown))]
+    names, numbers = [traits.each[at].name for at in shown], map(str, range(1, k + 1))
+    return heat_plot(heat, texts, names, [*numbers, "All"], ("", "Cluster"))
 
 
 @house_style
@@ -90,34 +120,15 @@ def score_curves(scores: Floats, names: Sequence[str], title: str) -> Canvas:
         {"color": colour, "marker": marker, "label": f"Axis {axis + 1}", "lw": 1}
         for axis, (colour, marker) in enumerate([(BELOW, "o"), (ABOVE, "s")][: scores.shape[1]])
     ]
-    margins = 0.2 + LETTER * max(map(len, names)), 0.3, 0.15
+    margins = 0.2 + LETTER * max(map(len, names)), 0.42, 0.15
     legend = [Line2D([], [], **style) for style in styles]
-    canvas, axes = new_plot(SMALL, 0.8 + 0.17 * len(names), title, margins, legend)
+    canvas, axes = new_plot(SMALL, 0.92 + 0.17 * len(names), title, margins, legend)
     axes.axvline(0, color=RULE, lw=0.9)
     for curve, style in zip(scores.T, styles, strict=False):
         axes.plot(curve, range(len(names)), **style)
     axes.set_yticks(range(len(names)), names, color=INK)
-    axes.set_ylim(len(names) - 0.5, -0.5)
+    axes.set(ylim=(len(names) - 0.5, -0.5), xlabel="Score")
     axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
-    return canvas
-
-
-@house_style
-def box_plot(values: Floats, labels: Indices, weights: Floats, title: str) -> Canvas:
-    """Draw each cluster's median, its middle half, and whiskers that hold 90% of its weight."""
-    k = int(labels.max()) + 1
-    canvas, axes = new_plot(SMALL, 0.75 + 0.2 * k, title, (0.55, 0.3, 0.2))
-    for cluster, colour in enumerate(group_colours(k)):
-        members = np.flatnonzero((labels == cluster) & ~np.isnan(values) & (weights > 0))
-        if len(members := members[np.argsort(values[members])]):
-            marks = values[members[by_weight(weights[members], 10)]]  # 5%, 15%, ... 95%
-            median = values[members[by_weight(weights[members], 1)]]
-            axes.plot(marks[[0, 9]], [cluster] * 2, color=colour, lw=1)
-            axes.plot(marks[[2, 7]], [cluster] * 2, color=colour, lw=8, solid_capstyle="butt")
-            axes.plot(median, cluster, marker="o", ms=4.5, mfc="white", mec=INK, mew=0.7)
-    axes.set(yticks=range(k), yticklabels=range(1, k + 1), ylim=(k - 0.4, -0.6), ylabel="Cluster")
-    axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-    axes.grid(axis="x")
     return canvas
 
 
@@ -137,7 +148,7 @@ def icicle_plot(tree: Tree, labels: Indices, names: Sequence[str]) -> Canvas:
         for start, end in zip(edges[:-1] - 0.36, edges[1:] - 0.64, strict=True):
             top, bottom = level - 0.5, level + 0.53
             bars.append([(start, top), (end, top), (end, bottom), (start, bottom)])
-            fills.append(colours[owners[cut[order[round(start)]]]] if level >= k else "#c3cad3")
+            fills.append(colours[owners[cut[order[round(start)]]]] if level >= k else _GREY)
     axes.add_collection(PolyCollection(bars, facecolors=fills, linewidths=0))
     axes.axhline(k, color=INK, lw=0.9, ls=(0, (4, 2)))
     axes.set_xticks(range(len(order)), texts, rotation=90, size=7.5)

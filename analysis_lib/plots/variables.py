@@ -42,7 +42,7 @@ def distribution_plot(name: str, sketch: Sketch) -> Canvas:
     """Draw a histogram with its normal curve, over a box plot of all rows and one of each class."""
     edges, shares, (mean, variance, *_), boxes = sketch
     rows = len(boxes)
-    canvas, axes = new_plot(SMALL, 0.75 + 0.135 * (_HISTOGRAM_ROWS + rows), name, (0.4, 0.3, 0.2))
+    canvas, axes = new_plot(SMALL, 0.7 + 0.135 * (_HISTOGRAM_ROWS + rows), "", (0.55, 0.45, 0.2))
     grid = np.linspace(edges[0], edges[-1], 80)
     bell = np.exp(-((grid - mean) ** 2) / variance / 2) / np.sqrt(2 * np.pi * variance)
     bell *= edges[1] - edges[0]
@@ -50,10 +50,10 @@ def distribution_plot(name: str, sketch: Sketch) -> Canvas:
     bars = _rectangles(edges[:-1], edges[1:], 0 * shares, scale * shares)
     axes.add_collection(PolyCollection(bars, facecolors=_BARS, edgecolors="white", linewidths=0.5))
     axes.plot(grid, scale * bell, color=INK, linewidth=0.8, linestyle=(0, (3, 2)))
-    for row, colour in enumerate([MUTED, *group_colours(rows - 1)]):
-        _draw_box(axes, *boxes[row], -row - 1, colour)
+    _draw_boxes(axes, boxes)
     axes.set_yticks(-np.arange(1, rows + 1), ["All", *map(str, range(1, rows))])
-    axes.set_ylim(-rows - 0.7, _HISTOGRAM_ROWS + 0.2)
+    axes.set(ylim=(-rows - 0.7, _HISTOGRAM_ROWS + 0.2), xlabel=shortened(name, 40))
+    axes.set_ylabel("Cluster", y=(rows / 2 + 0.2) / (rows + _HISTOGRAM_ROWS + 0.9))
     axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)
     _plain_ticks(axes.xaxis)
@@ -78,33 +78,11 @@ def scatter_plot(
 
 
 @house_style
-def correlation_plot(names: Sequence[str], r: Floats) -> Canvas:
-    """Draw the lower half of a matrix of correlations, with each figure in its cell."""
-    count, labels = len(names), [shortened(name, 20) for name in names]
-    left = 0.55 + LETTER * max(map(len, labels))
-    width = min(WIDE, max(SMALL, left + 0.5 * (count - 1) + 0.15))
-    canvas, axes = new_plot(width, 0.42 + 0.25 * (count - 1), margins=(left, 0.3, 0.15))
-    shown = np.where(np.tri(count, k=-1), r, np.nan)[1:, :-1]
-    axes.pcolormesh(shown, cmap="RdBu", vmin=-1.25, vmax=1.25, edgecolors="white", linewidth=0.8)
-    for row, column in np.argwhere(~np.isnan(shown)):
-        value = round(shown[row, column], 2) + 0
-        colour, text = "white" if abs(value) > 0.72 else INK, f"{value:.2f}".replace("-", "−")
-        axes.text(column + 0.5, row + 0.54, text, ha="center", va="center", color=colour, size=8)
-    numbered = [f"{label} ({number})" for number, label in enumerate(labels, 1)]
-    axes.set_yticks(np.arange(-1, count - 1) + 0.5, numbered)
-    axes.set_xticks(np.arange(count - 1) + 0.5, map(str, range(1, count)))
-    axes.set_ylim(count - 1, -0.8)
-    axes.tick_params(length=0)
-    axes.spines[:].set_visible(False)
-    return canvas
-
-
-@house_style
 def answers_plot(shares: Mapping[str, Mapping[str, float]]) -> Canvas:
     """Draw a bar for each question, divided among its answers, and name those that have room."""
     labels = [shortened(name, 24) for name in shares]
     left = 0.2 + LETTER * max(map(len, labels))
-    canvas, axes = new_plot(WIDE, 0.42 + 0.23 * len(labels), margins=(left, 0.3, 0.25))
+    canvas, axes = new_plot(WIDE, 0.56 + 0.23 * len(labels), margins=(left, 0.44, 0.25))
     for row, answers in enumerate(shares.values()):
         widths = np.array(list(answers.values()))
         ends, level = np.cumsum(widths), np.full(len(widths), row)
@@ -116,7 +94,7 @@ def answers_plot(shares: Mapping[str, Mapping[str, float]]) -> Canvas:
                 axes.text(end - width / 2, row + 0.04, text, ha="center", va="center", size=7.5)
     axes.set_yticks(range(len(labels)), labels)
     axes.set_xticks(np.linspace(0, 1, 5), ["0", "25%", "50%", "75%", "100%"])
-    axes.set(xlim=(0, 1), ylim=(len(labels) - 0.4, -0.5))
+    axes.set(xlim=(0, 1), ylim=(len(labels) - 0.4, -0.5), xlabel="Share of the answers")
     axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)
     return canvas
@@ -144,12 +122,15 @@ def _dots(distribution: Distribution) -> Floats:
     return beyond[np.unique(np.searchsorted(beyond, marks))]
 
 
-def _draw_box(axes: Axes, box: Box, beyond: Floats, level: float, colour: str) -> None:
-    whiskers, hinges, median = box
-    axes.plot(whiskers, [level] * 2, color=colour, linewidth=0.8)
-    axes.plot(hinges, [level] * 2, color=colour, linewidth=6.5, solid_capstyle="butt")
-    axes.plot(median, level, "o", color=colour, markerfacecolor="white", markersize=4)
-    axes.plot(beyond, np.full(len(beyond), level), "o", color=colour, markersize=1.4)
+def _draw_boxes(axes: Axes, boxes: list[tuple[Box, Floats]]) -> None:
+    """Draw each part of all the boxes at once: an artist costs more than its strokes."""
+    levels, colours = -np.arange(1, len(boxes) + 1), [MUTED, *group_colours(len(boxes) - 1)]
+    whiskers, hinges, medians = map(np.array, zip(*(box for box, _ in boxes), strict=True))
+    axes.hlines(levels, *whiskers.T, colors=colours, linewidth=0.8)
+    axes.hlines(levels, *hinges.T, colors=colours, linewidth=6.5)
+    counts, beyond = [len(x) for _, x in boxes], np.concatenate([x for _, x in boxes])
+    axes.plot(beyond, levels.repeat(counts), "o", color=MUTED, markersize=1.4)
+    axes.plot(medians, levels, "o", markerfacecolor="white", color=INK, mew=0.6, markersize=4)
 
 
 def _plain_ticks(axis: Axis) -> None:

@@ -144,7 +144,7 @@ def findings_of(frame, labels, weights=None, are_shown=False):
 
 
 def page_of(findings):
-    found = sections(findings, {})
+    found = sections(findings, {"supplementary": []})
     return found, report_page(found, {"title": "", "dataset": "", "description": ""})
 
 
@@ -166,3 +166,10 @@ def test_200_variables_get_a_few_figures_and_whole_tables():
     assert len(page) < 1e6
     lengths = {x.name: len(x.rows) for x in walk(found) if hasattr(x, "rows")}
     assert (lengths["variables-statistics"], lengths["variables-correlations"]) == (800, 19900)
+
+
+def test_a_distribution_prints_its_main_figures():
+    headline, titles, figures = repr(Distribution.of([1, 2, 6])).splitlines()
+    assert "n = 3" in headline
+    shown = dict(zip(titles.split(), figures.split(), strict=True))
+    assert (shown["mean"], shown["P50"], shown["maximum"]) == ("3.000", "2.000", "6.000")

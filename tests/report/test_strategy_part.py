@@ -35,14 +35,14 @@ def report(tmp_path):
 
 def test_both_routes_find_planted_classes_and_are_compared(report):
     text, figures = report(planted_points(500, 4)[0], "mclas", "dynamic_clouds")
-    assert "run after run marks 4 classes" in text and "highest at 4 classes" in text
-    assert "4 match a class" in text and "no evidence that classes exist" in text
+    assert "run after run marks 4 clusters" in text and "highest at 4 clusters" in text
+    assert "4 match a cluster" in text and "no evidence that clusters exist" in text
     assert {"strategy-mclas1", "strategy-lerman", "strategy-comparison"} <= figures
 
 
 def test_noise_gets_no_trimmed_curve(report):
     text, figures = report(np.random.default_rng(1).random((500, 3)), "mclas1")
-    assert "Not classifiable" in text and "nothing that classless data do not" in text
+    assert "Not classifiable" in text and "nothing that data without clusters do not" in text
     assert not figures & {"strategy-trimmed", "strategy-lerman"}
 
 

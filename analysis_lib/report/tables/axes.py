@@ -9,18 +9,23 @@ from analysis_lib.arrays import Floats, ratio
 from analysis_lib.errors import listing
 from analysis_lib.factorial.analysis import Factorial
 from analysis_lib.factorial.points import Points
+from analysis_lib.plots.factorial import plot_factor_map, plot_scree
 from analysis_lib.plots.labels import MOST_LABELS
-from analysis_lib.plots.maps import MOST_DOTS, cluster_map
-from analysis_lib.plots.tables import scree_plot
+from analysis_lib.plots.maps import MOST_DOTS, MOST_ELLIPSES
 from analysis_lib.report.blocks import Figure, Order, Section, Table, Text
 from analysis_lib.report.findings import Findings
-from analysis_lib.report.tables.rows import MOST_FILED_ROWS, row_table, row_titles, where_filed
+from analysis_lib.report.tables.rows import (
+    MOST_FILED_ROWS,
+    row_labels,
+    row_table,
+    row_titles,
+    where_filed,
+)
 
 STRONG = 0.5
 """The loading, and the quality, from which a point is read."""
-_RULES = ("Kaiser", "elbow", "70% rule", "parallel analysis")
 _MOST_READ = 6
-_MOST_AT_A_POLE = 6
+_MOST_AT_A_POLE = 5
 _DOMINANT = 0.3
 
 
@@ -44,15 +49,15 @@ def axes_to_read(analysis: Factorial) -> int:
     return min(max(count, 2), analysis.axes, _MOST_READ)
 
 
-def plane_starts(analysis: Factorial) -> list[int]:
-    """Return the first axis of each plane that is worth a map."""
-    return [0, min(2, analysis.axes - 2)] if axes_to_read(analysis) > 2 else [0]
+def planes(analysis: Factorial) -> list[tuple[int, int]]:
+    """Return the pairs of axes, from 1, that are worth a map."""
+    last = min(4, analysis.axes)
+    return [(1, 2), (last - 1, last)] if axes_to_read(analysis) > 2 else [(1, 2)]
 
 
 def scree(analysis: Factorial, is_clustered: bool = True) -> list[Any]:
     """Say how many axes matter by each rule, and how many were kept."""
-    rules, kept = dict(zip(_RULES, analysis.rules, strict=True)), analysis.axes
-    low, high = min(rules.values()), max(rules.values())
+    kept, low, high = analysis.axes, min(analysis.rules), max(analysis.rules)
     text = (
         f"The usual rules keep {f'from {low} to ' * (low < high)}{axes_count(high)}, out of "
         f"{len(analysis.eigenvalues)}. "
@@ -64,7 +69,7 @@ def scree(analysis: Factorial, is_clustered: bool = True) -> list[Any]:
         text += " A spare axis adds a little noise, whereas a missing one can hide a cluster."
     figure = Figure.of(
         "scree",
-        scree_plot(analysis.eigenvalues, analysis.chance_eigenvalues, kept, rules),
+        plot_scree(analysis),
         "Scree plot",
         "Dashed lines show where each rule stops. Kaiser’s keeps the eigenvalues above their mean; "
         "parallel analysis, those above the red line, which unrelated data pass one time in 20.",
@@ -185,7 +190,7 @@ def row_tables(findings: Findings, analysis: Factorial, more: Sequence[Table] = 
         for name, caption, values, style in measures:
             tables += row_table(findings, f"row-{name}", caption, titles, values, style)
     tables += more
-    return [Text(where_filed(findings, tables), "note"), *tables]
+    return [*where_filed(findings, tables), *tables]
 
 
 def map_section(findings: Findings, analysis: Factorial) -> Section:
@@ -193,13 +198,17 @@ def map_section(findings: Findings, analysis: Factorial) -> Section:
     weights, shares = findings.sample.cases.row_weights, analysis.shares
     caption = f"The rows by cluster, on a plane that shows {shares[:2].sum():.0%} of the inertia"
     caption += ": clusters that overlap here may differ on other axes." if len(shares) > 2 else "."
-    if len(weights) > MOST_LABELS:
+    names = []
+    if len(weights) <= MOST_LABELS:
+        names = [str(label) for label in row_labels(findings)]
+        if not findings.row_names:
+            caption += " Rows are numbered as in memberships.csv; show_ids: true prints their ids."
+    elif findings.chosen.k <= MOST_ELLIPSES:
         caption += " Each ellipse holds about half of its cluster."
     if len(weights) > MOST_DOTS:
         caption += f" The dots are a sample of up to {MOST_DOTS:,} rows, drawn by weight."
     elif not weights.all():
         caption += " Hollow marks are supplementary rows."
-    labels, names = findings.chosen.labels, findings.row_names
-    canvas = cluster_map(analysis.row_coordinates, labels, weights, shares, names)
+    canvas = plot_factor_map(analysis, findings.chosen.labels, names=names)
     figure = Figure.of("row-map", canvas, "The clusters on the first two axes", caption)
     return Section("clusters", "The clusters", Order.CLUSTERS, [figure])

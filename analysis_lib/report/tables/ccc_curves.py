@@ -46,12 +46,12 @@ def numeric_blocks(space: Space, run: Run, seed: int) -> list[Any]:
             "mclas",
             found.mclas,
             "CCC on strong forms",
-            "mclas, from runs into K classes. Marks at K and K + 1 may echo K, and are left out.",
+            "mclas, from runs into K clusters. Marks at K and K + 1 may echo K, and are left out.",
         ),
     ]
     text = (
         "The cubic clustering criterion (CCC) sets each level of a tree against an even cloud "
-        f"without classes. Above {GOOD_CCC:g} it speaks for compact classes. Each curve is one "
+        f"without clusters. Above {GOOD_CCC:g} it speaks for compact clusters. Each curve is one "
         f"tree on “{run.solutions[0].distance}”{scope}, and dots mark its peaks: trust only those "
         "that recur."
     )
@@ -70,7 +70,7 @@ def numeric_blocks(space: Space, run: Run, seed: int) -> list[Any]:
 
 def _numbers(ks: list[int]) -> str:
     others = f" (and, lower, at {listing(sorted(ks[1:_MOST_NAMED]), quote=False)})"
-    return f"{ks[0]} classes" + others * (len(ks) > 1)
+    return f"{ks[0]} clusters" + others * (len(ks) > 1)
 
 
 def _verdict(found: Classifiability) -> str:
@@ -78,12 +78,12 @@ def _verdict(found: Classifiability) -> str:
     if found.is_classifiable and found.recurring:
         return f"Yes: {height}, and run after run marks {_numbers(found.recurring)}."
     if found.is_classifiable:
-        return f"Yes: {height}. But no number of classes recurs from run to run."
+        return f"Yes: {height}. But no number of clusters recurs from run to run."
     verdict = f"Not classifiable: {height}."
     if found.recurring:
         verdict += (
             f" The curves do mark {_numbers(found.recurring)}, which may be a handy division, or "
-            "a sign of classes that overlap."
+            "a sign of clusters that overlap."
         )
     return verdict
 
@@ -91,7 +91,7 @@ def _verdict(found: Classifiability) -> str:
 def _figure(name: str, curves: Curves, title: str, caption: str, bar: float = 0) -> Figure:
     named = dict(zip(curves.names, curves.values, strict=True))
     canvas = levels_plot(curves.ks, named, title, curves.marks, bar)
-    return Figure.of(f"strategy-{name}", canvas, f"{title}, by number of classes", caption)
+    return Figure.of(f"strategy-{name}", canvas, f"{title}, by number of clusters", caption)
 
 
 def _values(found: Classifiability) -> Table:
@@ -135,7 +135,7 @@ def _sweep(points: Points, seed: int) -> list[Figure]:
     marks = [np.isin(ks, curves.recurring) for curves in swept.values()]
     caption = (
         "The median of four runs on the first axes, with the marks that recur. One more axis can "
-        "reveal a class; too many flatten the curve."
+        "reveal a cluster; too many flatten the curve."
     )
     canvas = levels_plot(ks, medians, "CCC by number of axes", marks, 0)
     return [Figure.of("strategy-axes", canvas, "The CCC for several numbers of axes", caption)]
@@ -150,13 +150,13 @@ def _trimmed(points: Points, classes: int, seed: int) -> list[Any]:
         return [heading, Text("No: removing the small strong forms leaves too few cases, or all.")]
     sampled = parts[0].curves.sampled
     text = (
-        "Removing the small strong forms leaves the cores of any classes. It also carves gaps "
-        "into data without classes, so the result counts only if it beats even and bell-shaped "
-        "clouds that are trimmed alike, and marks the same number of classes run after run."
+        "Removing the small strong forms leaves the cores of any clusters. It also carves gaps "
+        "into data without clusters, so the result counts only if it beats even and bell-shaped "
+        "clouds that are trimmed alike, and marks the same number of clusters run after run."
     ) + (f" This was tried on a sample of {sampled:,} cases." if sampled else "")
     table = Table(
         "strategy-trimming",
-        "The highest CCC after trimming, and the bar that classless data set.",
+        "The highest CCC after trimming, and the bar that data without clusters set.",
         {
             "rows in the forms removed": "",
             "weight left": ".0%",
@@ -175,19 +175,19 @@ def _trimmed(points: Points, classes: int, seed: int) -> list[Any]:
             for part in parts
         ],
     )
-    folded = Group("folded", [table], "The trimmed data against classless data")
+    folded = Group("folded", [table], "The trimmed data against data without clusters")
     best = next((part for part in parts if part.is_evidence), None)
     if best is None:
         return [
             heading,
-            Text("No: trimming shows nothing that classless data do not.", "lead"),
+            Text("No: trimming shows nothing that data without clusters do not.", "lead"),
             Text(text),
             folded,
         ]
     verdict = (
-        f"Yes: a core of {best.share:.0%} of the weight beats classless data, and marks "
+        f"Yes: a core of {best.share:.0%} of the weight beats data without clusters, and marks "
         f"{_numbers(best.curves.recurring)}."
     )
-    caption = "The horizontal line is the bar that classless data set."
+    caption = "The horizontal line is the bar that data without clusters set."
     figure = _figure("trimmed", best.curves, "CCC after trimming", caption, best.bar)
     return [heading, Text(verdict, "lead"), Text(text), figure, folded]

@@ -7,70 +7,66 @@ import numpy as np
 from analysis_lib.arrays import Indices
 from analysis_lib.criteria.solutions import Solution
 from analysis_lib.data.tables.table import Table
-from analysis_lib.data.text import file_name
 from analysis_lib.describe.classes import NumberProfile
 from analysis_lib.describe.profiles import Profiles, table_class_names, table_profiles
+from analysis_lib.describe.traits import LONGEST, TableTraits, Traits
 from analysis_lib.errors import listing
-from analysis_lib.factorial.coding import NO_ANSWER
 from analysis_lib.plots.canvas import by_weight
-from analysis_lib.plots.tables import box_plot
-from analysis_lib.report.blocks import Figure, Group, Order, Section, Text
-from analysis_lib.report.data import cluster_cards
+from analysis_lib.report.blocks import Order, Section, Text
 from analysis_lib.report.explorer import bars_per_cluster, explorer_section
 from analysis_lib.report.findings import Findings
-from analysis_lib.report.tables.columns import columns_section, difference_tables
+from analysis_lib.report.tables.cards import profile_figure, trait_bars, trait_cards
+from analysis_lib.report.tables.columns import columns_sections, difference_tables
 from analysis_lib.report.tables.formation import (
     centre_blocks,
     find_centres,
-    members_text,
+    likeness,
     tree_sections,
 )
-from analysis_lib.report.tables.traits import Traits, table_traits
 
 _SAMPLE = 20_000
-_BARS, _BOXES = 8, 4
 
 
 def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
     table, chosen, passive = findings.sample.data, findings.chosen, settings["supplementary"]
     active = [name for name in table.columns if name not in passive]
     profiles = table_profiles(table, chosen.labels, [*active, *passive])
-    traits = table_traits(table, chosen.labels, chosen.k, profiles)
-    centres, (rows, sample) = find_centres(findings), _sample(findings)
+    traits = TableTraits(table, profiles, passive).of(chosen.labels, chosen.k)
+    centres, starred = (
+        find_centres(findings),
+        " A star marks a supplementary column." * any(passive),
+    )
     text = Text(
         "Each cluster is shown by what sets it apart most: its mean or its share, against that of "
-        "all rows. Bars measure the gap in standard deviations, up to 2."
+        f"all rows. Bars measure the gap in standard deviations, up to {LONGEST}.{starred}"
     )
-    contents = [
-        [traits.bars(n, _BARS), members_text(findings, centres, n)] for n in range(chosen.k)
-    ]
     differences = [
-        Text(_what_separates(profiles, passive)),
-        traits.figure(),
-        *_boxes(sample, chosen.labels[rows], profiles),
+        Text(_what_separates(profiles, passive) + likeness(centres)),
+        profile_figure(traits, starred),
         *difference_tables(table, profiles, passive),
         *centre_blocks(findings, centres, [name for name in active if name in table.numeric]),
     ]
-    cards = [*_made_by_gaps(traits), text, *cluster_cards(findings, contents)]
+    cards = [*_made_by_gaps(traits, passive), text, *trait_cards(findings, traits, centres)]
     return [
-        columns_section(table, profiles, passive, findings.space.points is not None),
+        *columns_sections(table, profiles, passive, findings.space.points is not None),
         *tree_sections(findings, _is_standardised(findings, settings)),
         Section("clusters", "The clusters", Order.CLUSTERS + 1, cards),
         Section("differences", "How they differ", Order.DESCRIPTION, differences),
-        _explorer(findings, rows, sample, active),
+        _explorer(findings, active),
     ]
 
 
-def _made_by_gaps(traits: Traits) -> list[Text]:
+def _made_by_gaps(traits: Traits, passive: list[str]) -> list[Text]:
     """Warn of a cluster whose rows have little in common but a question that they skipped."""
+    strongest = ((n, at, traits.each[at]) for n, at in enumerate(traits.gaps.argmax(axis=1)))
     return [
         Text(
-            f"Cluster {n + 1} gathers rows with no answer to {traits.columns[at]}, rather than a "
+            f"Cluster {n + 1} gathers rows with no answer to {trait.column}, rather than a "
             "type. Make that column supplementary, or set missing: {rows: drop}.",
             "warning",
         )
-        for n, at in enumerate(traits.gaps.argmax(axis=1))
-        if traits.names[at].endswith(NO_ANSWER) and traits.means[n, at] > 0.8
+        for n, at, trait in strongest
+        if trait.is_silence and traits.means[n, at] > 0.8 and trait.column not in passive
     ]
 
 
@@ -117,41 +113,23 @@ def _what_separates(profiles: Profiles, passive: list[str]) -> str:
     if linked := [name for name in strengths if name in passive and profiles[name].p_value < 0.05]:
         text += (
             " Among the columns that took no part in building them, they also differ in "
-            f"{listing(linked, 5, quote=False)} (p < 0.05)."
+            f"{listing(linked, 5, quote=False)} (p\u00a0<\u00a00.05)."
         )
     elif passive:
         text += " No supplementary column differs between them by more than chance would allow."
     return text
 
 
-def _boxes(table: Table, labels: Indices, profiles: Profiles) -> list[Group]:
-    names = [x for x, strength in _strengths(profiles).items() if strength and x in table.numeric]
-    figures = [
-        Figure.of(
-            f"spread-{file_name(name)}",
-            box_plot(table.values_of(name), labels, table.weights, name),
-            f"Box plots of {name}, by cluster",
-        )
-        for name in names[:_BOXES]
-    ]
-    text = Text(
-        "The numbers that differ most. The dot is a cluster’s median, the box its middle half, and "
-        "the line holds 90% of it. Clusters are distinct where their boxes do not overlap.",
-        "note",
-    )
-    folded = Group("folded", [text, Group("grid", figures)], "How far the clusters overlap")
-    return [folded] if figures else []
-
-
-def _explorer(findings: Findings, rows: Indices, sample: Table, active: list[str]) -> Section:
-    count = bars_per_cluster(findings)
+def _explorer(findings: Findings, active: list[str]) -> Section:
+    count, (rows, sample) = bars_per_cluster(findings), _sample(findings)
+    columns = TableTraits(sample, active)
 
     def sketch(solution: Solution) -> list[dict[str, Any]]:
         labels, clusters = solution.labels[rows], range(solution.k)
-        traits = table_traits(sample, labels, solution.k, active)
-        telling = {traits.columns[at] for n in clusters for at in traits.strongest(n, 4)}
+        traits = columns.of(labels, solution.k)
+        telling = {traits.each[at].column for n in clusters for at in traits.strongest(n, 4)}
         names = table_class_names(sample, labels, set(sample.columns) - telling)
-        return [{"name": names[n], "bars": traits.bars(n, count).bars} for n in clusters]
+        return [{"name": names[n], "bars": trait_bars(traits, n, count).bars} for n in clusters]
 
     section = explorer_section(findings, sketch, {})
     if len(sample) < len(findings.sample.data):

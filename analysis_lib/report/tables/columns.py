@@ -6,28 +6,28 @@ from typing import Any
 import numpy as np
 
 from analysis_lib.data.tables.table import Table as Data
-from analysis_lib.describe.classes import CategoryProfile, NumberProfile
+from analysis_lib.describe.classes import DISTINCTIVE, CategoryProfile, NumberProfile
 from analysis_lib.describe.profiles import Profiles
+from analysis_lib.describe.traits import amount
+from analysis_lib.errors import listing
 from analysis_lib.report.blocks import Group, Order, Section, Table, Text
-from analysis_lib.report.tables.rows import amount
 from analysis_lib.report.wording import counted
 
-_DISTINCTIVE = 1.96
 _DESCRIPTIVE = (
     "Active columns built the clusters, so their tests are descriptive: they rank the columns, and "
     "prove nothing. Only those of supplementary columns are real tests."
 )
 
 
-def columns_section(
+def columns_sections(
     table: Data, profiles: Profiles, passive: Collection[str], has_points: bool
-) -> Section:
-    """List each column's type, role and missing values."""
+) -> list[Section]:
+    """Open the section on the variables with their roles, and close it with their list."""
     rows: list[list[Any]] = []
     for name, profile in profiles.items():
         if isinstance(profile, NumberProfile):
             kind, missing = "number", np.isnan(table.values_of(name))
-            summary = f"mean {amount(profile.mean)}, deviation {amount(profile.deviation)}"
+            summary = f"mean {amount(profile.mean)}"
         else:
             codes, levels = table.answers_to(name)
             kind, missing, summary = "category", codes < 0, counted(len(levels), "answer")
@@ -40,21 +40,20 @@ def columns_section(
     kinds = {"numeric": numbers, "categorical": len(active) - numbers}
     built = " and ".join(counted(count, f"{x} column") for x, count in kinds.items() if count)
     text = f"The clusters are built from {built}"
-    text += f", with {len(passive)} more to describe them." if passive else "."
-    text += (
-        f" The active columns lack {counted(gaps, 'value')} in all."
-        if gaps
-        else " No active value is missing."
-    )
+    text += f", and also described by {listing(passive, quote=False)}." if passive else "."
     if gaps and not has_points:
         text += (
-            " No row is dropped for that: Gower’s and Jaccard’s distances compare two rows on the "
+            " Incomplete rows are kept: Gower’s and Jaccard’s distances compare two rows on the "
             "columns that both have, and matching takes an empty cell as one more answer."
         )
     titles = {"column": "", "type": "", "role": "", "missing": ",d", "summary": ""}
-    listed = Table("columns", "How each column was read.", titles, rows, most_shown=200)
-    blocks = [Text(text), listed if len(rows) <= 16 else Group("folded", [listed], "The columns")]
-    return Section("variables", "The variables", Order.VARIABLES - 1, blocks)
+    caption = "To read numbers as codes of answers, list their columns under “categorical”."
+    listed = Table("columns", caption, titles, rows, most_shown=200)
+    folded = Group("folded", [listed], "How each column was read")
+    return [
+        Section("variables", "The variables", Order.VARIABLES - 1, [Text(text)]),
+        Section("variables", "The variables", Order.VARIABLES + 1, [folded]),
+    ]
 
 
 def _role(name: str, passive: Collection[str]) -> str:
@@ -72,11 +71,7 @@ def difference_tables(table: Data, profiles: Profiles, passive: Collection[str])
     overall = [_anova(numbers, passive), _chi_squares(answers, passive)]
     by_cluster = [*_number_values(numbers, passive), *_category_values(table, answers, passive)]
     return [
-        Group(
-            "folded",
-            [Text(_DESCRIPTIVE, "note"), *(each for each in tables if each.rows)],
-            title,
-        )
+        Group("folded", [Text(_DESCRIPTIVE, "note"), *(x for x in tables if x.rows)], title)
         for title, tables in (
             ("Analysis of variance and chi-square tests", overall),
             ("Test values, cluster by cluster", by_cluster),
@@ -85,8 +80,8 @@ def difference_tables(table: Data, profiles: Profiles, passive: Collection[str])
 
 
 def _anova(profiles: dict[str, NumberProfile], passive: Collection[str]) -> Table:
-    titles = {"variable": "", "η²": ".3f", "mean square between": ",.3f", "df": ",.0f"}
-    titles |= {"mean square within": ",.3f", "df within": ",.0f", "F": ",.2f", "p": "p", "use": ""}
+    titles = {"variable": "", "η²": ".3f", "mean square between": "n", "df": ",.0f"}
+    titles |= {"mean square within": "n", "df within": ",.0f", "F": ",.2f", "p": "p", "use": ""}
     rows: list[list[Any]] = [
         [
             *(name, x.eta2, x.mean_squares[0], x.freedom[0], x.mean_squares[1], x.freedom[1]),
@@ -149,7 +144,7 @@ def _ranked(name: str, caption: str, titles: dict[str, str], rows: list[list[Any
     rows.sort(key=lambda row: (row[0], -abs(row[2])))
     by_cluster: dict[int, list[list[Any]]] = {}
     for row in rows:
-        if abs(row[2]) >= _DISTINCTIVE:
+        if abs(row[2]) >= DISTINCTIVE:
             by_cluster.setdefault(row[0], []).append(row)
     strongest = [row for own in by_cluster.values() for row in own[:8]]
     caption += f" Each cluster’s largest test values beyond ±1.96; tables/{name}.csv has them all."

@@ -22,7 +22,7 @@ _KMO_BANDS = {
     0.5: "poor",
     0: "too low",
 }
-_MOST_SHOWN_SQUARE = 20
+_MOST_SHOWN_SQUARE, _MOST_FILED_ANTI_IMAGE = 20, 200
 
 
 def adequacy_blocks(analysis: PCA) -> list[Any]:
@@ -35,7 +35,7 @@ def adequacy_blocks(analysis: PCA) -> list[Any]:
 
     tables = [square("correlations", "Correlations.", analysis.correlations)]
     if found.problem:
-        return [Group("folded", [*tables, _also_filed(tables)], "Correlations")]
+        return [Group("folded", [*tables, *_also_filed(tables)], "Correlations")]
     band = next(word for start, word in _KMO_BANDS.items() if found.kmo >= start)
     is_correlated = found.p_value < 0.05
     text = (
@@ -61,15 +61,14 @@ def adequacy_blocks(analysis: PCA) -> list[Any]:
         "Determinant": (found.determinant, ".3g"),
     }
     titles = {title: style for title, (_, style) in figures.items()}
-    tables += [
-        square(
-            "anti-image",
+    if len(names) <= _MOST_FILED_ANTI_IMAGE:
+        caption = (
             "Anti-image correlations: minus the partial correlations, which should be small, with "
-            "each variable’s MSA on the diagonal.",
-            found.anti_image,
-        ),
-        square("anti-image-covariances", "Anti-image covariances.", found.anti_image_covariances),
-    ]
+            "each variable’s MSA on the diagonal."
+        )
+        covariances = found.anti_image_covariances
+        tables.append(square("anti-image", caption, found.anti_image))
+        tables.append(square("anti-image-covariances", "Anti-image covariances.", covariances))
     msa = Table.of_matrix(
         "msa", "Sampling adequacy.", "variable", (names, ["MSA"]), found.msa[:, None]
     )
@@ -77,12 +76,13 @@ def adequacy_blocks(analysis: PCA) -> list[Any]:
         Text(text),
         Facts({title: formatted(*each) for title, each in figures.items()}),
         Table("adequacy", "", titles, [[value for value, _ in figures.values()]], most_shown=0),
-        Group("folded", [msa, *tables, _also_filed(tables)], "MSA, correlations and anti-image"),
+        Group("folded", [msa, *tables, *_also_filed(tables)], "MSA, correlations and anti-image"),
     ]
 
 
-def _also_filed(tables: list[Table]) -> Text:
-    return Text(f"In full: {', '.join(f'tables/{x.name}.csv' for x in tables)}.", "note")
+def _also_filed(tables: list[Table]) -> list[Text]:
+    files = ", ".join(f"tables/{x.name}.csv" for x in tables if not x.most_shown)
+    return [Text(f"Too large for the page: {files}.", "note")] * bool(files)
 
 
 def loading_tables(analysis: PCA) -> list[Table]:
@@ -130,10 +130,11 @@ def rotation_blocks(findings: Findings, analysis: PCA, method: str, axes: int | 
     shown = np.argsort(-strength, kind="stable")[:MOST_CELLS_ACROSS]
     shown = shown[np.argsort(home[shown], kind="stable")]
     heat = correlations[shown, :MOST_CELLS_ACROSS]
+    numbers = [str(at + 1) for at in range(heat.shape[1])]
     texts = [[formatted(value, ".2f") for value in row] for row in heat]
     figure = Figure.of(
         "rotated-loadings",
-        heat_plot(heat, texts, [names[at] for at in shown], titles[:MOST_CELLS_ACROSS]),
+        heat_plot(heat, texts, [names[at] for at in shown], numbers, ("", "Rotated component")),
         "Rotated loadings",
         "Correlations with the rotated components, each variable being listed under its strongest.",
     )
@@ -157,7 +158,7 @@ def rotation_blocks(findings: Findings, analysis: PCA, method: str, axes: int | 
         f"A {method} rotation of the first {count} axes ties each variable to as few components "
         "as it can. It helps to name them, and changes neither the maps nor the clusters."
     )
-    details = [*tables, Text(where_filed(findings, scores), "note"), *scores]
+    details = [*tables, *where_filed(findings, scores), *scores]
     return [
         Heading("After rotation"),
         *map(Text, [lead, *sentences]),

@@ -6,14 +6,12 @@ import numpy as np
 
 from analysis_lib.criteria.solutions import Solution
 from analysis_lib.describe.profiles import class_counts, count_class_names
+from analysis_lib.describe.traits import count_traits
 from analysis_lib.report.blocks import Group, Order, Section, Table, Text
-from analysis_lib.report.data import cluster_cards
 from analysis_lib.report.explorer import bars_per_cluster, explorer_section
 from analysis_lib.report.findings import Findings
-from analysis_lib.report.tables.formation import centre_blocks, find_centres, members_text
-from analysis_lib.report.tables.traits import count_traits
-
-_BARS = 6
+from analysis_lib.report.tables.cards import profile_figure, trait_bars, trait_cards
+from analysis_lib.report.tables.formation import centre_blocks, find_centres, likeness
 
 
 def cluster_sections(findings: Findings, columns: list[str], passive: list[str]) -> list[Section]:
@@ -26,9 +24,6 @@ def cluster_sections(findings: Findings, columns: list[str], passive: list[str])
         "kept. Each cluster is shown by the columns whose share departs most from that in the "
         "whole table."
     )
-    contents = [
-        [traits.bars(n, _BARS), members_text(findings, centres, n)] for n in range(chosen.k)
-    ]
     tables = [
         Table.of_matrix(f"cluster-{name}", caption, "cluster", (numbers, columns), values, style)
         for name, caption, values, style in (
@@ -41,9 +36,10 @@ def cluster_sections(findings: Findings, columns: list[str], passive: list[str])
         (traits.means - traits.overall) ** 2 / traits.overall, 1
     )
     share = inertia / findings.space.analysis.independence.chi2
+    kept = f"Merged into {chosen.k} clusters, the rows keep {share:.0%} of the table’s χ²."
     differences = [
-        Text(f"Merged into {chosen.k} clusters, the rows keep {share:.0%} of the table’s χ²."),
-        traits.figure(),
+        Text(kept + likeness(centres)),
+        profile_figure(traits),
         Group("folded", tables, "Counts and profiles by cluster"),
         *centre_blocks(findings, centres, []),
     ]
@@ -52,9 +48,11 @@ def cluster_sections(findings: Findings, columns: list[str], passive: list[str])
     def sketch(solution: Solution) -> list[dict[str, Any]]:
         own = count_traits(class_counts(table, solution.labels, columns), columns)
         names = count_class_names(table, solution.labels, passive)
-        return [{"name": name, "bars": own.bars(n, count).bars} for n, name in enumerate(names)]
+        return [
+            {"name": name, "bars": trait_bars(own, n, count).bars} for n, name in enumerate(names)
+        ]
 
-    cards = [text, *cluster_cards(findings, contents)]
+    cards = [text, *trait_cards(findings, traits, centres)]
     return [
         Section("clusters", "The clusters", Order.CLUSTERS + 1, cards),
         Section("differences", "How they differ", Order.DESCRIPTION, differences),

@@ -7,10 +7,10 @@ import numpy as np
 
 from analysis_lib.arrays import Floats, Indices, ratio
 from analysis_lib.errors import listing
-from analysis_lib.factorial.ca import CA, NORMALISATIONS
-from analysis_lib.plots.colours import MUTED
-from analysis_lib.plots.maps import MOST_DOTS, Layer, points_map
-from analysis_lib.plots.tables import ABOVE, BELOW, MOST_CELLS_ACROSS, heat_plot, score_curves
+from analysis_lib.factorial.ca import CA
+from analysis_lib.plots.factorial import joint_layers, supplementary_scores
+from analysis_lib.plots.maps import Layer, Plane, points_map
+from analysis_lib.plots.tables import MOST_CELLS_ACROSS, heat_plot, score_curves
 from analysis_lib.report.blocks import Facts, Figure, Group, Heading, Order, Section, Table, Text
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.tables.axes import (
@@ -21,7 +21,7 @@ from analysis_lib.report.tables.axes import (
     eigenvalue_table,
     map_section,
     opposition,
-    plane_starts,
+    planes,
     point_tables,
     poles,
     row_tables,
@@ -149,7 +149,7 @@ def _profiles(findings: Findings, analysis: CA) -> Group:
         "expected-counts": ("The counts expected without any link.", analysis.expected, ",.1f"),
         "attractions": ("Attraction indices.", analysis.attractions, ".2f"),
     }
-    tables = [
+    tables: list[Any] = [
         table
         for name, (caption, values, style) in measures.items()
         for table in row_table(findings, name, caption, names, values, style)
@@ -159,8 +159,8 @@ def _profiles(findings: Findings, analysis: CA) -> Group:
         findings, "counts-by-score", caption, titles, counts[:, columns], ",.0f"
     ):
         tables.append(replace(table, rows=[table.rows[row] for row in rows]))
-    note = Text(where_filed(findings, tables), "note")
-    return Group("folded", [*tables, note], "Counts, profiles and attraction indices")
+    tables += where_filed(findings, tables)
+    return Group("folded", tables, "Counts, profiles and attraction indices")
 
 
 def _readings(findings: Findings, analysis: CA) -> list[Text]:
@@ -173,28 +173,12 @@ def _readings(findings: Findings, analysis: CA) -> list[Text]:
     return texts + dominant_rows(findings, analysis)
 
 
-def _passive_scores(analysis: CA, normalisation: str) -> Floats:
-    power = NORMALISATIONS[normalisation][1]
-    return analysis.supplementary.categories.coordinates * analysis.variances ** ((power - 1) / 2)
-
-
 def _maps(findings: Findings, analysis: CA, normalisation: str) -> list[Any]:
-    row_scores, scores = analysis.coordinates(normalisation)
-    names, masses, passive = analysis.coding.names, analysis.row_masses, analysis.supplementary
-    rows = []
-    for title, wanted in (("Rows", masses > 0), ("Supplementary rows", masses == 0)):
-        own = np.flatnonzero(wanted)
-        own = own[np.argsort(-masses[own], kind="stable")[:MOST_DOTS]]
-        titles, hollow = row_titles(findings, own), title != "Rows"
-        rows.append(Layer(title, titles, row_scores[own], masses[own], BELOW, "o", hollow))
-    more = passive.categories.names, _passive_scores(analysis, normalisation)
-    columns = [
-        Layer("Columns", names, scores, analysis.covariances.diagonal(), ABOVE, "^"),
-        Layer("Supplementary columns", *more, passive.categories.quality, MUTED, "^", True),
-    ]
+    (row_scores, scores), row_names = analysis.coordinates(normalisation), row_titles(findings)
+    rows, columns = joint_layers(analysis, normalisation, row_names)
 
-    def drawn(name: str, layers: list[Layer], caption: str, first: int = 0) -> Figure:
-        return Figure.of(name, points_map(layers, analysis.shares, first), caption, caption)
+    def drawn(name: str, layers: list[Layer], caption: str, plane: Plane = (0, 1)) -> Figure:
+        return Figure.of(name, points_map(layers, analysis.shares, plane), caption, caption)
 
     scale = f"in the {normalisation.replace('_', ' ')} normalisation"
     joint = drawn("joint-map", rows + columns, f"Joint map, {scale}. {_READINGS[normalisation]}")
@@ -202,8 +186,8 @@ def _maps(findings: Findings, analysis: CA, normalisation: str) -> list[Any]:
         drawn("map-of-rows", rows, f"The rows alone, {scale}."),
         drawn("map-of-columns", columns, f"The columns alone, {scale}."),
         *(
-            drawn("joint-map-next", rows + columns, f"Joint map of axes {x + 1} and {x + 2}.", x)
-            for x in plane_starts(analysis)[1:]
+            drawn("joint-map-next", rows + columns, f"Axes {x} and {y}.", (x - 1, y - 1))
+            for x, y in planes(analysis)[1:]
         ),
     ]
     curves = [
@@ -211,8 +195,8 @@ def _maps(findings: Findings, analysis: CA, normalisation: str) -> list[Any]:
             f"{noun}-score-curves", score_curves(each, titles, f"Scores of the {noun}s"), text
         )
         for noun, each, titles, text in (
-            ("row", row_scores, row_titles(findings, range(len(masses))[:41]), "Row scores"),
-            ("column", scores, names, "Column scores"),
+            ("row", row_scores, row_names, "Row scores"),
+            ("column", scores, analysis.coding.names, "Column scores"),
         )
         if len(each) <= 40
     ]
@@ -235,7 +219,7 @@ def _details(findings: Findings, analysis: CA, normalisation: str) -> list[Group
         *point_tables("column", "column", points),
     ]
     if len(passive):
-        values, labels = _passive_scores(analysis, normalisation), (passive.names, titles)
+        values, labels = supplementary_scores(analysis, normalisation), (passive.names, titles)
         columns += [
             Table.of_matrix("supplementary-scores", "Supplementary.", "column", labels, values),
             *point_tables("supplementary", "supplementary column", passive),

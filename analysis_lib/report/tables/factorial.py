@@ -9,9 +9,12 @@ from analysis_lib.factorial.mca import MCA
 from analysis_lib.factorial.methods import analyse
 from analysis_lib.factorial.pca import PCA
 from analysis_lib.factorial.points import Points
-from analysis_lib.plots.colours import MUTED
-from analysis_lib.plots.maps import Layer, correlation_circle, points_map
-from analysis_lib.plots.tables import ABOVE, BELOW
+from analysis_lib.plots.factorial import (
+    MOST_POINTS,
+    plot_category_map,
+    plot_correlation_circle,
+    worded,
+)
 from analysis_lib.report.blocks import Figure, Group, Heading, Order, Section, Table, Text
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.tables.axes import (
@@ -24,7 +27,7 @@ from analysis_lib.report.tables.axes import (
     eigenvalue_table,
     map_section,
     opposition,
-    plane_starts,
+    planes,
     point_tables,
     poles,
     row_tables,
@@ -50,6 +53,7 @@ def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
     kept = fitted or analyse(findings.sample.data, options, settings["supplementary"])
     analysis = with_a_plane(kept)
     blocks = [
+        *_method(kept, options, fitted),
         *_warrant(analysis),
         Heading("How many axes?"),
         *scree(kept, is_clustered=fitted is not None),
@@ -61,7 +65,6 @@ def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
         *_rotation(findings, analysis, options),
     ]
     return [
-        Section("variables", "The variables", Order.VARIABLES, _method(kept, options, fitted)),
         Section("axes", "The axes", Order.AXES, blocks),
         map_section(findings, analysis),
     ]
@@ -77,16 +80,18 @@ def _method(analysis: Factorial, options: dict[str, Any], fitted: Factorial | No
         )
     if fitted is None:
         text += " The chosen distance does not use these axes: they serve only to draw the maps."
-    text += " To read numbers as codes of answers, list their columns under “categorical”."
-    return [Text(text), *(Text(note, "warning") for note in analysis.notes)]
+    notes = " ".join(analysis.notes)
+    if notes and fitted is None:
+        return [Text(text), Text(f"For the axes only. {notes}", "note")]
+    return [Text(text), *[Text(notes, "warning")] * bool(notes)]
 
 
 def _warrant(analysis: Factorial) -> list[Any]:
     if isinstance(analysis, PCA) and not analysis.adequacy.problem:
         return adequacy_blocks(analysis)
     text = (
-        "The analysis is warranted: the variables are related, since it finds "
-        f"{axes_count(count)} stronger than unrelated variables would give."
+        f"The analysis is warranted: it finds {axes_count(count)} stronger than unrelated "
+        "variables would give."
         if (count := analysis.rules.parallel)
         else "No axis is stronger than unrelated variables would give: do not read much into them."
     )
@@ -110,7 +115,7 @@ def _eigenvalues(analysis: Factorial) -> Table:
 def _readings(findings: Findings, analysis: Factorial) -> list[Text]:
     texts = []
     for axis in range(axes_to_read(analysis)):
-        ends = poles([analysis.variables, analysis.categories], axis)
+        ends = poles([analysis.variables, worded(analysis.categories)], axis)
         sentence = opposition(axis_title(analysis, axis), *ends)
         texts.append(Text(f"{sentence} {cluster_ends(findings, analysis, axis)}"))
     if isinstance(analysis, PCA) and len(analysis.variables) > 3:
@@ -127,46 +132,47 @@ def _readings(findings: Findings, analysis: Factorial) -> list[Text]:
 def _maps(analysis: Factorial) -> list[Any]:
     """Draw the active columns on the first plane, and fold the other maps away."""
     passive, shown, folded = analysis.supplementary, list[Figure](), list[Figure]()
-    for first in plane_starts(analysis):
-        plane = f"axes {first + 1} and {first + 2}" if analysis.axes > 1 else "the only axis"
-        if layers := _layers(analysis.variables, passive.variables, first, BELOW):
-            caption = (
-                f"{_whose(layers)} numbers, by their correlations with {plane}. Those that point "
-                "the same way rise together; inside the dashed circle, under half of one is shown."
-            )
-            canvas = correlation_circle(layers, analysis.shares, first)
-            figure = Figure.of(f"correlation-circle-{first + 1}", canvas, "Correlations", caption)
-            (folded if first or layers[0].hollow else shown).append(figure)
-        if layers := _layers(analysis.categories, passive.categories, first, ABOVE):
-            caption = (
-                f"{_whose(layers)} categories on {plane}. Those in the same direction tend to be "
-                "found in the same rows, and common ones lie near the centre. Where room is "
-                "short, only those that the map shows best are named."
-            )
-            canvas = points_map(layers, analysis.shares, first)
-            figure = Figure.of(f"category-map-{first + 1}", canvas, "Map of categories", caption)
-            (folded if first or layers[0].hollow else shown).append(figure)
+    for axes in planes(analysis):
+        is_first = axes == (1, 2)
+        if len(analysis.variables):
+            (shown if is_first else folded).append(_circle(analysis, axes))
+        if len(analysis.categories):
+            (shown if is_first else folded).append(_category_map(analysis, axes, False))
+        if is_first and len(passive.categories):
+            folded.append(_category_map(analysis, axes, True))
+        if is_first and len(passive.variables) > 1 and not len(analysis.variables):
+            folded.append(_circle(analysis, axes))
     return [*shown, *[Group("folded", folded, "Other maps")] * bool(folded)]
 
 
-def _whose(layers: list[Layer]) -> str:
-    return "The supplementary" if layers[0].hollow else "The"
+def _circle(analysis: Factorial, axes: tuple[int, int]) -> Figure:
+    caption = (
+        f"The {'' if len(analysis.variables) else 'supplementary '}numbers, by their correlations "
+        f"with {_plane_title(analysis, axes)}. Those that point the same way rise together. Of "
+        "those inside the dashed circle, the map shows less than half the variance."
+    ) + _those_drawn(analysis.variables or analysis.supplementary.variables)
+    canvas = plot_correlation_circle(analysis, axes)
+    return Figure.of(f"correlation-circle-{axes[0]}", canvas, "Correlation circle", caption)
 
 
-def _layers(active: Points, passive: Points, first: int, colour: str) -> list[Layer]:
-    sorts = ("Active", active, colour, False), ("Supplementary", passive, MUTED, True)
-    return [
-        Layer(
-            title,
-            points.names,
-            points.coordinates if points.correlations is None else points.correlations,
-            points.cos2[:, first : first + 2].sum(axis=1),
-            ink,
-            hollow=hollow,
-        )
-        for title, points, ink, hollow in sorts
-        if len(points)
-    ]
+def _category_map(analysis: Factorial, axes: tuple[int, int], supplementary: bool) -> Figure:
+    caption = (
+        f"The {'supplementary ' * supplementary}categories on {_plane_title(analysis, axes)}. "
+        "Those in the same direction tend to be found in the same rows, and common ones lie near "
+        "the centre."
+    ) + _those_drawn((analysis.supplementary if supplementary else analysis).categories)
+    name = "supplementary-map" if supplementary else f"category-map-{axes[0]}"
+    canvas = plot_category_map(analysis, axes, supplementary)
+    return Figure.of(name, canvas, "Map of categories", caption)
+
+
+def _plane_title(analysis: Factorial, axes: tuple[int, int]) -> str:
+    return f"axes {axes[0]} and {axes[1]}" if analysis.axes > 1 else "the only axis"
+
+
+def _those_drawn(points: Points) -> str:
+    best = f" These are the {MOST_POINTS} of {len(points):,} that the map shows best."
+    return best * (len(points) > MOST_POINTS)
 
 
 def _details(findings: Findings, analysis: Factorial) -> list[Group]:

@@ -19,7 +19,7 @@ _MOST_SCHEDULED_ROWS = 5000
 _TYPICAL, _MOST_NAMED_MEMBERS = 5, 20
 
 
-class Centres(NamedTuple):
+class CentreDistances(NamedTuple):
     """The means of the clusters or, where the distance gives no coordinates, their medoids."""
 
     noun: str
@@ -29,7 +29,7 @@ class Centres(NamedTuple):
     typical: list[Indices]
 
 
-def find_centres(findings: Findings) -> Centres:
+def find_centres(findings: Findings) -> CentreDistances:
     space, chosen = findings.space, findings.chosen
     cases, labels = space.cases, chosen.labels.astype(np.intp)
     if space.points is None:
@@ -39,11 +39,11 @@ def find_centres(findings: Findings) -> Centres:
         order = np.argsort(own, kind="stable")
         order = order[cases.row_weights[order] > 0]
         typical = [order[labels[order] == n][:_TYPICAL] for n in range(chosen.k)]
-        return Centres("medoid", ticks[medoids] * measure.unit, own, typical)
+        return CentreDistances("medoid", ticks[medoids] * measure.unit, own, typical)
     places, weights = space.points.coordinates[cases.of_row], cases.row_weights
     sums = np.transpose([np.bincount(labels, weights * column) for column in places.T])
     centres = ratio(sums, np.bincount(labels, weights)[:, None])
-    return Centres(
+    return CentreDistances(
         "centre",
         np.linalg.norm(centres[:, None] - centres, axis=2),
         np.linalg.norm(places - centres[labels], axis=1),
@@ -51,30 +51,36 @@ def find_centres(findings: Findings) -> Centres:
     )
 
 
-def members_text(findings: Findings, centres: Centres, cluster: int) -> Text:
+def members_text(findings: Findings, centres: CentreDistances, cluster: int) -> Text:
     """List a small cluster of named rows in full, and otherwise its most typical rows."""
     rows = np.flatnonzero(findings.chosen.labels == cluster)
-    if len(rows) <= _MOST_NAMED_MEMBERS and findings.row_names:
-        opening = "Members, from the most typical"
+    if len(rows) <= _MOST_NAMED_MEMBERS:
+        opening = "Members, from the most typical" if len(rows) > 1 else "Its only member"
         rows = rows[np.argsort(centres.from_rows[rows], kind="stable")]
     else:
         opening, rows = "Most typical", centres.typical[cluster]
-    names = listing(row_titles(findings, rows), _MOST_NAMED_MEMBERS, quote=False)
+    if findings.row_names or len(rows) < 2:
+        names = listing(row_titles(findings, rows), _MOST_NAMED_MEMBERS, quote=False)
+    else:
+        names = "rows " + listing(findings.sample.used[rows] + 1, _MOST_NAMED_MEMBERS, quote=False)
     return Text(f"{opening}: {names or 'none has weight'}.", "note")
 
 
-def centre_blocks(findings: Findings, centres: Centres, columns: list[str]) -> list[Any]:
+def likeness(centres: CentreDistances) -> str:
+    """Name the nearest pair of clusters and the farthest, in a sentence that follows another."""
+    if (k := len(centres.between)) < 3:
+        return ""
+    apart = np.where(np.tri(k, dtype=bool), np.nan, centres.between)
+    near, far = (np.unravel_index(f(apart), apart.shape) for f in (np.nanargmin, np.nanargmax))
+    return (
+        f" Clusters {near[0] + 1} and {near[1] + 1} are the most alike, and clusters "
+        f"{far[0] + 1} and {far[1] + 1} the most different."
+    )
+
+
+def centre_blocks(findings: Findings, centres: CentreDistances, columns: list[str]) -> list[Any]:
     """Set out the distances between and to the centres. `columns` are the active numbers."""
-    k, noun = findings.chosen.k, centres.noun
-    numbers, blocks = [str(n + 1) for n in range(k)], []
-    if k > 2:
-        apart = np.where(np.tri(k, dtype=bool), np.nan, centres.between)
-        near, far = (np.unravel_index(f(apart), apart.shape) for f in (np.nanargmin, np.nanargmax))
-        text = (
-            f"Clusters {near[0] + 1} and {near[1] + 1} are the most alike, and clusters "
-            f"{far[0] + 1} and {far[1] + 1} the most different."
-        )
-        blocks.append(Text(text))
+    noun, numbers = centres.noun, [str(n + 1) for n in range(findings.chosen.k)]
     caption = f"Distances between the {noun}s of the clusters."
     between = Table.of_matrix(
         "centre-distances", caption, "cluster", (numbers,) * 2, centres.between
@@ -88,9 +94,9 @@ def centre_blocks(findings: Findings, centres: Centres, columns: list[str]) -> l
     typical = Table("typical-members", f"The rows nearest to each {noun}.", titles, rows)
     caption = f"The distance from each row to the {noun} of its cluster."
     own = row_table(findings, "row-distances", caption, ["distance"], centres.from_rows[:, None])
-    details = [between, typical, Text(where_filed(findings, own), "note"), *own]
+    details = [between, typical, *where_filed(findings, own), *own]
     folded = Group("folded", details, f"Distances between and to the {noun}s")
-    return [*blocks, folded, *_history(findings, columns, numbers)]
+    return [folded, *_history(findings, columns, numbers)]
 
 
 def _history(findings: Findings, columns: list[str], numbers: list[str]) -> list[Group]:

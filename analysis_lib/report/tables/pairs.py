@@ -10,13 +10,14 @@ from analysis_lib.data.tables.table import Table as Data
 from analysis_lib.describe.pairs import Correlations, correlations, cramers_vs, strongest_pairs
 from analysis_lib.plots.canvas import by_weight
 from analysis_lib.plots.colours import group_colours
-from analysis_lib.plots.variables import correlation_plot, scatter_plot
+from analysis_lib.plots.tables import heat_plot
+from analysis_lib.plots.variables import scatter_plot
 from analysis_lib.report.blocks import Figure, Group, Heading, Legend, Table, Text
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.wording import formatted
 
-_MOST_LISTED, _MOST_IN_MATRIX, _MOST_SCATTERS, _MOST_CROSSED = 10, 12, 4, 2
-_MOST_POINTS = 600
+_MOST_LISTED, _MOST_IN_MATRIX, _MOST_SCATTERS, _MOST_CROSSED = 10, 12, 2, 2
+_MOST_POINTS, _MOST_FILED = 600, 20_000
 _MOST_LEVELS, _MOST_LEVELS_SHOWN = 30, 12
 
 
@@ -26,7 +27,7 @@ def number_pairs(findings: Findings) -> tuple[str, Group] | None:
     if len(names := data.numeric) < 2:
         return None
     found = correlations(data)
-    first, second = strongest_pairs(found.r)
+    first, second = strongest_pairs(found.r, _MOST_FILED)
     if not len(first):
         return None
     figures = found.r, found.p_values, found.sizes, found.slopes, found.intercepts
@@ -37,7 +38,10 @@ def number_pairs(findings: Findings) -> tuple[str, Group] | None:
     blocks: list[Any] = []
     involved = sorted(list(dict.fromkeys(np.c_[first, second].flat))[:_MOST_IN_MATRIX])
     if len(involved) > 2:
-        canvas = correlation_plot([names[x] for x in involved], found.r[np.ix_(involved, involved)])
+        titles, is_below = [names[x] for x in involved], np.tri(len(involved), dtype=bool)
+        half = np.where(is_below, np.nan, found.r[np.ix_(involved, involved)])[:-1, 1:]
+        texts = [["" if np.isnan(r) else formatted(r, ".2f") for r in row] for row in half]
+        canvas = heat_plot(half, texts, titles[:-1], titles[1:])
         part = f", for the {len(involved)} variables most linked" * (len(involved) < len(names))
         title = f"Pearson’s correlations{part}."
         blocks.append(Figure.of("variables-correlations", canvas, title, title))
@@ -54,7 +58,7 @@ def question_pairs(data: Data) -> tuple[str, Group] | None:
     if len(names := [name for name, size in sizes.items() if 2 <= size <= _MOST_LEVELS]) < 2:
         return None
     links = cramers_vs(data, names)
-    pairs = zip(*strongest_pairs(links), strict=True)
+    pairs = zip(*strongest_pairs(links, _MOST_FILED), strict=True)
     rows: list[list[Any]] = [[names[x], names[y], float(links[x, y])] for x, y in pairs]
     if not rows:
         return None
@@ -67,7 +71,7 @@ def question_pairs(data: Data) -> tuple[str, Group] | None:
     for number, pair in enumerate(small[:_MOST_CROSSED], 1):
         blocks += _crossed(data, f"variables-crossed-{number}", *pair)
     x, y, strongest = rows[0]
-    conclusion = f"The categories most linked are those of “{x}” and “{y}” (V = {strongest:.2f})."
+    conclusion = f"The most linked questions are “{x}” and “{y}” (V = {strongest:.2f})."
     return conclusion, Group("folded", blocks, "Cross-tables")
 
 
@@ -94,7 +98,11 @@ def _scatters(
         figures.append(Figure.of(f"variables-scatter-{number}", canvas, description))
     entries = [(f"Cluster {n}", colour) for n, colour in enumerate(group_colours(chosen.k), 1)]
     note = Text(f"The dots are {_MOST_POINTS} rows taken by weight; the lines rest on all.", "note")
-    return [Legend(entries), Group("grid", figures), *[note] * is_thinned]
+    return [
+        *[Legend(entries)] * (chosen.k <= _MOST_LEVELS_SHOWN),
+        Group("grid", figures),
+        *[note] * is_thinned,
+    ]
 
 
 def _crossed(data: Data, name: str, down: str, across: str) -> list[Any]:

@@ -3,10 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-import numpy as np
-
 from analysis_lib.arrays import Floats
-from analysis_lib.report.blocks import Table
+from analysis_lib.report.blocks import Table, Text
 from analysis_lib.report.findings import Findings
 
 MOST_SHOWN_ROWS = 60
@@ -21,6 +19,11 @@ def row_titles(findings: Findings, rows: Iterable[int] | None = None) -> list[st
     return [names[row] if names else f"row {used[row] + 1}" for row in chosen]
 
 
+def row_labels(findings: Findings) -> list[Any]:
+    """Return each row's id if it may be shown, and otherwise its bare number."""
+    return findings.row_names or (findings.sample.used + 1).tolist()
+
+
 def row_table(
     findings: Findings,
     name: str,
@@ -32,22 +35,16 @@ def row_table(
     """Make a table with a line per row: on the page for few rows, and as a file for more."""
     if len(values) > MOST_FILED_ROWS:
         return []
-    labels: Any = findings.row_names or (findings.sample.used + 1).tolist()
     shown = MOST_SHOWN_ROWS if len(values) <= MOST_SHOWN_ROWS else 0
-    return [Table.of_matrix(name, caption, "row", (labels, titles), values, style, shown)]
+    return [
+        Table.of_matrix(name, caption, "row", (row_labels(findings), titles), values, style, shown)
+    ]
 
 
-def where_filed(findings: Findings, tables: Sequence[Table]) -> str:
-    """Say where tables that are too long for the page can be found."""
+def where_filed(findings: Findings, tables: Sequence[Table]) -> list[Text]:
+    """Say where the tables by row are, if they are too long for the page."""
     if not tables:
-        return f"Beyond {MOST_FILED_ROWS:,} rows, no file lists them one by one."
-    files = ", ".join(f"tables/{table.name}.csv" for table in tables)
+        return [Text(f"Beyond {MOST_FILED_ROWS:,} rows, no file lists them one by one.", "note")]
+    files = ", ".join(f"tables/{table.name}.csv" for table in tables if not table.most_shown)
     numbered = "" if findings.row_names else " Rows are numbered from 1, as in memberships.csv."
-    return f"Row by row: {files}.{numbered}"
-
-
-def amount(value: float) -> str:
-    """Write a mean with three significant digits or so, whatever its unit."""
-    if not np.isfinite(value):
-        return "–"
-    return (f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}").replace("-", "−")
+    return [Text(f"Row by row: {files}.{numbered}", "note")] * bool(files)

@@ -8,7 +8,8 @@ from analysis_lib.criteria.cohesion import LermanCurves, cohesion, lerman_curves
 from analysis_lib.criteria.solutions import Run, Solution
 from analysis_lib.distances.space import Space
 from analysis_lib.errors import listing
-from analysis_lib.plots.strategy import levels_plot, overlap_plot
+from analysis_lib.plots.strategy import levels_plot
+from analysis_lib.plots.tables import heat_plot
 from analysis_lib.report.blocks import Figure, Group, Heading, Order, Section, Table, Text
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.tables.ccc_curves import numeric_blocks
@@ -57,7 +58,7 @@ def _rank_blocks(findings: Findings, space: Space, run: Run, seed: int) -> list[
     options = dict(run.details["options"])
     aggregation, solution = options.pop("aggregation"), _nearest_in_k(run, findings.chosen.k)
     curves = lerman_curves(space, **options, most=max(20, run.solutions[-1].k), seed=seed)
-    blocks: list[Any] = [Heading("Classes from the order of the distances")]
+    blocks: list[Any] = [Heading("Clusters from the order of the distances")]
     peak = curves.peak(aggregation)
     if peak is None or len(curves.ks) < 3:
         blocks.append(
@@ -71,8 +72,8 @@ def _rank_blocks(findings: Findings, space: Space, run: Run, seed: int) -> list[
     table = Table(
         "strategy-cohesion",
         f"Cohesion of the {solution_name(solution)}{scope}. The mean rank runs from 1, if a "
-        "class’s pairs are the closest of all, through 0, if they are like any others, to −1.",
-        {"class": "d", "share": ".1%", "mean rank": ".2f", "cohesion": ".4g"},
+        "cluster’s pairs are the closest of all, through 0, if they are like any others, to −1.",
+        {"cluster": "d", "share": ".1%", "mean rank": ".2f", "cohesion": "n"},
         [
             [n + 1, *values]
             for n, values in enumerate(
@@ -80,14 +81,14 @@ def _rank_blocks(findings: Findings, space: Space, run: Run, seed: int) -> list[
             )
         ],
     )
-    return [*blocks, Group("folded", [table], "How cohesive each class is")]
+    return [*blocks, Group("folded", [table], "How cohesive each cluster is")]
 
 
 def _lerman_blocks(curves: LermanCurves, aggregation: str, peak: int, distance: str) -> list[Any]:
     forms, ks = curves.forms, curves.ks
-    reading = f"Lerman’s criterion is highest at {peak} classes."
+    reading = f"Lerman’s criterion is highest at {peak} clusters."
     if peak == ks[-1]:
-        reading = f"Lerman’s criterion is still rising at {peak} classes, and so points to none."
+        reading = f"Lerman’s criterion is still rising at {peak} clusters, and so points to none."
     scope = f"a sample of {curves.sampled:,} cases" if curves.sampled else "the cases"
     values = {aggregation: curves.values[aggregation]} | curves.values
     peaks = [np.equal(ks, curves.peak(name) or 0) for name in values]
@@ -95,16 +96,16 @@ def _lerman_blocks(curves: LermanCurves, aggregation: str, peak: int, distance: 
         Figure.of(
             "strategy-lerman",
             levels_plot(ks, values, "Lerman’s criterion", peaks),
-            "Lerman’s criterion by number of classes, for three ways to join the forms",
+            "Lerman’s criterion by number of clusters, for three ways to join the forms",
             f"One curve for each way to join the forms; the solutions use “{aggregation}”.",
         ),
         Figure.of(
             "strategy-lerman-changes",
             levels_plot(
-                ks, {aggregation: curves.changes(aggregation)}, "Gain from one more class", bar=0
+                ks, {aggregation: curves.changes(aggregation)}, "Gain from one more cluster", bar=0
             ),
-            "The change in Lerman’s criterion by number of classes",
-            "Stop at the last class that brings a clear gain.",
+            "The change in Lerman’s criterion by number of clusters",
+            "Stop at the last cluster that brings a clear gain.",
         ),
     ]
     table = Table.of_matrix(
@@ -126,7 +127,7 @@ def _lerman_blocks(curves: LermanCurves, aggregation: str, peak: int, distance: 
         ),
         Group("grid", figures),
         Text(
-            "This criterion compares numbers of classes. It is no evidence that classes exist: "
+            "This criterion compares numbers of clusters. It is no evidence that clusters exist: "
             "it is large, and has a peak, on data without any.",
             "note",
         ),
@@ -146,29 +147,32 @@ def _comparison(findings: Findings, metric_run: Run, rank_run: Run) -> list[Any]
     nearest, best = overlaps.argmax(axis=1), overlaps.max(axis=1)
     matched = best > _MATCH
     reading = (
-        f"Of the {ranked.k} classes from the order of the distances, {matched.sum()} "
-        f"{'matches' if matched.sum() == 1 else 'match'} a class found on the coordinates"
+        f"Of the {ranked.k} clusters from the order of the distances, {matched.sum()} "
+        f"{'matches' if matched.sum() == 1 else 'match'} a cluster found on the coordinates"
     )
     if matched.any():
         agreed = shares[np.arange(ranked.k), nearest][matched].sum()
-        reading += f"; the two routes class {agreed:.0%} of the weight alike"
-    text = "Two classes match if they share over half of the weight that is in either."
+        reading += f"; the two routes place {agreed:.0%} of the weight alike"
+    text = "Two clusters match if they share over half of the weight that is in either."
     if not matched.all():
         alone = listing(np.flatnonzero(~matched) + 1, quote=False)
         text += (
-            f" Without a match: {alone} of {ranked.algorithm}. Such a class may be arbitrary, or "
+            f" Without a match: {alone} of {ranked.algorithm}. Such a cluster may be arbitrary, or "
             "a tight, central one that a criterion of variance overlooks: see its cohesion."
         )
+    texts = [[f"{share:.0%}" * bool(share >= 0.005) for share in row] for row in shares]
+    rows, columns = ([str(n + 1) for n in range(k)] for k in shares.shape)
+    titles = ranked.algorithm, metric.algorithm
     figure = Figure.of(
         "strategy-comparison",
-        overlap_plot(shares, ranked.algorithm, metric.algorithm),
-        "The classes of the two routes, crossed",
-        f"The {solution_name(ranked)} against the {solution_name(metric)}.",
+        heat_plot(shares / shares.max(), texts, rows, columns, titles),
+        "The clusters of the two routes, crossed",
+        f"Shares of the weight: the {solution_name(ranked)} against the {solution_name(metric)}.",
     )
     table = Table(
         "strategy-comparison",
-        f"Each class of {ranked.algorithm}, and the class of {metric.algorithm} most like it.",
-        {"class": "d", "share": ".1%", "most like": "d", "overlap": ".0%"},
+        f"Each cluster of {ranked.algorithm}, and the cluster of {metric.algorithm} most like it.",
+        {"cluster": "d", "share": ".1%", "most like": "d", "overlap": ".0%"},
         [[n + 1, ranked.shares[n], int(nearest[n]) + 1, best[n]] for n in range(ranked.k)],
     )
     return [
@@ -176,5 +180,5 @@ def _comparison(findings: Findings, metric_run: Run, rank_run: Run) -> list[Any]
         Text(reading + ".", "lead"),
         Text(text),
         figure,
-        Group("folded", [table], "The match of each class"),
+        Group("folded", [table], "The match of each cluster"),
     ]

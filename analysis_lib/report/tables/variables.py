@@ -16,9 +16,8 @@ from analysis_lib.plots.variables import Sketch, answers_plot, distribution_plot
 from analysis_lib.report.blocks import Figure, Group, Order, Section, Table, Text
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.tables.pairs import number_pairs, question_pairs
-from analysis_lib.report.wording import counted
 
-_MOST_DRAWN, _MOST_CLASSES_DRAWN, _MOST_BARS = 8, 12, 20
+_MOST_DRAWN, _MOST_CLASSES_DRAWN, _MOST_BARS = 6, 12, 20
 _MOST_EXTREMES = 3  # at each end of a variable
 _RARE, _OFTEN_MISSING = 0.02, 0.2
 _PERCENTILES = (5, 10, 25, 50, 75, 90, 95)
@@ -41,6 +40,8 @@ class _Number(NamedTuple):
     suggestion: Suggestion | None
     extremes: Indices
     sketch: Sketch | None
+    separation: float
+    """About the share of its variance that lies between the clusters."""
 
 
 def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
@@ -51,11 +52,12 @@ def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
     answers = {name: _answer_weights(findings, name) for name in data.categorical}
     missing = {each.name: each.statistics[0]["missing"] for each in numbers}
     missing |= {name: x[:, 0].sum() / x.sum() for name, x in answers.items()}
-    skewed = [each for each in numbers if each.suggestion and each.name not in prepared]
+    settled = {*prepared, *settings["supplementary"]}
+    skewed = [each for each in numbers if each.suggestion and each.name not in settled]
     skewed.sort(key=lambda each: -round(abs(each.statistics[0]["skewness"]), 9))
     pairs = [*filter(None, [number_pairs(findings), question_pairs(data)])]
 
-    summary = [_counts(data), _gaps(missing), *(sentence for sentence, _ in pairs)]
+    summary = [_gaps(missing), *(sentence for sentence, _ in pairs)]
     blocks: list[Any] = [Text(" ".join(summary))]
     if prepared:
         changes = listing(map(_change, prepared, prepared.values()), 12, quote=False)
@@ -87,7 +89,10 @@ def _number(data: Data, parts: list[tuple[Any, Floats]], name: str) -> _Number:
     highest = _largest(values, np.flatnonzero((values > high) & is_counted))
     lowest = _largest(-values, np.flatnonzero((values < low) & is_counted))
     sketch = Sketch.of(whole, classes[:_MOST_CLASSES_DRAWN]) if whole.sd > 0 else None
-    return _Number(name, statistics, whole.suggestion(), np.r_[highest, lowest], sketch)
+    mean = whole.moments.mean
+    between = sum(x.n * (x.moments.mean - mean) ** 2 for x in classes if x.n)
+    share = between / (whole.n * whole.moments.variance) if sketch else 0
+    return _Number(name, statistics, whole.suggestion(), np.r_[highest, lowest], sketch, share)
 
 
 def _largest(values: Floats, rows: Indices) -> Indices:
@@ -121,12 +126,6 @@ def _statistics(each: Distribution) -> dict[str, float]:
     }
 
 
-def _counts(data: Data) -> str:
-    kinds = {"numeric variable": data.numeric, "categorical variable": data.categorical}
-    found = [counted(len(names), kind) for kind, names in kinds.items() if names]
-    return f"The table has {listing(found, quote=False)}."
-
-
 def _gaps(missing: dict[str, float]) -> str:
     if not missing[worst := max(missing, key=lambda name: missing[name])]:
         return "No value is missing."
@@ -152,15 +151,13 @@ def _suggestions(skewed: list[_Number]) -> list[Any]:
         entry = transform["method"] if list(transform) == ["method"] else f"{{{keys}}}"
         rows.append([name, entry, statistics[0]["skewness"], left])
     text = (
-        f"{counted(len(rows), 'variable')} {'is' if len(rows) == 1 else 'are'} markedly skewed, so "
-        "that a few far values can make clusters of their own. To even them out, list them under "
-        f"the dataset, as in transform: {{{rows[0][0]}: {rows[0][1]}}}."
+        f"Markedly skewed: {listing((f'“{x.name}”' for x in skewed), 4, quote=False)}. A few far "
+        "values can then make clusters of their own. If they do, even them out under the dataset, "
+        f"as in transform: {{{rows[0][0]}: {rows[0][1]}}}."
     )
     columns = {"variable": "", "transform": "", "skewness now": ".2f", "skewness after": ".2f"}
-    return [
-        Text(text),
-        Table("variables-transforms", "Suggested transforms.", columns, rows, [], 6),
-    ]
+    table = Table("variables-transforms", "", columns, rows, [], 20)
+    return [Text(text), Group("folded", [table], "Suggested transforms")]
 
 
 def _number_tables(numbers: list[_Number]) -> list[Any]:
@@ -185,8 +182,9 @@ def _number_tables(numbers: list[_Number]) -> list[Any]:
 
 
 def _histograms(skewed: list[_Number], numbers: list[_Number]) -> list[Group]:
-    """Draw the most skewed variables, then the first ones."""
-    sketches = {x.name: x.sketch for x in [*skewed[: _MOST_DRAWN // 2], *numbers] if x.sketch}
+    """Draw the most skewed variables, then those that differ most between the clusters."""
+    ranked = [*skewed[: _MOST_DRAWN // 3], *sorted(numbers, key=lambda x: -round(x.separation, 9))]
+    sketches = {x.name: x.sketch for x in ranked if x.sketch}
     figures = []
     for name in list(sketches)[:_MOST_DRAWN]:
         canvas = distribution_plot(name, sketches[name])
@@ -197,25 +195,30 @@ def _histograms(skewed: list[_Number], numbers: list[_Number]) -> list[Group]:
         "middle half of the weight around the median; dots are extreme values."
     )
     if len(sketches) > len(figures):
-        note += f" These are {len(figures)} of {len(sketches):,} variables."
+        note += (
+            f" Of {len(sketches):,} variables, these are the "
+            f"{'most skewed and the ' * bool(skewed)}"
+            "ones that differ most between the clusters."
+        )
     blocks = [Text(note, "note"), Group("grid", figures)]
     return [Group("folded", blocks, "Histograms and box plots, by cluster")] * bool(figures)
 
 
 def _extremes(findings: Findings, numbers: list[_Number]) -> list[Group]:
-    names, labels = findings.row_names, findings.chosen.labels
+    names, labels, used = findings.row_names, findings.chosen.labels, findings.sample.used
     rows: list[list[Any]] = []
-    for name, (whole, *_), _, extremes, _ in numbers:
+    for name, (whole, *_), _, extremes, *_ in numbers:
         values = findings.sample.data.values_of(name)
         for row in extremes:
             score = (values[row] - whole["mean"]) / whole["SD"]
-            rows.append([name, *names[row : row + 1], int(labels[row]) + 1, values[row], score])
+            title = names[row] if names else int(used[row]) + 1
+            rows.append([name, title, int(labels[row]) + 1, values[row], score])
     rows.sort(key=lambda row: -round(abs(row[-1]), 9))
     caption = (
         f"Up to {_MOST_EXTREMES} values at each end of a variable that lie over 1.5 box lengths "
         "beyond its box, the farthest first. Check that they are not slips or codes."
     )
-    columns = {"variable": "", **({"row": ""} if names else {}), "cluster": "d"}
+    columns = {"variable": "", "row": "", "cluster": "d"}
     columns |= {"value": "n", "SDs from the mean": "+.1f"}
     table = Table("variables-extremes", caption, columns, rows, most_shown=20)
     return [Group("folded", [table], "Extreme values")] * bool(rows)
