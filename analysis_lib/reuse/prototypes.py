@@ -106,8 +106,12 @@ class Centres(Record):
         from analysis_lib.distances.kernels.vectors import euclidean_distances
         from analysis_lib.factorial.projection import Projection
 
-        placed = Projection.from_dict(self.projection).place(data)
-        notes = {"unseen answer, counted as the average answer": placed.unseen}
+        projection = Projection.from_dict(self.projection)
+        placed, notes = projection.place(data), {}
+        for question in projection.coding.questions:
+            is_given = data.answers_to(question.name)[0] >= 0
+            note = f"unseen answer to {question.name}, counted as the average answer"
+            notes[note] = is_given & (question.read(data) == len(question.categories))
         notes["missing value"] = placed.incomplete
         return Measured(euclidean_distances(placed.coordinates, np.array(self.centres)), notes)
 
@@ -152,7 +156,11 @@ class MedoidRows(Record):
         known = given.assign(
             **{x: given[x].cat.set_categories(self.levels[x]) for x in self.levels}
         )
-        unseen = (known.isna() & given.notna()).any(axis=1).to_numpy()
+        notes = {
+            f"unseen answer to {x}, counted as missing": (known[x].isna() & given[x].notna()).values
+            for x in self.levels
+        }
+        notes["missing value"] = given.isna().any(axis=1).to_numpy()
         usable = known.notna().any(axis=1).to_numpy()
         both = pd.concat([pd.DataFrame(self.medoids).astype(types), known[usable]])
         records = Records.from_frame(both)
@@ -160,7 +168,7 @@ class MedoidRows(Record):
         ticks = measure.to_references(len(cases), cases.of_row[: len(self)])
         distances = np.full((len(given), len(self)), np.nan)
         distances[usable] = ticks[cases.of_row[len(self) :]] * measure.unit
-        return Measured(distances, {"unseen answer, counted as missing": unseen})
+        return Measured(distances, notes)
 
 
 class MedoidIds(Record):

@@ -7,9 +7,9 @@ from typing import Any, Literal, NamedTuple, Self
 import numpy as np
 from pydantic import Field, ValidationError, model_validator
 
-from analysis_lib.arrays import Flags, Floats, Indices, ratio
+from analysis_lib.arrays import TIE, Flags, Floats, Indices, ratio
 from analysis_lib.data.files.decoding import read_text
-from analysis_lib.errors import InputError
+from analysis_lib.errors import InputError, listing
 from analysis_lib.reuse.prototypes import Prototypes, Record
 
 FORMAT_VERSION = 1
@@ -61,7 +61,13 @@ class StoredTypology(Record):
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        """Read and check a file."""
+        """Read and check a file, or the one in a dataset's folder of results."""
+        if path.is_dir():
+            found = [*path.glob("typology.json")] or sorted(path.glob("*/typology.json"))
+            if len(found) != 1:
+                choice = f"Name one: {listing(found)}." if found else "Run the study first."
+                raise InputError(f"{path} holds {len(found) or 'no'} typologies. {choice}")
+            path = found[0]
         try:
             content = json.loads(read_text(path))
             version = content["format_version"]
@@ -69,7 +75,7 @@ class StoredTypology(Record):
             raise
         except (ValueError, KeyError, TypeError, RecursionError):
             raise InputError(
-                f"{path} is not a typology. Give the typology.json of a dataset's results."
+                f"{path} is not a typology. Give results/NAME/typology.json, which a run writes."
             ) from None
         if isinstance(version, int) and version > FORMAT_VERSION:
             raise InputError(f"{path} was written by a later Typologia. Upgrade to open it.")
@@ -87,7 +93,7 @@ class StoredTypology(Record):
         labels, nearest = nearest_of(distances, self.precedence)
         reach = np.array([cluster.reach for cluster in self.clusters])[labels]
         closeness = np.maximum(1 - ratio(distances, self.farthest, undefined=0), 0)
-        return Assignment(labels, nearest, nearest > reach, closeness.round(_DIGITS))
+        return Assignment(labels, nearest, nearest > reach * (1 + TIE), closeness.round(_DIGITS))
 
 
 def nearest_of(distances: Floats, precedence: list[int]) -> tuple[Indices, Floats]:
@@ -96,8 +102,8 @@ def nearest_of(distances: Floats, precedence: list[int]) -> tuple[Indices, Float
     ordered[ordered < 1e-12 * ordered.max(axis=1, keepdims=True)] = 0  # a prototype itself
     nearest = ordered.min(axis=1)
     places = (ordered <= nearest[:, None] * (1 + 10.0 ** -(_DIGITS + 1))).argmax(axis=1)
-    scale = 10.0 ** np.floor(np.log10(np.where(nearest > 0, nearest, 1)))
-    rounded = np.rint(nearest / scale * 10**_DIGITS) * scale / 10**_DIGITS
+    scale = 10.0 ** (_DIGITS - np.floor(np.log10(np.where(nearest > 0, nearest, 1))))
+    rounded = np.rint(nearest * scale) / scale
     return np.where(np.isnan(nearest), -1, np.array(precedence)[places]), rounded
 
 

@@ -61,6 +61,17 @@ STUDIES = {
     "counts": (counts, {"kind": "contingency", "columns": list("xyz")}),
     "matrix": (matrix, {"kind": "distances", "id": "id"}),
 }
+# In ages, the people of each pair have the same career.
+SPELLS = pd.DataFrame(
+    [
+        ["a", 2000, 2003, "work"],
+        ["b", 2010, 2013, "work"],
+        ["c", 2000, 2003, "home"],
+        ["d", 2005, 2008, "home"],
+    ],
+    columns=["id", "start", "end", "state"],
+)
+BIRTHS = pd.DataFrame({"person": list("abcd"), "born": [1980, 1990, 1980, 1985]})
 
 
 @pytest.fixture(scope="module")
@@ -70,6 +81,10 @@ def folder(tmp_path_factory):
         frame().to_csv(folder / f"{name}.csv", index=False)
         shared = {"path": f"{name}.csv", "algorithms": ["pam"], "k": [3], "validation": False}
         datasets[name] = shared | keys
+    SPELLS.to_csv(folder / "spells.csv", index=False)
+    BIRTHS.to_csv(folder / "births.csv", index=False)
+    datasets["ages"] = shared | {"kind": "sequences", "path": "spells.csv", "layout": "spells"}
+    datasets["ages"] |= {"origin": "born", "join": {"path": "births.csv", "id": "person"}, "k": 2}
     typologia("run", write_config(folder, **datasets), cwd=folder)
     return folder
 
@@ -117,7 +132,29 @@ def test_an_unseen_answer_is_flagged(folder, name):
     new = pd.DataFrame({"spend": [1.0, 1.0], "age": [30, 30], "colour": ["red", "pink"]})
     found = typology(folder, name).assign(new)
     assert found.cluster[0] == found.cluster[1]
-    assert [note[:13] for note in found.note] == ["", "unseen answer"]
+    assert [note.partition(",")[0] for note in found.note] == ["", "unseen answer to colour"]
+
+
+def test_origins_may_come_from_a_second_table(folder):
+    stored, own = typology(folder, "ages"), Results(folder / "results/ages").memberships.cluster
+    found = stored.assign(SPELLS, BIRTHS[::-1], "person")
+    assert (found.cluster.tolist(), found.distance.tolist()) == (own.tolist(), [0] * 4)
+    with pytest.raises(al.InputError, match="--join"):
+        stored.assign(SPELLS)
+    words = "results/ages spells.csv --join births.csv --join-id person --output ages.csv"
+    assert "4 of 4 cases assigned" in typologia("assign", *words.split(), cwd=folder)
+
+
+def test_all_the_columns_that_new_rows_lack_are_named_at_once(folder):
+    with pytest.raises(al.InputError, match='needs: "age" and "colour"'):
+        typology(folder, "axes").assign(pd.DataFrame({"spend": [1.0]}))
+
+
+def test_a_typology_prints_its_clusters():
+    stored = json.loads((STORED / "centres.json").read_text(encoding="utf-8"))["clusters"]
+    lines = repr(al.Typology.load(STORED / "centres.json")).splitlines()[2:]
+    for line, cluster in zip(lines, stored, strict=True):
+        assert cluster["name"] in line and line.endswith(f"{cluster['share']:.1%}")
 
 
 def test_the_command_writes_a_file_and_overwrites_none(folder):

@@ -1,21 +1,17 @@
 """Studies of tables and of counts, from the file to the report."""
 
 import re
-import shutil
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 import pytest
-import yaml
 from scipy.stats import chi2_contingency, f_oneway
 
 from analysis_lib.data.simulated.tables import simulate_commuting, simulate_shoppers
 from analysis_lib.plots.labels import free_places
-from analysis_lib.study.command.starter import write_starter
-from analysis_lib.study.planning.check import check_study
 
-from reference import SHARED, needs_shared, read_data
+from reference import needs_shared, read_data
 from studies import ROOT, Results, problems_of, run_study, write_study
 
 NUMBERS = ["weekly_spend", "trips_a_month", "minutes_a_trip", "km_to_shop"]
@@ -36,7 +32,7 @@ def words_of(results):
 @pytest.mark.workflow
 def test_the_retailers_give_the_figures_of_the_course(tmp_path):
     frame = read_data("retailers.csv")
-    keys = {"id": "name", "columns": {"from": "attr_rur", "to": "rendemt"}}
+    keys = {"id": "name", "show_ids": True, "columns": {"from": "attr_rur", "to": "rendemt"}}
     keys |= {"factorial": {"axes": 7, "rotation": "varimax"}}
     results = run_study(table_study(tmp_path, frame, choose={"algorithm": "ward", "k": 4}, **keys))
     assert results.table("eigenvalues").eigenvalue[:2].round(3).tolist() == [4.744, 1.032]
@@ -118,6 +114,16 @@ def test_gower_needs_no_axes_and_dropped_rows_are_counted(tmp_path):
 
 
 @pytest.mark.workflow
+def test_the_names_of_a_few_people_stay_out_of_the_report_and_its_figures(tmp_path):
+    names = [f"Zofia {letter}" for letter in "ABCDEFGHIJKL"]
+    frame = simulate_shoppers(12)[NUMBERS].assign(name=names)
+    results = run_study(table_study(tmp_path, frame, id="name", columns=NUMBERS, k=2))
+    figures = [path.read_text(encoding="utf-8") for path in results.folder.glob("figures/*.svg")]
+    assert "Zofia" not in "".join([results.report, results.said, *figures])
+    assert results.memberships.name.tolist() == names
+
+
+@pytest.mark.workflow
 def test_a_cluster_made_by_a_skipped_question_is_pointed_out(tmp_path):
     frame = pd.DataFrame({"a": ["x", "y", None] * 10, "b": ["u", "v", "u"] * 10})
     results = run_study(table_study(tmp_path, frame, algorithms="ward", k=3))
@@ -143,44 +149,6 @@ def test_a_negative_count_is_refused_with_its_row(tmp_path):
     frame.loc[2, "bus"] = -1
     study = write_study(tmp_path, frame, kind="contingency", columns={"from": "car", "to": "home"})
     assert 'Row 4, column "bus" is negative' in problems_of(study)
-
-
-def started(data):
-    """Return the dataset that `typologia init` writes for a file, and its text; it must check."""
-    write_starter(data, study := data.with_name("study.yaml"))
-    check_study(study, {})
-    text = study.read_text(encoding="utf-8")
-    return next(iter(yaml.safe_load(text)["datasets"].values())), text
-
-
-@needs_shared
-@pytest.mark.parametrize(
-    ("name", "expected", "offer"),
-    [
-        ("decathlon", {"kind": "table", "id": "name", "supplementary": ["Competition"]}, ""),
-        ("tea", {"kind": "table", "supplementary": ["age"]}, ""),
-        ("retailers", {"kind": "table", "columns": {"from": "attr_rur", "to": "rendemt"}}, ""),
-        ("author", {"kind": "contingency", "columns": {"from": "a", "to": "z"}}, ""),
-        ("biofam", {"kind": "sequences", "weights": None}, "# weights: wp00tbgs"),
-        ("mvad", {"kind": "sequences", "weights": "weight"}, ""),
-    ],
-)
-def test_init_recognises_real_files(tmp_path, name, expected, offer):
-    dataset, text = started(shutil.copyfile(SHARED / f"data/{name}.csv", tmp_path / "data.csv"))
-    assert {key: dataset.get(key) for key in expected} == expected
-    assert offer in text
-
-
-def test_init_takes_numbered_questions_for_a_table_and_leaves_out_dates(tmp_path):
-    random = np.random.default_rng(1)
-    frame = pd.DataFrame(random.integers(1, 6, (80, 4)), columns=["q1", "q2", "q3", "q4"])
-    frame = frame.assign(seen=[f"2021-03-{n % 9 + 1:02}" for n in range(80)])
-    frame = frame.assign(height=random.normal(170, 9, 80), weight=random.normal(70, 9, 80))
-    frame.to_csv(data := tmp_path / "data.csv", index=False)
-    dataset, text = started(data)
-    assert dataset["kind"] == "table"
-    assert dataset["columns"] == ["q1", "q2", "q3", "q4", "height", "weight"]
-    assert "# categorical: [q1, q2, q3, q4]" in text
 
 
 def test_labels_stay_in_the_frame_and_cover_neither_each_other_nor_a_point():

@@ -7,13 +7,22 @@ from itertools import pairwise
 from pathlib import Path
 
 from analysis_lib.errors import InputError
-from analysis_lib.study.command.sample_options import add_sample_options
+from analysis_lib.study.command.sample_options import add_sample_options, csv_path
+
+_FIRST_STEPS = """\
+from a data file to a report, then to new cases:
+  typologia init data.csv
+  typologia run
+  typologia assign results/data/typology.json new.csv
+"""
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="typologia",
         description="Turn one YAML file into a cluster typology, with an HTML report.",
+        epilog=_FIRST_STEPS,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action="store_true", help="show the version")
     commands = parser.add_subparsers(dest="command", title="commands", metavar="COMMAND")
@@ -39,10 +48,14 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument("--output", type=Path, default=Path("results"), help="default: results")
     add_sample_options(command("sample", "plan a sample, or draw one from a frame"))
     assign = command("assign", "label new cases with a stored typology")
-    assign.add_argument("typology", type=Path, help="a dataset's typology.json")
+    assign.add_argument("typology", type=Path, help="results/NAME/typology.json")
     assign.add_argument("data", type=Path, help="the new cases, laid out as the study's were")
     assign.add_argument(
-        "--output", type=Path, default=Path("assigned.csv"), help="default: assigned.csv"
+        "--join", type=Path, metavar="FILE", help="for sequences: a second file, with their origin"
+    )
+    assign.add_argument("--join-id", metavar="COLUMN", help="its ids, if they have another name")
+    assign.add_argument(
+        "--output", type=csv_path, default=Path("assigned.csv"), help="default: assigned.csv"
     )
     command("schema", "print the JSON Schema of a study, for editors")
     return parser

@@ -2,6 +2,7 @@
 
 import json
 from argparse import Namespace
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
@@ -13,26 +14,32 @@ from analysis_lib.study.jobs import new_file, spare_the_collector
 from analysis_lib.study.planning.plan import plan_study
 
 _console = Console(highlight=False, soft_wrap=True)
+_DATA_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".sav", ".dta", ".rds", ".rdata", ".parquet")
+_MOST_NOTES = 5
 
 
 def _study_file(options: Namespace) -> Path:
+    if options.study and options.study.suffix.lower() in _DATA_SUFFIXES:
+        raise InputError(
+            f"{options.study} holds data, not a study. Write a study for it first: "
+            f"typologia init {options.study}"
+        )
     if options.study:
         return options.study
     for path in (Path("study.yaml"), Path("config/config.yaml")):
         if path.exists():
             return path
     raise InputError(
-        "There is no study.yaml here. Name a study, or write one with `typologia init`."
+        "There is no study.yaml here. Name a study, or write one: typologia init data.csv"
     )
 
 
 def _init(options: Namespace) -> int:
     from analysis_lib.study.command.starter import write_starter
 
-    write_starter(options.data, options.output)
-    _console.print(
-        f"Wrote {options.output}. Read it over, then: typologia run {options.output}", markup=False
-    )
+    for line in write_starter(options.data, options.output):
+        print(line)
+    print(f"Wrote {options.output}. Read it over, then: typologia run {options.output}")
     return 0
 
 
@@ -61,14 +68,23 @@ def _assign(options: Namespace) -> int:
     from analysis_lib.data.files.csv_output import write_csv
     from analysis_lib.study.assign import Typology
 
+    if options.data.suffix == ".json":
+        raise InputError("Name the typology first, and then the file of new cases.")
     with new_file(options.output) as draft:
-        result = Typology.load(options.typology).assign(options.data)
+        typology = Typology.load(options.typology)
+        result = typology.assign(options.data, options.join, options.join_id)
         write_csv(draft, result, result.astype(object).where(result.notna(), None).to_numpy())
-    _console.print(
-        f"Wrote {options.output}: {result.cluster.count():,} of {len(result):,} cases assigned; "
-        f"{result.atypical.sum():,} unlike any type; {(result.note != '').sum():,} with a note.",
-        markup=False,
-    )
+    print(f"Wrote {options.output}: {result.cluster.count():,} of {len(result):,} cases assigned.")
+    counts = result.cluster.value_counts()
+    for number, name in enumerate(typology.names, 1):
+        print(f"{number:>4}  {counts.get(number, 0):>{len(f'{len(result):,}')},}  {name}")
+    if atypical := result.atypical.sum():
+        print(f"Atypical, being further out than 99% of their cluster in the study: {atypical:,}")
+    notes = Counter[str]()
+    for joined, count in result.note[result.note != ""].value_counts().items():
+        notes.update(dict.fromkeys(joined.split("; "), count))
+    for note, count in notes.most_common(_MOST_NOTES):
+        print(f"Note on {count:,} of them: {note}")
     return 0
 
 
@@ -101,8 +117,9 @@ def _tell_result(name: str, folder: Path) -> None:
         line = f"{cluster['cluster']:>4}  {cluster['share']:>4.0%}  {cluster['name']}"
         _console.print(line, markup=False)
     if summary["verdict"]:
-        _console.print(f"[bold]Verdict: {summary['verdict']}.[/]", end=" ")
-        _console.print(" ".join(summary["validation"]["reading"]), markup=False)
+        _console.print(f"[bold]Verdict: {summary['verdict']}.[/]")
+        reading = " ".join(summary["validation"]["reading"])
+        _console.print(reading, markup=False, soft_wrap=not _console.is_terminal)
     _console.print(f"Report: [bold]{escape(str(folder / 'report.html'))}")
 
 

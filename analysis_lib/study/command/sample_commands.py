@@ -1,7 +1,5 @@
 """What `typologia sample` does and says."""
 
-import json
-import re
 from argparse import Namespace
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -21,6 +19,7 @@ from analysis_lib.sampling.allocation import (
 )
 from analysis_lib.sampling.draws import Draw, draw_sample
 from analysis_lib.sampling.sizes import margin_of_error, sample_size
+from analysis_lib.study.command.yaml_text import yaml_text
 from analysis_lib.study.jobs import new_file
 
 _MOST_PRINTED = 40
@@ -141,10 +140,10 @@ def _draw(options: Namespace) -> None:
     if strata:
         _tell_allocation(draw.allocation)
     design = {"strata": strata, "units": [units] if units else [], "population": population}
-    keys = ", ".join(f"{key}: {_as_yaml(names)}" for key, names in design.items() if names)
+    keys = {key: names if len(names) > 1 else names[0] for key, names in design.items() if names}
     print(
-        f"\nIn a study, put this under the dataset:\n    path: {_as_yaml([str(options.output)])}"
-        f"\n    weights: {weight}\n    design: {{{keys}}}"
+        f"\nIn a study, put this under the dataset:\n    path: {yaml_text(str(options.output))}"
+        f"\n    weights: {weight}\n    design: {yaml_text(keys)}"
     )
 
 
@@ -184,9 +183,3 @@ def _tell_table(header: list[str], rows: Sequence[Any], output: Path | None = No
     if output:
         _write(output, header, rows)
         print(f"Wrote {output}.")
-
-
-def _as_yaml(names: list[str]) -> str:
-    plain = r"(?!(?i:true|false|null)$)[A-Za-z_/][\w./-]*"
-    words = [x if re.fullmatch(plain, x) else json.dumps(x, ensure_ascii=False) for x in names]
-    return words[0] if len(words) == 1 else f"[{', '.join(words)}]"

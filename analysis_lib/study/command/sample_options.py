@@ -1,7 +1,23 @@
 """The options of `typologia sample`."""
 
-from argparse import ArgumentParser
+from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
+
+_OTHER_FORMATS = (".xlsx", ".xls", ".ods", ".sav", ".dta", ".rds", ".rdata", ".parquet")
+
+
+def csv_path(text: str) -> Path:
+    """Refuse a name that would pass a CSV file off as another format."""
+    if (path := Path(text)).suffix.lower() in _OTHER_FORMATS:
+        raise ArgumentTypeError(f"the file will be CSV, so call it {path.with_suffix('.csv')}")
+    return path
+
+
+def number(text: str) -> float:
+    """Read a number. argparse names this function where the text is none."""
+    if "%" in text:
+        raise ArgumentTypeError("write a share, such as 0.03 for 3 percent")
+    return float(text)
 
 
 def add_sample_options(sample: ArgumentParser) -> None:
@@ -16,7 +32,7 @@ def add_sample_options(sample: ArgumentParser) -> None:
             "draw": "draw a sample from a frame, and write it with its weights",
         }.items()
     )
-    size.add_argument("--margin", type=float, required=True, help="0.03 for 3 points either way")
+    size.add_argument("--margin", type=number, required=True, help="0.03 for 3 points either way")
     for each in (margin, allocate, quotas, draw):
         each.add_argument("--size", type=int, required=True, help="how many to draw")
     for each in (size, margin):
@@ -28,21 +44,25 @@ def add_sample_options(sample: ArgumentParser) -> None:
     quotas.add_argument("--by", nargs="+", required=True, metavar="COLUMN", help="columns to cross")
     for each in (allocate, quotas):
         each.add_argument("--counts", metavar="COLUMN", help="how many members a row stands for")
-        each.add_argument("--output", type=Path, help="write the table to this new CSV file too")
+        each.add_argument(
+            "--output", type=csv_path, help="write the table to this new CSV file too"
+        )
     draw.add_argument("--units", metavar="COLUMN", help="draw whole clusters; --size counts them")
     draw.add_argument("--per-unit", type=int, metavar="N", help="then draw N rows in each unit")
     draw.add_argument("--systematic", action="store_true", help="take even steps down the file")
     draw.add_argument("--seed", type=int, default=1, help="default: 1")
-    draw.add_argument("--output", type=Path, default=Path("sample.csv"), help="default: sample.csv")
+    draw.add_argument(
+        "--output", type=csv_path, default=Path("sample.csv"), help="default: sample.csv"
+    )
     for each in (allocate, quotas, draw):
         each.add_argument("--decimal", choices=".,", metavar="MARK", help=". or , if in doubt")
 
 
 def _add_assumptions(task: ArgumentParser) -> None:
-    task.add_argument("--proportion", type=float, help="the share expected; default: 0.5")
+    task.add_argument("--proportion", type=number, help="the share expected; default: 0.5")
     task.add_argument("--sd", type=float, help="for a mean: the variable's standard deviation")
     task.add_argument("--population", type=int, help="its size; default: very large")
-    task.add_argument("--confidence", type=float, default=0.95, help="default: 0.95")
+    task.add_argument("--confidence", type=number, default=0.95, help="default: 0.95")
     task.add_argument("--design-effect", type=float, default=1.0, help="default: 1")
 
 

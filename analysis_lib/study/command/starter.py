@@ -1,6 +1,5 @@
 """A first study, written from a look at a data file."""
 
-import json
 import os
 import re
 import shutil
@@ -10,39 +9,38 @@ from analysis_lib.data.files.sheet import read_sheet
 from analysis_lib.errors import InputError
 from analysis_lib.locations import BUNDLE
 from analysis_lib.study.command.guess import Guess, guess_dataset
+from analysis_lib.study.command.yaml_text import yaml_text
+from analysis_lib.study.kinds.table.margins import refuse_footer
 
-_YAML_WORDS = ("true", "false", "null", "yes", "no", "on", "off")
-_ADVICE = {
-    "sequences": """\
+_WIDTH, _COMMENT_COLUMN = 100, 30
+_SEQUENCE_DISTANCES = """\
     distances:                 # also lcs, hamming, costs of your own, and sweeps
       om: {method: om, substitution: 2, indel: 1}
       # rates: {method: om, substitution: trate, sweep: {indel: [0.5, 1, 2]}}
-    # algorithms: [ward, pam]  # by default, those that suit the size
-""",
-    "table": """\
-    # factorial: {axes: 5, rotation: varimax}    # PCA, MCA or FAMD, by the types of the columns
-    # missing: {codes: [-99], rows: drop}        # by default, incomplete rows are kept
-    # algorithms: [ward, ward_kmeans]            # by default, those that suit the size
-""",
-    "contingency": """\
-    # factorial: {axes: 3, normalisation: principal}
-    # algorithms: [ward, ward_kmeans]            # by default, those that suit the size
-""",
-    "distances": """\
-    # algorithms: [ward, pam]  # by default, those that suit the size
-""",
-}
+"""
+_ALGORITHMS = {"table": "[ward, ward_kmeans]", "contingency": "[ward, ward_kmeans]"}
+_ROWS_A_CLUSTER = 6
 
 
-def write_starter(data: Path | None, study: Path) -> None:
-    """Write a study for a data file, or else the example with its data. Nothing is overwritten."""
+def write_starter(data: Path | None, study: Path) -> list[str]:
+    """Write a study for a data file, and say what was guessed; without a file, the example.
+
+    Nothing is overwritten.
+    """
+    if data and data.suffix.lower() in (".yaml", ".yml"):
+        raise InputError(f"init takes a data file. To run {data}: typologia run {data}")
     examples = [] if data else sorted((BUNDLE / "config" / "data").glob("*.csv"))
     copies = {study.parent / "data" / source.name: source for source in examples}
     for path in (study, *copies):
         if path.exists() and (path == study or path.read_bytes() != copies[path].read_bytes()):
-            raise InputError(f"{path} exists already. Move it, or give another --output.")
+            raise InputError(
+                f"{path} exists already. Move it, or write the study elsewhere with --output."
+            )
+    remarks = []
     if data:
-        text = _study_text(data, study, guess_dataset(read_sheet(data)))
+        refuse_footer(sheet := read_sheet(data))
+        guess = guess_dataset(sheet)
+        text, remarks = _study_text(data, study, guess, len(sheet)), guess.remarks
     else:
         text = (BUNDLE / "config" / "config.yaml").read_text(encoding="utf-8")
     for path in (study, *copies):
@@ -50,35 +48,37 @@ def write_starter(data: Path | None, study: Path) -> None:
     for path, source in copies.items():
         shutil.copyfile(source, path)
     study.write_text(text, encoding="utf-8")
+    return remarks
 
 
-def _yaml(value: object) -> str:
-    """Write a value on one line, quoting any text that YAML could read otherwise."""
-    if isinstance(value, list):
-        return f"[{', '.join(map(_yaml, value))}]"
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{key}: {_yaml(each)}" for key, each in value.items()) + "}"
-    text = str(value)
-    is_plain = re.fullmatch(r"[^\W\d][\w./-]*", text) and text.lower() not in _YAML_WORDS
-    return text if is_plain else json.dumps(text, ensure_ascii=False)
-
-
-def _study_text(data: Path, study: Path, guess: Guess) -> str:
+def _study_text(data: Path, study: Path, guess: Guess, rows: int) -> str:
     name = re.sub(r"\W+", "_", data.name.partition(".")[0]).strip("_")[:60] or "data"
     path = Path(os.path.relpath(data.resolve(), study.resolve().parent)).as_posix()
     keys = {"kind": (guess.kind, guess.doubt), "path": (path, "")} | guess.keys
-    lines = []
-    for key, (value, comment) in (
-        keys | {f"# {x}": each for x, each in guess.offers.items()}
-    ).items():
-        line = f"    {key}: {_yaml(value)}"
-        lines.append(f"{line:<30} # {comment}" if comment else line)
-    return (
-        f"# Guessed from {_yaml(data.name)}: read it over. `typologia check` lists any problem.\n"
-        f"title: {_yaml(name.replace('_', ' ').capitalize())}\n"
-        f"seed: 1\ndatasets:\n  {_yaml(name)}:\n"
-        + "\n".join(lines)
-        + f"\n{_ADVICE[guess.kind]}"
-        + "    k: {from: 2, to: 10}\n"
-        + "    # choose: {k: 3, names: [first, second, third]}    # to keep another solution\n"
+    keys |= {f"# {key}": entry for key, entry in guess.offers.items()}
+    # Among few rows, the silhouette favours many clusters of one or two.
+    most = 10 if guess.kind == "contingency" else min(max(rows // _ROWS_A_CLUSTER, 4), 10)
+    algorithms = _ALGORITHMS.get(guess.kind, "[ward, pam]")
+    return "".join(
+        [
+            f"# Guessed from {yaml_text(data.name)}: read it over. `typologia check` lists any ",
+            "problem.\n# To use a key that starts with #, delete the # and the space after it.\n",
+            f"title: {yaml_text(name.replace('_', ' ').capitalize())}\n",
+            f"seed: 1\ndatasets:\n  {yaml_text(name)}:\n",
+            *(_entry(key, yaml_text(value), comment) for key, (value, comment) in keys.items()),
+            _SEQUENCE_DISTANCES * (guess.kind == "sequences"),
+            _entry("# algorithms", algorithms, "by default, those that suit the size"),
+            _entry("k", f"{{from: 2, to: {most}}}", "the numbers of clusters to try"),
+            _entry("# choose", "{k: 3, names: [first, second, third]}", "to keep another solution"),
+            _entry("# validation", "false", "quicker, but with no verdict on the types"),
+        ]
     )
+
+
+def _entry(key: str, value: str, comment: str) -> str:
+    """Put a comment after its key or, where the line would be too long, above it."""
+    line = f"    {key}: {value}"
+    if not comment:
+        return f"{line}\n"
+    beside = f"{line + ' ':<{_COMMENT_COLUMN}} # {comment}\n"
+    return beside if len(beside) <= _WIDTH else f"    # ({comment})\n{line}\n"

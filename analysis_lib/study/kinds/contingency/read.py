@@ -11,6 +11,7 @@ from analysis_lib.data.tables.table import Table
 from analysis_lib.errors import InputError
 from analysis_lib.factorial.counts import cross_table, multiple_choice_table
 from analysis_lib.study.jobs import Settings
+from analysis_lib.study.kinds.table.margins import column_of_totals, refuse_footer, refuse_sums
 from analysis_lib.study.stages.read import (
     open_sheet,
     read_weights,
@@ -21,7 +22,7 @@ from analysis_lib.study.stages.read import (
 
 def read_rows(settings: Settings) -> Sheet:
     """Return the counts, crossing people's answers if need be. A first column names rows."""
-    sheet = open_sheet(settings)
+    refuse_footer(sheet := open_sheet(settings))
     if settings["rows"]:
         return _crossed(sheet, settings)
     first = sheet.cells.columns[0]
@@ -61,6 +62,10 @@ def read_sample(sheet: Sheet, settings: Settings) -> Sample:
             "Give counts of 0 or more.",
             "columns",
         )
+    if not (settings["rows"] or settings.get("are_new")):
+        refuse_sums(counts, sheet.name)
+        if len(counts) > 2 and (total := column_of_totals(counts[active])):
+            raise InputError(f'"{total}" is the sum of the other columns. Leave it out.', "columns")
     if settings["weights"] and not settings["rows"]:
         raise InputError("Each row of counts weighs its total. Remove this key.", "weights")
     totals = counts[active].sum(axis=1).to_numpy()

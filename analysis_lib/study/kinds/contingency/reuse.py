@@ -27,6 +27,7 @@ def read_new(reading: Settings, centres: Centres) -> tuple[Any, Sample, dict[str
     from analysis_lib.study.stages.read import open_sheet
 
     settings = reading | {"weight_type": "sampling", "supplementary": [], "supplementary_rows": []}
+    settings["are_new"] = True
     if reading["weights"] and find_label(reading["weights"], open_sheet(settings).cells) is None:
         settings["weights"] = None
     sample = read_sample(sheet := read_rows(settings), settings)

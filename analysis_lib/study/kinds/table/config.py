@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from analysis_lib.distances.tables import TABLE_METHODS
 from analysis_lib.factorial.methods import analyse
@@ -119,6 +119,8 @@ class TableDataset(RowsAndColumns):
     )
 
     kind: Literal["table"]
+    show_ids: bool | None = False
+    """Whether the report may print ids. Leave it false if the rows are people."""
     columns: Columns
     """The columns to analyse: a list, or `{from: first, to: last}`."""
     categorical: Literal["all"] | Columns | None = None
@@ -131,6 +133,16 @@ class TableDataset(RowsAndColumns):
     """The factorial analysis; with `false`, Euclidean distance is on the standardised columns."""
     distances: Annotated[dict[str, TableDistance], Field(min_length=1)] | None = None
     """The distances to try, by name; by default, Euclidean distance on the axes kept."""
+
+    @field_validator("factorial", mode="before")
+    @classmethod
+    def _factorial_is_a_mapping(cls, given: Any) -> Any:
+        if given is True or isinstance(given, str):
+            raise ValueError(
+                "Write this as {method: pca} or {axes: 5}; remove it for the analysis that suits "
+                "the columns; or make it false for none."
+            )
+        return given
 
     @model_validator(mode="after")
     def _centres_need_plain_columns(self) -> Self:
@@ -171,7 +183,9 @@ class TableDataset(RowsAndColumns):
     def parts(self) -> dict[str, Part]:
         settings = self.display() | self.plain("factorial")
         parts = {"classes": Part("analysis_lib.report.tables.classes", settings)}
-        parts["variables"] = Part("analysis_lib.report.tables.variables", {}, is_heavy=True)
+        parts["variables"] = Part(
+            "analysis_lib.report.tables.variables", self.display(), is_heavy=True
+        )
         if self.factorial:
             parts["axes"] = Part("analysis_lib.report.tables.factorial", settings)
         return parts | super().parts()

@@ -15,19 +15,22 @@ from analysis_lib.data.tables.prepare import (
     spelt_out,
 )
 from analysis_lib.data.tables.table import Table
-from analysis_lib.errors import InputError
+from analysis_lib.errors import InputError, listing
 from analysis_lib.study.jobs import Settings
+from analysis_lib.study.kinds.table.margins import refuse_footer, refuse_sums
 from analysis_lib.study.stages.read import open_sheet, read_weights, without_supplementary_rows
 
 
 def read_rows(settings: Settings) -> Sheet:
     """Return the table that has one row per case."""
-    return open_sheet(settings)
+    refuse_footer(sheet := open_sheet(settings))
+    return sheet
 
 
 def read_sample(sheet: Sheet, settings: Settings) -> Sample:
     """Read the active and the supplementary columns, and leave out the rows that cannot be used."""
     frame, active = typed_columns(sheet, settings)
+    refuse_sums(frame, sheet.name)
     used, left_out = unusable_rows(frame[active], settings, sheet.name)
     weights = without_supplementary_rows(read_weights(sheet, settings, used), sheet, settings, used)
     frame, passive = frame if used.all() else frame[used], _passive(sheet, settings)
@@ -86,7 +89,21 @@ def typed_columns(sheet: Sheet, settings: Settings) -> tuple[pd.DataFrame, list[
         else sheet.categories(name, "columns", codes)
         for name in [*active, *passive]
     }
+    if settings["categorical"] == "all":
+        _refuse_measurements(sheet, [columns[name] for name in active if name in coded], codes)
     return pd.DataFrame(columns, copy=False), active
+
+
+def _refuse_measurements(sheet: Sheet, columns: list[pd.Series], codes: list[str]) -> None:
+    """Refuse to take a number that differs in nearly every row for the answer to a question."""
+    many = [str(x.name) for x in columns if len(x.cat.categories) >= max(10, 0.8 * len(x))]
+    if measured := [name for name in many if sheet.holds_numbers(name, "columns", codes)]:
+        raise InputError(
+            f"Every column is to be read as categories, as MCA needs, but there are measurements "
+            f"in {listing(measured)}. Make these supplementary, cut them with a `transform`, or "
+            "leave the method and `categorical` to their defaults.",
+            "columns",
+        )
 
 
 def _passive(sheet: Sheet, settings: Settings) -> dict[str, str]:

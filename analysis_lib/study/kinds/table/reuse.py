@@ -5,6 +5,8 @@ from typing import Any
 from analysis_lib.arrays import Flags, Floats
 from analysis_lib.data.sample import Sample
 from analysis_lib.data.tables.table import Table
+from analysis_lib.data.text import find_label
+from analysis_lib.errors import InputError, listing
 from analysis_lib.report.findings import Findings
 from analysis_lib.reuse.prototypes import Centres, MedoidRows
 from analysis_lib.study.jobs import Settings
@@ -37,6 +39,7 @@ def read_new(reading: Settings, prototypes: Any) -> tuple[Any, Sample, dict[str,
 
     from analysis_lib.data.files.sheet import read_sheet
     from analysis_lib.data.tables.prepare import apply_transforms
+    from analysis_lib.study.kinds.table.margins import refuse_footer
     from analysis_lib.study.kinds.table.read import unusable_rows
 
     numbers, categories, codes = (
@@ -45,6 +48,12 @@ def read_new(reading: Settings, prototypes: Any) -> tuple[Any, Sample, dict[str,
         reading["missing"]["codes"],
     )
     sheet = read_sheet(reading["path"], [*numbers, *categories], reading["decimal"])
+    refuse_footer(sheet)
+    if len(lacking := [x for x in (*numbers, *categories) if not find_label(x, sheet.cells)]) > 1:
+        raise InputError(
+            f"{sheet.name} lacks columns that the typology needs: {listing(lacking)}. "
+            "Add them, with empty cells where the values are unknown."
+        )
     columns = {name: sheet.numbers(name, "columns", codes) for name in numbers}
     columns |= {name: sheet.categories(name, "columns", codes) for name in categories}
     frame = pd.DataFrame(columns)
