@@ -23,7 +23,7 @@ from analysis_lib.plots.labels import MOST_LABELS
 from analysis_lib.plots.maps import Layer, Plane, cluster_map, correlation_circle, points_map
 from analysis_lib.plots.tables import ABOVE, BELOW, scree_plot, traits_plot
 
-MOST_POINTS = 36
+MOST_POINTS = 30
 """The variables, or the categories, that a map shows of each sort: those that it shows best."""
 _RULES = ("Kaiser", "elbow", "70% rule", "parallel analysis")
 

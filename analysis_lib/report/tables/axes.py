@@ -102,11 +102,11 @@ def poles(groups: Sequence[Points], axis: int) -> tuple[list[str], list[str]]:
     for points in groups:
         assert points.contributions is not None
         shares, places = points.contributions[:, axis], points.coordinates[:, axis]
-        counts, prefix = shares * count >= 1 - 1e-9, ""
+        counts, form = shares * count >= 1 - 1e-9, "“{}”"
         if points.correlations is not None:
-            counts, prefix = counts | (np.abs(points.correlations[:, axis]) >= STRONG), "high "
+            counts, form = counts | (np.abs(points.correlations[:, axis]) >= STRONG), "high {}"
         found += [
-            (-shares[at], prefix + points.names[at], places[at]) for at in counts.nonzero()[0]
+            (-shares[at], form.format(points.names[at]), places[at]) for at in counts.nonzero()[0]
         ]
     found.sort()
     return [x for _, x, place in found if place < 0], [x for _, x, place in found if place > 0]
@@ -116,7 +116,7 @@ def opposition(title: str, negative: list[str], positive: list[str]) -> str:
     """Put the two ends of an axis into a sentence."""
     low, high = (listing(end, _MOST_AT_A_POLE, quote=False) for end in (negative, positive))
     if negative and positive:
-        return f"{title} opposes {high} (positive side) to {low} (negative side)."
+        return f"{title} opposes {high}, on its positive side, to {low}."
     side = "positive" if positive else "negative"
     return f"{title} has a single pole, on its {side} side: {high or low}."
 

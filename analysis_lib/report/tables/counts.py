@@ -186,7 +186,7 @@ def _maps(findings: Findings, analysis: CA, normalisation: str) -> list[Any]:
         drawn("map-of-rows", rows, f"The rows alone, {scale}."),
         drawn("map-of-columns", columns, f"The columns alone, {scale}."),
         *(
-            drawn("joint-map-next", rows + columns, f"Axes {x} and {y}.", (x - 1, y - 1))
+            drawn("joint-map-next", rows + columns, f"Joint map, axes {x} and {y}.", (x - 1, y - 1))
             for x, y in planes(analysis)[1:]
         ),
     ]
