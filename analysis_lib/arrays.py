@@ -27,8 +27,9 @@ def decreasing_order(values: NDArray[Any]) -> Indices:
     """Sort positions from the largest value to the smallest; ties keep their order."""
     order = np.argsort(-values, kind="stable")
     ranked = values[order]
-    drops = np.r_[False, ranked[:-1] - ranked[1:] > TIE * np.abs(ranked[:-1])]
-    return order[np.lexsort((order, np.cumsum(drops)))]
+    drops = np.zeros(len(order), bool)
+    drops[1:] = ranked[:-1] - ranked[1:] > TIE * np.abs(ranked[:-1])
+    return order[np.lexsort((order, drops.cumsum()))]
 
 
 def ratio(numerator: Any, denominator: Any, undefined: float = np.nan) -> Floats:

@@ -5,9 +5,8 @@ import pandas as pd
 from scipy.optimize import linear_sum_assignment
 
 import analysis_lib as al
-from analysis_lib.distances.records import Records
 from analysis_lib.distances.space import Space
-from analysis_lib.distances.tables import table_measure
+from analysis_lib.distances.tables import table_measure, typed_table
 
 
 def planted_points(n, classes, apart=6.0, seed=1):
@@ -32,7 +31,7 @@ def point_space(rows, weights=None):
 
 
 def answer_space(frame, weights=None):
-    records = Records.from_frame(frame, weights)
+    records = typed_table(frame, weights)
     return Space(records.cases, table_measure(records, "matching"))
 
 

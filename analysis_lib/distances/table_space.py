@@ -7,7 +7,6 @@ import numpy as np
 from analysis_lib.arrays import Floats
 from analysis_lib.data.tables.points import Points
 from analysis_lib.data.tables.table import Table
-from analysis_lib.distances.records import Records
 from analysis_lib.distances.space import Space
 from analysis_lib.distances.tables import table_measure
 from analysis_lib.errors import InputError, listing
@@ -32,14 +31,14 @@ def table_space(
         measure = table_measure(points, **options)
         return Space(cases, measure, points, analysis=analysis, projection=analysis.projection)
 
-    records = _records(table, supplementary)
-    measure = table_measure(records, method, **options)
+    active = table.without(supplementary)
+    measure = table_measure(active, method, **options)
     if not measure.euclidean:
         return Space(cases, measure)
-    means = np.average(records.numbers[: len(cases.weights)], axis=0, weights=cases.weights)
-    divisors = np.array([measure.fitted.get("scale", {}).get(name, 1) for name in records.names])
+    means = np.average(active.numbers[cases.first_rows[: len(cases.weights)]], 0, cases.weights)
+    divisors = np.array([measure.fitted.get("scale", {}).get(name, 1) for name in active.numeric])
     numbers = zip(
-        records.names, means.tolist(), np.where(divisors, divisors, 1.0).tolist(), strict=True
+        active.numeric, means.tolist(), np.where(divisors, divisors, 1.0).tolist(), strict=True
     )
     projection = Projection(
         Coding(tuple(Number(*each) for each in numbers)), np.diag(divisors != 0) * 1.0
@@ -61,17 +60,3 @@ def embedded(space: Space, rows: list[list[float]]) -> Floats:
             "centres",
         )
     return space.projection.transform(pd.DataFrame(rows, columns=names))
-
-
-def _records(table: Table, supplementary: tuple[str, ...] | list[str]) -> Records:
-    rows = table.cases.first_rows
-    numeric = [at for at, name in enumerate(table.numeric) if name not in supplementary]
-    coded = [at for at, name in enumerate(table.categorical) if name not in supplementary]
-    return Records(
-        table.numbers[:, numeric][rows],
-        table.codes[:, coded][rows],
-        [table.numeric[at] for at in numeric],
-        [table.categorical[at] for at in coded],
-        [table.levels[at] for at in coded],
-        table.cases,
-    )

@@ -1,31 +1,33 @@
 """The distances between the rows of a table, by name."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import Flags, Floats, Matrix, ratio
+from analysis_lib.data.tables.columns import date_error
 from analysis_lib.data.tables.points import Points
+from analysis_lib.data.tables.table import Table, as_frame
+from analysis_lib.distances.levels import level_ranks, presence
 from analysis_lib.distances.matrix import Distances
 from analysis_lib.distances.measure import Measure, Selection
-from analysis_lib.distances.records import Records
 from analysis_lib.errors import InputError, check_options, listing, look_up, suggestion
 
-_YES = {"1", "1.0", "true", "yes", "y", "oui"}
-_NO = {"0", "0.0", "false", "no", "n", "non"}
+_MOST_LEVELS = 2**15 - 1
 
 
-def euclidean(records: Records | Points, *, scale: bool | Mapping[str, float] = False) -> Measure:
+def euclidean(table: Table | Points, *, scale: bool | Mapping[str, float] = False) -> Measure:
     """The straight-line distance between rows of numbers.
 
     `scale` divides each column by its weighted standard deviation, or by the number given for it.
     """
-    if isinstance(records, Points):
-        points, names = records, [str(axis) for axis in range(records.coordinates.shape[1])]
+    if isinstance(table, Points):
+        points, names = table, [str(axis) for axis in range(table.coordinates.shape[1])]
     else:
-        points, names = _as_points(records), records.names
+        points, names = _as_points(table), list(table.numeric)
     coordinates, fitted = points.coordinates, {}
     if scale:
         weights = points.cases.weights
@@ -46,7 +48,7 @@ def euclidean(records: Records | Points, *, scale: bool | Mapping[str, float] = 
 
 
 def gower(
-    records: Records,
+    table: Table,
     *,
     variable_weights: Mapping[str, float] | None = None,
     ordinal: Sequence[str] | Mapping[str, Sequence[Any]] = (),
@@ -66,30 +68,33 @@ def gower(
     ranges : mapping, optional
         The difference that counts as 1 in a column; by default, its range.
     """
-    names = records.names
+    names = table.columns
     weights = dict.fromkeys(names, 1.0) | _amounts(variable_weights, names, "variable_weights")
     given_ranges = _amounts(ranges, names, "ranges")
     yeses = _by_column(asymmetric, names, "asymmetric")
-    orders = dict.fromkeys(records.ordered) | _by_column(ordinal, names, "ordinal")
+    orders = dict.fromkeys(table.ordered) | _by_column(ordinal, names, "ordinal")
     if not any(weights.values()):
         raise InputError("Every column weighs 0. Give some a weight.", "variable_weights")
     fitted: dict[str, Any] = {"ordinal": {}, "asymmetric": {}, "ranges": {}}
     used = [name for name in names if weights[name]]
-    values = np.empty((len(records.cases), len(used)))
-    for place, name in enumerate(used):
+    columns = _columns(table)
+    for name in used:
         if name in yeses:
-            column, fitted["asymmetric"][name] = _presence(records, name, yeses[name], "asymmetric")
+            columns[name], fitted["asymmetric"][name] = presence(
+                columns[name], name, _levels(table, name), yeses[name], "asymmetric"
+            )
         elif name in orders:
-            column, fitted["ordinal"][name] = _level_ranks(records, name, orders[name])
-        else:
-            column = records.values(name)
-        if name not in yeses and (name in orders or name in records.number_names):
-            seen = column[: len(records.cases.weights)]
-            seen = seen[~np.isnan(seen)]
-            span = given_ranges.get(name, float(np.ptp(seen)) if len(seen) else 0.0)
-            column, fitted["ranges"][name] = column / span if span else column * 0, span
-        values[:, place] = column
-    _refuse_empty_rows(records, np.isnan(values))
+            columns[name], fitted["ordinal"][name] = level_ranks(
+                columns[name], name, _levels(table, name), orders[name], name in table.ordered
+            )
+    values = np.array([columns[name] for name in used]).T.copy()
+    seen, scaled = values[: len(table.cases.weights)], {*table.numeric, *orders} - {*yeses}
+    spans = np.nan_to_num(np.fmax.reduce(seen) - np.fmin.reduce(seen)).tolist()
+    for name, span in zip(used, spans, strict=True):
+        if name in scaled:
+            fitted["ranges"][name] = given_ranges.get(name, span)
+    values /= [fitted["ranges"].get(name, 1) or np.inf for name in used]
+    _refuse_empty_rows(table, np.isnan(values))
     shares = np.array([weights[name] for name in used]) / max(weights.values())
     one_sided = np.array([name in yeses for name in used])
 
@@ -101,17 +106,18 @@ def gower(
     return Measure(between, fitted=fitted)
 
 
-def matching(records: Records) -> Measure:
+def matching(table: Table) -> Measure:
     """The share of columns in which two rows differ. A missing answer is one more answer."""
-    answers = np.empty((len(records.cases), len(records.names)), np.uint16)
-    for place, name in enumerate(records.names):
-        codes, levels = records.categories(name)
-        if len(levels) >= 2**15:
+    rows = table.cases.first_rows
+    answers = np.empty((len(rows), len(table.columns)), np.uint16)
+    answers[:, len(table.numeric) :] = table.codes[rows] + 1
+    for place, name in enumerate(table.numeric):
+        levels, answers[:, place] = np.unique(table.numbers[rows, place], return_inverse=True)
+        if len(levels) > _MOST_LEVELS:
             raise InputError(
                 f'matching compares answers, but "{name}" has {len(levels):,} values. Use gower.',
                 "method",
             )
-        answers[:, place] = codes + 1
 
     def between(rows: Selection, columns: Selection) -> Matrix:
         from analysis_lib.distances.kernels.vectors import mismatches
@@ -121,18 +127,27 @@ def matching(records: Records) -> Measure:
     return Measure(between, np.uint16, 1 / answers.shape[1])
 
 
-def jaccard(records: Records, *, present: Mapping[str, Any] | None = None) -> Measure:
+def jaccard(table: Table, *, present: Mapping[str, Any] | None = None) -> Measure:
     """Among the yes/no columns where either row says yes, the share where only one does.
 
     `present` gives the level that means yes, where it is not 1, true or yes.
     """
-    names = records.names
+    names, columns = table.columns, _columns(table)
     yeses = _by_column(present or {}, names, "present")
-    flags = np.zeros((len(records.cases), 2, -(-len(names) // 64) * 64), bool)
-    for place, name in enumerate(names):
-        column, yeses[name] = _presence(records, name, yeses.get(name), "present")
-        flags[:, 0, place], flags[:, 1, place] = column == 1, ~np.isnan(column)
-    _refuse_empty_rows(records, ~flags[:, 1])
+    numbers = table.numbers
+    are_flags = ((numbers == 0) | (numbers == 1) | np.isnan(numbers)).all(axis=0)
+    ready = {*compress(table.numeric, are_flags)} - {*yeses}
+    for name in names:
+        if name in ready:
+            yeses[name] = 1.0
+        else:
+            columns[name], yeses[name] = presence(
+                columns[name], name, _levels(table, name), yeses.get(name), "present"
+            )
+    values = np.array(list(columns.values())).T
+    flags = np.zeros((len(values), 2, -(-len(names) // 64) * 64), bool)
+    flags[:, 0, : len(names)], flags[:, 1, : len(names)] = values == 1, ~np.isnan(values)
+    _refuse_empty_rows(table, ~flags[:, 1])
     words = np.packbits(flags, axis=2).view(np.uint64)
 
     def between(rows: Selection, columns: Selection) -> Matrix:
@@ -152,13 +167,13 @@ TABLE_METHODS: dict[str, Callable[..., Measure]] = {
 }
 
 
-def table_measure(records: Records | Points, method: str = "euclidean", **options: Any) -> Measure:
+def table_measure(table: Table | Points, method: str = "euclidean", **options: Any) -> Measure:
     """Check a distance's options and fit its ranges, without computing any distance."""
     function = look_up(TABLE_METHODS, method, "method")
     check_options(method, function, options)
-    if isinstance(records, Points) and function is not euclidean:
+    if isinstance(table, Points) and function is not euclidean:
         raise InputError(f"{method} compares a table's columns. Use euclidean on axes.", "method")
-    return function(records, **options)
+    return function(table, **options)
 
 
 def table_distances(
@@ -168,34 +183,67 @@ def table_distances(
 
     Parameters
     ----------
-    frame : DataFrame, array or Points
+    frame : (rows, columns) DataFrame, array, Table or Points
         Numeric columns are numbers; the others are categories.
-    method : str
-        A name from `TABLE_METHODS`.
+    method : "euclidean", "gower", "matching" or "jaccard"
     weights : (rows,) array, optional
     **options
-        The method's options, named as in the config.
+        The method's options, named as in the config: `scale` for euclidean; `variable_weights`,
+        `ordinal`, `asymmetric` and `ranges` for gower (Gower 1971); `present` for jaccard.
+
+    Returns
+    -------
+    Distances
+        What `hierarchical`, `pam` and `quality` take; `to_numpy()` gives the square matrix.
     """
-    read = Points.of if isinstance(frame, Points) else Records.from_frame
-    records = read(frame, weights)
-    return Distances.from_measure(table_measure(records, method, **options), records.cases)
+    data: Table | Points
+    if isinstance(frame, Points):
+        data = Points.of(frame, weights)
+    elif isinstance(frame, Table):
+        data = frame if weights is None else frame.reweighted(weights)
+    else:
+        data = typed_table(frame, weights)
+    return Distances.from_measure(table_measure(data, method, **options), data.cases)
 
 
-def _as_points(records: Records) -> Points:
-    if records.code_names:
+def typed_table(frame: Any, weights: ArrayLike | None = None) -> Table:
+    """Read each column as its dtype says: as numbers if it is numeric, or else as categories."""
+    frame = as_frame(frame)
+    kinds = dict(zip(frame.columns.tolist(), (x.kind for x in frame.dtypes.tolist()), strict=False))
+    if dates := [name for name, kind in kinds.items() if kind in "mM"]:
+        raise date_error(dates[0])
+    numeric = [name for name, kind in kinds.items() if kind in "iuf"]
+    coded = [name for name, kind in kinds.items() if kind not in "iuf"]
+    return Table.with_types(frame, numeric, coded, weights, most_levels=_MOST_LEVELS)
+
+
+def _columns(table: Table) -> dict[str, Floats]:
+    """Return each column's numbers or codes in the distinct cases, NaN where one is missing."""
+    rows = table.cases.first_rows
+    codes = table.codes.T.take(rows, axis=1)
+    values = *table.numbers.T.take(rows, axis=1), *np.where(codes < 0, np.nan, codes)
+    return dict(zip(table.columns, values, strict=True))
+
+
+def _levels(table: Table, name: str) -> tuple[str, ...] | None:
+    return table.answers_to(name)[1] if name in table.categorical else None
+
+
+def _as_points(table: Table) -> Points:
+    if table.categorical:
         raise InputError(
-            f"euclidean needs numbers, but there are categories in {listing(records.code_names)}. "
+            f"euclidean needs numbers, but there are categories in {listing(table.categorical)}. "
             "Use gower, or the axes of a factorial analysis.",
             "method",
         )
-    if len(gaps := np.argwhere(np.isnan(records.numbers))):
-        case, column = gaps[0]
+    if (gaps := np.isnan(table.numbers)).any():
+        row, column = np.argwhere(gaps)[0]
         raise InputError(
-            f'Column "{records.number_names[column]}" is missing in row '
-            f"{records.cases.first_rows[case]}. Fill it in, or use gower, which skips it.",
+            f'Column "{table.numeric[column]}" is missing in row {table.row_names[row]}. '
+            "Fill it in, or use gower, which skips it.",
             "method",
         )
-    return Points(records.numbers, records.cases)
+    return Points(table.numbers[table.cases.first_rows], table.cases)
 
 
 def _by_column(setting: Iterable[Any], names: Sequence[str], key: str) -> dict[str, Any]:
@@ -220,41 +268,7 @@ def _amounts(setting: Any, names: Sequence[str], key: str) -> dict[str, float]:
     return {name: float(amount) for name, amount in amounts.items()}
 
 
-def _level_ranks(records: Records, name: str, order: Any) -> tuple[Floats, list[Any]]:
-    """Return the rank of each case's level, and the levels in order."""
-    codes, levels = records.categories(name)
-    if order is None:
-        is_text = any(isinstance(level, str) for level in levels)
-        if is_text and name not in records.ordered:
-            raise InputError(
-                f'The levels of "{name}" have no order. List them, as in {{{name}: [low, high]}}.',
-                "ordinal",
-            )
-        order = levels
-    ranks = {level: rank for rank, level in enumerate(order)}
-    if absent := [levels[at] for at in np.unique(codes[codes >= 0]) if levels[at] not in ranks]:
-        raise InputError(f'The order of "{name}" lacks {listing(absent)}. Add them.', "ordinal")
-    return np.array([*(ranks.get(level, np.nan) for level in levels), np.nan])[codes], list(order)
-
-
-def _presence(records: Records, name: str, yes: Any, key: str) -> tuple[Floats, Any]:
-    """Return a yes/no column as 1, 0 or NaN, and the level that means yes."""
-    codes, levels = records.categories(name)
-    noes, guessed = [level for level in levels if str(level).lower() in _NO], yes is None
-    if guessed:
-        yes = next((level for level in levels if str(level).lower() in _YES), None)
-    others = [level for level in levels if level != yes]
-    if len(others) > 1 or (guessed and others != noes):
-        raise InputError(
-            f'Column "{name}" holds {listing(levels)}, but must hold a yes and a no. '
-            f"Code them 1 and 0, or name the yes, as in {key}: {{{name}: {levels[-1]}}}.",
-            key,
-        )
-    return np.array([*(level == yes for level in levels), np.nan], np.float64)[codes], yes
-
-
-def _refuse_empty_rows(records: Records, missing: Flags) -> None:
+def _refuse_empty_rows(table: Table, missing: Flags) -> None:
     if len(empty := np.flatnonzero(missing.all(axis=1))):
-        raise InputError(
-            f"Row {records.cases.first_rows[empty[0]]} has no value to compare. Leave it out."
-        )
+        row = table.row_names[table.cases.first_rows[empty[0]]]
+        raise InputError(f"Row {row} has no value to compare. Leave it out.")

@@ -12,25 +12,28 @@ from analysis_lib.arrays import Floats, ratio
 from analysis_lib.data.tables.table import Table, known_names
 from analysis_lib.errors import InputError
 from analysis_lib.factorial.axes import AxisRules, axis_rules, unrelated_variables
+from analysis_lib.factorial.coded import Coded
 from analysis_lib.factorial.coding import Coding, Repairs, fit_coding
-from analysis_lib.factorial.eigen import principal_axes
-from analysis_lib.factorial.points import Points, category_points, correlation_ratios
+from analysis_lib.factorial.eigen import principal_axes, principal_axes_of_rows
+from analysis_lib.factorial.points import NamedPoints, category_points, correlation_ratios
 from analysis_lib.factorial.projection import Placed, Projection
+from analysis_lib.printing import Printable
 
 _NO_INERTIA = 1e-24
+_FEW_ROWS = 3000  # up to which one product of matrices beats counting the answers
 
 
 class Columns(NamedTuple):
     """The numeric variables and the categories of some columns, on the axes."""
 
-    variables: Points
-    categories: Points
+    variables: NamedPoints
+    categories: NamedPoints
     eta2: dict[str, Floats]
     """By question, the share of each axis's variance that lies between its categories."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Factorial:
+class Factorial(Printable):
     """A factorial analysis. All but the eigendecomposition is computed when first asked for.
 
     Arrays about rows have one line per input row. Supplementary rows are those of weight 0.
@@ -43,8 +46,8 @@ class Factorial:
     eigenvalues: Floats
     """The variance along every axis that has some, whether it is kept or not."""
     eigenvectors: Floats
-    covariances: Floats
-    """Of the coded columns: the correlations in PCA, the centred Burt table in MCA."""
+    _covariances: Floats | None
+    """None if the axes were found without them."""
     coding: Coding
     repairs: Repairs
     size: float
@@ -76,25 +79,31 @@ class Factorial:
                 "columns",
             )
         coded = coding.apply(table)
-        covariances = coded.covariances(coded, table.weights / table.weights.sum())
-        if coding.profiles and covariances.trace() < _NO_INERTIA:
+        values, vectors, covariances = _decomposed(coded, table.weights, coding.names)
+        if coding.profiles and values.sum() < _NO_INERTIA:
             raise InputError("All rows have the same profile, so there is no axis.", "columns")
-        values, vectors = principal_axes(covariances, coding.names)
         fitted = values, vectors, covariances, coding, repairs, table.size, table
         result = cls(*fitted, tuple(supplementary), axes, seed)
-        vars(result)["row_coordinates"] = coded.projected(
-            result.vectors
-        )  # while `coded` is at hand
+        vars(result)["row_coordinates"] = coded.projected(result.vectors)  # `coded` is at hand
         return result
 
-    def __repr__(self) -> str:
-        head = (
-            f"<{self.method.upper()}: n = {self.size:,.0f}; {self.axes} of {len(self.eigenvalues)} "
-            f"axes kept, with {self.shares[: self.axes].sum():.1%} of the inertia>"
+    def _overview(self) -> tuple[str, Any]:
+        import pandas as pd
+
+        headline = (
+            f"{self.method.upper()}: n = {self.size:,.0f}; {self.axes} of {len(self.eigenvalues)} "
+            f"axes kept, with {self.shares[: self.axes].sum():.1%} of the inertia."
         )
-        shown = np.c_[self.eigenvalues, self.shares, self.shares.cumsum()][: min(self.axes, 10)]
-        lines = [f"{n:4} {a:11.4g} {b:7.1%} {c:11.1%}" for n, (a, b, c) in enumerate(shown, 1)]
-        return "\n".join([head, "axis  eigenvalue   share  cumulative", *lines, *self.notes])
+        columns = {"eigenvalue": self.variances, "share": self.shares[: self.axes]}
+        frame = pd.DataFrame(columns, pd.RangeIndex(1, self.axes + 1, name="axis"))
+        return " ".join([headline, *self.notes]), frame.assign(cumulative=frame.share.cumsum())
+
+    @cached_property
+    def covariances(self) -> Floats:
+        """Of the coded columns: the correlations in PCA, the centred Burt table in MCA."""
+        if self._covariances is not None:
+            return self._covariances
+        return (self.eigenvectors * self.eigenvalues) @ self.eigenvectors.T
 
     @property
     def notes(self) -> list[str]:
@@ -184,10 +193,10 @@ class Factorial:
         return np.sqrt(self.coding.apply(self.table).squared_norms())
 
     @cached_property
-    def rows(self) -> Points:
+    def rows(self) -> NamedPoints:
         """The rows, with their cos2 and contributions."""
         squares, masses = self.row_coordinates**2, self.row_masses
-        return Points(
+        return NamedPoints(
             names=tuple(map(str, self.table.row_names.tolist())),
             coordinates=self.row_coordinates,
             cos2=ratio(squares, self.row_distances[:, None] ** 2, 0),
@@ -197,12 +206,12 @@ class Factorial:
         )
 
     @property
-    def variables(self) -> Points:
+    def variables(self) -> NamedPoints:
         """The active numeric variables; their coordinates are the loadings."""
         return self._active.variables
 
     @property
-    def categories(self) -> Points:
+    def categories(self) -> NamedPoints:
         """The active categories, named `question=answer`."""
         return self._active.categories
 
@@ -239,10 +248,24 @@ class Factorial:
         )
         spread = np.ones(self.axes) if as_columns else self.variances
         return Columns(
-            Points(names, loadings, correlations**2, correlations=correlations),
+            NamedPoints(names, loadings, correlations**2, correlations=correlations),
             categories,
             correlation_ratios(coding, categories, spread),
         )
+
+
+def _decomposed(
+    coded: Coded, weights: Floats, names: list[str]
+) -> tuple[Floats, Floats, Floats | None]:
+    """Return the eigenvalues, their vectors, and the covariances if it took them."""
+    masses = weights / weights.sum()
+    if len(masses) < len(names):
+        scaled = coded.spelt_out() * np.sqrt(masses)[:, None]
+        return *principal_axes_of_rows(scaled, names), None
+    if len(masses) <= _FEW_ROWS:
+        coded = Coded(coded.spelt_out(), ())
+    covariances = coded.covariances(coded, masses)
+    return *principal_axes(covariances, names), covariances
 
 
 def prepared(

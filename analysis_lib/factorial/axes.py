@@ -52,15 +52,18 @@ def unrelated_variables(variables: Sequence[tuple[int, float]], size: float, see
     question) and its variance in each. Covariances of normal data are drawn, never the rows.
     """
     widths, variances = np.array(sorted(variables)).T
-    owners = np.repeat(np.arange(len(widths)), widths.astype(np.intp))
-    same_variable, deviations = owners[:, None] == owners, np.sqrt(variances[owners])
-    freedom = max(round(size) - 1, int(widths.max()))
-    random, draws = np.random.default_rng(seed), []
-    for _ in range(_draws(len(owners))):
-        root = _wishart_root(len(owners), freedom, random)
-        within = np.linalg.cholesky((root @ root.T) * same_variable)
-        root = np.linalg.solve(within, root) * deviations[:, None]
-        draws.append(np.linalg.eigvalsh(root @ root.T)[::-1])
+    widths = widths.astype(np.intp)
+    deviations = np.sqrt(np.repeat(variances, widths))[:, None]
+    kinds, counts = np.unique(widths, return_counts=True)
+    dimensions, freedom = len(deviations), max(round(size) - 1, int(widths.max()))
+    random, draws = np.random.default_rng(seed), np.zeros((_draws(dimensions), dimensions))
+    for draw in draws:
+        root = _wishart_root(dimensions, freedom, random)
+        for width, rows in zip(kinds, np.split(root, np.cumsum(kinds * counts)[:-1]), strict=True):
+            own = rows.reshape(-1, width, root.shape[1])  # each variable's are made orthonormal
+            own[:] = np.linalg.inv(np.linalg.cholesky(own @ own.mT)) @ own
+        root *= deviations
+        draw[: root.shape[1]] = np.linalg.eigvalsh(root.T @ root)[::-1]
     return np.quantile(draws, 0.95, axis=0)
 
 

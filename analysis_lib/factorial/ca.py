@@ -14,7 +14,7 @@ from analysis_lib.errors import InputError, listing, look_up
 from analysis_lib.factorial.analysis import Columns, Factorial, prepared
 from analysis_lib.factorial.axes import unrelated_margins
 from analysis_lib.factorial.coding import Coding, Number, Repairs, checked_counts
-from analysis_lib.factorial.points import Points
+from analysis_lib.factorial.points import NamedPoints
 
 NORMALISATIONS = {
     "symmetrical": (0.5, 0.5),
@@ -114,7 +114,7 @@ class CA(Factorial):
         return np.sqrt(self.singular_value_covariances.diagonal())
 
     @cached_property
-    def columns(self) -> Points:
+    def columns(self) -> NamedPoints:
         """The active columns, in principal coordinates."""
         return replace(
             self._profiles_of(self.coding.names),
@@ -132,18 +132,20 @@ class CA(Factorial):
         """The supplementary columns, as `categories` in principal coordinates."""
         return self._as_categories(self._profiles_of(list(self._supplementary)))
 
-    def _as_categories(self, columns: Points) -> Columns:
+    def _as_categories(self, columns: NamedPoints) -> Columns:
         nothing = np.empty((0, self.axes))
-        return Columns(Points((), nothing, nothing), columns, {})
+        return Columns(NamedPoints((), nothing, nothing), columns, {})
 
-    def _profiles_of(self, names: list[str]) -> Points:
+    def _profiles_of(self, names: list[str]) -> NamedPoints:
         """Place columns by the transition formula: at the mean of the standard row coordinates."""
         row_weights = ratio(self.table.weights, self.coding.counts(self.table).sum(axis=1), 0)
         counts = checked_counts(self.table, names).T * row_weights
         profiles = ratio(counts, counts.sum(axis=1, keepdims=True), 0)
         coordinates = profiles @ self.row_coordinates / np.sqrt(self.variances)
         squared_norms = ratio((profiles - self.row_masses) ** 2, self.row_masses, 0).sum(axis=1)
-        return Points(tuple(names), coordinates, ratio(coordinates**2, squared_norms[:, None], 0))
+        return NamedPoints(
+            tuple(names), coordinates, ratio(coordinates**2, squared_norms[:, None], 0)
+        )
 
     def coordinates(self, normalisation: str = "symmetrical") -> tuple[Floats, Floats]:
         """Return the coordinates of the rows and of the columns.
@@ -187,7 +189,7 @@ def ca(
     """
     if not isinstance(data, Table):
         frame = as_frame(data)
-        data = Table.with_types(frame, map(str, frame.columns))
+        data = Table.with_types(frame, frame.columns.tolist())
     table, active, passive = prepared(data, weights, (), supplementary, supplementary_rows)
     if table.categorical:
         raise InputError(

@@ -1,4 +1,4 @@
-"""A table as centred points, without ever spelling out its indicator columns.
+"""A table as centred points, which need not spell out its indicator columns.
 
 Questions are bundled a few at a time. A row's answers to a bundle are one small number, which
 picks a row of a short table of patterns; so the Burt table takes one histogram per pair of
@@ -47,11 +47,22 @@ class Coded:
             bundles.append(question)
         return cls(numbers, tuple(bundles))
 
+    def spelt_out(self) -> Floats:
+        """Return every coordinate of every row."""
+        answers = [patterns.take(codes, axis=0) for codes, patterns in self.bundles]
+        return np.hstack([self.numbers, *answers]) if answers else self.numbers
+
     def covariances(self, other: Self, masses: Floats) -> Floats:
         """Return the weighted products of these coordinates (down) with another's (across)."""
         top = np.zeros((self.numbers.shape[1], other.numbers.shape[1]))
         for rows in strips(len(masses), _STRIP):
-            top += (self.numbers[rows].T * masses[rows]) @ other.numbers[rows]
+            if other is self:  # a matrix times its own transpose takes half the work
+                scaled = self.numbers[rows] * np.sqrt(masses[rows, None])
+                top += scaled.T @ scaled
+            else:
+                top += (self.numbers[rows].T * masses[rows]) @ other.numbers[rows]
+        if not self.bundles and not other.bundles:
+            return top
         blocks = [[top, *(_by_numbers(each, self.numbers, masses).T for each in other.bundles)]]
         for down, bundle in enumerate(self.bundles, 1):
             if other is self:

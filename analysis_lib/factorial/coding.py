@@ -1,18 +1,20 @@
 """How the columns of a table become centred coordinates, and what had to be mended on the way."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from analysis_lib.arrays import TIE, Codes, Flags, Floats, first_minimum, ratio
+from analysis_lib.compute.threads import strips
 from analysis_lib.data.tables.table import Table, known_names
 from analysis_lib.data.text import find_label
 from analysis_lib.errors import InputError, listing
 from analysis_lib.factorial.coded import Bundle, Coded
 
 NO_ANSWER = "(missing)"
+_CELLS_IN_CACHE = 2**16
 
 
 class Number(NamedTuple):
@@ -63,17 +65,24 @@ class Coding:
     @property
     def names(self) -> list[str]:
         """The name of each coordinate."""
-        return [number.name for number in self.numbers] + self.category_names
+        return self._number_names + self.category_names
+
+    @property
+    def _number_names(self) -> list[str]:
+        return [number.name for number in self.numbers]
 
     def apply(self, table: Table) -> Coded:
         """Return the rows as points. What is missing or unseen pulls them in no direction."""
-        totals = self.counts(table).sum(axis=1) if self.profiles else None
-        numbers = np.empty((len(table), len(self.numbers)), order="F")
-        for column, (name, mean, scale) in zip(numbers.T, self.numbers, strict=True):
-            values = table.values_of(name)
-            np.subtract(values if totals is None else ratio(values, totals), mean, out=column)
-            column *= 1 / scale
-            column[np.isnan(column)] = 0
+        given = self.counts(table) if self.profiles else table.numbers_of(self._number_names)
+        totals = given.sum(axis=1, keepdims=True) if self.profiles else None
+        means = np.array([number.mean for number in self.numbers])
+        factors = 1 / np.array([number.scale for number in self.numbers])
+        numbers = np.empty(given.shape, order="F")
+        for strip in _column_strips(given):
+            values, coded = given[:, strip], numbers[:, strip]
+            np.subtract(values if totals is None else ratio(values, totals), means[strip], coded)
+            coded *= factors[strip]
+            coded[np.isnan(coded)] = 0
         return Coded.of(numbers, (self._bundle(question, table) for question in self.questions))
 
     def _bundle(self, question: Question, table: Table) -> Bundle:
@@ -81,7 +90,7 @@ class Coding:
         return Bundle(codes, patterns[: codes.max() + 1] * self.question_weight**0.5)
 
     def counts(self, table: Table) -> Floats:
-        return checked_counts(table, [number.name for number in self.numbers])
+        return checked_counts(table, self._number_names)
 
     def unseen(self, table: Table) -> Flags:
         """Flag the rows with an answer, or a lack of one, that the fit never met."""
@@ -94,16 +103,14 @@ class Coding:
         """Flag the rows with an empty cell or, in CA, without any count."""
         if self.profiles:
             return self.counts(table).sum(axis=1) == 0
-        flags = np.zeros(len(table), bool)
-        for number in self.numbers:
-            flags |= np.isnan(table.values_of(number.name))
+        flags = np.isnan(table.numbers_of(self._number_names)).any(axis=1)
         for question in self.questions:
             flags |= table.answers_to(question.name)[0] < 0
         return flags
 
     def check(self, table: Table) -> None:
         """Refuse a table that lacks a column, or holds it as another type."""
-        numeric = known_names([each.name for each in self.numbers], table.columns, "columns")
+        numeric = known_names(self._number_names, table.columns, "columns")
         questions = known_names([each.name for each in self.questions], table.columns, "columns")
         if changed := {*numeric} - {*table.numeric} | {*questions} - {*table.categorical}:
             raise InputError(
@@ -148,9 +155,9 @@ class Repairs:
 
 def checked_counts(table: Table, names: list[str]) -> Floats:
     """Return some columns of a count table, refusing a missing or negative count."""
-    counts = table.numbers[:, [table.numeric.index(name) for name in names]]
-    if len(bad := np.argwhere(~(counts >= 0))):
-        row, column = bad[0]
+    counts = table.numbers_of(names)
+    if not counts.min(initial=0) >= 0:
+        row, column = np.argwhere(~(counts >= 0))[0]
         found = "empty" if np.isnan(counts[row, column]) else f"{counts[row, column]:g}"
         raise InputError(
             f'Row {table.row_names[row]}, column "{names[column]}" is {found}. '
@@ -167,39 +174,51 @@ def fit_coding(
     if not isinstance(rare, int | float) or not 0 <= rare < 0.5:
         raise InputError(f"rare is {rare}. Give a share under 0.5, such as 0.02 for 2%.", "rare")
     masses, repairs = table.weights / table.weights.sum(), Repairs()
+    names = set(names)
+    numeric = [name for name in table.numeric if name in names]
+    values = table.numbers_of(numeric)
     numbers = [
-        _fit_number(name, table.values_of(name), masses, standardise, repairs)
-        for name in table.numeric
-        if name in names
+        number
+        for strip in _column_strips(values)
+        for number in _fit_numbers(numeric[strip], values[:, strip], masses, standardise, repairs)
     ]
     questions = [
         _fit_question(name, *table.answers_to(name), masses, rare, repairs)
         for name in table.categorical
         if name in names
     ]
-    return Coding(tuple(filter(None, numbers)), tuple(filter(None, questions))), repairs
+    return Coding(tuple(numbers), tuple(filter(None, questions))), repairs
 
 
-def _fit_number(
-    name: str, values: Floats, masses: Floats, standardise: bool, repairs: Repairs
-) -> Number | None:
+def _column_strips(numbers: Floats) -> list[slice]:
+    return strips(numbers.shape[1], 1 + _CELLS_IN_CACHE // len(numbers))
+
+
+def _fit_numbers(
+    names: list[str], values: Floats, masses: Floats, standardise: bool, repairs: Repairs
+) -> Iterator[Number]:
+    """Yield the columns that vary. A missing number counts as its column's mean."""
     if (missing := np.isnan(values)).any():
-        repairs.missing_numbers[name] = int(missing.sum())
-        values, masses = values[~missing], masses[~missing]
-    mean = float(ratio(masses @ values, masses.sum(), 0))
-    gaps = values - mean
-    deviation = float(masses @ np.square(gaps, out=gaps)) ** 0.5
-    if deviation <= TIE * abs(mean):
-        repairs.constant.append(name)
-        return None
-    return Number(name, mean, deviation if standardise else 1.0)
+        counts = zip(names, missing.sum(axis=0).tolist(), strict=True)
+        repairs.missing_numbers |= {name: count for name, count in counts if count}
+        means = ratio(masses @ np.where(missing, 0, values), masses @ ~missing, 0)
+        gaps = np.where(missing, 0, values - means)
+    else:
+        gaps = values - (means := masses @ values)
+    deviations = np.sqrt(masses @ np.square(gaps, out=gaps))
+    for name, mean, deviation in zip(names, means.tolist(), deviations.tolist(), strict=True):
+        if deviation <= TIE * abs(mean):
+            repairs.constant.append(name)
+        else:
+            yield Number(name, mean, deviation if standardise else 1.0)
 
 
 def _fit_question(
     name: str, codes: Codes, levels: tuple[str, ...], masses: Floats, rare: float, repairs: Repairs
 ) -> Question | None:
     answers = np.array([*levels, NO_ANSWER], object)
-    shares = np.roll(np.bincount(codes + 1, masses, len(answers)), -1).astype(np.float64)
+    shares = np.bincount(codes + 1, masses, len(answers)).astype(np.float64)
+    shares = np.concatenate([shares[1:], shares[:1]])
     if NO_ANSWER in levels:
         shares[levels.index(NO_ANSWER)] += shares[-1]
         shares[-1] = 0

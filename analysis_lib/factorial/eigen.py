@@ -1,6 +1,7 @@
 """The eigendecomposition behind every factorial method, with axes that order cannot change."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -13,14 +14,29 @@ _TIED = 1e-9
 
 def principal_axes(covariances: Floats, names: Sequence[str]) -> tuple[Floats, Floats]:
     """Return the positive eigenvalues, from the largest, and their unit vectors as columns."""
-    values, vectors = np.linalg.eigh(covariances)
+    return _settled(*_positive_part(covariances), names)
+
+
+def principal_axes_of_rows(scaled: Floats, names: Sequence[str]) -> tuple[Floats, Floats]:
+    """Return the axes of `scaled.T @ scaled` from the products of its rows, if those are fewer."""
+    values, mixtures = _positive_part(scaled @ scaled.T)
+    vectors = scaled.T @ mixtures
+    return _settled(values, vectors / np.linalg.norm(vectors, axis=0), names)
+
+
+def _positive_part(products: Floats) -> tuple[Floats, Floats]:
+    values, vectors = np.linalg.eigh(products)
     kept = np.flatnonzero(values > NEGLIGIBLE * values[-1])[::-1]
-    values, vectors = values[kept], vectors[:, kept]
+    return values[kept], vectors[:, kept]
+
+
+def _settled(values: Floats, vectors: Floats, names: Sequence[str]) -> tuple[Floats, Floats]:
     # Any basis serves for equal eigenvalues, so let the columns' names choose one, not rounding.
     marks = np.sqrt(1 + np.argsort(np.argsort(names)))
     starts = np.flatnonzero(values[1:] < values[:-1] * (1 - _TIED)) + 1
-    for tied in np.split(vectors, starts, axis=1):
-        if tied.shape[1] > 1:
+    for start, stop in pairwise([0, *starts.tolist(), len(values)]):
+        if stop - start > 1:
+            tied = vectors[:, start:stop]
             tied[:] = tied @ np.linalg.eigh((tied.T * marks) @ tied)[1]
     return values, vectors * signs(vectors, names)
 
@@ -30,6 +46,10 @@ def signs(vectors: Floats, names: Sequence[str]) -> Floats:
 
     If the sum is zero, the first entry that is not, in the order of the names, is made positive.
     """
-    candidates = np.vstack([vectors.sum(axis=0), vectors[np.argsort(names)]])
-    clear = np.abs(candidates) > 1e-7 * np.abs(vectors).max(axis=0)
-    return np.where(candidates[clear.argmax(axis=0), np.arange(vectors.shape[1])] < 0, -1.0, 1.0)
+    least = 1e-7 * np.abs(vectors).max(axis=0)
+    deciding = vectors.sum(axis=0)
+    if len(level := np.flatnonzero(np.abs(deciding) <= least)):
+        entries = vectors[:, level][np.argsort(names)]
+        first = (np.abs(entries) > least[level]).argmax(axis=0)
+        deciding[level] = entries[first, np.arange(len(level))]
+    return np.where(deciding < 0, -1.0, 1.0)

@@ -81,7 +81,7 @@ def mca(
             if str(name) not in supplementary and _holds_answers(column)
         ]
     table, active, passive = prepared(data, weights, declared, supplementary, supplementary_rows)
-    if measured := [name for name in active if name in table.numeric]:
+    if measured := [name for name in table.numeric if name not in passive]:
         raise InputError(
             f"MCA needs categories, but there are numbers in {listing(measured)}. "
             "Use famd, or list such columns under `categorical` or `supplementary`.",

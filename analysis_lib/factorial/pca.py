@@ -135,7 +135,7 @@ def pca(
         For the parallel analysis.
     """
     table, active, passive = prepared(data, weights, categorical, supplementary, supplementary_rows)
-    if questions := [name for name in active if name in table.categorical]:
+    if questions := [name for name in table.categorical if name not in passive]:
         raise InputError(
             f"PCA needs numbers, but there are categories in {listing(questions)}. "
             "Use famd, or list such columns under `supplementary`.",

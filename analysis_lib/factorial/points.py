@@ -10,7 +10,7 @@ from analysis_lib.factorial.coding import Coding
 
 
 @dataclass(frozen=True, eq=False)
-class Points:
+class NamedPoints:
     """Named points. Arrays are (points, axes) but for the last two; None if they do not apply."""
 
     names: tuple[str, ...]
@@ -51,7 +51,7 @@ def category_points(
     eigenvalues: Floats,
     size: float,
     as_columns: bool,
-) -> Points:
+) -> NamedPoints:
     """Place categories from their covariances with the active columns.
 
     A category lies at the mean of its rows or, `as_columns` of the indicator table as in MCA,
@@ -62,7 +62,7 @@ def category_points(
     means, odds = centres @ vectors, shares / (1 - shares)
     standard = means / np.sqrt(eigenvalues)
     squared_norms = (centres**2).sum(axis=1, keepdims=True)
-    return Points(
+    return NamedPoints(
         names=tuple(coding.category_names),
         coordinates=standard if as_columns else means,
         cos2=standard**2 * odds if as_columns else ratio(means**2, squared_norms, 0),
@@ -71,7 +71,9 @@ def category_points(
     )
 
 
-def correlation_ratios(coding: Coding, categories: Points, variances: Floats) -> dict[str, Floats]:
+def correlation_ratios(
+    coding: Coding, categories: NamedPoints, variances: Floats
+) -> dict[str, Floats]:
     """Return, by question, the share of each axis's variance that lies between its categories."""
     ends = np.cumsum([len(question.shares) for question in coding.questions], dtype=np.intp)
     squares = np.split(categories.coordinates**2 / variances, ends)

@@ -1,5 +1,7 @@
 """Orthogonal rotations of loadings, with Kaiser's normalisation."""
 
+import cmath
+import math
 from collections.abc import Callable, Sequence
 from itertools import combinations
 
@@ -28,21 +30,24 @@ def rotation_matrix(loadings: Floats, method: str, names: Sequence[str]) -> Floa
     gamma = look_up(ROTATIONS, method, "rotation")(axes)
     lengths = np.linalg.norm(loadings, axis=1, keepdims=True)
     lengths[lengths < _SETTLED * lengths.max()] = 0
-    turning = np.vstack([ratio(loadings, lengths, 0), np.eye(axes)]).T.copy()
+    turning = np.vstack([ratio(loadings, lengths, 0), np.eye(axes)]).copy(order="F")
+    plane = np.empty(len(turning), np.complex128)  # two axes, which one product turns
+    across, up, variables = plane.real, plane.imag, plane[:count]
+    columns, ones = list(turning.T), np.ones(count, np.complex128)
     for _ in range(_MOST_SWEEPS):
         largest = 0.0
-        for first, second in combinations(range(axes), 2):
-            plane = turning[first] + 1j * turning[second]
-            squares = plane[:count] ** 2
-            pull = squares @ squares - gamma / count * squares.sum() ** 2
+        for first, second in combinations(columns, 2):
+            across[:], up[:] = first, second
+            squares = variables * variables
+            pull = complex(squares.dot(squares)) - gamma / count * complex(squares.dot(ones)) ** 2
             if abs(pull) > _SETTLED:
                 # Midway between two optima, rounding must not choose the direction.
-                angle = np.arctan2(pull.imag if abs(pull.imag) > _SETTLED else 0, pull.real) / 4
-                plane *= np.exp(-1j * angle)
-                turning[first], turning[second] = plane.real, plane.imag
+                angle = math.atan2(pull.imag if abs(pull.imag) > _SETTLED else 0, pull.real) / 4
+                plane *= cmath.rect(1, -angle)
+                first[:], second[:] = across, up
                 largest = max(largest, abs(angle))
         if largest < _SETTLED:
             break
-    matrix = turning[:, count:].T
+    matrix = turning[count:]
     matrix = matrix[:, decreasing_order(((loadings @ matrix) ** 2).sum(axis=0))]
     return matrix * signs(loadings @ matrix, names)

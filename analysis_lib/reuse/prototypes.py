@@ -141,8 +141,7 @@ class MedoidRows(Record):
     def measure(self, data: Table) -> Measured:
         import pandas as pd
 
-        from analysis_lib.distances.records import Records
-        from analysis_lib.distances.tables import table_measure
+        from analysis_lib.distances.tables import table_measure, typed_table
 
         given = data.to_frame()[list(self.medoids)]
         types = {
@@ -155,7 +154,7 @@ class MedoidRows(Record):
         unseen = (known.isna() & given.notna()).any(axis=1).to_numpy()
         usable = known.notna().any(axis=1).to_numpy()
         both = pd.concat([pd.DataFrame(self.medoids).astype(types), known[usable]])
-        records = Records.from_frame(both)
+        records = typed_table(both)
         measure, cases = table_measure(records, self.method, **self.options), records.cases
         ticks = measure.to_references(len(cases), cases.of_row[: len(self)])
         distances = np.full((len(given), len(self)), np.nan)

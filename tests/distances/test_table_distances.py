@@ -9,8 +9,7 @@ import pytest
 from scipy.spatial.distance import pdist, squareform
 
 import analysis_lib as al
-from analysis_lib.distances.records import Records
-from analysis_lib.distances.tables import table_distances, table_measure
+from analysis_lib.distances.tables import table_distances, table_measure, typed_table
 
 from reference import assert_close, each_case
 from tabular import frame_of
@@ -72,7 +71,7 @@ def test_gower_by_hand():
 )
 def test_fitted_options_give_the_same_distances_on_some_of_the_rows(method, options):
     frame = pd.DataFrame({"a": [1.0, 2, 4, 9], "b": [1, 5, 2, 9], "c": 0.1})
-    fitted = table_measure(Records.from_frame(frame), method, **options).fitted
+    fitted = table_measure(typed_table(frame), method, **options).fitted
     whole = table_distances(frame, method, **options).to_numpy()
     assert_close(table_distances(frame[:2], method, **fitted).to_numpy(), whole[:2, :2])
 
@@ -94,7 +93,7 @@ def test_matching_is_stored_in_16_bits_and_counts_missing_as_an_answer():
     [
         ({"a": ["x", "y"]}, "euclidean", {}, 'categories in "a"'),
         ({"a": [1, np.nan]}, "euclidean", {}, '"a" is missing in row 1'),
-        ({"a": [1, np.inf]}, "gower", {}, "infinite in row 1"),
+        ({"a": [1, np.inf]}, "gower", {}, 'Row 1, column "a" is infinite'),
         ({"a": [1, np.nan]}, "gower", {}, "Row 1 has no value"),
         ({"size": [1, 2]}, "gower", {"ordinal": ["sise"]}, 'Did you mean "size"'),
         ({"a": ["low", "high"]}, "gower", {"ordinal": ["a"]}, "have no order"),
@@ -113,7 +112,7 @@ def test_bad_input_is_refused(columns, method, options, message):
 def test_making_a_measure_does_not_import_numba():
     code = (
         "import sys; from analysis_lib.distances.tables import *\n"
-        "for name in TABLE_METHODS: table_measure(Records.from_frame([[0, 1], [1, 1]]), name)\n"
+        "for name in TABLE_METHODS: table_measure(typed_table([[0, 1], [1, 1]]), name)\n"
         "assert 'numba' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

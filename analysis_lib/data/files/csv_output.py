@@ -6,7 +6,8 @@ from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
 
-_PLAIN_NUMBER = re.compile(r"[+-](\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
+from analysis_lib.data.files.numbers import PLAIN_NUMBER
+
 _NEEDS_QUOTES = re.compile(r'[,"\r\n]')
 _NEEDS_CARE = re.compile(r'[,"\r\n=+@-]')
 _ROWS_AT_ONCE = 500
@@ -14,9 +15,8 @@ _ROWS_AT_ONCE = 500
 
 def inert(text: str) -> str:
     """Put an apostrophe before text that a spreadsheet would take for a formula."""
-    if text.lstrip().startswith(("=", "+", "-", "@")) and not _PLAIN_NUMBER.fullmatch(text):
-        return "'" + text
-    return text
+    is_suspect = text.lstrip().startswith(("=", "+", "-", "@"))
+    return "'" + text if is_suspect and not PLAIN_NUMBER.fullmatch(text.replace(",", ".")) else text
 
 
 def write_csv(path: Path, header: Iterable[str], rows: Iterable[Iterable[Any]]) -> None:

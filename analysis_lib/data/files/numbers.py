@@ -11,6 +11,9 @@ from analysis_lib.errors import InputError
 
 Decimal = Literal[".", ","] | None
 
+PLAIN_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+"""A number as programs write it: with a point, and without grouped digits."""
+
 _SPACES = " '’\u00a0\u2009\u202f"
 _NUMBER = {
     mark: rf"^(?:[+−-]?(?:(?:[1-9][0-9]{{0,2}}(?:[{_SPACES}{group}][0-9]{{3}})+|[0-9]+)"
@@ -70,7 +73,7 @@ def parse_numbers(
                 raise InputError(f"{first(misfits)}, which is not a number. Correct or empty it.")
             bare = pc.replace_substring_regex(spellings, f"[{_SPACES}{'.,'.strip(mark)}]", "")
             values = _plainly(pc.replace_substring(bare, "−", "-"), mark)
-    numeric_codes = [float(code) for code in codes if re.fullmatch(r"[+-]?\d+(\.\d+)?", code)]
+    numeric_codes = [float(code) for code in codes if PLAIN_NUMBER.fullmatch(code)]
     if numeric_codes:
         values = np.where(np.isin(values, numeric_codes), np.nan, values)
     return pd.Series(values[places], column.index, name=column.name)

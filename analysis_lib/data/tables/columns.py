@@ -1,16 +1,20 @@
 """From the columns of a data frame to numbers and to codes of categories."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from analysis_lib.arrays import Codes, Floats, Indices
+from analysis_lib.data.files.numbers import PLAIN_NUMBER
 from analysis_lib.data.text import as_label, natural_order
 from analysis_lib.errors import InputError
 
+Answers = tuple[Codes, tuple[str, ...]]
+"""Each cell's place among the levels, or -1, and the levels."""
+
 MOST_LEVELS = 1000
-_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 _DATE = re.compile(r"(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3\d{4})([ T]\d.*)?")
 _NAME_OF_A_KEY = re.compile(r"(?i:(^|[\W_])(id|identifier|code|key))$|[a-z](Id|ID|Code)$")
 _SAMPLE = 1000
@@ -27,14 +31,14 @@ class Spelt:
     def holds_numbers(self) -> bool:
         """Whether most filled cells are numbers, so that the others must be slips."""
         counts = np.bincount(self.places + 1, minlength=len(self.labels) + 1)[1:]
-        numbers = [bool(_NUMBER.fullmatch(label.replace(",", "."))) for label in self.labels]
+        numbers = [bool(PLAIN_NUMBER.fullmatch(label.replace(",", "."))) for label in self.labels]
         if not any(numbers):
             return False
         return bool(2 * counts[numbers].sum() > counts[list(map(bool, self.labels))].sum())
 
     def numbers(self) -> Floats:
         """Read text as numbers, refusing any other text."""
-        stray = np.array([*(bool(x) and not _NUMBER.fullmatch(x) for x in self.labels), False])
+        stray = np.array([*(bool(x) and not PLAIN_NUMBER.fullmatch(x) for x in self.labels), False])
         if len(rows := np.flatnonzero(stray[self.places])):
             raise InputError(
                 f'Row {self.column.index[rows[0]]}, column "{self.column.name}" holds '
@@ -45,11 +49,11 @@ class Spelt:
             )
         return np.array([*(float(label or "nan") for label in self.labels), np.nan])[self.places]
 
-    def categories(self) -> tuple[Codes, tuple[str, ...]]:
+    def categories(self, most: int = MOST_LEVELS) -> Answers:
         """Return each cell's code (-1 if it is empty) and the levels, as declared or sorted."""
         levels = list(dict.fromkeys(filter(None, self.labels)))
-        if len(levels) > MOST_LEVELS:
-            raise _identifier(self.column, f"holds {len(levels):,} different values")
+        if len(levels) > most:
+            raise _identifier(self.column.name, f"holds {len(levels):,} different values")
         if self.column.dtype.name != "category":
             levels = natural_order(levels)
         code_of = {level: code for code, level in enumerate(levels)}
@@ -63,38 +67,70 @@ def read_numbers(column: Any) -> Floats:
         values = column.to_numpy(np.float64, na_value=np.nan)
     else:
         values = Spelt(column).numbers()
-    if (infinite := np.isinf(values)).any():
-        raise InputError(
-            f'Row {column.index[infinite.argmax()]}, column "{column.name}" is infinite. '
-            "Correct the cell or empty it.",
-            "columns",
-        )
+    _refuse_infinities(values[:, None], column.index, [column.name])
     return values
 
 
-def read_column(column: Any, categorical: bool) -> Floats | tuple[Codes, tuple[str, ...]]:
+def read_number_columns(frame: Any) -> Floats:
+    """Read all of a frame's columns as numbers, at once and each into one piece of memory."""
+    frame = frame.copy(deep=False)
+    for place, dtype in enumerate(frame.dtypes.tolist()):
+        if dtype.kind not in "fiub":
+            frame.isetitem(place, Spelt(frame.iloc[:, place]).numbers())
+    values = np.asfortranarray(frame.to_numpy(np.float64, copy=True))
+    _refuse_infinities(values, frame.index, frame.columns)
+    return values
+
+
+def read_column(column: Any, categorical: bool) -> Floats | Answers:
     """Read a column as numbers or as categories, refusing an identifier or a date."""
     if column.dtype.kind in "Mm" and not categorical:
-        raise _date(column)
+        raise date_error(column.name)
     if column.dtype.kind in "fiu" and not categorical:
-        return _measurements(column, read_numbers(column))
+        return _measurements(read_numbers(column), column.name)
     spelt = Spelt(column)
     if not categorical:
         if column.dtype.name != "category" and spelt.holds_numbers():
-            return _measurements(column, spelt.numbers())
+            return _measurements(spelt.numbers(), column.name)
         if any(spelt.labels) and all(map(_DATE.fullmatch, filter(None, spelt.labels))):
-            raise _date(column)
+            raise date_error(column.name)
     codes, levels = spelt.categories()
     if len(levels) > 0.8 * len(codes) and len(np.unique(codes)) >= max(10, 0.8 * len(codes)):
-        raise _identifier(column, "holds another value in nearly every row")
+        raise _identifier(column.name, "holds another value in nearly every row")
     return codes, levels
+
+
+def refuse_identifiers(numbers: Floats, names: Sequence[object]) -> None:
+    """Refuse a column of whole numbers that all differ, if it counts rows or is named as a key."""
+    top, count = numbers[:_SAMPLE], len(numbers)
+    for place in np.flatnonzero((top == np.floor(top)).all(axis=0)).tolist():
+        name, values = names[place], numbers[:, place]
+        if count < 10 or not isinstance(name, str):
+            continue
+        suspect = _NAME_OF_A_KEY.search(name) or (count >= 50 and np.ptp(values) == count - 1)
+        if suspect and len(np.unique(values)) == count:
+            raise _identifier(name, "holds another whole number in every row")
+
+
+def _measurements(values: Floats, name: object) -> Floats:
+    refuse_identifiers(values[:, None], [name])
+    return values
+
+
+def _refuse_infinities(values: Floats, rows: Any, names: Any) -> None:
+    if (infinite := np.isinf(values)).any():
+        row, column = np.argwhere(infinite)[0]
+        raise InputError(
+            f'Row {rows[row]}, column "{names[column]}" is infinite. Correct the cell or empty it.',
+            "columns",
+        )
 
 
 def _distinct_values(column: Any) -> tuple[Indices, Any]:
     import pandas as pd
 
     if column.dtype.name == "category":
-        return column.cat.codes.to_numpy(np.intp), column.cat.categories
+        return column.array.codes.astype(np.intp), list(column.array.categories)
     if column.dtype != object and getattr(column.dtype, "storage", None) != "python":
         return column.factorize()
     # Readers share one object among equal cells, and addresses hash far faster than text.
@@ -108,28 +144,17 @@ def _distinct_values(column: Any) -> tuple[Indices, Any]:
     return places.take(objects), values
 
 
-def _measurements(column: Any, values: Floats) -> Floats:
-    """Refuse whole numbers that all differ, if they count the rows or are named as a key."""
-    if len(values) < 10 or not isinstance(column.name, str) or (values[:_SAMPLE] % 1).any():
-        return values
-    named = _NAME_OF_A_KEY.search(column.name)
-    suspect = named or (len(values) >= 50 and np.ptp(values) == len(values) - 1)
-    if suspect and len(np.unique(values)) == len(values):
-        raise _identifier(column, "holds another whole number in every row")
-    return values
-
-
-def _identifier(column: Any, finding: str) -> InputError:
+def _identifier(name: object, finding: str) -> InputError:
     return InputError(
-        f'The column "{column.name}" {finding}, as an identifier does. '
+        f'The column "{name}" {finding}, as an identifier does. '
         "Leave it out of the columns to analyse.",
         "columns",
     )
 
 
-def _date(column: Any) -> InputError:
+def date_error(name: object) -> InputError:
     return InputError(
-        f'The column "{column.name}" holds dates or times. Leave it out of the columns to '
+        f'The column "{name}" holds dates or times. Leave it out of the columns to '
         "analyse, or turn it into a number, such as an age.",
         "columns",
     )

@@ -1,7 +1,7 @@
 """A table of numbers and categories, row by row as it was given."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -11,7 +11,14 @@ from numpy.typing import ArrayLike, NDArray
 
 from analysis_lib.arrays import Codes, Floats, Indices
 from analysis_lib.data.cases import Cases, WeightType, checked_weights, content_ranks
-from analysis_lib.data.tables.columns import Spelt, read_column, read_numbers
+from analysis_lib.data.tables.columns import (
+    MOST_LEVELS,
+    Answers,
+    Spelt,
+    read_column,
+    read_number_columns,
+    refuse_identifiers,
+)
 from analysis_lib.errors import InputError, listing, look_up, suggestion
 
 
@@ -33,6 +40,8 @@ class Table:
     """The n of tests: the sum of frequency weights, or else the rows that weigh something."""
     row_names: NDArray[Any]
     """Whole numbers or text."""
+    ordered: tuple[str, ...] = ()
+    """The categorical columns whose levels are in a meaningful order."""
 
     @classmethod
     def from_frame(
@@ -54,11 +63,20 @@ class Table:
         weight_type : "sampling" or "frequency", optional
             By default, weights that are all whole numbers are frequencies.
         """
-        frame = as_frame(frame)
-        columns = _by_name(frame)
-        declared = known_names(categorical, list(columns), "categorical")
-        read = {name: read_column(column, name in declared) for name, column in columns.items()}
-        return cls._from_columns(frame, read, weights, weight_type)
+        frame = as_frame(frame).copy(deep=False)
+        places = _places(frame)
+        declared, answers = set(known_names(categorical, places, "categorical")), {}
+        for (name, place), dtype in zip(places.items(), frame.dtypes.tolist(), strict=True):
+            if name in declared or dtype.kind not in "fiu":
+                read = read_column(frame.iloc[:, place], name in declared)
+                if isinstance(read, tuple):
+                    answers[name] = read
+                else:
+                    frame.isetitem(place, read)
+        numeric = {name: place for name, place in places.items() if name not in answers}
+        table = cls._from_columns(frame, numeric, answers, weights, weight_type)
+        refuse_identifiers(table.numbers, frame.columns[list(numeric.values())].tolist())
+        return table
 
     @classmethod
     def with_types(
@@ -68,35 +86,47 @@ class Table:
         categorical: Iterable[str] = (),
         weights: ArrayLike | None = None,
         weight_type: WeightType | None = None,
+        most_levels: int = MOST_LEVELS,
     ) -> Self:
         """Read the named columns alone, as the types given: new rows for a fitted model, say."""
-        frame = as_frame(frame)
-        columns = _by_name(frame)
-        read: dict[str, Any] = {}
-        for name in known_names(numeric, list(columns), "columns"):
-            read[name] = read_numbers(columns[name])
-        for name in known_names(categorical, list(columns), "columns"):
-            read[name] = Spelt(columns[name]).categories()
-        return cls._from_columns(frame, read, weights, weight_type)
+        places = _places(frame := as_frame(frame))
+        numbers = {name: places[name] for name in known_names(numeric, places, "columns")}
+        answers = {
+            name: Spelt(frame.iloc[:, places[name]]).categories(most_levels)
+            for name in known_names(categorical, places, "columns")
+        }
+        return cls._from_columns(frame, numbers, answers, weights, weight_type)
 
     @classmethod
     def _from_columns(
-        cls, frame: Any, read: dict[str, Any], weights: Any, weight_type: WeightType | None
+        cls,
+        frame: Any,
+        numeric: dict[str, int],
+        answers: dict[str, Answers],
+        weights: Any,
+        weight_type: WeightType | None,
     ) -> Self:
+        """Read the numeric columns, given by their places, and add the others' answers."""
         weights = checked_weights(weights, len(frame))
         if weight_type is None:
             frequency = bool((weights == np.rint(weights)).all())
         else:
             frequency = look_up({"sampling": False, "frequency": True}, weight_type, "weight_type")
-        numeric = tuple(name for name in read if not isinstance(read[name], tuple))
-        categorical = tuple(name for name in read if isinstance(read[name], tuple))
-        index = frame.index.to_numpy()
+        places, index = list(numeric.values()), frame.index.to_numpy()
+        is_whole = places == list(range(frame.shape[1]))
+        codes = np.array([codes for codes, _ in answers.values()], np.int16)
+        types = (
+            zip(map(str, frame.columns.tolist()), frame.dtypes.tolist(), strict=True)
+            if answers
+            else ()
+        )
         return cls(
-            numbers=_side_by_side([read[name] for name in numeric], len(frame), np.float64),
-            numeric=numeric,
-            codes=_side_by_side([read[name][0] for name in categorical], len(frame), np.int16),
-            categorical=categorical,
-            levels=tuple(read[name][1] for name in categorical),
+            numbers=read_number_columns(frame if is_whole else frame.take(places, axis=1)),
+            numeric=tuple(numeric),
+            codes=codes.reshape(len(answers), len(frame)).T,
+            categorical=tuple(answers),
+            levels=tuple(levels for _, levels in answers.values()),
+            ordered=tuple(x for x, dtype in types if x in answers and getattr(dtype, "ordered", 0)),
             weights=weights,
             frequency=frequency,
             size=_sample_size(weights, frequency),
@@ -128,7 +158,14 @@ class Table:
         """Return the numbers of a numeric column."""
         return self.numbers[:, self.numeric.index(name)]
 
-    def answers_to(self, name: str) -> tuple[Codes, tuple[str, ...]]:
+    def numbers_of(self, names: Sequence[str]) -> Floats:
+        """Return the numbers of several columns; without a copy, if that is all of them."""
+        if tuple(names) == self.numeric:
+            return self.numbers
+        places = {name: place for place, name in enumerate(self.numeric)}
+        return self.numbers.T[[places[name] for name in names]].T
+
+    def answers_to(self, name: str) -> Answers:
         """Return the codes and the levels of a categorical column."""
         place = self.categorical.index(name)
         return self.codes[:, place], self.levels[place]
@@ -139,13 +176,29 @@ class Table:
         parts = []
         if self.numeric:
             numbers = self.numbers[:, np.argsort(np.strings.lower(self.numeric))]
-            parts.append(content_ranks(np.nan_to_num(numbers, copy=False, nan=np.inf)))
+            numbers[np.isnan(numbers)] = np.inf
+            parts.append(content_ranks(numbers))
         if self.categorical:
             parts.append(
                 content_ranks(self.codes[:, np.argsort(np.strings.lower(self.categorical))])
             )
         ranks = parts[0] if len(parts) == 1 else content_ranks(np.column_stack(parts))
         return Cases.from_ranks(ranks, self.weights, "frequency" if self.frequency else "sampling")
+
+    def without(self, names: Collection[str]) -> Self:
+        """Return the other columns. Rows stay pooled as they are here, so `cases` is the same."""
+        numeric = tuple(name for name in self.numeric if name not in names)
+        kept = [place for place, name in enumerate(self.categorical) if name not in names]
+        rest = replace(
+            self,
+            numbers=self.numbers_of(numeric),
+            numeric=numeric,
+            codes=self.codes.T[kept].T,
+            categorical=tuple(self.categorical[place] for place in kept),
+            levels=tuple(self.levels[place] for place in kept),
+        )
+        vars(rest)["cases"] = self.cases
+        return rest
 
     def take(self, rows: ArrayLike, weights: ArrayLike | None = None) -> Self:
         """Return some rows, by position or by mask, with their own weights or with new ones."""
@@ -193,26 +246,21 @@ def spelt_names(names: Iterable[object]) -> list[str]:
     return [names] if isinstance(names, str) else [str(name) for name in names]
 
 
-def known_names(names: Iterable[object], columns: Sequence[str], key: str) -> list[str]:
+def known_names(names: Iterable[object], columns: Collection[str], key: str) -> list[str]:
     """Spell the names of some columns, refusing any that the table does not have."""
-    spelt = spelt_names(names)
+    spelt, known = spelt_names(names), set(columns)
     for name in spelt:
-        if name not in columns:
+        if name not in known:
             raise InputError(f'There is no column "{name}". {suggestion(name, columns)}', key)
     return spelt
 
 
-def _by_name(frame: Any) -> dict[str, Any]:
-    if not frame.shape[1]:
+def _places(frame: Any) -> dict[str, int]:
+    if not (names := list(map(str, frame.columns.tolist()))):
         raise InputError("There are no columns to analyse.", "columns")
-    if twice := [name for name, count in Counter(map(str, frame.columns)).items() if count > 1]:
+    if twice := [name for name, count in Counter(names).items() if count > 1]:
         raise InputError(f"Two columns are called {listing(twice)}. Rename one.", "columns")
-    return {str(name): column for name, column in frame.items()}
-
-
-def _side_by_side(columns: list[Any], n_rows: int, dtype: type) -> NDArray[Any]:
-    """Keep each column in one piece, since tables are read a column at a time."""
-    return np.array(columns, dtype).reshape(len(columns), n_rows).T
+    return {name: place for place, name in enumerate(names)}
 
 
 def _sample_size(weights: Floats, frequency: bool) -> float:

@@ -73,19 +73,29 @@ def unshared_bits(rows: Matrix, columns: Matrix) -> Floats:
 
 @njit(cache=True, nogil=True)
 def _squares(rows: Floats, blocks: Floats, root: bool) -> Floats:
-    width = rows.shape[1]
-    out = np.empty((len(rows), len(blocks) * DOUBLES))
-    for row in range(len(rows)):
-        line = out[row]
+    """Take three rows at a time, so that each vector is fetched a third as often."""
+    width, last, stride = rows.shape[1], len(rows) - 1, len(blocks) * DOUBLES
+    out = np.empty((len(rows), stride))
+    for first in range(0, len(rows), 3):
+        second, third = min(first + 1, last), min(first + 2, last)
         for block in range(len(blocks)):
-            total = splat(out, 0)
+            to_first = to_second = to_third = splat(out, 0)
             for axis in range(width):
-                gap = load(blocks, (block * width + axis) * DOUBLES) - splat(out, rows[row, axis])
-                total += gap * gap
-            store(line, block * DOUBLES, total)
+                others = load(blocks, (block * width + axis) * DOUBLES)
+                gap = others - splat(out, rows[first, axis])
+                to_first += gap * gap
+                gap = others - splat(out, rows[second, axis])
+                to_second += gap * gap
+                gap = others - splat(out, rows[third, axis])
+                to_third += gap * gap
+            store(out, first * stride + block * DOUBLES, to_first)
+            store(out, second * stride + block * DOUBLES, to_second)
+            store(out, third * stride + block * DOUBLES, to_third)
         if root:
-            for column in range(len(line)):
-                line[column] = np.sqrt(line[column])
+            for row in range(first, third + 1):
+                line = out[row]
+                for column in range(stride):
+                    line[column] = np.sqrt(line[column])
     return out
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from analysis_lib.arrays import Floats, ratio
 from analysis_lib.errors import listing
 from analysis_lib.factorial.analysis import Factorial
-from analysis_lib.factorial.points import Points
+from analysis_lib.factorial.points import NamedPoints
 from analysis_lib.plots.labels import MOST_LABELS
 from analysis_lib.plots.maps import MOST_DOTS, cluster_map
 from analysis_lib.plots.tables import scree_plot
@@ -88,7 +88,7 @@ def eigenvalue_table(analysis: Factorial, more: dict[str, tuple[str, Floats]], n
     return Table("eigenvalues", caption, titles, rows, list(range(analysis.axes)), most_shown=20)
 
 
-def poles(groups: Sequence[Points], axis: int) -> tuple[list[str], list[str]]:
+def poles(groups: Sequence[NamedPoints], axis: int) -> tuple[list[str], list[str]]:
     """Name the points that make each end of an axis, the negative one first.
 
     They contribute more than their share, or are variables with a strong loading.
@@ -146,7 +146,7 @@ def dominant_rows(findings: Findings, analysis: Factorial) -> list[Text]:
     return [Text(warning, "warning") for warning in warnings]
 
 
-def point_tables(name: str, noun: str, points: Points) -> list[Table]:
+def point_tables(name: str, noun: str, points: NamedPoints) -> list[Table]:
     """List whatever is known of some points besides their coordinates."""
     if not len(points):
         return []

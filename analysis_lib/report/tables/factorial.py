@@ -8,7 +8,7 @@ from analysis_lib.factorial.analysis import Factorial
 from analysis_lib.factorial.mca import MCA
 from analysis_lib.factorial.methods import analyse
 from analysis_lib.factorial.pca import PCA
-from analysis_lib.factorial.points import Points
+from analysis_lib.factorial.points import NamedPoints
 from analysis_lib.plots.colours import MUTED
 from analysis_lib.plots.maps import Layer, correlation_circle, points_map
 from analysis_lib.plots.tables import ABOVE, BELOW
@@ -153,7 +153,7 @@ def _whose(layers: list[Layer]) -> str:
     return "The supplementary" if layers[0].hollow else "The"
 
 
-def _layers(active: Points, passive: Points, first: int, colour: str) -> list[Layer]:
+def _layers(active: NamedPoints, passive: NamedPoints, first: int, colour: str) -> list[Layer]:
     sorts = ("Active", active, colour, False), ("Supplementary", passive, MUTED, True)
     return [
         Layer(
@@ -192,13 +192,13 @@ def _details(findings: Findings, analysis: Factorial) -> list[Group]:
     return [Group("folded", blocks, title) for title, blocks in groups.items() if blocks]
 
 
-def _coordinates(name: str, noun: str, points: Points) -> list[Table]:
+def _coordinates(name: str, noun: str, points: NamedPoints) -> list[Table]:
     caption = "Coordinates." if points.correlations is None else "Correlations with the axes."
     labels = points.names, axis_titles(points.coordinates.shape[1])
     return [Table.of_matrix(name, caption, noun, labels, points.coordinates)] if len(points) else []
 
 
-def _categories(name: str, points: Points, eta2: dict[str, Any]) -> list[Table]:
+def _categories(name: str, points: NamedPoints, eta2: dict[str, Any]) -> list[Table]:
     if not len(points):
         return []
     ratios = Table.of_matrix(
