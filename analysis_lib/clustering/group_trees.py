@@ -7,7 +7,7 @@ import numpy as np
 from analysis_lib.arrays import Floats, Indices, decreasing_order
 from analysis_lib.clustering.forms import at_least, strong_forms
 from analysis_lib.clustering.kmeans import CentrePartition, consolidate, kmeans
-from analysis_lib.clustering.lloyd import Cloud, Lloyd
+from analysis_lib.clustering.lloyd import Lloyd, PreparedPoints
 from analysis_lib.clustering.starts import at_random
 from analysis_lib.clustering.subsample import subsample
 from analysis_lib.clustering.tree import Tree
@@ -15,7 +15,7 @@ from analysis_lib.clustering.ward import ward
 from analysis_lib.compute.threads import in_parallel
 from analysis_lib.data.cases import Cases
 from analysis_lib.data.tables.points import Points
-from analysis_lib.distances.centres import centres_of, nearest_of
+from analysis_lib.distances.centres import centres_of, nearest_targets
 
 _PILOT_CASES = 20_000
 _MOST_FORMS = 2_000  # Ward's time is quadratic, and without classes nearly every case is a form
@@ -28,10 +28,10 @@ class GroupTrees:
 
     def __init__(self, points: Points, seed: int) -> None:
         self.points, self.seed = points, seed
-        self.cloud = self.pilot = Cloud(points.fitted, points.cases.weights)
+        self.cloud = self.pilot = PreparedPoints(points.fitted, points.cases.weights)
         if len(points.fitted) > _PILOT_CASES:
             kept, weights = subsample(points.cases.weights, _PILOT_CASES, seed)
-            self.pilot = Cloud(points.fitted[kept], weights)
+            self.pilot = PreparedPoints(points.fitted[kept], weights)
 
     def runs(self, k: int, count: int) -> Iterator[Indices]:
         """Yield the labels of the fitted cases in k-means runs from different random starts."""
@@ -54,14 +54,14 @@ class GroupTrees:
         if forms.max() < _MOST_FORMS:
             return forms
         centres, sizes = self._centres(forms)
-        return nearest_of(centres, centres[decreasing_order(sizes)[:_MOST_FORMS]])[forms]
+        return nearest_targets(centres, centres[decreasing_order(sizes)[:_MOST_FORMS]])[forms]
 
     def tree(self, groups: Indices, least: int = 1) -> Tree:
         """Build Ward's tree on groups of the fitted cases, with `least` leaves or more."""
         groups = at_least(groups, least)
         centres, sizes = self._centres(groups)
         top = ward(Points(centres, Cases(np.arange(len(sizes)), sizes, frequency=False)))
-        leaves = np.r_[groups, nearest_of(self.points.coordinates[len(groups) :], centres)]
+        leaves = np.r_[groups, nearest_targets(self.points.coordinates[len(groups) :], centres)]
         return Tree(top.merges, top.criterion, leaves, self.points.cases, squared=True)
 
     def consolidated(self, tree: Tree, ks: list[int]) -> list[CentrePartition]:

@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import TIE, Floats, Indices, first_minimum
-from analysis_lib.clustering.lloyd import Cloud, Lloyd
+from analysis_lib.clustering.counts import check_counts
+from analysis_lib.clustering.lloyd import Lloyd, PreparedPoints
 from analysis_lib.clustering.starts import FILE_STARTS, RANDOM_STARTS
 from analysis_lib.clustering.transfers import transfer
 from analysis_lib.compute.threads import in_parallel
 from analysis_lib.data.tables.points import Points, checked_coordinates
-from analysis_lib.distances.centres import centres_of, nearest_of, squares_to_own
+from analysis_lib.distances.centres import centres_of, nearest_targets, squares_to_own
 from analysis_lib.distances.kernels.vectors import euclidean_distances
 from analysis_lib.errors import InputError, look_up
 
@@ -87,7 +88,8 @@ def kmeans(
         Dissolve the clusters that weigh less, lightest first, and go on from the other centres.
     """
     points = Points.of(points, weights)
-    _check(starts=(starts, 1), iterations=(iterations, 0), seed=(seed, 0))
+    check_counts(starts=starts)
+    check_counts(0, iterations=iterations, seed=seed)
     for key, value in {"tolerance": tolerance, "min_size": min_size}.items():
         if not value >= 0:
             raise InputError(f"{key} is {value}, but must be 0 or more.", key)
@@ -96,7 +98,7 @@ def kmeans(
     if centres is None or iterations:
         points.cases.check_k(k)
     look_up(RANDOM_STARTS | FILE_STARTS, start, "start")
-    cloud = Cloud(points.fitted, points.cases.weights)
+    cloud = PreparedPoints(points.fitted, points.cases.weights)
     if centres is not None:
         initial = _alike(centres, points.coordinates, "centre", "centres")
         if len(initial) != k:
@@ -123,12 +125,14 @@ def kmeans(
     return _partition(points, labels, final, initial, moves, renumber=centres is None)
 
 
-def consolidate(points: Points, labels: Indices, cloud: Cloud | None = None) -> CentrePartition:
+def consolidate(
+    points: Points, labels: Indices, cloud: PreparedPoints | None = None
+) -> CentrePartition:
     """Improve a partition of the rows, labelled from 0, by Hartigan's transfers as HCPC does.
 
     Among many cases, Lloyd's iterations first do most of the work.
     """
-    cloud, k = cloud or Cloud(points.fitted, points.cases.weights), int(labels.max()) + 1
+    cloud, k = cloud or PreparedPoints(points.fitted, points.cases.weights), int(labels.max()) + 1
     of_case = labels[points.cases.first_rows[: len(cloud.weights)]]
     initial, sizes = centres_of(cloud.coordinates, of_case, cloud.weights, k)
     initial = initial[sizes > 0]
@@ -140,7 +144,13 @@ def consolidate(points: Points, labels: Indices, cloud: Cloud | None = None) -> 
 
 
 def _best_start(
-    cloud: Cloud, k: int, start: str, starts: int, seed: int, iterations: int, tolerance: float
+    cloud: PreparedPoints,
+    k: int,
+    start: str,
+    starts: int,
+    seed: int,
+    iterations: int,
+    tolerance: float,
 ) -> tuple[Floats, Lloyd]:
     """Run each start until it has nearly settled, and return the best, to be resumed."""
     draw, large = RANDOM_STARTS[start](cloud, k), len(cloud.weights) > _MANY_CASES
@@ -174,7 +184,7 @@ def _partition(
     """Assign the cases without weight, number the clusters, and go from cases to rows."""
     cases, k = points.cases, len(centres)
     sizes = np.bincount(labels, cases.weights, k).astype(np.float64)
-    labels = np.r_[labels, nearest_of(points.coordinates[len(labels) :], centres)]
+    labels = np.r_[labels, nearest_targets(points.coordinates[len(labels) :], centres)]
     squares = squares_to_own(points.coordinates, labels, centres)
     labels, order = labels[cases.of_row], np.arange(k)
     if renumber:
@@ -197,9 +207,3 @@ def _alike(rows: ArrayLike, others: Floats, noun: str, key: str | None = None) -
             f"Each {noun} has {values.shape[1]} coordinates, but needs {others.shape[1]}.", key
         )
     return values
-
-
-def _check(**counts: tuple[int, int]) -> None:
-    for key, (count, least) in counts.items():
-        if not isinstance(count, int | np.integer) or count < least:
-            raise InputError(f"{key} is {count}, but must be a whole number from {least}.", key)

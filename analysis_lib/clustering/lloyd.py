@@ -28,9 +28,10 @@ from analysis_lib.distances.kernels.vectors import frozen
 Singles = NDArray[np.float32]
 _LANES = VECTOR_BYTES // 4
 _STRIP = 2**16
+_AXES_IN_CACHE = 64
 
 
-class Cloud:
+class PreparedPoints:
     """The points that take part in a fit, made ready for any number of runs."""
 
     def __init__(self, coordinates: Floats, weights: Floats) -> None:
@@ -45,15 +46,16 @@ class Cloud:
         """The cases, brought within 1 of the origin."""
 
         def shrink(strip: slice) -> None:
-            self.singles[strip] = (self.coordinates[strip] - self.origin) / self.radius
+            centred = self.coordinates[strip] - self.origin
+            np.multiply(centred, 1 / self.radius, out=self.singles[strip])
 
-        in_parallel(shrink, strips(len(self.weights), _STRIP // 8))
+        in_parallel(shrink, strips(len(self.weights), 1 + _STRIP // len(self.origin)))
 
 
 class Lloyd:
     """One run, which can be stopped and resumed. Its labels are always the nearest centres."""
 
-    def __init__(self, cloud: Cloud, centres: Floats, threaded: bool = True) -> None:
+    def __init__(self, cloud: PreparedPoints, centres: Floats, threaded: bool = True) -> None:
         n, (k, width) = len(cloud.weights), centres.shape
         self.cloud, self.centres, self.threaded = cloud, centres.copy(), threaded
         self.moves: list[Floats] = []
@@ -93,7 +95,7 @@ class Lloyd:
 
     def _assign(self) -> None:
         cloud = self.cloud
-        shrunk = np.clip((self.centres - cloud.origin) / cloud.radius, -1e15, 1e15)
+        shrunk = np.minimum(np.maximum((self.centres - cloud.origin) / cloud.radius, -1e15), 1e15)
         norms = np.square(shrunk).sum(axis=1).astype(np.float32)
         slopes = (-2 * shrunk).astype(np.float32)
         data = cloud.coordinates, cloud.singles, cloud.weights, cloud.origin, cloud.radius
@@ -134,15 +136,16 @@ def _reassign(
         due[n_due] = case
         n_due += np.uintp(safe_until[case] <= drift[np.uintp(max(labels[case], 0))])
     block, found = np.zeros((width, _LANES), np.float32), np.empty((4, _LANES), np.float32)
-    gaps = np.empty(_LANES, np.float32)
+    gaps, scores = np.empty(_LANES, np.float32), np.empty((len(norms), _LANES), np.float32)
     rounding = np.float32((width + 8) * 2.0**-21)
     for first in range(0, int(np.intp(n_due)), _LANES):
         count = min(_LANES, int(np.intp(n_due)) - first)
-        for lane in range(count):
-            member = due[np.uintp(first + lane)]
-            for axis in range(width):
-                block[axis, lane] = singles[member, axis]
-        _nearest_two(block, slopes, norms, found)
+        for low in range(0, width, _AXES_IN_CACHE):
+            for lane in range(count):
+                member = due[np.uintp(first + lane)]
+                for axis in range(np.uintp(low), np.uintp(min(low + _AXES_IN_CACHE, width))):
+                    block[axis, lane] = singles[member, axis]
+        _nearest_two(block, slopes, norms, scores, found)
         for lane in range(_LANES):
             # A centre's squared length is at most twice the case's plus twice their distance's.
             nearest, second, length = found[0, lane], found[1, lane], found[3, lane]
@@ -167,16 +170,28 @@ def _reassign(
 
 
 @njit(cache=True, nogil=True)
-def _nearest_two(block: Singles, slopes: Singles, norms: Singles, found: Singles) -> None:
+def _nearest_two(
+    block: Singles, slopes: Singles, norms: Singles, scores: Singles, found: Singles
+) -> None:
     """Write each lane's two least squared distances, its nearest centre and its squared length."""
     best = second = splat(block, 1e37)
     label = length = splat(block, 0)
     for axis in range(len(block)):
         length += load(block, axis * _LANES) * load(block, axis * _LANES)
-    for centre in range(len(norms)):
-        score = splat(block, norms[centre])
+    for one in range(0, len(norms), 3):  # three sums at a time keep the processor busy
+        two, three = min(one + 1, len(norms) - 1), min(one + 2, len(norms) - 1)
+        of_one, of_two = splat(block, norms[one]), splat(block, norms[two])
+        of_three = splat(block, norms[three])
         for axis in range(len(block)):
-            score += load(block, axis * _LANES) * splat(block, slopes[centre, axis])
+            cases = load(block, axis * _LANES)
+            of_one += cases * splat(block, slopes[one, axis])
+            of_two += cases * splat(block, slopes[two, axis])
+            of_three += cases * splat(block, slopes[three, axis])
+        store(scores, one * _LANES, of_one)
+        store(scores, two * _LANES, of_two)
+        store(scores, three * _LANES, of_three)
+    for centre in range(len(norms)):
+        score = load(scores, centre * _LANES)
         second = minimum(second, maximum(best, score))
         best = minimum(best, score)
         label = maximum(label, where_equal(best, score, splat(block, centre)))

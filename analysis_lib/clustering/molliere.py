@@ -9,6 +9,7 @@ import numpy as np
 from analysis_lib.clustering.affinities import POOL_CASES, Affinities, Aggregation
 from analysis_lib.clustering.centre_sweeps import around_centres
 from analysis_lib.clustering.clouds import cohesive_forms, on_all_cases, settle
+from analysis_lib.clustering.counts import check_counts
 from analysis_lib.clustering.partitions import Partitions
 from analysis_lib.data.tables.points import Points
 from analysis_lib.distances.space import Space
@@ -74,12 +75,6 @@ def dynamic_clouds(
     options = counts | {"aggregation": aggregation}
     details = {"strategy": "dynamic_clouds", "options": options, "kernels": kernel_rows}
     return Partitions(labellings, medoids, details=details)
-
-
-def check_counts(**counts: int) -> None:
-    for key, count in counts.items():
-        if not isinstance(count, int | np.integer) or count < 1:
-            raise InputError(f"{key} is {count}, but must be a whole number from 1.", key)
 
 
 def _check(space: Space, ks: list[int], **counts: int) -> None:

@@ -1,19 +1,21 @@
 """The first centres of k-means, by name. Those that follow the file return cases."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
+from numpy.random import Generator
 
 from analysis_lib.arrays import Floats, Indices, first_minimum
-from analysis_lib.clustering.lloyd import Cloud, Lloyd
+from analysis_lib.clustering.lloyd import Lloyd, PreparedPoints
 from analysis_lib.data.cases import Cases
 from analysis_lib.distances.kernels.vectors import in_lanes, squared_distances, squares_to_lanes
 
-Draw = Callable[[np.random.Generator], Floats]
+Starter = Callable[[Generator], Floats]
 _SMALLEST_SAMPLE = 10_000
 
 
-def spread(cloud: Cloud, k: int) -> Draw:
+def spread(cloud: PreparedPoints, k: int) -> Starter:
     """Greedy k-means++ (Arthur and Vassilvitskii 2007): the best of a few draws at each step.
 
     Among many cases it works on a sample that favours remote ones and is weighted to make up
@@ -22,50 +24,50 @@ def spread(cloud: Cloud, k: int) -> Draw:
     """
     size = max(_SMALLEST_SAMPLE, 100 * k, len(cloud.weights) // 20)
     trials = 4 + int(2 * np.log(k))
-    remoteness = cloud.squares + np.average(cloud.squares, weights=cloud.weights)
-    chances = np.cumsum(cloud.weights * remoteness)
 
-    def draw(generator: np.random.Generator) -> Floats:
-        pool, weights = np.arange(len(chances)), cloud.weights
-        if len(pool) > 2 * size:
-            sample, counts = np.unique(_weighted(chances, size, generator), return_counts=True)
-            if len(sample) >= k:
-                pool, weights = sample, counts / remoteness[sample]
-        coordinates = cloud.coordinates[pool]
-        blocks, nearest = in_lanes(coordinates), np.full(len(pool), np.inf)
-        chosen = np.empty(k, np.intp)
+    def seeds(coordinates: Floats, blocks: Floats, weights: Floats, generator: Generator) -> Floats:
+        chosen, nearest = np.empty(k, np.intp), np.full(len(weights), np.inf)
         for step in range(k):
-            masses = np.cumsum(weights * nearest if step else weights)
+            masses = (weights * nearest if step else weights).cumsum()
             candidates = _weighted(masses, trials if step else 1, generator)
-            squares = squares_to_lanes(coordinates[candidates], blocks, len(pool))
+            squares = squares_to_lanes(coordinates[candidates], blocks, len(weights))
             np.minimum(squares, nearest, out=squares)
             best = first_minimum(np.einsum("ij,j->i", squares, weights))
             chosen[step], nearest = candidates[best], squares[best]
-        if len(pool) == len(chances):
-            return coordinates[chosen]
-        return (
-            Lloyd(Cloud(coordinates, weights), coordinates[chosen], threaded=False).run(300).centres
-        )
+        return coordinates[chosen]
 
-    return draw
+    if len(cloud.weights) <= 2 * size:
+        return partial(seeds, cloud.coordinates, in_lanes(cloud.coordinates), cloud.weights)
+    remoteness = cloud.squares + np.average(cloud.squares, weights=cloud.weights)
+    chances = np.cumsum(cloud.weights * remoteness)
+
+    def on_a_sample(generator: Generator) -> Floats:
+        sample, counts = np.unique(_weighted(chances, size, generator), return_counts=True)
+        if len(sample) < k:
+            return seeds(cloud.coordinates, in_lanes(cloud.coordinates), cloud.weights, generator)
+        coordinates, weights = cloud.coordinates[sample], counts / remoteness[sample]
+        start = seeds(coordinates, in_lanes(coordinates), weights, generator)
+        return Lloyd(PreparedPoints(coordinates, weights), start, threaded=False).run(300).centres
+
+    return on_a_sample
 
 
-def at_random(cloud: Cloud, k: int) -> Draw:
+def at_random(cloud: PreparedPoints, k: int) -> Starter:
     """Draw cases without replacement, in proportion to their weights."""
 
-    def draw(generator: np.random.Generator) -> Floats:
+    def draw(generator: Generator) -> Floats:
         delays = generator.exponential(size=len(cloud.weights)) / cloud.weights
         return cloud.coordinates[np.sort(np.argpartition(delays, k - 1)[:k])]
 
     return draw
 
 
-def first_rows(cloud: Cloud, cases: Cases, k: int) -> Indices:
+def earliest(cloud: PreparedPoints, cases: Cases, k: int) -> Indices:
     """Take the first distinct rows of the file."""
     return _in_file_order(cases)[:k]
 
 
-def separated(cloud: Cloud, cases: Cases, k: int) -> Indices:
+def separated(cloud: PreparedPoints, cases: Cases, k: int) -> Indices:
     """SPSS's choice: from the first rows, one pass over the file lets remote rows take over."""
     order = _in_file_order(cases)
     chosen, place, reach = order[:k].copy(), k, 16
@@ -88,10 +90,10 @@ def separated(cloud: Cloud, cases: Cases, k: int) -> Indices:
 
 
 RANDOM_STARTS = {"kmeans++": spread, "random": at_random}
-FILE_STARTS = {"first": first_rows, "separated": separated}
+FILE_STARTS = {"first": earliest, "separated": separated}
 
 
-def _weighted(cumulated: Floats, count: int, generator: np.random.Generator) -> Indices:
+def _weighted(cumulated: Floats, count: int, generator: Generator) -> Indices:
     marks = np.sort(generator.random(count)) * cumulated[-1]
     drawn = np.searchsorted(cumulated, marks, side="right")
     return np.minimum(drawn, len(cumulated) - 1)

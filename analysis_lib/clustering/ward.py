@@ -12,14 +12,19 @@ from numba import njit
 from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import TIE, Floats, Indices
+from analysis_lib.clustering.hierarchical import hierarchical
 from analysis_lib.clustering.kmeans import CentrePartition, consolidate
-from analysis_lib.clustering.lloyd import Cloud
+from analysis_lib.clustering.lloyd import PreparedPoints
 from analysis_lib.clustering.tree import Tree
 from analysis_lib.compute.simd import DOUBLES, load, lowest, splat, store
 from analysis_lib.compute.threads import in_parallel
 from analysis_lib.data.tables.points import Points
-from analysis_lib.distances.centres import nearest_of
+from analysis_lib.distances.centres import nearest_targets
 from analysis_lib.distances.kernels.vectors import in_lanes
+from analysis_lib.distances.tables import table_distances
+
+# A chain measures each pair several times, which on many axes costs more than a small matrix.
+_MANY_AXES, _FEW_CASES = 64, 5000
 
 
 def ward(points: Any, weights: ArrayLike | None = None) -> Tree:
@@ -29,12 +34,14 @@ def ward(points: Any, weights: ArrayLike | None = None) -> Tree:
     """
     points = Points.of(points, weights)
     fitted, n = points.fitted, len(points.cases.weights)
+    if fitted.shape[1] >= _MANY_AXES and len(points.coordinates) <= _FEW_CASES:
+        return hierarchical(table_distances(points), "ward")
     blocks = in_lanes(np.column_stack([fitted - fitted[0], 1 / points.cases.weights]))
     merges, criterion = np.empty((n - 1, 2), np.intp), np.empty(n - 1)
     _follow_chains(blocks, np.tile(np.arange(n), (5, 1)), merges, criterion)
     order = np.argsort(criterion, kind="stable")
     renamed = np.r_[np.arange(n), n + np.argsort(order)]
-    leaves = np.r_[np.arange(n), nearest_of(points.coordinates[n:], fitted)]
+    leaves = np.r_[np.arange(n), nearest_targets(points.coordinates[n:], fitted)]
     return Tree(renamed[merges[order]], criterion[order], leaves, points.cases, squared=True)
 
 
@@ -48,7 +55,7 @@ def ward_kmeans(
     points, ks = Points.of(points, weights), list(ks)
     for k in ks:
         points.cases.check_k(k)
-    cut, cloud = (tree or ward(points)).cut, Cloud(points.fitted, points.cases.weights)
+    cut, cloud = (tree or ward(points)).cut, PreparedPoints(points.fitted, points.cases.weights)
     return in_parallel(lambda k: consolidate(points, cut(k), cloud), ks)
 
 

@@ -7,8 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import Floats, ratio
+from analysis_lib.compute.threads import strips
+from analysis_lib.data.cases import Cases
 from analysis_lib.data.tables.points import Points
 
+_STRIP = 4096
 _FLAT = 1e-7  # an axis this much shorter than the first is only rounding
 
 
@@ -19,7 +22,8 @@ def ccc(points: Any, labels: ArrayLike, weights: ArrayLike | None = None) -> flo
     speaks for clusters. It is 0 for one cluster, and NaN if R2 is 1. Whole weights count rows;
     other weights are rescaled to the number of rows.
     """
-    return point_indices(Points.of(points, weights), [labels])[0]["CCC"]
+    read = Points.of if isinstance(points, Points) else Points.unpooled
+    return point_indices(read(points, weights), [labels])[0]["CCC"]
 
 
 def point_indices(points: Points, partitions: Sequence[ArrayLike]) -> list[dict[str, float]]:
@@ -29,7 +33,7 @@ def point_indices(points: Points, partitions: Sequence[ArrayLike]) -> list[dict[
 
     cases, found = points.cases, []
     deviations, total_weight = axis_deviations(points), cases.weights.sum()
-    n = float(total_weight if cases.frequency else np.count_nonzero(cases.row_weights))
+    n = row_count(cases)
     total = total_weight * np.square(deviations).sum()
     for partition in partitions:
         cells = Cells.of(cases, [partition])
@@ -47,13 +51,23 @@ def point_indices(points: Points, partitions: Sequence[ArrayLike]) -> list[dict[
     return found
 
 
+def row_count(cases: Cases) -> float:
+    """Return the number of rows as the CCC counts them."""
+    return float(cases.weights.sum() if cases.frequency else np.count_nonzero(cases.row_weights))
+
+
 def axis_deviations(points: Points) -> Floats:
     """Return the weighted standard deviations along the principal axes, largest first."""
-    shares = points.cases.weights / points.cases.weights.sum()
-    centred = points.fitted - points.fitted[0]
-    centred -= shares @ centred
-    centred *= np.sqrt(shares)[:, None]
-    return np.sqrt(np.maximum(np.linalg.eigvalsh(centred.T @ centred)[::-1], 0))
+    from analysis_lib.distances.centres import centres_of
+
+    fitted, shares = points.fitted, points.cases.weights / points.cases.weights.sum()
+    mean = centres_of(fitted, np.zeros(len(fitted), np.intp), shares, 1)[0]
+    covariances = np.zeros((fitted.shape[1],) * 2)
+    for rows in strips(len(fitted), _STRIP):
+        scaled = np.subtract(fitted[rows], mean, order="F")
+        scaled *= np.sqrt(shares[rows, None])
+        covariances += scaled.T @ scaled
+    return np.sqrt(np.maximum(np.linalg.eigvalsh(covariances)[::-1], 0))
 
 
 def ccc_from_r2(r2: float, deviations: ArrayLike, n: float, k: int) -> float:

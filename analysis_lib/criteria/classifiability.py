@@ -10,12 +10,13 @@ from typing import Any
 import numpy as np
 
 from analysis_lib.arrays import Flags, Floats, Indices, decreasing_order
+from analysis_lib.clustering.counts import check_counts
 from analysis_lib.clustering.forms import growing_forms
 from analysis_lib.clustering.group_trees import GroupTrees
-from analysis_lib.clustering.molliere import CLASSES, GROUPS, RUNS, check_counts
+from analysis_lib.clustering.molliere import CLASSES, GROUPS, RUNS
 from analysis_lib.clustering.subsample import subsample
 from analysis_lib.clustering.tree import Tree
-from analysis_lib.criteria.ccc import axis_deviations, ccc_from_r2
+from analysis_lib.criteria.ccc import axis_deviations, ccc_from_r2, row_count
 from analysis_lib.data.cases import Cases
 from analysis_lib.data.tables.points import Points
 from analysis_lib.errors import InputError
@@ -197,11 +198,6 @@ def sample_of(points: Any, size: int, seed: int) -> tuple[Points, int | None]:
         return points, None
     kept, weights = subsample(points.cases.weights, size, seed)
     return Points(points.fitted[kept], Cases(np.arange(size), weights, frequency=False)), size
-
-
-def row_count(cases: Cases) -> float:
-    """Return the number of rows as the CCC counts them."""
-    return float(cases.weights.sum() if cases.frequency else np.count_nonzero(cases.row_weights))
 
 
 def _curves(named: Mapping[str, Floats], sampled: int | None) -> Curves:

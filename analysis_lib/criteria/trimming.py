@@ -13,14 +13,13 @@ from analysis_lib.arrays import TIE, Flags, Floats, Indices, decreasing_order
 from analysis_lib.clustering.forms import strong_forms
 from analysis_lib.clustering.group_trees import GroupTrees
 from analysis_lib.clustering.molliere import CLASSES, GROUPS
-from analysis_lib.criteria.ccc import axis_deviations
+from analysis_lib.criteria.ccc import axis_deviations, row_count
 from analysis_lib.criteria.classifiability import (
     GOOD_CCC,
     STABLE_RUNS,
     Curves,
     ccc_curve,
     repeated_curves,
-    row_count,
     sample_of,
 )
 from analysis_lib.data.cases import Cases

@@ -108,27 +108,39 @@ class SampleDesign:
 
 def crossed_codes(frame: Any, columns: Sequence[str], key: str) -> Indices:
     """Number the combinations of some columns' values, in their natural order, from 0."""
+    import pandas as pd
+
     codes = np.zeros(len(frame), np.intp)
     for name in columns:
-        spelt = Spelt(frame[name])
-        rank = {label: at for at, label in enumerate(natural_order(set(spelt.labels) - BLANKS))}
-        own = np.array([*(rank.get(label, -1) for label in spelt.labels), -1])[spelt.places]
+        own, count = _natural_codes(frame[name])
         if len(empty := frame.index[own < 0]):
             raise InputError(
                 f'Column "{name}" has no value in row {listing(empty, quote=False)}. '
                 "Fill it in for every row.",
                 key,
             )
-        codes = np.unique(codes * len(rank) + own, return_inverse=True)[1]
+        codes = pd.factorize(codes * count + own, sort=True)[0]
     return codes
 
 
+def _natural_codes(column: Any) -> tuple[Indices, int]:
+    """Return the rank of each cell's value, or -1 if it is empty, and the number of ranks."""
+    if column.dtype.kind in "iu":
+        codes, values = column.factorize(sort=True)
+        return codes, len(values)
+    spelt = Spelt(column)
+    rank = {label: at for at, label in enumerate(natural_order(set(spelt.labels) - BLANKS))}
+    return np.array([*(rank.get(label, -1) for label in spelt.labels), -1])[spelt.places], len(rank)
+
+
 def first_rows(codes: Indices) -> Indices:
-    """Return the first row that has each code."""
-    return np.unique(codes, return_index=True)[1]
+    """Return the first row that has each code; codes run from 0 without gaps."""
+    first = np.full(codes.max(initial=-1) + 1, len(codes))
+    np.minimum.at(first, codes, np.arange(len(codes)))
+    return first
 
 
-def group_names(columns: Any, rows: Indices) -> list[str]:
+def spelt_groups(columns: Any, rows: Indices) -> list[str]:
     """Spell the groups to which some rows of a DataFrame belong, such as `North / rural`."""
     return [" / ".join(map(str, cells)) for cells in columns.iloc[rows].to_numpy(object)]
 
@@ -140,7 +152,7 @@ def _stage(naming: Any, groups: Indices, units: Indices, counts: Any) -> Stage:
     def named(faulty: Indices) -> str:
         if not len(naming.columns):
             return "The sample"
-        return f"{' / '.join(naming.columns)} {listing(group_names(naming, rows[faulty]), most=5)}"
+        return f"{' / '.join(naming.columns)} {listing(spelt_groups(naming, rows[faulty]), most=5)}"
 
     given = np.full(len(groups), np.inf) if counts is None else read_numbers(counts)
     if len(empty := naming.index[np.isnan(given)]):

@@ -20,7 +20,7 @@ def squares_to_own(coordinates: Floats, labels: Indices, centres: Floats) -> Flo
     return _squares_to_own(frozen(coordinates), labels, frozen(centres))
 
 
-def nearest_of(coordinates: Floats, targets: Floats) -> Indices:
+def nearest_targets(coordinates: Floats, targets: Floats) -> Indices:
     """Return the target that is nearest to each point; the first, where several are."""
     if not len(coordinates):
         return np.empty(0, np.intp)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import Floats, Indices
-from analysis_lib.data.design import crossed_codes, first_rows, group_names
+from analysis_lib.data.design import crossed_codes, first_rows, spelt_groups
 from analysis_lib.data.tables.columns import read_numbers
 from analysis_lib.data.tables.table import known_names
 from analysis_lib.errors import InputError, listing, look_up
@@ -193,4 +193,4 @@ def named_strata(frame: Any, columns: Iterable[str]) -> tuple[Indices, list[str]
     """Return each row's stratum, and the strata's names."""
     columns = known_names(columns, list(frame.columns), "strata")
     strata = crossed_codes(frame, columns, "strata")
-    return strata, group_names(frame[columns], first_rows(strata))
+    return strata, spelt_groups(frame[columns], first_rows(strata))

@@ -18,7 +18,7 @@ from analysis_lib.clustering.agreement import (
 from analysis_lib.criteria.indices import medoids
 from analysis_lib.data.cases import Cases
 from analysis_lib.data.tables.points import Points
-from analysis_lib.distances.centres import nearest_of
+from analysis_lib.distances.centres import nearest_targets
 from analysis_lib.distances.matrix import Distances
 from analysis_lib.distances.space import Space
 from analysis_lib.errors import InputError
@@ -138,7 +138,7 @@ class _Trials:
         places = self.space.points.coordinates
         members = (np.unique(labels)[:, None] == labels) * known.weights
         means = members @ places[of_row[known.rows]] / members.sum(axis=1, keepdims=True)
-        return nearest_of(places[of_row[new.rows]], means)
+        return nearest_targets(places[of_row[new.rows]], means)
 
     def reordered(self, repeats: int, random: Generator) -> Floats:
         """Compare the clusters with those found when ties are broken in other orders."""

@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from analysis_lib.data.files.decoding import read_text
-from analysis_lib.data.files.grid import TOP_ROWS, Grid, Row, columns_of, likeliest_header
+from analysis_lib.data.files.grid import TOP_ROWS, Row, TextGrid, columns_of, likeliest_header
 from analysis_lib.errors import InputError
 
 _DELIMITERS = ",;\t|"
@@ -20,7 +20,7 @@ _END = "\0"  # no text holds it
 _TOP_BYTES = 200_000
 
 
-def read_delimited(path: Path, expected: list[str]) -> Grid:
+def read_delimited(path: Path, expected: list[str]) -> TextGrid:
     """Read the rows below the header, by Arrow's fast parser if they are regular enough."""
     content = read_text(path).encode()
     delimiter, skipped = _layout(content, expected)
@@ -29,14 +29,14 @@ def read_delimited(path: Path, expected: list[str]) -> Grid:
     header, header_lines = next(rows, []), reader.line_num
     top = list(islice(rows, TOP_ROWS))
     if not (filled := [row for row in top if any(row)]):
-        return Grid([], [])
+        return TextGrid([], [])
     if _starts_with_row_names(filled, len(header)):
         header = ["", *header]
     columns = _regular_columns(content, skipped + header_lines, delimiter, len(header), filled)
     if columns is None:
         fitting = _within(len(header), chain(top, rows), skipped + 2, path.name, delimiter)
         columns = columns_of(fitting, len(header))
-    return Grid(header, columns, skipped + 2, delimiter)
+    return TextGrid(header, columns, skipped + 2, delimiter)
 
 
 def delimited_rows(path: Path) -> tuple[list[Row], str]:
@@ -125,13 +125,15 @@ def _within(
 def _regular_columns(
     content: bytes, skipped: int, delimiter: str, width: int, top: list[Row]
 ) -> Iterator[Any] | None:
-    """Parse rows that all have `width` cells and plain quoting, or else return None."""
-    if delimiter == " " or any(len(row) != width for row in top):
+    """Parse rows that have `width` cells at most and plain quoting, or else return None."""
+    if delimiter == " " or any(len(row) > width for row in top):
         return None
+    if any(len(row) < width for row in top):
+        content = _padded(content, delimiter.encode(), width)
     recurring = pa.dictionary(pa.int32(), pa.string())
     types = {
-        str(place): pa.string() if 2 * len(set(cells)) > len(top) else recurring
-        for place, cells in enumerate(zip(*top, strict=True))
+        str(place): pa.string() if 2 * len(set(cells[1:])) > len(top) else recurring
+        for place, cells in enumerate(zip_longest(range(width), *top))
     }
     block = max(1 << 21, 4000 * width)
     try:
@@ -146,6 +148,12 @@ def _regular_columns(
     if b'"' in content and any(_is_oddly_quoted(x) for column in columns for x in column.chunks):
         return None
     return (columns.pop(0) for _ in range(width))  # each is freed once it has been used
+
+
+def _padded(content: bytes, delimiter: bytes, width: int) -> bytes:
+    """End short lines in empty cells, which Arrow does not do."""
+    lines = content.splitlines()
+    return b"\n".join([line + delimiter * (width - 1 - line.count(delimiter)) for line in lines])
 
 
 def _is_oddly_quoted(cells: Any) -> bool:

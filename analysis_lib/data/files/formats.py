@@ -7,7 +7,7 @@ from pathlib import Path
 from analysis_lib.data.files.decoding import check_readable
 from analysis_lib.data.files.delimited import delimited_rows, read_delimited
 from analysis_lib.data.files.file_path import R_FILES, WORKBOOKS, split_part
-from analysis_lib.data.files.grid import Grid, Row
+from analysis_lib.data.files.grid import Row, TextGrid
 from analysis_lib.data.files.typed_files import STATISTICAL_READERS, read_parquet, read_statistical
 from analysis_lib.errors import InputError
 
@@ -34,7 +34,7 @@ def reading(path: Path, key: str) -> Iterator[None]:
         ) from None
 
 
-def read_grid(path: Path, expected: list[str]) -> Grid:
+def read_grid(path: Path, expected: list[str]) -> TextGrid:
     """Read a table in any format."""
     file, part = split_part(path)
     suffix = file.suffix.lower()

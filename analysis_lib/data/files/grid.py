@@ -20,12 +20,13 @@ TOP_ROWS = 100
 
 _TEXT = pd.StringDtype("pyarrow", na_value=np.nan)
 _PADDING = " \t\r\n\x1a\u00a0\u2009\u200b\u202f\u3000\ufeff"
+_NOTHING = pa.scalar("", pa.string())
 _CELLS_AT_ONCE = 500_000
 _FEW_SPELLINGS = 2000
 
 
 @dataclass
-class Grid:
+class TextGrid:
     """Cells as the file has them. Columns are Arrow arrays of text, and are consumed once."""
 
     header: Row
@@ -97,7 +98,7 @@ def columns_of(rows: Iterable[Row], width: int) -> Iterator[Any]:
         yield pa.chunked_array(chunks.pop(0), pa.dictionary(pa.int32(), pa.string()))
 
 
-def as_frame(grid: Grid) -> pd.DataFrame:
+def stripped_frame(grid: TextGrid) -> pd.DataFrame:
     """Strip the cells, and drop the empty rows and the empty columns that have no name."""
     columns: dict[int, Any] = {}
     filled_rows = np.False_
@@ -112,16 +113,23 @@ def as_frame(grid: Grid) -> pd.DataFrame:
     return frame if filled_rows.all() or frame.empty else frame[filled_rows]
 
 
+def is_varied(column: Any) -> bool:
+    """Whether the cells of an Arrow array differ too often to be worth storing once each."""
+    return len(column[: _FEW_SPELLINGS + 500].unique()) > _FEW_SPELLINGS
+
+
 def _stripped(column: Any) -> tuple[Any, Any]:
     """Return a column's cells, and which are filled. Spellings that recur are stored once."""
     if isinstance(column, pa.ChunkedArray):
         column = column.combine_chunks()
     if not pa.types.is_dictionary(column.type):
-        if len(column[: _FEW_SPELLINGS + 500].unique()) > _FEW_SPELLINGS:
+        if is_varied(column):
             column = pc.utf8_trim(column, _PADDING)
             return pd.array(column, _TEXT), pc.binary_length(column).to_numpy() > 0
         column = column.dictionary_encode()
     spellings = pc.utf8_trim(column.dictionary, _PADDING).dictionary_encode()
-    codes = spellings.indices.take(column.indices).to_numpy()
-    cells = pd.Categorical.from_codes(codes, pd.Index(pd.array(spellings.dictionary, _TEXT)))
-    return cells, cells.codes != pc.index(spellings.dictionary, "").as_py()
+    narrow = np.min_scalar_type(-1 - len(spellings.dictionary))
+    codes = spellings.indices.to_numpy().astype(narrow).take(column.indices.to_numpy())
+    levels = pd.Index(pd.array(spellings.dictionary, _TEXT), copy=False)
+    cells = pd.Categorical.from_codes(codes, levels, validate=False)
+    return cells, codes != pc.index(spellings.dictionary, _NOTHING).as_py()

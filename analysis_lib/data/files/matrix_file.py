@@ -8,7 +8,7 @@ import numpy as np
 
 from analysis_lib.arrays import Floats
 from analysis_lib.data.files.formats import read_all_rows, reading
-from analysis_lib.data.files.grid import Grid, Row, as_frame, as_title, columns_of
+from analysis_lib.data.files.grid import Row, TextGrid, as_title, columns_of, stripped_frame
 from analysis_lib.data.files.numbers import Decimal, is_number
 from analysis_lib.data.files.sheet import Sheet
 from analysis_lib.data.text import as_label, folded
@@ -34,7 +34,7 @@ def read_matrix(
             key,
         )
     columns = above or labels
-    cells = as_frame(Grid(columns, columns_of(body, len(body))))
+    cells = stripped_frame(TextGrid(columns, columns_of(body, len(body))))
     cells = cells.reindex(range(1, len(body) + 1)).astype(object).fillna("").set_axis(numbers)
     sheet = Sheet(cells, path.name, decimal, delimiter)
     values = square_values(sheet, list(cells.columns), labels, key)

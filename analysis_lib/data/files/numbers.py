@@ -16,22 +16,36 @@ PLAIN_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 
 _SPACES = " '’\u00a0\u2009\u202f"
 _NUMBER = {
-    mark: rf"^(?:[+−-]?(?:(?:[1-9][0-9]{{0,2}}(?:[{_SPACES}{group}][0-9]{{3}})+|[0-9]+)"
-    rf"(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:[eE][+-]?[0-9]+)?|[+-]?(?i:inf|infinity))$"
+    mark: re.compile(
+        rf"^(?:[+−-]?(?:(?:[1-9][0-9]{{0,2}}(?:[{_SPACES}{group}][0-9]{{3}})+|[0-9]+)"
+        rf"(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:[eE][+-]?[0-9]+)?|[+-]?(?i:inf|infinity))$"
+    )
     for mark, group in (".,", ",.")
 }
 _UNIT = re.compile(r"\s*[%$€£¥]\s*")
+_MARK = re.compile(rb"[.,]")
 _GLANCE = 50
 
 
 def is_number(text: str) -> bool:
     """Whether a cell is meant as a number, be it with a sign such as % or €."""
-    return any(re.match(pattern, _UNIT.sub("", text)) for pattern in _NUMBER.values())
+    bare = _UNIT.sub("", text)
+    return any(pattern.match(bare) for pattern in _NUMBER.values())
+
+
+def are_plain_numbers(spellings: Any, blanks: Iterable[str]) -> bool:
+    """Whether an Arrow array holds numbers as programs write them, and else only blanks."""
+    filled = _without(spellings, blanks)
+    return filled.null_count < len(filled) and _plainly(filled, ".") is not None
 
 
 def evident_mark(spellings: Any) -> Decimal:
     """Return the decimal mark that fits more cells of an Arrow array, if one does."""
-    points, commas = (_fits(spellings, mark).true_count for mark in ".,")
+    if len(spellings) > _GLANCE:
+        points, commas = (_fits(spellings, mark).true_count for mark in ".,")
+    else:  # Arrow would take longer to compile the patterns
+        texts = list(filter(None, spellings.to_pylist()))
+        points, commas = (sum(map(bool, map(_NUMBER[mark].match, texts))) for mark in ".,")
     return None if points == commas else "." if points > commas else ","
 
 
@@ -48,14 +62,11 @@ def parse_numbers(
     that of the file's other columns, or else the one that goes with the delimiter.
     """
     import pandas as pd
-    import pyarrow as pa
     import pyarrow.compute as pc
 
     codes = [spelling for code in missing for spelling in (str(code), as_label(code))]
     spellings, places = spellings_of(column)
-    is_blank = pc.is_in(spellings, pa.array([*BLANKS, *codes], spellings.type))
-    if is_blank.true_count:
-        spellings = pc.if_else(is_blank, None, spellings)
+    spellings = _without(spellings, [*BLANKS, *codes])
 
     def first(are_meant: Any) -> str:
         flags = are_meant.fill_null(False).to_numpy(zero_copy_only=False)
@@ -63,7 +74,8 @@ def parse_numbers(
         return f'Row {column.index[row]}, column "{column.name}" holds "{column.iloc[row]}"'
 
     # Without a delimiter, numbers were stored as such, and it is we who wrote them with points.
-    values = None if delimiter else _plainly(spellings, ".")
+    is_in_doubt = delimiter and _MARK.search(memoryview(spellings.buffers()[2] or b"").cast("B"))
+    values = None if is_in_doubt else _plainly(spellings, ".")
     if values is None:
         mark = decimal or evident_mark(spellings[:_GLANCE]) or evident_mark(spellings)
         if mark is None:
@@ -76,7 +88,7 @@ def parse_numbers(
     numeric_codes = [float(code) for code in codes if PLAIN_NUMBER.fullmatch(code)]
     if numeric_codes:
         values = np.where(np.isin(values, numeric_codes), np.nan, values)
-    return pd.Series(values[places], column.index, name=column.name)
+    return pd.Series(values[places], column.index, name=column.name, copy=False)
 
 
 def spellings_of(column: Any) -> tuple[Any, Any]:
@@ -95,10 +107,20 @@ def spellings_of(column: Any) -> tuple[Any, Any]:
     return spellings, places
 
 
+def _without(spellings: Any, blanks: Iterable[str]) -> Any:
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    is_blank = pc.is_in(spellings, pa.array(blanks, spellings.type))
+    if not is_blank.true_count:
+        return spellings
+    return pc.if_else(is_blank, pa.scalar(None, spellings.type), spellings)
+
+
 def _fits(spellings: Any, mark: str) -> Any:
     import pyarrow.compute as pc
 
-    return pc.match_substring_regex(spellings, _NUMBER[mark])
+    return pc.match_substring_regex(spellings, _NUMBER[mark].pattern)
 
 
 def _plainly(spellings: Any, mark: str) -> Any:

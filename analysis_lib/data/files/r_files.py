@@ -9,8 +9,8 @@ import pandas as pd
 import pyarrow as pa
 import rdata
 
-from analysis_lib.data.files.grid import Grid, as_title, choose_part
-from analysis_lib.data.files.stored_values import codes_by_label, column_text, labelled
+from analysis_lib.data.files.grid import TextGrid, as_title, choose_part
+from analysis_lib.data.files.stored_values import codes_by_label, column_text
 from analysis_lib.errors import InputError
 
 
@@ -20,11 +20,11 @@ class _Frame(NamedTuple):
 
 
 class _Labelled(NamedTuple):
-    text: Any
+    values: Any
     codes: dict[str, str]
 
 
-def read_r(path: Path, part: str | None, expected: list[str]) -> Grid:
+def read_r(path: Path, part: str | None, expected: list[str]) -> TextGrid:
     """Read one data frame or matrix. Row names that are text make a first, unnamed column."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # of classes, such as tibbles, read as their parents
@@ -39,7 +39,7 @@ def read_r(path: Path, part: str | None, expected: list[str]) -> Grid:
     if np.asarray(row_names).dtype.kind in "UO":
         columns = {"": row_names} | columns
     codes = {as_title(name): x.codes for name, x in columns.items() if isinstance(x, _Labelled)}
-    return Grid(list(columns), (_text(*each) for each in columns.items()), codes=codes)
+    return TextGrid(list(columns), (_text(*each) for each in columns.items()), codes=codes)
 
 
 def _as_frame(content: Any) -> _Frame | None:
@@ -66,7 +66,7 @@ def _array(values: Any) -> Any:
 
 def _text(name: str, column: Any) -> Any:
     if isinstance(column, _Labelled):
-        return labelled(*column)
+        return column_text(*column)
     if isinstance(column, pa.Array):
         return column_text(column)
     if not hasattr(column, "shape") or column.size != len(column):
@@ -81,11 +81,11 @@ def _haven_labelled(values: Any, attributes: Any) -> _Labelled:
     if "na_range" in attributes:
         low, high = attributes["na_range"]
         is_missing |= (low <= values) & (values <= high)
-    text = column_text(pa.array(values, mask=is_missing | pd.isna(values)))
+    known = pa.array(values, mask=is_missing | pd.isna(values))
     if not hasattr(labels, "coords"):
-        return _Labelled(text, {})
+        return _Labelled(known, {})
     names = labels.coords[labels.dims[0]].values
-    return _Labelled(text, codes_by_label(dict(zip(labels.values.tolist(), names, strict=True))))
+    return _Labelled(known, codes_by_label(dict(zip(labels.values.tolist(), names, strict=True))))
 
 
 def _factor(codes: Any, attributes: Any) -> Any:

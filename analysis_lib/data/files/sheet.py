@@ -11,9 +11,10 @@ import pandas as pd
 import pyarrow as pa
 
 from analysis_lib.data.files.formats import read_grid, reading
-from analysis_lib.data.files.grid import as_frame, as_title
+from analysis_lib.data.files.grid import as_title, stripped_frame
 from analysis_lib.data.files.numbers import (
     Decimal,
+    are_plain_numbers,
     evident_mark,
     is_number,
     parse_numbers,
@@ -93,14 +94,16 @@ class Sheet:
     def categories(self, column: str, key: str, missing: Iterable[str] = ()) -> pd.Series:
         """Read a column as categories in their natural order, with NaN for empty cells."""
         cells = self.text(column, key)
-        spellings, places = spellings_of(cells.astype("category"))
+        spellings, places = spellings_of(_as_categories(cells))
         blanks = self._blanks(cells, missing)
         labels = ["" if x in blanks else x for x in map(as_label, spellings.to_pylist())]
         labels = in_one_case(labels)
         levels = natural_order(set(labels) - {""})
         code_of = {level: code for code, level in enumerate(levels)}
-        codes = np.array([code_of.get(label, -1) for label in labels], np.int32)[places]
-        return pd.Series(pd.Categorical.from_codes(codes, levels), cells.index, name=cells.name)
+        narrow = np.min_scalar_type(-1 - len(levels))
+        codes = np.array([code_of.get(label, -1) for label in labels], narrow).take(places)
+        answers = pd.Categorical.from_codes(codes, levels, validate=False)
+        return pd.Series(answers, cells.index, name=cells.name, copy=False)
 
     def holds_numbers(self, column: str, key: str, missing: Iterable[str] = ()) -> bool:
         """Whether most of a column's filled cells are numbers, so that any others are slips.
@@ -110,8 +113,10 @@ class Sheet:
         cells = self.text(column, key)
         blanks = self._blanks(cells, missing)
         if cells.dtype.name != "category":
-            cells = cells.iloc[:: 1 + len(cells) // _SAMPLE].astype("category")
-        spellings, places = spellings_of(cells)
+            cells = cells.iloc[:: 1 + len(cells) // _SAMPLE]
+        if are_plain_numbers(spellings_of(cells)[0], blanks):
+            return True
+        spellings, places = spellings_of(_as_categories(cells))
         counts = np.bincount(places).clip(max=1 if self.codes.get(cells.name) else len(cells))
         common = np.argsort(-counts, kind="stable")[:_SAMPLE]
         votes = zip(spellings.take(common).to_pylist(), counts[common].tolist(), strict=True)
@@ -164,15 +169,19 @@ def read_sheet(
     path = Path(path)
     with reading(path, key):
         grid = read_grid(path, list(expected))
-        cells = as_frame(grid)
+        cells = stripped_frame(grid)
         if cells.empty:
             raise InputError(f"{path.name} has no rows below its header. Check the path.")
         _refuse_totals(cells, path.name)
     return Sheet(cells, path.name, decimal, grid.delimiter, codes=grid.codes)
 
 
+def _as_categories(cells: pd.Series) -> pd.Series:
+    return cells if cells.dtype.name == "category" else cells.astype("category")
+
+
 def _respelt(cells: pd.Series, spellings: Mapping[str, str]) -> pd.Series:
-    return cells.astype("category").map(lambda x: spellings.get(x, x)).astype("category")
+    return _as_categories(cells).map(lambda x: spellings.get(x, x)).astype("category")
 
 
 def _refuse_totals(cells: pd.DataFrame, name: str) -> None:

@@ -10,6 +10,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from analysis_lib.data.files.grid import is_varied
+
+_NUMBERS = (pa.int8(), pa.int16(), pa.int32(), pa.int64(), pa.float32(), pa.float64())
 _LARGEST_WHOLE = 1e18
 _IDLE_TIME = r"( 00:00:00)?(\.0+)?(Z|[+-]\d\d:?\d\d)?$"
 
@@ -18,21 +21,34 @@ def value_text(value: Any) -> str:
     """Spell one value."""
     if isinstance(value, str):
         return value
+    if isinstance(value, float) and value == value:
+        return str(int(value) if value.is_integer() and abs(value) < _LARGEST_WHOLE else value)
     if value is None or value != value:
         return ""
     if isinstance(value, bool):
         return str(value).upper()
-    if isinstance(value, float) and value.is_integer() and abs(value) < _LARGEST_WHOLE:
-        return str(int(value))
     return re.sub(_IDLE_TIME, "", str(value)) if isinstance(value, datetime) else str(value)
 
 
-def column_text(values: Any) -> Any:
-    """Spell an Arrow array, with empty text where a value is missing."""
+def column_text(values: Any, codes: Mapping[str, str] | None = None) -> Any:
+    """Spell an Arrow array, with empty text where a value is missing, and labels for `codes`.
+
+    A value that recurs is spelt once.
+    """
     if isinstance(values, pa.ChunkedArray):
         values = values.combine_chunks()
     if pa.types.is_dictionary(values.type):
-        values = values.dictionary_decode()
+        pooled = values.indices.dictionary_encode("encode")  # leaves out the unused levels
+        distinct = values.dictionary.take(pooled.dictionary)
+    elif values.type in _NUMBERS and not is_varied(values):
+        pooled = values.dictionary_encode("encode")
+        distinct = pooled.dictionary
+    else:
+        return _labelled(_spelt(values), codes)
+    return pa.DictionaryArray.from_arrays(pooled.indices, _labelled(_spelt(distinct), codes))
+
+
+def _spelt(values: Any) -> Any:
     if pa.types.is_nested(values.type) or pa.types.is_binary(values.type):
         return pa.array(map(value_text, values.to_pylist()), pa.string())
     text = values.cast(pa.string())
@@ -40,8 +56,9 @@ def column_text(values: Any) -> Any:
         numbers = values.to_numpy(zero_copy_only=False)
         with np.errstate(invalid="ignore"):
             is_whole = (numbers == np.rint(numbers)) & (abs(numbers) < _LARGEST_WHOLE)
-        wholes = pa.array(np.where(is_whole, numbers, 0).astype(np.int64)).cast(pa.string())
-        text = pc.if_else(np.isnan(numbers), "", pc.if_else(is_whole, wholes, text))
+        wholes = pa.array(numbers[is_whole].astype(np.int64)).cast(pa.string())
+        text = pc.replace_with_mask(text, pa.array(is_whole), wholes)
+        text = pc.if_else(np.isnan(numbers), "", text)
     elif pa.types.is_boolean(values.type):
         text = pc.ascii_upper(text)
     elif pa.types.is_timestamp(values.type):
@@ -60,7 +77,7 @@ def codes_by_label(labels: Mapping[Any, str]) -> dict[str, str]:
     }
 
 
-def labelled(text: Any, codes: Mapping[str, str]) -> Any:
+def _labelled(text: Any, codes: Mapping[str, str] | None) -> Any:
     """Replace the codes that have a label by that label."""
     if not codes:
         return text

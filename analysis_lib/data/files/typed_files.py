@@ -5,8 +5,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from analysis_lib.data.files.grid import Grid, as_title
-from analysis_lib.data.files.stored_values import codes_by_label, column_text, labelled
+from analysis_lib.data.files.grid import TextGrid, as_title
+from analysis_lib.data.files.stored_values import codes_by_label, column_text
 
 STATISTICAL_READERS = {
     ".sav": "read_sav",
@@ -19,17 +19,17 @@ STATISTICAL_READERS = {
 _PANDAS_INDEX = "__index_level_0__"
 
 
-def read_parquet(path: Path) -> Grid:
+def read_parquet(path: Path) -> TextGrid:
     """Read a column at a time. A pandas index without a name comes first, as in a CSV file."""
     from pyarrow.parquet import ParquetFile
 
     file = ParquetFile(path)
     names = sorted(file.schema_arrow.names, key=lambda name: name != _PANDAS_INDEX)
     columns = (column_text(file.read([name])[name]) for name in names)
-    return Grid(["" if name == _PANDAS_INDEX else name for name in names], columns)
+    return TextGrid(["" if name == _PANDAS_INDEX else name for name in names], columns)
 
 
-def read_statistical(path: Path) -> Grid:
+def read_statistical(path: Path) -> TextGrid:
     """Read values as their labels, and those declared missing as empty cells."""
     import pyreadstat
 
@@ -41,9 +41,9 @@ def read_statistical(path: Path) -> Grid:
         values = pa.array(frame[name], from_pandas=True)
         if about.readstat_variable_types[name] == "float" and pa.types.is_floating(values.type):
             values = values.cast(pa.float32())  # or else Stata's 0.1 is 0.10000000149
-        return labelled(column_text(values), codes.get(as_title(name), {}))
+        return column_text(values, codes.get(as_title(name)))
 
-    return Grid(list(frame), map(text, frame), codes=codes)
+    return TextGrid(list(frame), map(text, frame), codes=codes)
 
 
 def _catalogued_labels(path: Path, about: Any) -> dict[str, Any]:

@@ -7,8 +7,8 @@ from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from analysis_lib.data.files.grid import (
     TOP_ROWS,
-    Grid,
     Row,
+    TextGrid,
     choose_part,
     columns_of,
     likeliest_header,
@@ -16,12 +16,12 @@ from analysis_lib.data.files.grid import (
 from analysis_lib.data.files.stored_values import value_text
 
 
-def read_workbook(path: Path, part: str | None, expected: list[str]) -> Grid:
+def read_workbook(path: Path, part: str | None, expected: list[str]) -> TextGrid:
     """Read the rows below the header of one sheet."""
     if not (rows := workbook_rows(path, part, expected)):
-        return Grid([], [])
+        return TextGrid([], [])
     place = likeliest_header(rows[:TOP_ROWS], expected)[1]
-    return Grid(rows[place], columns_of(rows[place + 1 :], len(rows[place])), place + 2)
+    return TextGrid(rows[place], columns_of(rows[place + 1 :], len(rows[place])), place + 2)
 
 
 def workbook_rows(path: Path, part: str | None, expected: list[str]) -> list[Row]:

@@ -73,13 +73,19 @@ def read_numbers(column: Any) -> Floats:
 
 def read_number_columns(frame: Any) -> Floats:
     """Read all of a frame's columns as numbers, at once and each into one piece of memory."""
-    frame = frame.copy(deep=False)
     for place, dtype in enumerate(frame.dtypes.tolist()):
         if dtype.kind not in "fiub":
-            frame.isetitem(place, Spelt(frame.iloc[:, place]).numbers())
+            frame = with_column(frame, place, Spelt(frame.iloc[:, place]).numbers())
     values = np.asfortranarray(frame.to_numpy(np.float64, copy=True))
     _refuse_infinities(values, frame.index, frame.columns)
     return values
+
+
+def with_column(frame: Any, place: int, values: Floats) -> Any:
+    """Return a frame in which other values take the place of a column."""
+    frame = frame.copy(deep=False)
+    frame.isetitem(place, values)
+    return frame
 
 
 def read_column(column: Any, categorical: bool) -> Floats | Answers:

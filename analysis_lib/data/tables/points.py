@@ -45,6 +45,13 @@ class Points:
             )
         return points
 
+    @classmethod
+    def unpooled(cls, rows: Any, weights: ArrayLike | None = None) -> Self:
+        """Take each row as a case, which spares a sort where nothing depends on their order."""
+        values = checked_coordinates(rows, "row")
+        cases = Cases.from_ranks(np.arange(len(values)), weights)
+        return cls(values if cases.row_weights.all() else values[cases.first_rows], cases)
+
     def __len__(self) -> int:
         return self.cases.n_rows
 

@@ -18,6 +18,7 @@ from analysis_lib.data.tables.columns import (
     read_column,
     read_number_columns,
     refuse_identifiers,
+    with_column,
 )
 from analysis_lib.errors import InputError, listing, look_up, suggestion
 
@@ -63,8 +64,7 @@ class Table:
         weight_type : "sampling" or "frequency", optional
             By default, weights that are all whole numbers are frequencies.
         """
-        frame = as_frame(frame).copy(deep=False)
-        places = _places(frame)
+        places = _places(frame := as_frame(frame))
         declared, answers = set(known_names(categorical, places, "categorical")), {}
         for (name, place), dtype in zip(places.items(), frame.dtypes.tolist(), strict=True):
             if name in declared or dtype.kind not in "fiu":
@@ -72,10 +72,10 @@ class Table:
                 if isinstance(read, tuple):
                     answers[name] = read
                 else:
-                    frame.isetitem(place, read)
+                    frame = with_column(frame, place, read)
         numeric = {name: place for name, place in places.items() if name not in answers}
         table = cls._from_columns(frame, numeric, answers, weights, weight_type)
-        refuse_identifiers(table.numbers, frame.columns[list(numeric.values())].tolist())
+        refuse_identifiers(table.numbers, frame.columns.take([*numeric.values()]).tolist())
         return table
 
     @classmethod
@@ -115,18 +115,15 @@ class Table:
         places, index = list(numeric.values()), frame.index.to_numpy()
         is_whole = places == list(range(frame.shape[1]))
         codes = np.array([codes for codes, _ in answers.values()], np.int16)
-        types = (
-            zip(map(str, frame.columns.tolist()), frame.dtypes.tolist(), strict=True)
-            if answers
-            else ()
-        )
+        types = frame.dtypes.items() if answers else ()
+        ordered = {str(name) for name, dtype in types if getattr(dtype, "ordered", False)}
         return cls(
             numbers=read_number_columns(frame if is_whole else frame.take(places, axis=1)),
             numeric=tuple(numeric),
             codes=codes.reshape(len(answers), len(frame)).T,
             categorical=tuple(answers),
             levels=tuple(levels for _, levels in answers.values()),
-            ordered=tuple(x for x, dtype in types if x in answers and getattr(dtype, "ordered", 0)),
+            ordered=tuple(name for name in answers if name in ordered),
             weights=weights,
             frequency=frequency,
             size=_sample_size(weights, frequency),

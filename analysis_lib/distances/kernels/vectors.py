@@ -23,6 +23,7 @@ from analysis_lib.compute.simd import (
 )
 
 _SHORTS = VECTOR_BYTES // 2
+_BAND = 18  # rows, in threes
 _TRACE = 1e-200  # lost in any sum, yet it tells "only shared noes" from "nothing shared"
 
 
@@ -73,26 +74,28 @@ def unshared_bits(rows: Matrix, columns: Matrix) -> Floats:
 
 @njit(cache=True, nogil=True)
 def _squares(rows: Floats, blocks: Floats, root: bool) -> Floats:
-    """Take three rows at a time, so that each vector is fetched a third as often."""
+    """Take three rows at a time, and a band of them while a block of others is in the cache."""
     width, last, stride = rows.shape[1], len(rows) - 1, len(blocks) * DOUBLES
     out = np.empty((len(rows), stride))
-    for first in range(0, len(rows), 3):
-        second, third = min(first + 1, last), min(first + 2, last)
+    for top in range(0, len(rows), _BAND):
+        bottom = min(top + _BAND, len(rows))
         for block in range(len(blocks)):
-            to_first = to_second = to_third = splat(out, 0)
-            for axis in range(width):
-                others = load(blocks, (block * width + axis) * DOUBLES)
-                gap = others - splat(out, rows[first, axis])
-                to_first += gap * gap
-                gap = others - splat(out, rows[second, axis])
-                to_second += gap * gap
-                gap = others - splat(out, rows[third, axis])
-                to_third += gap * gap
-            store(out, first * stride + block * DOUBLES, to_first)
-            store(out, second * stride + block * DOUBLES, to_second)
-            store(out, third * stride + block * DOUBLES, to_third)
+            for first in range(top, bottom, 3):
+                second, third = min(first + 1, last), min(first + 2, last)
+                to_first = to_second = to_third = splat(out, 0)
+                for axis in range(width):
+                    others = load(blocks, (block * width + axis) * DOUBLES)
+                    gap = others - splat(out, rows[first, axis])
+                    to_first += gap * gap
+                    gap = others - splat(out, rows[second, axis])
+                    to_second += gap * gap
+                    gap = others - splat(out, rows[third, axis])
+                    to_third += gap * gap
+                store(out, first * stride + block * DOUBLES, to_first)
+                store(out, second * stride + block * DOUBLES, to_second)
+                store(out, third * stride + block * DOUBLES, to_third)
         if root:
-            for row in range(first, third + 1):
+            for row in range(top, bottom):
                 line = out[row]
                 for column in range(stride):
                     line[column] = np.sqrt(line[column])
