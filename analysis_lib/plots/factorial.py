@@ -16,7 +16,7 @@ from analysis_lib.describe.traits import TableTraits, count_traits
 from analysis_lib.errors import InputError
 from analysis_lib.factorial.analysis import Factorial
 from analysis_lib.factorial.ca import CA, NORMALISATIONS
-from analysis_lib.factorial.points import Points
+from analysis_lib.factorial.points import NamedPoints
 from analysis_lib.plots.canvas import Canvas
 from analysis_lib.plots.colours import MUTED
 from analysis_lib.plots.labels import MOST_LABELS
@@ -133,7 +133,7 @@ def plot_profiles(data: Any, labels: ArrayLike, weights: ArrayLike | None = None
     return traits_plot(traits.of(clusters, int(clusters.max()) + 1))
 
 
-def worded(categories: Points) -> Points:
+def worded(categories: NamedPoints) -> NamedPoints:
     """Name categories as sentences and figures do."""
     return replace(categories, names=tuple(map(category_title, categories.names)))
 
@@ -172,7 +172,7 @@ def _on_plane(analysis: Factorial, axes: tuple[int, int]) -> tuple[Factorial, Pl
     return analysis.keeping(needed) if needed > analysis.axes else analysis, (across - 1, up - 1)
 
 
-def _layers(active: Points, passive: Points, plane: Plane, colour: str) -> list[Layer]:
+def _layers(active: NamedPoints, passive: NamedPoints, plane: Plane, colour: str) -> list[Layer]:
     sorts = ("Active", active, colour, False), ("Supplementary", passive, MUTED, True)
     return [
         Layer(

@@ -8,7 +8,7 @@ from analysis_lib.factorial.analysis import Factorial
 from analysis_lib.factorial.mca import MCA
 from analysis_lib.factorial.methods import analyse
 from analysis_lib.factorial.pca import PCA
-from analysis_lib.factorial.points import Points
+from analysis_lib.factorial.points import NamedPoints
 from analysis_lib.plots.factorial import (
     MOST_POINTS,
     plot_category_map,
@@ -170,7 +170,7 @@ def _plane_title(analysis: Factorial, axes: tuple[int, int]) -> str:
     return f"axes {axes[0]} and {axes[1]}" if analysis.axes > 1 else "the only axis"
 
 
-def _those_drawn(points: Points) -> str:
+def _those_drawn(points: NamedPoints) -> str:
     best = f" These are the {MOST_POINTS} of {len(points):,} that the map shows best."
     return best * (len(points) > MOST_POINTS)
 
@@ -198,13 +198,13 @@ def _details(findings: Findings, analysis: Factorial) -> list[Group]:
     return [Group("folded", blocks, title) for title, blocks in groups.items() if blocks]
 
 
-def _coordinates(name: str, noun: str, points: Points) -> list[Table]:
+def _coordinates(name: str, noun: str, points: NamedPoints) -> list[Table]:
     caption = "Coordinates." if points.correlations is None else "Correlations with the axes."
     labels = points.names, axis_titles(points.coordinates.shape[1])
     return [Table.of_matrix(name, caption, noun, labels, points.coordinates)] if len(points) else []
 
 
-def _categories(name: str, points: Points, eta2: dict[str, Any]) -> list[Table]:
+def _categories(name: str, points: NamedPoints, eta2: dict[str, Any]) -> list[Table]:
     if not len(points):
         return []
     ratios = Table.of_matrix(
