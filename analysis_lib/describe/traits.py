@@ -110,7 +110,7 @@ class TableTraits:
             for at, level in enumerate([NO_ANSWER, *levels]):
                 trait = _share(answer_title(name, level), name, next(overall))
                 traits.append(trait._replace(is_silence=not at))
-        self._traits = [x._replace(name=x.name + " *" * (x.column in starred)) for x in traits]
+        self._traits = [x._replace(name=x.name + "*" * (x.column in starred)) for x in traits]
 
     def of(self, labels: Indices, k: int) -> Traits:
         return Traits(self._traits, self._means(labels.astype(np.intp), k))

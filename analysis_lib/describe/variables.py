@@ -199,9 +199,8 @@ class Distribution(Printable):
         if not self.n:
             return np.nan
         end, slack = min(max(rank, 1), self.n), TIE * self.n
-        places = np.searchsorted(self._cumulated, [end - 1 + slack, end - slack])
-        first, last = places.clip(max=len(self.values) - 1)
-        steps = np.diff(self.values[first : last + 1])
+        first, last = self._cumulated[:-1].searchsorted([end - 1 + slack, end - slack]).tolist()
+        steps = self.values[first + 1 : last + 1] - self.values[first:last]
         return float(self.values[first] + steps @ (end - self._cumulated[first:last]))
 
 

@@ -145,7 +145,7 @@ def joint_layers(
     row_scores, scores = analysis.coordinates(normalisation)
     masses, passive, rows = analysis.row_masses, analysis.supplementary.categories, []
     for title, wanted in (("Rows", masses > 0), ("Supplementary rows", masses == 0)):
-        names = [row_names[row] for row in np.flatnonzero(wanted)]
+        names = [row_names[row] for row in np.flatnonzero(wanted).tolist()]
         hollow = title != "Rows"
         rows.append(Layer(title, names, row_scores[wanted], masses[wanted], BELOW, "o", hollow))
     more = passive.names, supplementary_scores(analysis, normalisation), passive.quality

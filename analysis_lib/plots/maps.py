@@ -18,7 +18,7 @@ Plane = tuple[int, int]
 """The axes across and up, from 0."""
 
 MOST_DOTS, MOST_ELLIPSES = 1500, 12
-_BADGE = 0.19  # inches across
+_BADGE, _ROOM_FOR_NAMES = 0.19, 0.9  # inches across
 _MARGINS = 0.58, 0.44, 0.12
 _TALLEST, _CIRCLE = 5.0, 4.7  # inches: a map's height, and the width of a correlation circle
 _MARKERS = "os^Dv"
@@ -154,11 +154,13 @@ def _new_map(
     legend: Sequence[Any] = (),
     across: float = WIDE,
 ) -> tuple[Canvas, Axes]:
-    """Frame some points and the origin, in a figure as tall as they need."""
+    """Frame some points and the origin, in a figure as tall and as wide as they need."""
     low, high = np.minimum(points.min(axis=0), 0), np.maximum(points.max(axis=0), 0)
     spans = np.maximum(high - low, 1e-3 * (high - low).max() or 1) * [1.22, 1.18]
     width = across - _MARGINS[0] - _MARGINS[2]
     height = float(np.clip(width * spans[1] / spans[0], 2.2, _TALLEST))
+    width = min(max(_ROOM_FOR_NAMES + height * spans[0] / spans[1], 4), width)
+    across = width + _MARGINS[0] + _MARGINS[2]
     canvas, axes = new_plot(across, height + _MARGINS[1] + 0.12, "", _MARGINS, legend)
     halves = (spans / [width, height]).max() * np.array([width, height]) / 2
     xlim, ylim = np.c_[(low + high) / 2 - halves, (low + high) / 2 + halves]

@@ -126,8 +126,8 @@ def _draw_boxes(axes: Axes, boxes: list[tuple[Box, Floats]]) -> None:
     """Draw each part of all the boxes at once: an artist costs more than its strokes."""
     levels, colours = -np.arange(1, len(boxes) + 1), [MUTED, *group_colours(len(boxes) - 1)]
     whiskers, hinges, medians = map(np.array, zip(*(box for box, _ in boxes), strict=True))
-    axes.hlines(levels, *whiskers.T, colors=colours, linewidth=0.8)
-    axes.hlines(levels, *hinges.T, colors=colours, linewidth=6.5)
+    axes.hlines(levels, whiskers[:, 0], whiskers[:, 1], colors=colours, linewidth=0.8)
+    axes.hlines(levels, hinges[:, 0], hinges[:, 1], colors=colours, linewidth=6.5)
     counts, beyond = [len(x) for _, x in boxes], np.concatenate([x for _, x in boxes])
     axes.plot(beyond, levels.repeat(counts), "o", color=MUTED, markersize=1.4)
     axes.plot(medians, levels, "o", markerfacecolor="white", color=INK, mew=0.6, markersize=4)

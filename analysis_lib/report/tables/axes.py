@@ -202,7 +202,7 @@ def map_section(findings: Findings, analysis: Factorial) -> Section:
     if len(weights) <= MOST_LABELS:
         names = [str(label) for label in row_labels(findings)]
         if not findings.row_names:
-            caption += " Rows are numbered as in memberships.csv; show_ids: true prints their ids."
+            caption += " Rows are numbered in the order of the file; show_ids: true names them."
     elif findings.chosen.k <= MOST_ELLIPSES:
         caption += " Each ellipse holds about half of its cluster."
     if len(weights) > MOST_DOTS:

@@ -46,5 +46,5 @@ def where_filed(findings: Findings, tables: Sequence[Table]) -> list[Text]:
     if not tables:
         return [Text(f"Beyond {MOST_FILED_ROWS:,} rows, no file lists them one by one.", "note")]
     files = ", ".join(f"tables/{table.name}.csv" for table in tables if not table.most_shown)
-    numbered = "" if findings.row_names else " Rows are numbered from 1, as in memberships.csv."
+    numbered = "" if findings.row_names else " Rows are numbered from 1, in the file’s order."
     return [Text(f"Row by row: {files}.{numbered}", "note")] * bool(files)
