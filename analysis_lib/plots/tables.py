@@ -77,7 +77,8 @@ def heat_plot(
     right = 0.1 + (max(0.72 * LETTER * len(columns[-1]) - cell / 2, 0) if turn == 45 else 0)
     cell = min(cell, (WIDE - left - right) / len(columns))
     above = 0.15 + {0: 0.12, 45: 0.75 * longest, 90: longest}[turn] + 0.2 * bool(titles[1])
-    body = cell * len(columns), (0.21 if len(rows) <= MOST_CELLS_ACROSS else 0.13) * len(rows)
+    tall = (0.21 if len(rows) <= MOST_CELLS_ACROSS else 0.13) * len(rows)
+    body = cell * len(columns), max(tall, LETTER * len(titles[0]))
     width, height = left + body[0] + right, body[1] + above + 0.08
     canvas, axes = new_plot(width, height)
     axes.set_position((left / width, 0.08 / height, body[0] / width, body[1] / height))

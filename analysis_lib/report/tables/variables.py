@@ -52,7 +52,8 @@ def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
     answers = {name: _answer_weights(findings, name) for name in data.categorical}
     missing = {each.name: each.statistics[0]["missing"] for each in numbers}
     missing |= {name: x[:, 0].sum() / x.sum() for name, x in answers.items()}
-    settled = {*prepared, *settings["supplementary"]}
+    passive = set(settings["supplementary"])
+    settled = passive | prepared.keys()
     skewed = [each for each in numbers if each.suggestion and each.name not in settled]
     skewed.sort(key=lambda each: -round(abs(each.statistics[0]["skewness"]), 9))
     pairs = [*filter(None, [number_pairs(findings), question_pairs(data)])]
@@ -62,7 +63,7 @@ def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
     if prepared:
         changes = listing(map(_change, prepared, prepared.values()), 12, quote=False)
         blocks.append(Text(f"Throughout this report, {changes}."))
-    if often := [f"“{name}”" for name, share in missing.items() if share > _OFTEN_MISSING]:
+    if often := [f"“{x}”" for x in missing if missing[x] > _OFTEN_MISSING and x not in passive]:
         warning = f"Missing for over {_OFTEN_MISSING:.0%}: {listing(often, quote=False)}."
         blocks.append(Text(f"{warning} Such gaps can shape the clusters.", "warning"))
     if skewed:
@@ -130,7 +131,7 @@ def _gaps(missing: dict[str, float]) -> str:
     if not missing[worst := max(missing, key=lambda name: missing[name])]:
         return "No value is missing."
     count, share = sum(map(bool, missing.values())), f"{100 * missing[worst]:.3g}%"
-    where = f"{count:,} of them, most often in " * (count > 1)
+    where = f"{count:,} columns, most often in " * (count > 1)
     return f"Values are missing in {where}“{worst}” ({share})."
 
 
