@@ -133,10 +133,15 @@ class Factorial(Printable):
     def chance_eigenvalues(self) -> Floats:
         """What each eigenvalue would exceed one time in 20 if the variables were unrelated."""
         variances = self.covariances.diagonal()[: len(self.coding.numbers)]
-        variables = [(1, variance) for variance in variances] + [
-            (len(each.shares) - 1, self.coding.question_weight) for each in self.coding.questions
-        ]
+        variables = [(1, variance) for variance in variances] + self._question_spreads
         return unrelated_variables(variables, self.size, self.seed)
+
+    @property
+    def _question_spreads(self) -> list[tuple[int, float]]:
+        """Each question's dimensions, and its variance in each, which averaged answers lessen."""
+        sizes = [len(each.shares) for each in self.coding.questions]
+        parts = np.split(self.covariances.diagonal(), np.cumsum([len(self.coding.numbers), *sizes]))
+        return [(len(part) - 1, part.sum() / (len(part) - 1)) for part in parts[1:-1]]
 
     @cached_property
     def rules(self) -> AxisRules:

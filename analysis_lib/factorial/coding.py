@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -10,11 +10,13 @@ from analysis_lib.arrays import TIE, Codes, Flags, Floats, first_minimum, ratio
 from analysis_lib.compute.threads import strips
 from analysis_lib.data.tables.table import Table, known_names
 from analysis_lib.data.text import find_label
-from analysis_lib.errors import InputError, listing
+from analysis_lib.errors import InputError, listing, look_up
 from analysis_lib.factorial.coded import Bundle, Coded
 
 NO_ANSWER = "(missing)"
 _CELLS_IN_CACHE = 2**16
+
+MissingAnswers = Literal["category", "average"]
 
 
 class Number(NamedTuple):
@@ -93,7 +95,7 @@ class Coding:
         return checked_counts(table, self._number_names)
 
     def unseen(self, table: Table) -> Flags:
-        """Flag the rows with an answer, or a lack of one, that the fit never met."""
+        """Flag the rows with an answer, or a lack of one, for which the fit has no category."""
         flags = np.zeros(len(table), bool)
         for question in self.questions:
             flags |= question.read(table) == len(question.categories)
@@ -128,6 +130,8 @@ class Repairs:
     """By column, the rows that were given its weighted mean."""
     missing_answers: dict[str, int] = field(default_factory=dict)
     """By question, the rows that were given the answer `(missing)`."""
+    averaged_answers: dict[str, int] = field(default_factory=dict)
+    """By question, the rows that were given the average answer."""
     constant: list[str] = field(default_factory=list)
     """Columns left out because they do not vary."""
     empty: list[str] = field(default_factory=list)
@@ -142,6 +146,7 @@ class Repairs:
         findings = {
             "Missing numbers were given their column's mean": counted(self.missing_numbers),
             "Missing answers count as an answer of their own": counted(self.missing_answers),
+            "Missing answers count as the average answer": counted(self.averaged_answers),
             "Columns that do not vary were left out": self.constant,
             "Empty categories were left out": self.empty,
             "Rare answers were pooled": self.pooled,
@@ -168,11 +173,16 @@ def checked_counts(table: Table, names: list[str]) -> Floats:
 
 
 def fit_coding(
-    table: Table, names: Collection[str], standardise: bool = True, rare: float = 0.0
+    table: Table,
+    names: Collection[str],
+    standardise: bool = True,
+    rare: float = 0.0,
+    missing: MissingAnswers = "category",
 ) -> tuple[Coding, Repairs]:
     """Find the weighted means, deviations and shares of some columns."""
     if not isinstance(rare, int | float) or not 0 <= rare < 0.5:
         raise InputError(f"rare is {rare}. Give a share under 0.5, such as 0.02 for 2%.", "rare")
+    averages = look_up({"category": False, "average": True}, missing, "missing")
     masses, repairs = table.weights / table.weights.sum(), Repairs()
     names = set(names)
     numeric = [name for name in table.numeric if name in names]
@@ -183,7 +193,7 @@ def fit_coding(
         for number in _fit_numbers(numeric[strip], values[:, strip], masses, standardise, repairs)
     ]
     questions = [
-        _fit_question(name, *table.answers_to(name), masses, rare, repairs)
+        _fit_question(name, *table.answers_to(name), masses, rare, averages, repairs)
         for name in table.categorical
         if name in names
     ]
@@ -214,7 +224,13 @@ def _fit_numbers(
 
 
 def _fit_question(
-    name: str, codes: Codes, levels: tuple[str, ...], masses: Floats, rare: float, repairs: Repairs
+    name: str,
+    codes: Codes,
+    levels: tuple[str, ...],
+    masses: Floats,
+    rare: float,
+    averages: bool,
+    repairs: Repairs,
 ) -> Question | None:
     answers = np.array([*levels, NO_ANSWER], object)
     shares = np.bincount(codes + 1, masses, len(answers)).astype(np.float64)
@@ -222,7 +238,12 @@ def _fit_question(
     if NO_ANSWER in levels:
         shares[levels.index(NO_ANSWER)] += shares[-1]
         shares[-1] = 0
-    if missing := int(np.count_nonzero(codes < 0)):
+    missing = int(np.count_nonzero(codes < 0))
+    # Beside a single answer, as in a box to tick, an empty cell is the other answer.
+    if missing and averages and np.count_nonzero(shares[:-1]) > 1:
+        repairs.averaged_answers[name], shares[-1] = missing, 0
+        shares /= shares.sum()
+    elif missing:
         repairs.missing_answers[name] = missing
     repairs.empty += [f"{name}={answer}" for answer in answers[:-1][shares[:-1] == 0]]
     answers, shares = answers[shares > 0], shares[shares > 0]

@@ -11,7 +11,7 @@ from analysis_lib.arrays import Floats
 from analysis_lib.data.tables.table import Table, as_frame, spelt_names
 from analysis_lib.errors import InputError, listing
 from analysis_lib.factorial.analysis import Factorial, prepared
-from analysis_lib.factorial.coding import fit_coding
+from analysis_lib.factorial.coding import MissingAnswers, fit_coding
 
 _MOST_ANSWER_CODES = 30
 
@@ -38,7 +38,8 @@ class MCA(Factorial):
     def greenacre_shares(self) -> Floats:
         """The adjusted eigenvalues over the mean inertia of the cross-tables of two questions."""
         threshold = self.coding.question_weight
-        between = np.sum(self.eigenvalues**2) - self.inertia * threshold
+        within = sum(width * variance**2 for width, variance in self._question_spreads)
+        between = np.sum(self.eigenvalues**2) - within
         return self.adjusted_eigenvalues * (1 - threshold) / between
 
 
@@ -54,6 +55,7 @@ def mca(
     weights: ArrayLike | None = None,
     *,
     rare: float = 0.0,
+    missing: MissingAnswers = "category",
     categorical: Iterable[object] = (),
     supplementary: Iterable[object] = (),
     supplementary_rows: Iterable[object] = (),
@@ -65,10 +67,12 @@ def mca(
     ----------
     data : (rows, questions) DataFrame, array or Table
         In a frame, a column of a few recurring numbers (30 at most) holds codes of answers.
-        A missing answer is a category of its own.
     rare : float
         Pool a question's answers that hold less than this share of the weight, such as 0.02.
         If they are still rare together, they join its commonest answer.
+    missing : "category" or "average"
+        A missing answer is a category of its own, as in FactoMineR; or it takes the shares of
+        the others' answers, so that people who skip the same questions do not make an axis.
 
     The other parameters are those of `pca`.
     """
@@ -87,7 +91,7 @@ def mca(
             "Use famd, or list such columns under `categorical` or `supplementary`.",
             "method",
         )
-    coding, repairs = fit_coding(table, active, rare=rare)
+    coding, repairs = fit_coding(table, active, rare=rare, missing=missing)
     coding = replace(coding, question_weight=1 / max(1, len(coding.questions)))
     return MCA.fit(table, coding, repairs, passive, axes, seed)
 
@@ -105,6 +109,7 @@ def famd(
     weights: ArrayLike | None = None,
     *,
     rare: float = 0.0,
+    missing: MissingAnswers = "category",
     categorical: Iterable[object] = (),
     supplementary: Iterable[object] = (),
     supplementary_rows: Iterable[object] = (),
@@ -116,4 +121,6 @@ def famd(
     bring more than 1 to an axis. The parameters are those of these two functions.
     """
     table, active, passive = prepared(data, weights, categorical, supplementary, supplementary_rows)
-    return FAMD.fit(table, *fit_coding(table, active, rare=rare), passive, axes, seed)
+    return FAMD.fit(
+        table, *fit_coding(table, active, rare=rare, missing=missing), passive, axes, seed
+    )

@@ -126,7 +126,8 @@ def test_the_names_of_a_few_people_stay_out_of_the_report_and_its_figures(tmp_pa
 @pytest.mark.workflow
 def test_a_cluster_made_by_a_skipped_question_is_pointed_out(tmp_path):
     frame = pd.DataFrame({"a": ["x", "y", None] * 10, "b": ["u", "v", "u"] * 10})
-    results = run_study(table_study(tmp_path, frame, algorithms="ward", k=3))
+    keys = {"factorial": {"missing": "category"}}
+    results = run_study(table_study(tmp_path, frame, algorithms="ward", k=3, **keys))
     assert "gathers rows with no answer to a" in words_of(results)
 
 

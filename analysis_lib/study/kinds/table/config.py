@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from analysis_lib.distances.tables import TABLE_METHODS
+from analysis_lib.factorial.coding import MissingAnswers
 from analysis_lib.factorial.methods import analyse
 from analysis_lib.study.config.base import Columns, Model, Name, Names, OneOrMore
 from analysis_lib.study.config.dataset import Dataset, Part, distance_entries
@@ -38,6 +39,8 @@ class TableFactorial(Factorial):
     """Whether PCA works on correlations, rather than on covariances."""
     rare: float = Field(default=0.02, ge=0, lt=0.5)
     """MCA and FAMD pool the answers to a question that hold less than this share."""
+    missing: MissingAnswers = "average"
+    """In MCA and FAMD, a missing answer counts as the average one, or as a category of its own."""
     rotation: Literal["varimax", "quartimax", "equamax"] | None = None
     """A rotation that helps to read a PCA; it does not change the clusters."""
     rotated_axes: Annotated[int, Field(ge=2)] | None = None
@@ -50,7 +53,7 @@ class Missing(Model):
     codes: Names = Field(default_factory=list)
     """Values that stand for no answer, such as -99."""
     rows: Literal["keep", "drop"] = "keep"
-    """Kept rows take the mean for a number, and a category of their own for an answer."""
+    """On the axes, kept rows take the mean for a number, and the average for an answer."""
 
 
 Function = Literal["log", "root", "inverse", "square", "cube"]
@@ -91,7 +94,7 @@ class RowsAndColumns(Dataset):
 
     def on_axes(self, distance: Variant, factorial: Factorial) -> list[Variant]:
         """Return a Euclidean distance on the axes, once for each number of axes to try."""
-        settings = factorial.model_dump(include={"method", "standardise", "rare"})
+        settings = factorial.model_dump(include={"method", "standardise", "rare", "missing"})
         names = {distance.name: factorial.axes}
         if factorial.sweep:
             names = {f"{distance.name} axes={axes}": axes for axes in factorial.sweep.axes}
