@@ -74,7 +74,7 @@ def careers_as(layout, folder):
 def test_every_layout_gives_the_cases_of_the_wide_one(tmp_path, layout):
     def content(name):
         settings = checked(careers_as(name, tmp_path / name)).reading
-        sample, asked = sample_of(settings), {"id": "id", "show_ids": None, "covariates": ["sex"]}
+        sample, asked = sample_of(settings), {"id": "id", "show_ids": False, "covariates": ["sex"]}
         attributes = read_attributes(read_rows(settings), asked)
         sex, weights = attributes.covariates["sex"].values, sample.cases.row_weights
         arrays = attributes.ids, sex, weights, sample.data.codes, sample.cases.of_row

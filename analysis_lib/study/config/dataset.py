@@ -83,8 +83,8 @@ class Dataset(Model):
     """A few words on where the data come from, for the report."""
     id: Name | None = None
     """The column that identifies rows; by default they are numbered from 1."""
-    show_ids: bool | None = None
-    """Whether the report may print ids; by default, only where at most 60 rows are named things."""
+    show_ids: bool = False
+    """Whether the report may print ids. Leave it false if the rows are people."""
     weights: Name | None = None
     """The column of weights; by default every row counts once."""
     weight_type: WeightType = "sampling"

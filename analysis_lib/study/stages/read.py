@@ -10,7 +10,6 @@ from analysis_lib.data.sample import Attributes, Covariate
 from analysis_lib.errors import InputError, listing, suggestion
 from analysis_lib.study.jobs import Settings
 
-_MOST_NAMED_ROWS = 60
 _MOST_CODED_LEVELS = 10
 
 
@@ -68,13 +67,10 @@ def read_attributes(sheet: Sheet, settings: Settings) -> Attributes:
         name, ids = "id", [str(row + 1) for row in range(len(sheet))]
     else:
         name, ids = sheet.find(column, "id") or "id", sheet.ids(column)
-    are_shown = settings["show_ids"]
-    if are_shown is None:
-        are_shown = len(ids) <= _MOST_NAMED_ROWS and all(map(_is_a_name, ids))
     columns = sheet.select(settings["covariates"], "covariates")
     covariates = {column: _covariate(sheet, column) for column in columns}
     design = read_design(sheet, settings) if settings.get("design") else None
-    return Attributes(name, np.array(ids), are_shown, covariates, design)
+    return Attributes(name, np.array(ids), settings["show_ids"], covariates, design)
 
 
 def read_design(sheet: Sheet, settings: Settings) -> SampleDesign:
@@ -109,10 +105,6 @@ def read_partition(sheet: Sheet, column: str, used: Indices) -> tuple[Indices, l
             "column",
         )
     return cells.cat.codes.to_numpy(np.intp), list(cells.cat.categories)
-
-
-def _is_a_name(identifier: str) -> bool:
-    return "@" not in identifier and not any(map(str.isdigit, identifier))
 
 
 def _covariate(sheet: Sheet, column: str) -> Covariate:

@@ -27,7 +27,7 @@ class ContingencyDataset(RowsAndColumns):
     reading_keys = ("rows", "columns", "id", "supplementary", "supplementary_rows")
 
     kind: Literal["contingency"]
-    show_ids: bool | None = True
+    show_ids: bool = True
     """Whether the report may print the names of the rows, which are groups and not people."""
     rows: Name | None = None
     """In a file of people, the question whose answers become the rows."""

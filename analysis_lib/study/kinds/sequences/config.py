@@ -129,8 +129,6 @@ class SequencesDataset(Strand, Dataset):
     reading_keys = ("layout", "recode", "missing", "channels", *_LAYOUTS_OF)
 
     kind: Literal["sequences"]
-    show_ids: bool | None = False
-    """Whether the report may print ids."""
     layout: Literal["wide", "long", "spells", "strings"] = "wide"
     """A column per position, a row per case and time, a row per spell, or text such as A-A-B."""
     states: Annotated[list[Name] | dict[str, State | Name | None], Field(min_length=1)] | None = (

@@ -122,8 +122,6 @@ class TableDataset(RowsAndColumns):
     )
 
     kind: Literal["table"]
-    show_ids: bool | None = False
-    """Whether the report may print ids. Leave it false if the rows are people."""
     columns: Columns
     """The columns to analyse: a list, or `{from: first, to: last}`."""
     categorical: Literal["all"] | Columns | None = None
