@@ -52,6 +52,7 @@ _HOMES = {
     "quota_table": "sampling.allocation",
     "draw_sample": "sampling.draws",
     "Estimator": "sampling.estimates",
+    "validate": "validation.validated",
     "null_evidence": "validation.reruns",
     "cluster_stability": "validation.stability",
     "discriminant_check": "validation.discriminant",

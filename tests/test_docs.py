@@ -1,44 +1,208 @@
-"""The manual's examples run, and its links lead somewhere."""
+"""The manual's examples run, its generated pages are current, and its links lead somewhere."""
 
 import re
+import shlex
 import shutil
+import subprocess
+from textwrap import dedent, indent
 
+import numpy as np
+import pandas as pd
 import pytest
+import yaml
 
+import analysis_lib as al
+from analysis_lib.python_reference import python_reference
+from analysis_lib.report import literature
+from analysis_lib.study.config.problems import Problems, StudyError
 from analysis_lib.study.config.reference import reference
+from analysis_lib.study.config.study import Study, read_study
 from analysis_lib.study.planning.check import check_study
 
-from studies import ROOT
+from studies import ROOT, careers, typologia
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+FENCE = re.compile(r"^```(\w*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
+SAVED_AS = re.compile(r"# (\S+\.yaml)(, at the end)?\n")
 
 
-def examples(page, language):
-    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
-    return re.findall(f"```{language}\n(.*?)```", text, re.DOTALL)
+def text_of(page):
+    return (ROOT / "docs" / page).read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("code", examples("python.md", "python"), ids=["sequences", "tables"])
-def test_the_python_examples_run(code, monkeypatch, capsys):
-    monkeypatch.chdir(ROOT)
-    exec(code, {})
-    assert "nan" not in capsys.readouterr().out.lower()
+def blocks(page, language):
+    return [code for written_in, code in FENCE.findall(text_of(page)) if written_in == language]
 
 
-@pytest.mark.parametrize("text", examples("config.md", "yaml"), ids=["sequences", "tables"])
-def test_the_example_configs_have_no_problem(text, tmp_path):
-    shutil.copytree(ROOT / "config/data", tmp_path / "data")
-    (tmp_path / "study.yaml").write_text(text, encoding="utf-8")
-    assert all(checked.pairs for checked in check_study(tmp_path / "study.yaml", {})[1].values())
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    """Work where the example's data are found, as in a clone and as after `typologia init`."""
+    for place in ("data", "config/data"):
+        shutil.copytree(ROOT / "config/data", tmp_path / place)
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def readers_data(page):
+    """Return the variables that a page's examples leave to the reader."""
+    people, number = careers(60), np.arange(60)
+    states = people.loc[:, "m1":]
+    survey = pd.DataFrame(
+        {"income": 1.1**number, "age": 20 + number % 41, "region": list("ns") * 30}
+    )
+    answers = survey[["age", "region"]].assign(likes=list("abc") * 20, buys=list("vwxyz") * 12)
+    jobs = {"person": [1, 2], "start": "2020-01", "end": "2020-06", "state": ["employment", "FE"]}
+    return {
+        "distances.md": {
+            "frame": states,
+            "w": people.weight,
+            "ideal_types": al.Sequences.from_wide(states.head(3)),
+        },
+        "exploring.md": {"frame": survey, "weights": people.weight, "new_rows": survey.head()},
+        "factorial.md": {"answers": answers, "w": people.weight, "new_answers": answers.head()},
+        "sequences.md": {
+            "jobs": pd.DataFrame(jobs).assign(weight=1.5),
+            "panel": pd.DataFrame({"id": 1, "year": [2020, 2021], "activity": ["FE", "HE"]}),
+        },
+    }.get(page.name, {})
+
+
+def python_pages():
+    for page in PAGES:
+        if code := "".join(blocks(page, "python")):
+            opens_results = '"results' in code
+            marks = [pytest.mark.workflow] * opens_results
+            yield pytest.param(page, opens_results, id=page.name, marks=marks)
+
+
+@pytest.mark.parametrize(("page", "opens_results"), list(python_pages()))
+def test_the_python_examples_run(page, opens_results, folder, request, capsys):
+    if opens_results:
+        shutil.copytree(request.getfixturevalue("example")[0], folder / "results")
+    variables = {"al": al, **readers_data(page)}
+    for number, code in enumerate(blocks(page, "python"), 1):
+        exec(compile(code, f"{page.name}, example {number}", "exec"), variables)
+    assert not re.search(r"\bnan\b", capsys.readouterr().out.lower())
+
+
+def completions(text):
+    """List the studies of which some YAML could be a part: at the top, or in a dataset."""
+    keys = yaml.safe_load(text := dedent(SAVED_AS.sub("", text))).keys()
+    if "datasets" in keys:
+        return [text]
+    top, text = (text, "") if keys <= Study.model_fields.keys() - {"title"} else ("", text)
+    studies = []
+    for kind in ("sequences", "table", "contingency", "distances"):
+        for columns in ({"columns": "[a, b]"}, {}):
+            needed = {"kind": kind, "path": "data.csv"} | columns
+            added = "".join(f"{key}: {needed[key]}\n" for key in needed if key not in keys)
+            studies.append(f"{top}datasets:\n  data:\n{indent(added + text, '    ')}")
+    return studies
+
+
+def refusal_of(text, folder):
+    """Check a study with its data if they are the example's, and else against the model alone."""
+    (path := folder / "study.yaml").write_text(text, encoding="utf-8")
+    try:
+        study = read_study(path, problems := Problems(path.name), {})
+        problems.raise_any()
+        if all((folder / each.path).exists() for each in study.datasets.values()):
+            check_study(path, {})
+    except StudyError as refusal:
+        return str(refusal)
+    return None
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        pytest.param(text, id=f"{page.name}-{number}")
+        for page in PAGES
+        for number, text in enumerate(blocks(page, "yaml"), 1)
+    ],
+)
+def test_the_example_configs_have_no_problem(text, folder):
+    refusals = {}
+    for study in completions(text):
+        if not (refusal := refusal_of(study, folder)):
+            return
+        refusals[refusal] = None
+    pytest.fail("\n".join(refusals))
+
+
+@pytest.mark.parametrize("text", ["algoritms: [ward]", "limits: {memory: 1}", "k: {to: few}"])
+def test_a_faulty_example_config_would_be_noticed(text, folder):
+    assert all(refusal_of(each + "\n", folder) for each in completions(text))
+
+
+@pytest.mark.workflow
+@pytest.mark.parametrize("page", [x.name for x in PAGES if x.name.startswith("tutorial")])
+def test_a_tutorial_does_what_it_says(page, tmp_path):
+    """Run its commands and save its files, in order. In output, `...` stands for any words."""
+    said = ""
+    for language, code in FENCE.findall(text_of(page)):
+        if language == "sh":
+            for program, *words in map(shlex.split, code.splitlines()):
+                assert program == "typologia"
+                said = typologia(*words, cwd=tmp_path)
+        elif language == "yaml" and (saved := SAVED_AS.match(code)):
+            with (tmp_path / saved[1]).open("a" if saved[2] else "w", encoding="utf-8") as file:
+                file.write(code)
+        elif language == "text":
+            shown = (re.escape(" ".join(part.split())) for part in code.split("..."))
+            assert re.search(".*".join(shown), " ".join(said.split())), said
+        elif language == "r" and shutil.which("Rscript"):
+            subprocess.run(["Rscript", "-e", code], cwd=tmp_path, check=True)
+    for path in re.findall(r'[`"]((?:results|data)/[^`"]+)', text_of(page)):
+        assert (tmp_path / path).exists(), path
+    # Both keep an algorithm that forms its clusters by the rule that assigns new cases.
+    fitted = pd.read_csv(next(tmp_path.glob("results/*/memberships.csv")))
+    assert pd.read_csv(tmp_path / "assigned.csv").cluster_name.equals(fitted.cluster_name)
 
 
 def test_the_config_reference_is_current():
-    assert (ROOT / "docs/config-reference.md").read_text(encoding="utf-8") == reference()
+    assert text_of("config-reference.md") == reference()
 
 
-def test_every_link_leads_to_a_file_and_every_page_is_listed():
-    for page in PAGES:
-        for target in re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text(encoding="utf-8")):
-            assert (page.parent / target).exists(), f"{page.name} links to {target}"
-    readme = PAGES[0].read_text(encoding="utf-8")
-    assert not [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme]
+def test_the_python_reference_is_current():
+    assert text_of("python-reference.md") == python_reference()
+
+
+def test_the_methods_list_the_works_that_they_cite_and_no_other():
+    methods, _, listed = text_of("methods.md").partition("## References\n\n")
+    assert listed == literature.bibliography()
+    words = " ".join(methods.split())
+    assert not [short for short in literature.REFERENCES if short not in words]
+    phrases = [words, *literature.DISTANCES.values(), *literature.ALGORITHMS.values()]
+    for cited in re.findall(r"[^\s(]+ (?:19|20)\d\d\b", " ".join(phrases)):
+        assert any(short.endswith(cited) for short in literature.REFERENCES), cited
+
+
+def test_the_manual_names_only_what_the_library_has():
+    named = {name for page in PAGES for name in re.findall(r"\bal\.(\w+)\b(?!\.\.)", text_of(page))}
+    assert named <= set(al.__all__)
+
+
+def anchors_of(page):
+    text = re.sub(r"\]\(.*?\)", "]", FENCE.sub("", text_of(page)))
+    headings = re.findall(r"^#+ (.*)", text, re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_link_leads_to_a_file_and_a_heading(page):
+    for file, anchor in re.findall(
+        r"\]\((?!http)([^)#]*)#?([^)]*)\)", FENCE.sub("", text_of(page))
+    ):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        assert not anchor or anchor in anchors_of(target), f"{file}#{anchor}"
+
+
+def test_every_page_is_listed():
+    assert not [page.name for page in PAGES[1:] if f"docs/{page.name}" not in text_of(PAGES[0])]
+
+
+def test_the_citation_gives_the_current_version():
+    citation = yaml.safe_load((ROOT / "CITATION.cff").read_text(encoding="utf-8"))
+    assert f'\nversion = "{citation["version"]}"' in (ROOT / "pyproject.toml").read_text("utf-8")

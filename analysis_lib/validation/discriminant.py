@@ -1,6 +1,7 @@
 """Whether a linear rule, fitted without a case, puts it back in its cluster."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,22 +10,30 @@ from analysis_lib.arrays import Floats, Indices, ratio
 from analysis_lib.data.cases import checked_weights
 from analysis_lib.data.tables.points import checked_coordinates
 from analysis_lib.errors import InputError
+from analysis_lib.printing import Printable
 
 _RIDGE = 1e-11  # keeps a direction in which no cluster varies, which is the best of all
 
 
-@dataclass(frozen=True, eq=False)
-class Reclassification:
-    """Classes are numbered from 0, in the order of their labels."""
+@dataclass(frozen=True, eq=False, repr=False)
+class Reclassification(Printable):
+    """Where a linear rule puts each row. Clusters count from 0, in the order of their labels."""
 
     fitted: Indices
-    """Each row's class by the rule fitted to all rows, which flatters."""
+    """Each row's cluster by the rule fitted to all rows, which flatters."""
     predicted: Indices
-    """Each row's class by the rule fitted to the others."""
+    """Each row's cluster by the rule fitted to the others."""
     posteriors: Floats
-    """(rows, classes), by the rule fitted to the others."""
+    """(rows, clusters), by the rule fitted to the others."""
     accuracy: float
-    """The share of the weight that is predicted to be in its own class."""
+    """The share of the weight that is predicted to be in its own cluster."""
+
+    def _overview(self) -> tuple[str, Any]:
+        rows, k = self.posteriors.shape
+        return (
+            f"{rows:,} rows in {k} clusters: {self.accuracy:.1%} of the weight is put back in its "
+            "own, leaving each row out"
+        ), None
 
 
 def discriminant_check(
@@ -32,7 +41,15 @@ def discriminant_check(
 ) -> Reclassification:
     """Reclassify each row by linear discriminant analysis, with equal priors, leaving it out.
 
-    Each row is one case, and `weights` are sampling weights.
+    It gives the classes and posteriors of `MASS::lda(CV = TRUE)` (Venables and Ripley 2002).
+
+    Parameters
+    ----------
+    points : (rows, axes) array
+    labels : (rows,) array
+        The cluster of each row.
+    weights : (rows,) array, optional
+        Sampling weights: each row is one case.
     """
     rows = checked_coordinates(points, "row")
     if np.shape(labels) != (len(rows),):

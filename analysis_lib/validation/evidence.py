@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from analysis_lib.arrays import Floats, ratio
+from analysis_lib.printing import Printable
 
 Key = tuple[str, str, int]
 """A solution's distance, algorithm and k."""
@@ -46,16 +47,18 @@ class Comparison(NamedTuple):
         return self.silhouette.observed - self.silhouette.mean
 
 
-@dataclass(frozen=True, eq=False)
-class Evidence:
-    """The `separation` of each solution: NaN where it could not be found."""
+@dataclass(frozen=True, eq=False, repr=False)
+class Evidence(Printable):
+    """How far apart each solution's clusters are, in the data and in data without types."""
 
     keys: list[Key]
+    """Each solution's distance, algorithm and k."""
     observed: Floats
-    """(samples, solutions, 3)."""
+    """(samples, solutions, 3): ASWw, narrowest gap and least weight; NaN if it was not found."""
     nulls: dict[str, Floats]
     """By null model, (draws, solutions, 3)."""
     deciding: list[str]
+    """The null models that a solution must beat."""
     size: int
     """The people in each sample and in each draw."""
     population: int
@@ -91,6 +94,7 @@ class Evidence:
         return max((each.p_value for each in self.decisive(key).values()), default=None)
 
     def is_separated(self, key: Key) -> bool:
+        """Whether a solution beats every deciding model, at the level of 5%."""
         return (self.p_value(key) or 1) <= LEVEL
 
     @cached_property
@@ -113,6 +117,19 @@ class Evidence:
             and round(each.smallest.observed) >= FEWEST_MEMBERS
             for each in comparisons
         )
+
+    def _overview(self) -> tuple[str, Any]:
+        import pandas as pd
+
+        rows = [
+            (name, *key, each.silhouette.observed, each.silhouette.mean, each.p_value)
+            for name, comparisons in self.comparisons.items()
+            for key, each in comparisons.items()
+        ]
+        names = ["null", "distance", "algorithm", "k"]
+        frame = pd.DataFrame(rows, columns=[*names, "ASWw", "null_mean", "p_value"])
+        headline = f"{self.draws:,} draws of {self.size:,} cases from each null model"
+        return headline, frame.set_index(names)
 
     def _compared(self, draws: Floats) -> dict[Key, Comparison]:
         """Westfall and Young's max-T test: each draw is judged by its best solution."""

@@ -1,30 +1,21 @@
 """A study's own distances and algorithms, run again on data without types."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from analysis_lib.arrays import Floats
-from analysis_lib.clustering.partitions import Partitions
-from analysis_lib.distances.space import Space
 from analysis_lib.errors import InputError, look_up
 from analysis_lib.validation.evidence import SAMPLE_SIZE, Evidence, Key
 from analysis_lib.validation.nulls import NULL_MODELS, nulls_of
 from analysis_lib.validation.resampling import Population, stream
+from analysis_lib.validation.roads import Road
 from analysis_lib.validation.separation import separation
 from analysis_lib.validation.table_nulls import is_continuous
 
-Clustering = Callable[[Space, list[int]], Partitions]
 _SAMPLES = 5
-
-
-class Road(NamedTuple):
-    """One distance, as a function of data, and the algorithms that run on it, by name."""
-
-    space: Callable[[Any], Space]
-    algorithms: Mapping[str, Clustering]
 
 
 def null_evidence(
@@ -41,15 +32,17 @@ def null_evidence(
 ) -> Evidence:
     """Measure the separation of every solution of a sweep, on the data and under null models.
 
+    This is one step of `validate`, for a sweep of several distances or for your own functions.
+
     Parameters
     ----------
     data : Sequences or Table
         A table holds its active columns only.
     kind : "sequences", "table" or "contingency"
     roads : mapping
-        The sweep, by the name of each distance.
-    nulls : list of names from `NULL_MODELS`
-        Models to run besides those that decide the verdict.
+        By the name of each distance, a `Road`: a function from data to their space, and algorithms.
+    nulls : list of names
+        Null models to run besides those that decide the verdict.
     size : int
         With more people than this, five samples of this size stand for the data, and take turns
         as the pattern of the null data.

@@ -23,11 +23,12 @@ from analysis_lib.distances.matrix import Distances
 from analysis_lib.distances.space import Space
 from analysis_lib.errors import InputError
 from analysis_lib.validation.discriminant import discriminant_check
-from analysis_lib.validation.reruns import Clustering
+from analysis_lib.validation.evidence import SAMPLE_SIZE
 from analysis_lib.validation.resampling import Drawn, Population, recounted, stream
+from analysis_lib.validation.roads import Clustering
 from analysis_lib.validation.verdict import Stability
 
-RESAMPLE_SIZE = 1500
+RESAMPLE_TO_SAMPLE = 3  # a resample is clustered once, and a draw by the whole sweep
 _RESAMPLES_PER_REPEAT = 5  # halves and orders are tried a fifth as often as resamples
 
 
@@ -38,12 +39,14 @@ def cluster_stability(
     labels: ArrayLike,
     *,
     resamples: int = 50,
-    size: int = RESAMPLE_SIZE,
+    size: int = RESAMPLE_TO_SAMPLE * SAMPLE_SIZE,
     seed: int = 1,
     strata: ArrayLike | None = None,
     units: ArrayLike | None = None,
 ) -> Stability:
     """Cluster resamples of the data from scratch, and look for each cluster in them (Hennig 2007).
+
+    This is one step of `validate`, for a distance or an algorithm of your own.
 
     Parameters
     ----------

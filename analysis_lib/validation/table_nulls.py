@@ -41,9 +41,11 @@ def uniform(table: Table) -> Draw:
     edges = vectors * np.copysign(np.sqrt(12 * np.abs(values)), vectors[:1])
 
     def draw(random: Generator) -> Table:
-        uniforms = random.random((len(table), len(columns)))
-        drawn = np.column_stack([x.quantiles(u) for x, u in zip(columns, uniforms.T, strict=True)])
-        drawn[:, measured] = means + (uniforms[:, measured] - 0.5) @ edges.T * deviations
+        drawn = random.random((len(table), len(columns)))
+        drawn[:, measured] = means + (drawn[:, measured] - 0.5) @ edges.T * deviations
+        for at, column in enumerate(columns):
+            if not column.is_continuous:
+                drawn[:, at] = column.quantiles(drawn[:, at])
         return _filled(table, drawn)
 
     return draw
@@ -60,7 +62,7 @@ def unimodal(table: Table) -> Draw:
     masses = table.weights / table.weights.sum()
     columns = _in_latent_order(_columns(table), masses)
     root = _root(_latent_correlations(columns, masses))
-    margins = [_one_humped(x, len(table)) if x.is_continuous else x.quantiles for x in columns]
+    margins = [_without_dips(x, len(table)) if x.is_continuous else x.quantiles for x in columns]
 
     def draw(random: Generator) -> Table:
         uniforms = ndtr(random.standard_normal((len(table), len(columns))) @ root)
@@ -145,6 +147,8 @@ def _normal_scores(column: _Column) -> Floats:
 
 def _in_latent_order(columns: list[_Column], masses: Floats) -> list[_Column]:
     """Sort each question's answers along the direction most tied to the other columns."""
+    if all(each.is_number for each in columns):
+        return columns
     blocks = [
         each.by_row(
             _normal_scores(each)[:, None]
@@ -154,11 +158,14 @@ def _in_latent_order(columns: list[_Column], masses: Floats) -> list[_Column]:
         for each in columns
     ]
     coded, ordered = np.hstack(blocks), []
-    owners = np.repeat(np.arange(len(blocks)), [block.shape[1] for block in blocks])
-    for at, column in enumerate(columns):
-        if not column.is_number and len(column.values) > 2 and (owners != at).any():
-            links = ((blocks[at].T * masses) @ coded)[:, owners != at]
-            scores = np.linalg.eigh(links @ links.T)[1][:, -1] / np.sqrt(column.shares)
+    # One product gives each column's links to all; its links to itself are taken off below.
+    pulls = np.linalg.multi_dot([coded, coded.T, coded * masses[:, None]])
+    ends = np.cumsum([block.shape[1] for block in blocks])[:-1]
+    for column, block, pull in zip(columns, blocks, np.split(pulls, ends, axis=1), strict=True):
+        if not column.is_number and 2 < len(column.values) < coded.shape[1]:
+            own = (block.T * masses) @ block
+            links = (block.T * masses) @ pull - own @ own
+            scores = np.linalg.eigh(links)[1][:, -1] / np.sqrt(column.shares)
             order = np.argsort(np.round(scores * np.copysign(1, scores[0]), 9), kind="stable")
             places = np.r_[np.argsort(order), -1][column.places]
             column = _Column(column.values[order], column.shares[order], places, False)
@@ -185,18 +192,17 @@ def _root(correlations: Floats) -> Floats:
     return root / np.linalg.norm(root, axis=0)
 
 
-def _one_humped(column: _Column, n_rows: int) -> Callable[[Floats], Floats]:
-    """Return the quantile function of the nearest density with one mode (Grenander's estimate).
-
-    The gaps between its quantiles shrink up to the mode, and then widen.
-    """
-    from scipy.optimize import isotonic_regression
+def _without_dips(column: _Column, n_rows: int) -> Callable[[Floats], Floats]:
+    """Return the quantile function of the nearest density with one mode."""
+    from analysis_lib.validation.one_hump import one_humped
 
     marks = (np.arange(n_rows) + 0.499) / n_rows  # off the middle, where weights often tie
-    quantiles = column.quantiles(marks)
-    gaps, fits = np.diff(quantiles), []
-    for mode in np.linspace(1, len(gaps) - 1, 21).astype(int):
-        before = isotonic_regression(gaps[:mode], increasing=False).x
-        fits.append(np.cumsum(np.r_[quantiles[0], before, isotonic_regression(gaps[mode:]).x]))
-    best = min(fits, key=lambda fit: np.abs(fit - quantiles).sum())
-    return lambda uniforms: np.interp(uniforms, np.linspace(0, 1, n_rows), best)
+    quantiles = one_humped(column.quantiles(marks))
+    gaps = np.diff(quantiles, append=quantiles[-1])
+
+    def interpolated(uniforms: Floats) -> Floats:
+        places = uniforms * (n_rows - 1)
+        below = places.astype(np.intp)
+        return quantiles[below] + (places - below) * gaps[below]
+
+    return interpolated

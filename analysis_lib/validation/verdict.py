@@ -1,12 +1,13 @@
 """What may be claimed of a typology: distinct, descriptive or unreliable."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from analysis_lib.arrays import Floats, ratio
 from analysis_lib.criteria.solutions import Solution
+from analysis_lib.printing import Printable
 from analysis_lib.validation.evidence import Evidence
 
 # Hennig's reading of a mean Jaccard index: stable from the first, not to be trusted under the last.
@@ -15,8 +16,8 @@ WELL_PLACED = 0.75
 """The share of a given partition's weight that must be nearest to its own cluster."""
 
 
-@dataclass(frozen=True, eq=False)
-class Stability:
+@dataclass(frozen=True, eq=False, repr=False)
+class Stability(Printable):
     """What became of a solution's clusters when the analysis was run again."""
 
     jaccards: Floats
@@ -36,6 +37,15 @@ class Stability:
     def mean_jaccards(self) -> Floats:
         """By cluster; 0 for one so small that it was never drawn."""
         return ratio(np.nansum(self.jaccards, axis=0), np.isfinite(self.jaccards).sum(axis=0), 0)
+
+    def _overview(self) -> tuple[str, Any]:
+        import pandas as pd
+
+        columns = {"jaccard": self.mean_jaccards, "reclassified": self.reclassified}
+        return (
+            f"Stability over {len(self.jaccards):,} resamples of at most {self.size:,} cases; "
+            f"halves agree with an adjusted Rand index of {self.halves.mean():.2f}"
+        ), pd.DataFrame(columns).dropna(axis=1, how="all").rename_axis("cluster")
 
 
 class Verdict(NamedTuple):

@@ -13,6 +13,7 @@ import numpy as np
 
 from benchmarks.harness import Bench
 from benchmarks.planted import WITH_TYPES, WITHOUT_TYPES, outcome, settings_for
+from benchmarks.results import Figure
 
 ROWS, SEED = 300, 2027
 DRAWS, WIDE_DRAWS = 39, 19  # without types; the test has the same level as with the default 99
@@ -25,14 +26,14 @@ def run(bench: Bench) -> None:
     def report(work: str, hits: tuple[bool, ...], sign: str, target: float) -> None:
         share = sum(hits) / len(hits)
         met = share <= target if sign == "≤" else share >= target
-        bench.row(work, f"{sum(hits)} of {len(hits)}", "", "", f"{sign} {target:.0%}", met)
+        bench.record(Figure(work, f"{sum(hits)} of {len(hits)}", f"{sign} {target:.0%}", met))
 
     with patch.dict(os.environ, _ONE_THREAD), ProcessPoolExecutor(2, get_context("spawn")) as pool:
-        for name in WITHOUT_TYPES:
+        for name in filter(bench.wants, WITHOUT_TYPES):
             default, wide = zip(*pool.map(partial(_without_types, name), numbers), strict=True)
             report(f"Called distinct: {name}", default, "≤", 0.1)
             report(f"Called distinct: {name}, 45 solutions tried", wide, "≤", 0.1)
-        for name in WITH_TYPES:
+        for name in (each for each in WITH_TYPES if bench.wants("planted types", each)):
             distinct, right = zip(*pool.map(partial(_with_types, name), numbers), strict=True)
             report(f"Called distinct: planted types, {name}", distinct, "≥", 0.95)
             report(f"The right k: planted types, {name}", right, "≥", 0.9)

@@ -3,10 +3,12 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.optimize import isotonic_regression
 from scipy.stats import skew
 
 import analysis_lib as al
 from analysis_lib.validation.nulls import NULL_MODELS, nulls_of
+from analysis_lib.validation.one_hump import one_humped
 
 from reference import each_case, sequences_of
 
@@ -82,6 +84,18 @@ def test_one_population_keeps_skew_and_correlation_but_fills_the_dip():
     assert np.corrcoef(np.log(a), c)[0, 1] == pytest.approx(0.7, abs=0.04)
     counts = np.histogram(b, [-1, 1, 3, 5, 7, 9])[0]
     assert counts[1:4].min() > 0.8 * min(counts[0], counts[4])
+
+
+@pytest.mark.parametrize("decimals", [0, 9])
+def test_one_hump_is_the_best_pair_of_isotonic_regressions(decimals):
+    values = np.random.default_rng(4).normal(size=23) + 6 * (np.arange(23) % 3 == 0)
+    quantiles = np.sort(values).round(decimals)
+    gaps, fits = np.diff(quantiles), []
+    for mode in range(1, 22):
+        before = isotonic_regression(gaps[:mode], increasing=False).x
+        fits.append(np.cumsum([quantiles[0], *before, *isotonic_regression(gaps[mode:]).x]))
+    best = min(fits, key=lambda fit: np.abs(fit - quantiles).sum())
+    assert one_humped(quantiles) == pytest.approx(best)
 
 
 def test_answers_are_slices_of_one_trait_whatever_their_codes():

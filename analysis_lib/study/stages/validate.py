@@ -1,21 +1,17 @@
 """A study's sweep, run again on data without types and on resamples."""
 
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from numpy.typing import ArrayLike
 
-from analysis_lib.clustering.algorithms import ALGORITHMS
 from analysis_lib.criteria.solutions import Solution
-from analysis_lib.errors import options_of
 from analysis_lib.study.jobs import Settings, module_of
 from analysis_lib.validation.evidence import Evidence
-from analysis_lib.validation.reruns import Clustering, Road, null_evidence
-from analysis_lib.validation.stability import cluster_stability
+from analysis_lib.validation.reruns import null_evidence
+from analysis_lib.validation.roads import Road
+from analysis_lib.validation.stability import RESAMPLE_TO_SAMPLE, cluster_stability
 from analysis_lib.validation.verdict import Stability
-
-_RESAMPLE_TO_SAMPLE = 3  # a resample is clustered once, and a draw by the whole sweep
 
 
 def draw_nulls(data: Any, settings: Settings) -> Evidence:
@@ -45,7 +41,7 @@ def resample(
         road.algorithms[chosen.algorithm],
         chosen.labels,
         resamples=settings["resamples"],
-        size=_RESAMPLE_TO_SAMPLE * settings["sample"],
+        size=RESAMPLE_TO_SAMPLE * settings["sample"],
         seed=settings["seed"],
         strata=strata,
         units=units,
@@ -70,25 +66,13 @@ def _active(data: Any, settings: Settings) -> Any:
 
 
 def road_of(data: Any, name: str, settings: Settings) -> Road:
-    """Set up a distance and its algorithms. Every refit keeps as many axes as the data did."""
+    """Set up a distance and its algorithms."""
     entry, space = settings["sweep"][name], module_of(settings).space
     options = dict(entry["options"])
     if "supplementary" in options:
         options["supplementary"] = [x for x in options["supplementary"] if x in data.columns]
-    distance = {"method": entry["method"], "options": options}
-    if options.get("factorial"):
-        options["factorial"] = options["factorial"] | {"axes": space(data, distance).analysis.axes}
-    algorithms = {
-        name: _clustering(method, given, data.cases.weights.sum(), settings["seed"])
-        for name, (method, given) in entry["algorithms"].items()
-    }
-    return Road(lambda other: space(other, distance), algorithms)
 
+    def space_of(some: Any, given: Settings) -> Any:
+        return space(some, {"method": entry["method"], "options": given})
 
-def _clustering(method: str, options: Settings, total_weight: float, seed: int) -> Clustering:
-    run = ALGORITHMS[method].run
-    if "seed" in options_of(run):
-        options = options | {"seed": seed}
-    if (options.get("min_size") or 0) >= 1:  # as a share, it suits a sample of any size
-        options = options | {"min_size": options["min_size"] / total_weight}
-    return partial(run, **options)
+    return Road.fitted(data, space_of, options, entry["algorithms"], settings["seed"])
