@@ -1,4 +1,6 @@
 # Validation in R: WeightedCluster's null models, and a bootstrap of Ward's clusters, which it lacks.
+# seqnullcqi sets up a global progress bar, which R forbids inside the worker's tryCatch.
+assignInNamespace("handlers", function(...) NULL, "progressr")
 suppressMessages(library(WeightedCluster))
 
 om_of <- function(sequences) {

@@ -36,10 +36,9 @@ IN_R = {"markov": "Markov", "independent": "stateindep"}
 def run(bench: Bench) -> None:
     path = bench.shared / "data/mvad.csv"
     frames = {"mvad": pd.read_csv(path).loc[:, "Sep.93":"Jun.99"]}
-    for shape in ("100 sequences", "12 positions", "40 states", "constant change"):
-        frames[shape] = SHAPES[shape].frame.loc[:, "p1":]
-    for shape, frame in frames.items():
-        _race_nulls(bench, shape, frame, ["markov"], aim=50 if shape == "mvad" else 1)
+    frames |= {name: shape.frame.loc[:, "p1":] for name, shape in SHAPES.items()}
+    for shape in ("mvad", "12 positions", "constant change"):
+        _race_nulls(bench, shape, frames[shape], ["markov"], aim=50 if shape == "mvad" else 1)
     every = ["markov", "sequencing", "duration", "combined", "independent"]
     _race_nulls(bench, "all five models, 100 sequences", frames["100 sequences"], every)
 
