@@ -70,7 +70,7 @@ def test_the_verdict_weighs_each_cluster_by_its_share(width, jaccards, mean, nam
 
 
 def test_a_case_is_left_out_of_its_own_cluster_in_the_gap():
-    # Mean squared distances to the other cluster, less that to the one companion: 118 and 78, twice.
+    # Mean squared distance to the other cluster, less that to the companion: 118 and 78, twice.
     distances = al.table_distances(np.array([[0.0], [2], [10], [12]]), "euclidean")
     assert separation(distances, [np.array([0, 0, 1, 1])])[0, 1] == pytest.approx(2 * 98 / 20)
 
