@@ -57,6 +57,12 @@ _HOMES = {
     "discriminant_check": "validation.discriminant",
     "Typology": "study.assign",
     "discrepancy_test": "association.discrepancy",
+    "independence_test": "association.crosstab",
+    "multifactor_test": "association.factors",
+    "link_kept": "association.factors",
+    "discrepancy_by_position": "association.positions",
+    "r2_by_position": "association.positions",
+    "regression_tree": "association.tree",
 }
 __all__ = list(_HOMES)
 

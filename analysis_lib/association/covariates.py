@@ -16,7 +16,7 @@ _CLASSES = 5
 
 
 @dataclass(frozen=True, eq=False)
-class Covariate:
+class CodedCovariate:
     """One value per row: a number, a category, or nothing."""
 
     name: str
@@ -130,18 +130,18 @@ class Covariate:
         return (values - values.mean()) / (values.std() or 1)
 
 
-def covariates_of(table: Any, n_rows: int) -> list[Covariate]:
+def covariates_of(table: Any, n_rows: int) -> list[CodedCovariate]:
     """Read a DataFrame, or a mapping of names to columns."""
     if not hasattr(table, "items") or np.ndim(table) == 1 or not len(table.keys()):
         raise InputError(
             "Give the covariates as a DataFrame, or as a mapping of names to columns.", "covariates"
         )
-    return [Covariate.of(column, n_rows, str(name)) for name, column in table.items()]
+    return [CodedCovariate.of(column, n_rows, str(name)) for name, column in table.items()]
 
 
-def groups_of(column: Any, weights: Floats, name: str | None = None) -> Covariate:
+def groups_of(column: Any, weights: Floats, name: str | None = None) -> CodedCovariate:
     """Read a covariate as two or more groups."""
-    groups = Covariate.of(column, len(weights), name).as_groups(weights)
+    groups = CodedCovariate.of(column, len(weights), name).as_groups(weights)
     if len(groups.categories) < 2:
         found = f"only the value {listing(groups.categories)}" if groups.categories else "no value"
         raise InputError(

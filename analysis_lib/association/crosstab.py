@@ -16,7 +16,7 @@ _MOST_SPARSE_CELLS = 0.2
 
 
 @dataclass(frozen=True, eq=False)
-class CrossTable:
+class IndependenceTest:
     """Tables are (clusters, levels). Tests are NaN if only one cluster has known values."""
 
     levels: tuple[str, ...]
@@ -39,13 +39,13 @@ class CrossTable:
     """The number of rows of positive weight that have no value."""
 
 
-def cross_table(
+def independence_test(
     labels: ArrayLike,
     covariate: Any,
     weights: ArrayLike | None = None,
     *,
     weight_type: WeightType | None = None,
-) -> CrossTable:
+) -> IndependenceTest:
     """Cross clusters, numbered from 0, with a covariate.
 
     Under sampling weights the test is Rao and Scott's (1984) second-order correction, with the
@@ -79,7 +79,7 @@ def cross_table(
         effect, test_df = _rao_scott(rows, columns, squares / total, df)
         by_row, by_column = ((np.eye(len(x)) - x[:, None]) ** 2 for x in (rows, columns))
         variances = by_row @ squares @ by_column.T
-    return CrossTable(
+    return IndependenceTest(
         levels=groups.categories,
         weights=table,
         residuals=ratio(table - expected, np.sqrt(np.maximum(variances, 0))),

@@ -16,7 +16,7 @@ from analysis_lib.association.permutations import (
     check_permutations,
     permutation_p_values,
 )
-from analysis_lib.distances.cloud import Cloud
+from analysis_lib.distances.cloud import DistanceCloud
 from analysis_lib.distances.matrix import Distances
 
 STATISTICS = ("F", "Fbf", "R2", "Bartlett", "Levene")
@@ -75,7 +75,7 @@ def discrepancy_test(
     check_permutations(permutations)
     row_weights = distances.cases.row_weights
     covariate = groups_of(groups, row_weights)
-    cloud = Cloud.of(distances, np.flatnonzero(covariate.codes != ABSENT), squared)
+    cloud = DistanceCloud.of(distances, np.flatnonzero(covariate.codes != ABSENT), squared)
     labels, k = covariate.codes[cloud.rows], len(covariate.categories)
 
     masses = cloud.masses(labels, k)
@@ -113,7 +113,9 @@ def discrepancy_test(
     )
 
 
-def group_p_values(cloud: Cloud, labels: Indices, permutations: int, seed: int) -> dict[str, float]:
+def group_p_values(
+    cloud: DistanceCloud, labels: Indices, permutations: int, seed: int
+) -> dict[str, float]:
     """Return the p-value of each statistic, given a group for each of the cloud's rows.
 
     Shuffling breaks any link between the groups and the weights, and with it changes how much

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import TIE, Floats, Indices, ratio
-from analysis_lib.association.covariates import ABSENT, Covariate, covariates_of, groups_of
+from analysis_lib.association.covariates import ABSENT, CodedCovariate, covariates_of, groups_of
 from analysis_lib.association.permutations import (
     ROUNDING,
     Deals,
@@ -16,7 +16,7 @@ from analysis_lib.association.permutations import (
 )
 from analysis_lib.data.cases import content_ranks
 from analysis_lib.describe.clusters import checked_labels
-from analysis_lib.distances.cloud import Cloud
+from analysis_lib.distances.cloud import DistanceCloud
 from analysis_lib.distances.matrix import Distances
 from analysis_lib.errors import InputError, listing
 
@@ -123,7 +123,7 @@ def link_kept(
     The BIC is that of a multinomial model, or of a normal one for a linear term.
     """
     groups = groups_of(covariate, distances.cases.row_weights)
-    factor = groups if as_groups else Covariate.of(covariate, len(distances))
+    factor = groups if as_groups else CodedCovariate.of(covariate, len(distances))
     cloud, dropped = _complete_rows(distances, [factor], squared)
     own = factor.columns(cloud.rows)
     labellings = [
@@ -146,10 +146,10 @@ def link_kept(
 
 
 def _complete_rows(
-    distances: Distances, factors: list[Covariate], squared: bool | None
-) -> tuple[Cloud, int]:
+    distances: Distances, factors: list[CodedCovariate], squared: bool | None
+) -> tuple[DistanceCloud, int]:
     complete = np.all([each.codes != ABSENT for each in factors], axis=0)
-    cloud = Cloud.of(distances, np.flatnonzero(complete), squared)
+    cloud = DistanceCloud.of(distances, np.flatnonzero(complete), squared)
     if not len(cloud):
         raise InputError(
             f"No row of positive weight has a value for {listing(x.name for x in factors)}. "
@@ -159,7 +159,7 @@ def _complete_rows(
     return cloud, int(np.count_nonzero(distances.cases.row_weights)) - len(cloud.rows)
 
 
-def _fit(cloud: Cloud, design: Floats) -> tuple[Floats, Floats]:
+def _fit(cloud: DistanceCloud, design: Floats) -> tuple[Floats, Floats]:
     """Return the products of a design's columns through the distances, and with one another."""
     weighted = design.T * cloud.row_weights
     masses = np.array([np.bincount(cloud.places, column) for column in weighted])
@@ -181,7 +181,7 @@ def _added(products: Floats, moments: Floats, models: list[Any]) -> Floats:
     return explained(np.arange(moments.shape[-1])) - np.array([explained(x) for x in models])
 
 
-def _bic(cloud: Cloud, labels: Indices, factor: Covariate) -> float:
+def _bic(cloud: DistanceCloud, labels: Indices, factor: CodedCovariate) -> float:
     weights, codes, k = cloud.row_weights, factor.codes[cloud.rows], labels.max() + 1
     sizes = np.bincount(labels, weights)
     if factor.numbers is None:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from analysis_lib.arrays import Floats, Indices
 from analysis_lib.compute.threads import strips
-from analysis_lib.distances.cloud import Cloud
+from analysis_lib.distances.cloud import DistanceCloud
 from analysis_lib.errors import InputError
 
 ROUNDING = 1e-5
@@ -48,12 +48,17 @@ Judge = Callable[[Floats, Floats], Floats]
 
 
 def permutation_p_values(
-    cloud: Cloud, labels: Indices, summarise: Summarise, judge: Judge, permutations: int, seed: int
+    cloud: DistanceCloud,
+    labels: Indices,
+    summarise: Summarise,
+    judge: Judge,
+    permutations: int,
+    seed: int,
 ) -> Floats:
     """Return, for each test, the share of labellings whose statistic reaches the observed one.
 
     `summarise` gives the masses, as (deals, sums, members), and other figures of some deals.
-    `judge` turns the masses' `Cloud.products` and those figures into statistics of about 1, as
+    `judge` turns the masses' `DistanceCloud.products` and those figures into statistics of about 1, as
     (tests, deals). The observed labelling is the first of the permutations.
 
     In a large cloud most labellings are plainly above or below the observed one, and a sketch of
@@ -115,7 +120,7 @@ def check_permutations(permutations: int) -> None:
 
 
 def _deals(
-    cloud: Cloud, labels: Indices, permutations: int, random: np.random.Generator
+    cloud: DistanceCloud, labels: Indices, permutations: int, random: np.random.Generator
 ) -> Iterator[Deals]:
     weights, places = cloud.row_weights, cloud.places
     if not cloud.distances.cases.frequency:

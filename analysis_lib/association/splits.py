@@ -6,16 +6,16 @@ from typing import NamedTuple
 import numpy as np
 
 from analysis_lib.arrays import TIE, Flags, Floats, Indices, first_minimum, ratio
-from analysis_lib.association.covariates import ABSENT, Covariate
+from analysis_lib.association.covariates import ABSENT, CodedCovariate
 from analysis_lib.compute.threads import strips
-from analysis_lib.distances.cloud import Cloud
+from analysis_lib.distances.cloud import DistanceCloud
 
 _MOST_LEVELS_TRIED_IN_FULL = 14
 _STRIP = 64
 
 
 class Split(NamedTuple):
-    covariate: Covariate
+    covariate: CodedCovariate
     left: Indices
     """The levels that go left, in increasing order; -1 stands for a missing value."""
     right: Indices
@@ -23,7 +23,9 @@ class Split(NamedTuple):
     """The sum of squares between the two sides."""
 
 
-def best_split(cloud: Cloud, covariates: list[Covariate], least_weight: float) -> Split | None:
+def best_split(
+    cloud: DistanceCloud, covariates: list[CodedCovariate], least_weight: float
+) -> Split | None:
     """Return the best split whose sides both outweigh `least_weight`; the first wins ties."""
     best, to_beat = None, TIE * cloud.weight * cloud.discrepancy
     for covariate in covariates:
@@ -41,7 +43,9 @@ def best_split(cloud: Cloud, covariates: list[Covariate], least_weight: float) -
     return best
 
 
-def _best(cloud: Cloud, lengths: Floats, weights: Floats, least_weight: float) -> tuple[float, int]:
+def _best(
+    cloud: DistanceCloud, lengths: Floats, weights: Floats, least_weight: float
+) -> tuple[float, int]:
     """Choose among left sides, given each one's weight and the squared length of its sum."""
     others = cloud.weight - weights
     allowed = np.minimum(weights, others) > least_weight + TIE * cloud.weight
@@ -50,7 +54,9 @@ def _best(cloud: Cloud, lengths: Floats, weights: Floats, least_weight: float) -
     return float(gains[place]), place
 
 
-def _groupings(cloud: Cloud, labels: Indices, least_weight: float) -> Iterator[tuple[float, Flags]]:
+def _groupings(
+    cloud: DistanceCloud, labels: Indices, least_weight: float
+) -> Iterator[tuple[float, Flags]]:
     """Try every grouping of the levels or, if there are many, the cuts along their main axis."""
     n_levels = labels.max() + 1
     masses = cloud.masses(labels, n_levels)
@@ -69,7 +75,7 @@ def _groupings(cloud: Cloud, labels: Indices, least_weight: float) -> Iterator[t
 
 
 def _thresholds(
-    cloud: Cloud, labels: Indices, has_missing: bool, least_weight: float
+    cloud: DistanceCloud, labels: Indices, has_missing: bool, least_weight: float
 ) -> Iterator[tuple[float, Flags]]:
     """Try every threshold, with missing values (label 0) on the left and then on the right."""
     n_levels = labels.max() + 1
@@ -80,7 +86,7 @@ def _thresholds(
         yield gain, ranks <= place
 
 
-def _running_sums(cloud: Cloud, ranks: Indices) -> tuple[Floats, Floats]:
+def _running_sums(cloud: DistanceCloud, ranks: Indices) -> tuple[Floats, Floats]:
     """Return the squared length and the weight of the sum of the rows up to each rank."""
     cells, of_row = np.unique(ranks * len(cloud) + cloud.places, return_inverse=True)
     cell_ranks, places = np.divmod(cells, len(cloud))

@@ -10,13 +10,13 @@ from analysis_lib.association.covariates import ABSENT, covariates_of
 from analysis_lib.association.discrepancy import group_p_values
 from analysis_lib.association.permutations import check_permutations
 from analysis_lib.association.splits import Split, best_split
-from analysis_lib.distances.cloud import Cloud
+from analysis_lib.distances.cloud import DistanceCloud
 from analysis_lib.distances.matrix import Distances
 from analysis_lib.errors import InputError
 
 
 @dataclass(frozen=True)
-class Node:
+class Subgroup:
     """A set of rows. The last three fields describe its split, and are None for a leaf."""
 
     path: str
@@ -34,13 +34,13 @@ class Node:
 
 
 class RegressionTree(NamedTuple):
-    nodes: list[Node]
+    nodes: list[Subgroup]
     """Each node comes before its left branch, then its right one."""
     leaves: Indices
     """The leaf of each row, as a place among the nodes."""
     r2: float
 
-    def rows_of(self, node: Node) -> Flags:
+    def rows_of(self, node: Subgroup) -> Flags:
         """Flag the rows that pass through a node."""
         return np.array([each.path.startswith(node.path) for each in self.nodes])[self.leaves]
 
@@ -82,12 +82,12 @@ def regression_tree(
         )
     factors = covariates_of(covariates, len(distances))
     least_weight = min_share * distances.cases.weights.sum()
-    nodes: list[Node] = []
+    nodes: list[Subgroup] = []
     leaves = np.zeros(len(distances), np.intp)
 
     def grow(rows: Indices, path: str, rule: str) -> None:
-        cloud = Cloud.of(distances, rows, squared)
-        node = Node(path, rule, len(rows), cloud.weight, cloud.discrepancy, cloud.medoid)
+        cloud = DistanceCloud.of(distances, rows, squared)
+        node = Subgroup(path, rule, len(rows), cloud.weight, cloud.discrepancy, cloud.medoid)
         leaves[rows] = len(nodes)
         nodes.append(node)
         if len(path) + 1 >= max_depth or not (split := best_split(cloud, factors, least_weight)):

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import TIE, Floats, Indices, decreasing_order, first_minimum, ratio
 from analysis_lib.describe.clusters import rows_by_cluster
-from analysis_lib.distances.cloud import Cloud
+from analysis_lib.distances.cloud import DistanceCloud
 from analysis_lib.distances.matrix import Distances
 from analysis_lib.errors import InputError, look_up
 
@@ -42,11 +42,11 @@ class FrequencyGroups(NamedTuple):
     f: float
 
 
-def _weight_within(cloud: Cloud, radius: float) -> Floats:
+def _weight_within(cloud: DistanceCloud, radius: float) -> Floats:
     return np.concatenate([(cloud.tile(part) <= radius) @ cloud.weights for part in cloud.strips()])
 
 
-_CRITERIA: dict[str, Callable[[Cloud, float], Floats]] = {
+_CRITERIA: dict[str, Callable[[DistanceCloud, float], Floats]] = {
     "density": _weight_within,
     "frequency": lambda cloud, _: _weight_within(cloud, 0),
     "centrality": lambda cloud, _: -cloud.to_centre,
@@ -87,7 +87,7 @@ def representatives(
     reach = radius * float(distances.between(fitted, fitted).max()) * distances.unit
     inside, outside = reach * (1 - TIE), reach * (1 + TIE)
 
-    def choose(cloud: Cloud) -> Representatives:
+    def choose(cloud: DistanceCloud) -> Representatives:
         candidates = decreasing_order(score(cloud, inside))
         chosen: list[int] = []
         nearest, gaps = np.zeros(len(cloud), np.intp), np.full(len(cloud), np.inf)
@@ -148,7 +148,7 @@ def frequency_groups(
     if values is not None and (values.shape != (len(distances),) or np.isnan(values).any()):
         raise InputError(f"Give one score to each of the {len(distances):,} rows.", "scores")
 
-    def cut(cloud: Cloud) -> FrequencyGroups:
+    def cut(cloud: DistanceCloud) -> FrequencyGroups:
         keys = cloud.first_axis()[cloud.places] if values is None else values[cloud.rows]
         size = max(1, round(cloud.weight)) if frequency else len(cloud.rows)
         n_groups = min(k, size)
@@ -160,7 +160,7 @@ def frequency_groups(
     return [cut(cloud) for cloud in _clouds(distances, labels)]
 
 
-def _groups(cloud: Cloud, order: Indices, weights: Floats, size: int) -> FrequencyGroups:
+def _groups(cloud: DistanceCloud, order: Indices, weights: Floats, size: int) -> FrequencyGroups:
     ends = np.cumsum(cloud.row_weights[order])
     starts, places = np.r_[0, ends[:-1]], cloud.places[order]
     masses = np.zeros((len(weights), len(cloud)))
@@ -184,8 +184,8 @@ def _groups(cloud: Cloud, order: Indices, weights: Floats, size: int) -> Frequen
     return FrequencyGroups(rows, weights, within / weights, np.array(quantiles), r2, f)
 
 
-def _clouds(distances: Distances, labels: ArrayLike | None) -> list[Cloud]:
-    clouds = [Cloud.of(distances, rows) for rows in rows_by_cluster(labels, len(distances))]
+def _clouds(distances: Distances, labels: ArrayLike | None) -> list[DistanceCloud]:
+    clouds = [DistanceCloud.of(distances, rows) for rows in rows_by_cluster(labels, len(distances))]
     if empty := [cluster for cluster, cloud in enumerate(clouds) if not len(cloud)]:
         raise InputError(
             f"Cluster {empty[0]} has no row of positive weight. Number the clusters from 0, "

@@ -22,7 +22,7 @@ _LANDMARKS = 96
 
 
 @dataclass(frozen=True, eq=False)
-class Cloud:
+class DistanceCloud:
     """Rows of positive weight, in an order that depends only on their content."""
 
     distances: Distances

@@ -9,7 +9,7 @@ from scipy import stats
 from scipy.spatial.distance import pdist, squareform
 
 import analysis_lib as al
-from analysis_lib.association.crosstab import cross_table
+from analysis_lib.association.crosstab import independence_test
 from analysis_lib.association.discrepancy import discrepancy_test
 from analysis_lib.association.factors import link_kept, multifactor_test
 from analysis_lib.association.positions import discrepancy_by_position
@@ -75,7 +75,7 @@ def test_many_copies_are_permuted_one_by_one():
 
 def p_values(distances, groups, other):
     several = multifactor_test(distances, {"group": groups.astype(str), "other": other}, 200)
-    table = cross_table(other, groups, distances.cases.row_weights)
+    table = independence_test(other, groups, distances.cases.row_weights)
     one = discrepancy_test(distances, groups, 200)
     return [*one.p_values.values(), *(x.p_value for x in several.terms.values()), table.p_value]
 
@@ -135,17 +135,17 @@ def test_groups_without_spread_and_cases_without_differences():
 )
 def test_unusable_covariates_are_refused(column, message):
     with pytest.raises(al.InputError, match=message):
-        cross_table(np.arange(300) % 2, column)
+        independence_test(np.arange(300) % 2, column)
 
 
 def test_many_numbers_are_cut_into_fifths():
-    got = cross_table(np.arange(100) % 2, np.arange(100))
+    got = independence_test(np.arange(100) % 2, np.arange(100))
     assert got.levels == ("0 to 19", "20 to 39", "40 to 59", "60 to 79", "80 to 99")
 
 
 def test_counts_get_pearsons_test():
     table = np.array([[20, 5, 9], [10, 15, 11]])
-    got = cross_table([0, 0, 0, 1, 1, 1], [*"abcabc"], table.ravel())
+    got = independence_test([0, 0, 0, 1, 1, 1], [*"abcabc"], table.ravel())
     classical = stats.chi2_contingency(table)
     assert_close([got.chi_square, got.p_value], [classical.statistic, classical.pvalue])
     assert_close(got.cramers_v, stats.contingency.association(table))
@@ -155,7 +155,7 @@ def test_counts_get_pearsons_test():
 
 def test_in_a_weighted_two_by_two_table_the_residual_is_the_test():
     states, groups, weights = sample()
-    got = cross_table(states[:, 0] > 0, groups > 0, weights)
+    got = independence_test(states[:, 0] > 0, groups > 0, weights)
     x, y = (flags - np.average(flags, weights=weights) for flags in (states[:, 0] > 0, groups > 0))
     z = (weights * x * y).sum() / np.linalg.norm(weights * x * y)
     assert_close([got.residuals[1, 1], got.p_value], [z, 2 * stats.norm.sf(abs(z))])

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import analysis_lib as al
-from analysis_lib.association.crosstab import cross_table
+from analysis_lib.association.crosstab import independence_test
 from analysis_lib.association.discrepancy import discrepancy_test
 from analysis_lib.association.factors import multifactor_test
 
@@ -29,7 +29,7 @@ def false_alarms(design, studies, n=200, permutations=100):
         distances = al.sequence_distances(sequences, "hamming")
         factors = {"group": groups.astype(str), "noise": random.normal(size=n)}
         p_values = discrepancy_test(distances, groups, permutations, study).p_values | {
-            "table": cross_table(types, groups, weights).p_value,
+            "table": independence_test(types, groups, weights).p_value,
             "factors": multifactor_test(distances, factors, permutations, study)
             .terms["group"]
             .p_value,

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from analysis_lib.association.crosstab import cross_table
+from analysis_lib.association.crosstab import independence_test
 from analysis_lib.association.discrepancy import STATISTICS, discrepancy_test
 from analysis_lib.association.factors import link_kept, multifactor_test
 from analysis_lib.association.positions import discrepancy_by_position
@@ -57,7 +57,7 @@ def test_discrepancy(case):
 def test_a_link_that_the_clusters_miss(case):
     distances, expected = distances_of(case), case["expected"]
     check_test(discrepancy_test(distances, expected["test"]), expected, 1000, weighted=True)
-    table = cross_table(case["params"]["pam4"], expected["test"], distances.cases.row_weights)
+    table = independence_test(case["params"]["pam4"], expected["test"], distances.cases.row_weights)
     assert_close(table.weights.T, expected["table"])
     assert_close([table.chi_square, table.df], [expected["chi_square"], expected["df"]])
     assert table.p_value > expected["chi_square_p"]  # unequal weights carry less information

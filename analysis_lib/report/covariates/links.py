@@ -5,8 +5,8 @@ from enum import StrEnum
 
 import numpy as np
 
-from analysis_lib.association.covariates import MOST_LEVELS, Covariate
-from analysis_lib.association.crosstab import CrossTable, cross_table
+from analysis_lib.association.covariates import MOST_LEVELS, CodedCovariate
+from analysis_lib.association.crosstab import IndependenceTest, independence_test
 from analysis_lib.association.discrepancy import DiscrepancyTest, discrepancy_test
 from analysis_lib.association.factors import link_kept
 from analysis_lib.describe.thinning import Picks, drawn, people
@@ -32,11 +32,11 @@ class Reading(StrEnum):
 
 @dataclass(frozen=True, eq=False)
 class Link:
-    covariate: Covariate
+    covariate: CodedCovariate
     """Its values on the rows that were picked."""
-    groups: Covariate
+    groups: CodedCovariate
     """The same, with many numbers cut into classes."""
-    table: CrossTable
+    table: IndependenceTest
     """On all the rows."""
     test: DiscrepancyTest
     kept: float
@@ -93,7 +93,7 @@ def find_links(findings: Findings, seed: int) -> Links:
         kept = np.nan
         if test.p_value <= LIKELY:
             kept = float(link_kept(distances, [picks.labels], some).kept[1].clip(0, 1))
-        table = cross_table(
+        table = independence_test(
             labels,
             groups,
             cases.row_weights,
@@ -106,14 +106,14 @@ def find_links(findings: Findings, seed: int) -> Links:
 
 def _usable_covariates(
     findings: Findings,
-) -> tuple[list[tuple[Covariate, Covariate]], dict[str, str]]:
+) -> tuple[list[tuple[CodedCovariate, CodedCovariate]], dict[str, str]]:
     """Return the covariates that make groups, with those groups, and what the others lack."""
     assert findings.attributes is not None
     used, weights = findings.sample.used, findings.sample.cases.row_weights
     usable, untested = [], {}
     for name, column in findings.attributes.covariates.items():
         try:
-            covariate = Covariate.of_values(name, column.values[used], column.levels)
+            covariate = CodedCovariate.of_values(name, column.values[used], column.levels)
         except InputError:
             untested[name] = (
                 f"it has {len(column.levels):,} categories; pool them into {MOST_LEVELS} or fewer"

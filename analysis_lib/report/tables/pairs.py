@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from analysis_lib.arrays import Indices, ratio
-from analysis_lib.association.crosstab import cross_table
+from analysis_lib.association.crosstab import independence_test
 from analysis_lib.data.tables.table import Table as Data
 from analysis_lib.describe.pairs import Correlations, correlations, cramers_vs, strongest_pairs
 from analysis_lib.plots.canvas import by_weight
@@ -103,7 +103,7 @@ def _crossed(data: Data, name: str, down: str, across: str) -> list[Any]:
 
     (codes, levels), answers = data.answers_to(down), data.answers_to(across)
     weights = np.where(codes < 0, 0, data.weights)
-    crossed = cross_table(
+    crossed = independence_test(
         codes.clip(0),
         pd.Categorical.from_codes(*answers),
         weights,
