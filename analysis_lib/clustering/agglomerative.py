@@ -1,9 +1,11 @@
 """The one loop behind every agglomerative linkage.
 
-The matrix is neither copied nor changed. Each union gets a row of its own, which holds its
-distances to the clusters that are older than itself and is never updated. The older clusters
-only ever disappear, so a cluster's distance to the nearest of them stays a lower bound, and is
-looked up again only when it is the smallest of all.
+The matrix is neither copied nor changed, and is never read down a column, which would miss the
+cache at each row. A cluster's row holds its distances as they were when it was formed. Only when
+it is merged is the row brought up to date, by replaying on it the merges made since.
+
+Until then it serves to find the nearest of the older clusters. These only ever disappear, so the
+distance found stays a lower bound, and is looked up again only when it is the smallest of all.
 """
 
 import numpy as np
@@ -14,6 +16,7 @@ from analysis_lib.clustering.linkages import FARTHEST, NEAREST, SUM, WARD, Linka
 from analysis_lib.compute.simd import DOUBLES, load, lowest, minimum
 
 _GONE = 2**62  # the node of an empty slot, which is older than none
+_STALE = -1  # in place of the nearest node, for a cluster that has yet to look for it
 
 
 def agglomerate(
@@ -21,137 +24,122 @@ def agglomerate(
 ) -> tuple[Indices, Floats]:
     """Merge the first `len(weights)` cases; return each step's two nodes and its criterion."""
     n = len(weights)
-    padded = -(-n // DOUBLES) * DOUBLES
+    if linkage.rule == WARD:  # it keeps the distances between centres, and weighs them to compare
+        linkage = Linkage(WARD, weighted=True, geometric=True)
     merges, criterion = np.empty((n - 1, 2), np.intp), np.empty(n - 1)
     # Pages that are never written take no memory, and few unions are alive at once.
-    union_rows = np.empty((n // 2 + 1, n))
-    vectors = np.full((3, padded), np.inf)
-    tables = np.tile(np.arange(n), (6, 1))
-    _merge_all(
-        matrix, weights.copy(), *linkage, squared, union_rows, vectors, tables, merges, criterion
-    )
+    rows = np.empty((n // 2 + 2, n))
+    _merge_all(matrix, weights, *linkage, squared, rows, merges, criterion)
     return merges, criterion
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
 def _merge_all(
     matrix: Matrix,
-    sizes: Floats,
+    weights: Floats,
     rule: int,
     weighted: bool,
     geometric: bool,
     beta: float,
     squared: bool,
-    union_rows: Floats,
-    vectors: Floats,
-    tables: Indices,
+    rows: Floats,
     merges: Indices,
     criterion: Floats,
 ) -> None:
     """Join the two closest clusters until one is left. A union takes the slot of its first part."""
-    n = len(sizes)
-    bound, to_first, to_second = vectors[0], vectors[1], vectors[2]
-    node, nearest, nearest_node = tables[0], tables[1], tables[2]  # nodes grow with youth
-    row_of, free_rows, unions = tables[3], tables[4], tables[5]  # unions: oldest first
+    n = len(weights)
+    vectors, tables = np.empty((4, n + DOUBLES)), np.empty((5, n + 2), np.intp)
+    bound, costs, sizes, lightness = vectors[0], vectors[1], vectors[2], vectors[3]
+    node, nearest, nearest_node = tables[0], tables[1], tables[2]
+    row_of, free_rows = tables[3], tables[4]
+    slots, terms = np.empty((n, 2), np.uint32), np.empty((n, 3))  # what a replay needs of a merge
+    bound[:] = np.inf
+    for slot in range(n + 2):
+        node[slot] = nearest[slot] = free_rows[slot] = slot  # nodes grow with youth
+        nearest_node[slot] = _STALE
     for slot in range(n):
-        bound[slot], nearest_node[slot] = -1e300, -1
-    n_unions = step = 0
-    pending = n - 1  # the cases that have yet to look for their nearest
+        sizes[slot], lightness[slot] = weights[slot], 0.5 / weights[slot]
+    n_rows = step = 0
+    slot = pending = n - 1
 
     while step < n - 1:
-        slot = pending if pending else _first_lowest(bound, len(bound))
-        pending = max(pending - 1, 0)
         if node[nearest[slot]] != nearest_node[slot]:
-            reach = n if node[slot] >= n else slot
-            if node[slot] >= n:
-                _keep_older(union_rows[row_of[slot]], node, slot, to_first, reach)
-            else:
-                _first_distances(matrix[slot], sizes, slot, rule, squared, to_second, reach)
-                _keep_older(to_second, node, slot, to_first, reach)
-            for beyond in range(reach, min(reach + DOUBLES, len(to_first))):
-                to_first[beyond] = np.inf
-            nearest[slot] = _first_lowest(to_first, reach)
-            bound[slot], nearest_node[slot] = to_first[nearest[slot]], node[nearest[slot]]
+            is_union = node[slot] >= n
+            reach, row = (n, row_of[slot]) if is_union else (slot, free_rows[n_rows])
+            if not is_union:
+                _read(matrix[slot], squared, rows[row], reach)
+            _costs(rows[row], node, lightness, slot, rule == WARD, costs, reach)
+            nearest[slot] = _first_lowest(costs, reach)
+            bound[slot], nearest_node[slot] = costs[nearest[slot]], node[nearest[slot]]
+            pending -= 1
+            slot = pending if pending > 0 else _first_lowest(bound, n)
             continue
 
-        first, second, height = min(slot, nearest[slot]), max(slot, nearest[slot]), bound[slot]
-        merges[step, 0], merges[step, 1], criterion[step] = node[first], node[second], height
-        for part, distances in ((first, to_first), (second, to_second)):
-            if node[part] >= n:
-                _keep_older(union_rows[row_of[part]], node, part, distances, n)
-            else:
-                _first_distances(matrix[part], sizes, part, rule, squared, distances, n)
-        # Reading down a column misses the cache at each row, and takes most of the time. The two
-        # parts are alike, so their slots are often close: read together, they share the misses.
-        node_first, node_second = node[first], node[second]
-        for union in range(n_unions - 1, -1, -1):
-            slot_of_union = np.uintp(unions[np.uintp(union)])
-            youth, row = node[slot_of_union], np.uintp(row_of[slot_of_union])
-            if youth <= min(node_first, node_second):
-                break
-            if youth > node_first:
-                to_first[slot_of_union] = union_rows[row, np.uintp(first)]
-            if youth > node_second:
-                to_second[slot_of_union] = union_rows[row, np.uintp(second)]
-
-        kept = 0
-        for union in range(n_unions):
-            if unions[union] != first and unions[union] != second:
-                unions[kept] = unions[union]
-                kept += 1
+        first, second = min(slot, nearest[slot]), max(slot, nearest[slot])
+        merges[step, 0], merges[step, 1], criterion[step] = node[first], node[second], bound[slot]
         for part in (first, second):
-            if node[part] >= n:
-                n_unions -= 1
-                free_rows[n_unions] = row_of[part]
-        row_of[first], unions[n_unions] = free_rows[n_unions], first
-        n_unions += 1
+            if node[part] < n:
+                row_of[part] = free_rows[n_rows]
+                n_rows += 1
+                _read(matrix[part], squared, rows[row_of[part]], n)
+            _replay(rows[row_of[part]], rule, slots, terms, max(node[part] - n + 1, 0), step)
 
+        joined, to_second = rows[row_of[first]], rows[row_of[second]]
         share = sizes[first] / (sizes[first] + sizes[second]) if weighted else 0.5
-        offset = (beta - geometric * share * (1 - share)) * height
-        joined = union_rows[row_of[first]]
-        size_first, size_second = sizes[first], sizes[second]
+        scale = 2.0 if rule == SUM else 1 - beta
+        offset = (beta - geometric * share * (1 - share)) * joined[second]
+        a, b = scale * share, scale * (1 - share)
         for other in range(n):
-            one, two, size = to_first[other], to_second[other], sizes[other]
-            if rule == WARD:
-                total = (size_first + size) * one + (size_second + size) * two - size * height
-                joined[other] = total / (size_first + size_second + size)
-            elif rule == NEAREST:
-                joined[other] = min(one, two)
-            elif rule == FARTHEST:
-                joined[other] = max(one, two)
-            elif rule == SUM:
-                joined[other] = one + two
-            else:
-                joined[other] = (1 - beta) * (share * one + (1 - share) * two) + offset
-        joined[first] = joined[second] = np.inf
+            joined[other] = _to_union(rule, joined[other], to_second[other], a, b, offset)
+        slots[step, 0], slots[step, 1] = first, second
+        terms[step, 0], terms[step, 1], terms[step, 2] = a, b, offset
+
+        n_rows -= 1
+        free_rows[n_rows] = row_of[second]
         sizes[first] += sizes[second]
+        lightness[first], nearest_node[first] = 0.5 / sizes[first], _STALE
         node[first], node[second], bound[second] = n + step, _GONE, np.inf
-        bound[first], nearest_node[first] = -1e300, -1
+        slot = first
         step += 1
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
-def _first_distances(
-    ticks: Matrix, sizes: Floats, case: int, rule: int, squared: bool, out: Floats, reach: int
-) -> None:
-    """Write what it costs to merge one case with each of the first `reach` cases."""
-    own = sizes[case]
-    for other in range(reach):
-        value = np.float64(ticks[other])
-        if squared:
-            value *= value
-        out[other] = (
-            value * (2 * own * sizes[other] / (own + sizes[other])) if rule == WARD else value
-        )
+@njit(cache=True, nogil=True)
+def _to_union(rule: int, one: float, two: float, a: float, b: float, offset: float) -> float:
+    """Return a cluster's distance to a union, from those to its parts."""
+    if rule == NEAREST:
+        return one if one < two else two
+    if rule == FARTHEST:
+        return one if one > two else two
+    return a * one + b * two + offset
 
 
 @njit(cache=True, nogil=True)
-def _keep_older(distances: Floats, node: Indices, slot: int, out: Floats, reach: int) -> None:
-    """Copy a cluster's distances to those that are older, and put the other slots at infinity."""
-    own = node[slot]
-    for place in range(reach):
-        distance = distances[place]
-        out[place] = distance if node[place] < own else np.inf
+def _replay(row: Floats, rule: int, slots: Indices, terms: Floats, start: int, stop: int) -> None:
+    """Make some merges within one row."""
+    for step in range(np.uintp(start), np.uintp(stop)):
+        first, second = slots[step, 0], slots[step, 1]
+        a, b, offset = terms[step, 0], terms[step, 1], terms[step, 2]
+        row[first] = _to_union(rule, row[first], row[second], a, b, offset)
+
+
+@njit(cache=True, nogil=True)
+def _read(ticks: Matrix, squared: bool, out: Floats, reach: int) -> None:
+    for slot in range(reach):
+        value = np.float64(ticks[slot])
+        out[slot] = value * value if squared else value
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _costs(
+    row: Floats, node: Indices, lightness: Floats, slot: int, ward: bool, out: Floats, reach: int
+) -> None:
+    """Write what it costs to merge a cluster with each older one, and infinity for the others."""
+    own_node, own_lightness = node[slot], lightness[slot]
+    for other in range(reach):
+        cost = row[other] / (own_lightness + lightness[other]) if ward else row[other]
+        out[other] = cost if node[other] < own_node else np.inf
+    for beyond in range(reach, reach + DOUBLES):
+        out[beyond] = np.inf
 
 
 @njit(cache=True, nogil=True)

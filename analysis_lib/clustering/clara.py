@@ -12,6 +12,7 @@ import numpy as np
 from analysis_lib.arrays import Floats, Indices, Matrix, decreasing_order, first_minimum
 from analysis_lib.clustering.agreement import adjusted_rand, overlaps
 from analysis_lib.clustering.partitions import Partitions
+from analysis_lib.clustering.subsample import priority_sample
 from analysis_lib.compute.threads import in_parallel, strips
 from analysis_lib.distances.measure import Measure
 from analysis_lib.distances.space import Space
@@ -54,7 +55,7 @@ def sample_medoids(
     from analysis_lib.clustering.pam import pam_range
 
     def solve(number: int) -> list[Indices]:
-        cases, weights = _draw(space.cases.weights, size, np.random.default_rng([seed, 1, number]))
+        cases, weights = priority_sample(space.cases.weights, size, np.random.default_rng([seed, 1, number]))
         sample = space.of_rows(space.cases.first_rows[cases], weights)
         return [np.sort(cases[fit.medoids]) for fit in pam_range(sample.distances, ks)]
 
@@ -66,7 +67,7 @@ def best_of_samples(space: Space, drawn: list[list[Indices]], size: int, seed: i
     from analysis_lib.clustering.pam import around_medoids
 
     cases, measure, random = space.cases, space.measure, np.random.default_rng([seed, 0])
-    jury, weights = _draw(cases.weights, _JURY, random)
+    jury, weights = priority_sample(cases.weights, _JURY, random)
     winners, agreement = _compare(measure, drawn, jury, weights, size)
     if len(cases.weights) > size:
         order = random.permutation(len(jury))
@@ -132,16 +133,3 @@ def _improved(
         return near[first_minimum(measure.between(members, near).T @ masses)]
 
     return np.sort(in_parallel(most_central, range(len(medoids))))
-
-
-def _draw(weights: Floats, size: int, random: np.random.Generator) -> tuple[Indices, Floats]:
-    """Draw `size` distinct cases, the heavier more likely, with weights that make up for it.
-
-    This is priority sampling: a case too heavy to miss keeps its own weight.
-    """
-    if len(weights) <= size:
-        return np.arange(len(weights)), weights
-    priorities = weights / (1 - random.random(len(weights)))
-    order = np.argpartition(-priorities, size)
-    drawn = np.sort(order[:size])
-    return drawn, np.maximum(weights[drawn], priorities[order[size]])

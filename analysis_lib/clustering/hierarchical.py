@@ -17,7 +17,7 @@ def hierarchical(
     squared: bool | None = None,
     beta: float | None = None,
 ) -> Tree:
-    """Build a tree of clusters.
+    """Build a tree of clusters (Lance and Williams 1967; Kaufman and Rousseeuw 1990 for diana).
 
     Ward's is the true weighted criterion: each merge adds least to the weighted sum of squares.
     Ties go to the first cases in content order. A case without weight follows the nearest case
@@ -25,13 +25,21 @@ def hierarchical(
 
     Parameters
     ----------
+    distances : Distances
+        Dissimilarities, with the weights of the cases.
     method : str
-        A name from `LINKAGES`.
+        `ward`, `single`, `complete`, `average`, `mcquitty`, `centroid`, `median`, `flexible`,
+        `flexible_upgma` or `diana`.
     squared : bool, optional
         Work on squared distances. By default Ward, centroid and median do so when the distances
         are Euclidean, and nothing else does.
     beta : float, optional
         From -1 to below 1, for `flexible` (default -0.25) and `flexible_upgma` (default -0.1).
+
+    Returns
+    -------
+    Tree
+        `cut(k)` gives the cluster of each row, and `linkage` the tree in SciPy's format.
     """
     linkage = look_up(LINKAGES, method, "method")
     if beta is not None:
@@ -48,11 +56,8 @@ def hierarchical(
         merges, criterion = divide(distances.matrix, weights, bool(squared))
     else:
         merges, criterion = agglomerate(distances.matrix, weights, linkage, bool(squared))
-    followers = distances.matrix[len(weights) :, : len(weights)].argmin(axis=1)
-    return Tree(
-        merges,
-        criterion * distances.unit ** (2 if squared else 1),
-        np.r_[np.arange(len(weights)), followers],
-        distances.cases,
-        bool(squared),
-    )
+    leaves = np.arange(len(distances.matrix))
+    if (n := len(weights)) < len(leaves):
+        leaves[n:] = distances.matrix[n:, :n].argmin(axis=1)
+    criterion *= distances.unit ** (2 if squared else 1)
+    return Tree(merges, criterion, leaves, distances.cases, bool(squared))

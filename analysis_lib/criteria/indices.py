@@ -13,10 +13,11 @@ from analysis_lib.criteria.pairs import PairSums, pair_sums
 from analysis_lib.criteria.solutions import DIRECTIONS
 from analysis_lib.data.cases import Cases
 from analysis_lib.distances.matrix import Distances
-from analysis_lib.distances.sums import Cells, Sums
+from analysis_lib.distances.sums import Cells
 from analysis_lib.errors import look_up
 
 RANK_CRITERIA = ("Lerman", "DeLaVega")
+_THE_TEN = [name for name in DIRECTIONS if name not in (*RANK_CRITERIA, "CCC")]
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,42 +40,55 @@ def assess(
     """
     if not len(partitions):
         return []
-    cases = distances.cases
-    cells = Cells.of(cases, partitions)
-    by_pairs = _pair_indices(distances, cells, selves)
-    assessments = []
-    for partition, sums in enumerate(cells.sums(distances)):
-        indices = {name: values[partition] for name, values in by_pairs.items()}
-        indices |= _variance_indices(cells, partition, sums)
-        widths = _silhouettes(cases, cells, partition, sums.plain)
-        for name, values in widths.items():
-            indices[name] = np.average(values, weights=cells.weights)
-        assessments.append(
-            Assessment(
-                {name: float(indices[name]) for name in DIRECTIONS if name in indices},
-                widths["ASWw"][cells.of_row],
-                _medoid_rows(cells, partition, sums.plain),
-            )
-        )
-    return assessments
+    cells = Cells.of(distances.cases, partitions)
+    indices, widths, to_own = _measured(distances, cells, selves)
+    rows = np.transpose(list(indices.values())).tolist()
+    return [
+        Assessment(dict(zip(indices, row, strict=True)), own[cells.of_row], cells.first_rows[found])
+        for row, own, found in zip(rows, widths, cells.medoids(to_own), strict=True)
+    ]
 
 
 def quality(distances: Distances, labels: ArrayLike) -> dict[str, float]:
-    """Return PBC, HG, HGSD, HC, ASW, ASWw, CH, CHsq, R2 and R2sq; NaN where one is undefined.
+    """Measure a partition by the ten indices of the WeightedCluster manual (Studer 2013).
 
-    `labels` holds one label of any kind per row. ASW, CH and CHsq read weights as counts, so
-    sampling weights should have a mean of 1; the other indices do not depend on their scale.
+    Parameters
+    ----------
+    distances : Distances
+        ASW, CH and CHsq read their weights as counts, so sampling weights should have a mean
+        of 1. The other indices do not depend on that scale.
+    labels : (rows,) array
+        The cluster of each row, by a label of any kind.
+
+    Returns
+    -------
+    dict
+        PBC, HG, HGSD, HC, ASW, ASWw, CH, CHsq, R2 and R2sq; NaN where one is undefined.
     """
-    return _the_ten(assess(distances, [labels])[0])
+    indices = _measured(distances, Cells.of(distances.cases, [labels]))[0]
+    return {name: float(indices[name][0]) for name in _THE_TEN}
 
 
 def quality_range(distances: Distances, partitions: Sequence[ArrayLike]) -> Any:
-    """Return `quality` as a DataFrame, with one row per partition, indexed by its k."""
+    """Measure several partitions as `quality` does, much faster than one at a time.
+
+    Parameters
+    ----------
+    distances : Distances
+    partitions : list of (rows,) arrays
+
+    Returns
+    -------
+    DataFrame
+        One row per partition, indexed by its k, and one column per index.
+    """
     import pandas as pd
 
-    assessments = assess(distances, list(partitions))
-    ks = pd.Index([len(each.medoids) for each in assessments], name="k")
-    return pd.DataFrame([_the_ten(each) for each in assessments], ks)
+    if not (partitions := list(partitions)):
+        return pd.DataFrame(index=pd.Index([], name="k"))
+    cells = Cells.of(distances.cases, partitions)
+    indices, ks = _measured(distances, cells)[0], pd.Index(np.diff(cells.bounds), name="k")
+    return pd.DataFrame(np.transpose([indices[name] for name in _THE_TEN]), ks, _THE_TEN)
 
 
 def de_la_vega(distances: Distances, labels: ArrayLike) -> float:
@@ -82,15 +96,17 @@ def de_la_vega(distances: Distances, labels: ArrayLike) -> float:
 
     Set each pair of rows within a cluster against each pair across two: it counts how often the
     first is the closer, less how often it is the farther. No row is paired with itself.
+    The parameters are those of `quality`.
     """
     return float(_pair_indices(distances, Cells.of(distances.cases, [labels]))["DeLaVega"][0])
 
 
 def lerman(distances: Distances, labels: ArrayLike) -> float:
-    """Return De la Vega's criterion over its standard deviation, allowing for ties.
+    """Return Lerman's criterion: `de_la_vega` over its standard deviation, allowing for ties.
 
     It compares partitions of the same rows, and is no test: it is large on data without classes
     too. It is NaN if no pair is joined, none is separated or all are equally far apart.
+    The parameters are those of `quality`.
     """
     return float(_pair_indices(distances, Cells.of(distances.cases, [labels]))["Lerman"][0])
 
@@ -100,76 +116,95 @@ def silhouettes(
 ) -> Floats:
     """Return the silhouette of each row, from -1 (misplaced) to 1 (well inside its cluster).
 
-    ASW leaves one unit of weight, the case itself, out of the mean distance to its own cluster,
-    and is 0 in a cluster of one case. ASWw leaves nothing out.
+    The definition is Kaufman and Rousseeuw's (1990), with Studer's (2013) weights.
+
+    Parameters
+    ----------
+    distances, labels
+        As for `quality`.
+    index : "ASW" or "ASWw"
+        ASW leaves one unit of weight, the case itself, out of the mean distance to its own
+        cluster, and is 0 in a cluster of one case. ASWw leaves nothing out.
+
+    Returns
+    -------
+    (rows,) array
+        NaN if there is only one cluster.
     """
     cells = Cells.of(distances.cases, [labels])
-    widths = _silhouettes(distances.cases, cells, 0, cells.sums(distances)[0].plain)
-    return look_up(widths, index, "index")[cells.of_row]
+    tables = [cells.sums(distances)[0].plain]
+    widths = _silhouettes(distances.cases, cells, tables, cells.to_own(tables))
+    return look_up(widths, index, "index")[0, cells.of_row]
 
 
 def medoids(distances: Distances, labels: ArrayLike) -> Indices:
-    """Return the row with the least weighted distance to its cluster, for each label in order.
+    """Return the most central row of each cluster (Kaufman and Rousseeuw 1990, chapter 2).
 
-    Ties go to the first case in content order.
+    A medoid has the smallest weighted sum of distances to the members of its cluster.
+    The parameters are those of `quality`.
+
+    Returns
+    -------
+    (k,) array
+        Rows, in the order of the labels. Ties go to the first case in content order.
     """
     cells = Cells.of(distances.cases, [labels])
-    return _medoid_rows(cells, 0, cells.sums(distances)[0].plain)
+    return cells.first_rows[cells.medoids(cells.to_own([cells.sums(distances)[0].plain]))[0]]
 
 
-def _the_ten(assessment: Assessment) -> dict[str, float]:
-    return {name: x for name, x in assessment.indices.items() if name not in RANK_CRITERIA}
+def _measured(
+    distances: Distances, cells: Cells, selves: float | None = None
+) -> tuple[dict[str, Floats], Floats, Floats]:
+    """Return each index by partition; then, by partition and cell, ASWw and `Cells.to_own`."""
+    indices = _pair_indices(distances, cells, selves)
+    plain, squared = zip(*cells.sums(distances), strict=True)
+    to_own = cells.to_own(plain)
+    indices["R2"], indices["CH"] = _explained(cells, plain[0], to_own)
+    indices["R2sq"], indices["CHsq"] = _explained(cells, squared[0], cells.to_own(squared))
+    widths = _silhouettes(distances.cases, cells, plain, to_own)
+    for name, values in widths.items():
+        indices[name] = (values * cells.weights).sum(axis=1) / cells.weights.sum()
+    return {name: indices[name] for name in DIRECTIONS if name in indices}, widths["ASWw"], to_own
 
 
-def _medoid_rows(cells: Cells, partition: int, sums: Floats) -> Indices:
-    labels = cells.labels[partition]
-    is_medoid = cells.cases == cells.medoids(partition, sums)[labels]
-    rows = np.flatnonzero(is_medoid[cells.of_row])
-    return rows[np.unique(labels[cells.of_row[rows]], return_index=True)[1]]
+def _silhouettes(
+    cases: Cases, cells: Cells, tables: Sequence[Floats], to_own: Floats
+) -> dict[str, Floats]:
+    sizes, neighbour = cells.sizes, np.empty(to_own.shape)
+    for partition, own_sizes in enumerate(cells.by_partition(sizes[:, None])):
+        means = ratio(tables[partition].take(cells.cases, axis=1), own_sizes, undefined=np.inf)
+        means[cells.labels[partition], np.arange(len(cells.cases))] = np.inf
+        means.min(axis=0, out=neighbour[partition])
+    neighbour[cells.counts < 2] = np.nan
 
-
-def _silhouettes(cases: Cases, cells: Cells, partition: int, sums: Floats) -> dict[str, Floats]:
-    labels, sizes = cells.labels[partition], cells.cluster_weights(partition)
-    if np.count_nonzero(sizes) < 2:
-        return dict.fromkeys(("ASW", "ASWw"), np.full(len(labels), np.nan))
-    to_own = sums[labels, cells.cases]
-    means = ratio(sums, sizes[:, None], undefined=np.inf)[:, cells.cases]
-    means[labels, np.arange(len(labels))] = np.inf
-    neighbour = means.min(axis=0)
-
-    def widths(own_weight: Floats) -> Floats:
-        own = ratio(to_own, own_weight[labels], undefined=0)
-        width = ratio(neighbour - own, np.maximum(neighbour, own), undefined=0)
-        return np.where(own_weight[labels] > 0, width, 0)
+    def widths(own_weights: Floats) -> Floats:
+        # A case with no one to be compared with is as near to its own cluster as to the next.
+        own_weights = own_weights[cells.clusters]
+        own = np.divide(to_own, own_weights, out=neighbour.copy(), where=own_weights > 0)
+        return ratio(neighbour - own, np.maximum(neighbour, own), undefined=0)
 
     alone = sizes <= 1 + TIE
     if not cases.frequency:
-        alone |= np.bincount(labels[cells.of_row], cases.row_weights > 0) == 1
+        alone |= cells.totals(np.bincount(cells.of_row, cases.row_weights > 0)) == 1
     return {"ASW": widths(np.where(alone, 0, sizes - 1)), "ASWw": widths(sizes)}
 
 
-def _variance_indices(cells: Cells, partition: int, sums: Sums) -> dict[str, Floats]:
-    labels, sizes = cells.labels[partition], cells.cluster_weights(partition)
-    k, total_weight = np.count_nonzero(sizes), sizes.sum()
-    shares = ratio(cells.weights, 2 * sizes[labels], undefined=0)
-    indices = {}
-    for suffix, table in (("", sums.plain), ("sq", sums.squared)):
-        total = table.sum(axis=0)[cells.cases] @ cells.weights / (2 * total_weight)
-        within = table[labels, cells.cases] @ shares
-        indices[f"R2{suffix}"] = ratio(total - within, total)
-        freedom = total_weight - k if total_weight > k else np.nan
-        indices[f"CH{suffix}"] = ratio((total - within) * freedom, within * (k - 1))
-    return indices
+def _explained(cells: Cells, any_table: Floats, to_own: Floats) -> tuple[Floats, Floats]:
+    """Return the R2 and the pseudo-F of each partition."""
+    k, weight = cells.counts, cells.weights.sum()
+    halves = ratio(0.5, cells.sizes, undefined=0)[cells.clusters]
+    within = (to_own * cells.weights * halves).sum(axis=1)
+    total = (any_table.sum(axis=0)[cells.cases] * cells.weights).sum() / (2 * weight)
+    between, freedom = (total - within) * (k > 1), np.where(weight > k, weight - k, np.nan)
+    return ratio(between, total), ratio(between * freedom, within * (k - 1))
 
 
 def _pair_indices(
     distances: Distances, cells: Cells, selves: float | None = None
 ) -> dict[str, Floats]:
     selves = selves or float(self_masses(distances.cases).sum())
-    sizes = [cells.cluster_weights(partition) for partition in range(len(cells.labels))]
-    mass = cells.weights.sum() ** 2
-    joined = np.array([each @ each for each in sizes])
-    separated = np.where([np.count_nonzero(each) > 1 for each in sizes], mass - joined, np.nan)
+    mass, joined = cells.weights.sum() ** 2, np.add.reduceat(cells.sizes**2, cells.bounds[:-1])
+    separated = np.where(cells.counts > 1, mass - joined, np.nan)
     within, everything = pair_sums(distances, cells, joined)
 
     spread = np.maximum(mass * everything.square - everything.distance**2, 0)

@@ -103,15 +103,15 @@ def _from_samples(
     for partition, labels in enumerate(cells.labels):
         sizes = cells.cluster_weights(partition)
         np.maximum(favour, ratio(1, sizes * np.count_nonzero(sizes), 0)[labels], out=favour)
-    design = _Design(weights, weights * (favour[order] + 2 / weights.sum()), size)
+    strata = _Strata(weights, weights * (favour[order] + 2 / weights.sum()), size)
 
     def one_sample(number: int) -> tuple[Floats, list[Assessment], Indices, Floats]:
-        members, masses = design.draw(np.random.default_rng([seed, number]))
+        members, masses = strata.draw(np.random.default_rng([seed, number]))
         members = order[members]
         matrix = measure.between(cells.cases[members], cells.cases[members])
         parts = [_assess_part(cells, selves, measure, members, matrix, part) for part in masses]
         whole, *halves = np.array([[list(each.indices.values()) for each in p] for p in parts])
-        corrected = whole + design.unseen * (whole - np.mean(halves, axis=0))
+        corrected = whole + strata.unseen * (whole - np.mean(halves, axis=0))
         return np.where(np.isnan(corrected), whole, corrected), parts[0], members, masses[0]
 
     values, assessments, members, masses = zip(
@@ -123,7 +123,6 @@ def _from_samples(
         if name not in ("CH", "CHsq", *RANK_CRITERIA):
             means[:, place] = np.clip(means[:, place], _FLOORS.get(name, -1), 1)
     pool, pool_masses = np.concatenate(members), np.concatenate(masses)
-    first_rows = Cases(cells.of_row, cells.weights[cells.of_row], True).first_rows
     found = []
     for partition in range(len(cells.labels)):
         candidates = np.unique(
@@ -136,22 +135,22 @@ def _from_samples(
             Estimate(
                 dict(zip(names, means[partition].tolist(), strict=True)),
                 dict(zip(names, errors[partition].tolist(), strict=True)),
-                first_rows[medoids],
+                cells.first_rows[medoids],
                 partial(_silhouettes, cells, measure, partition, seed),
             )
         )
     return found
 
 
-class _Design:
+class _Strata:
     """A way to draw about `size` units: the likeliest for certain, and one from each stratum."""
 
     def __init__(self, weights: Floats, chances: Floats, size: int) -> None:
         certain = np.full(len(weights), len(weights) <= size)
-        self.strata = size
+        self.count = size
         while not certain.all():
-            self.strata = max(size - int(certain.sum()), size // 2)
-            likely = ~certain & (chances * self.strata >= 0.999 * chances[~certain].sum())
+            self.count = max(size - int(certain.sum()), size // 2)
+            likely = ~certain & (chances * self.count >= 0.999 * chances[~certain].sum())
             if not likely.any():
                 break
             certain |= likely
@@ -159,7 +158,7 @@ class _Design:
         self.weights, self.chances = weights, chances
         self.cumulated = np.cumsum(chances[self.others])
         squares = weights[self.others] ** 2
-        inflated = (squares / chances[self.others]).sum() * chances[self.others].sum() / self.strata
+        inflated = (squares / chances[self.others]).sum() * chances[self.others].sum() / self.count
         self.unseen = 1 - float(ratio(squares.sum(), inflated, undefined=1))
         """The finite population correction: the share of self-pairs that is due to sampling."""
 
@@ -167,7 +166,7 @@ class _Design:
         """Return the units drawn, and what they weigh in the sample and in each of its halves."""
         drawn, masses = self.others, np.empty((3, 0))
         if len(self.others):
-            pairs = -(-self.strata // 2)
+            pairs = -(-self.count // 2)
             marks = (np.arange(2 * pairs) + generator.random(2 * pairs)) / (2 * pairs)
             drawn = self.others[np.searchsorted(self.cumulated, marks * self.cumulated[-1])]
             half = np.repeat(generator.integers(2, size=pairs), 2) ^ np.tile([0, 1], pairs)
@@ -231,9 +230,9 @@ def _silhouettes(cells: Cells, measure: Measure, partition: int, seed: int) -> F
     drawn, shares = [], []
     for cluster in clusters:
         inside = np.flatnonzero((labels == cluster) & (cells.weights > 0))
-        design = _Design(cells.weights[inside], cells.weights[inside], count)
+        strata = _Strata(cells.weights[inside], cells.weights[inside], count)
         # Seeded by its first cell, so that the names of the clusters change nothing.
-        units, masses = design.draw(np.random.default_rng([seed, inside[0]]))
+        units, masses = strata.draw(np.random.default_rng([seed, inside[0]]))
         drawn.append(cells.cases[inside[units]])
         shares.append(masses[0] / sizes[cluster])
     members, ends = np.concatenate(drawn), np.cumsum([len(each) for each in drawn])
