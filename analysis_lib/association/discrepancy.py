@@ -114,9 +114,13 @@ def discrepancy_test(
 
 
 def group_p_values(
-    cloud: DistanceCloud, labels: Indices, permutations: int, seed: int
+    cloud: DistanceCloud,
+    labels: Indices,
+    permutations: int,
+    seed: int,
+    names: tuple[str, ...] = STATISTICS,
 ) -> dict[str, float]:
-    """Return the p-value of each statistic, given a group for each of the cloud's rows.
+    """Return the p-values of some statistics, given a group for each of the cloud's rows.
 
     Shuffling breaks any link between the groups and the weights, and with it changes how much
     group centres vary by chance. So each statistic is divided by the design effect of its own
@@ -128,21 +132,21 @@ def group_p_values(
     labels, k = np.argsort(order)[labels], len(order)
     to_centre = cloud.to_centre / cloud.discrepancy
     moments = np.array([np.ones(len(cloud)), to_centre, (to_centre - 1) ** 2])
+    tested = [STATISTICS.index(name) for name in names]
 
     def summarise(deals: Deals) -> tuple[Floats, Floats]:
         cells = deals.labels * len(cloud) + deals.places
         masses, reweighted = (
-            sums.reshape(-1, len(cloud))
+            sums.reshape(-1, k, len(cloud))
             for sums in deals.totals(cells, k * len(cloud), 1, deals.case_weights)
         )
-        figures = np.hstack([masses @ moments.T, reweighted @ moments[1:].T])
-        return masses.reshape(-1, k, len(cloud))[:, :-1], figures.reshape(len(cells), k, -1)
+        return masses[:, :-1], np.dstack([masses @ moments.T, reweighted @ moments[1:].T])
 
     def judge(products: Floats, figures: Floats) -> Floats:
-        return _permuted_statistics(products / cloud.discrepancy, figures)
+        return _permuted_statistics(products / cloud.discrepancy, figures)[tested]
 
     p_values = permutation_p_values(cloud, labels, summarise, judge, permutations, seed)
-    return dict(zip(STATISTICS, p_values.tolist(), strict=True))
+    return dict(zip(names, p_values.tolist(), strict=True))
 
 
 def _permuted_statistics(products: Floats, figures: Floats) -> Floats:

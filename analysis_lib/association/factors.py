@@ -78,12 +78,11 @@ def multifactor_test(
     to_centre = ratio(cloud.to_centre, cloud.discrepancy, undefined=0)
 
     def summarise(deals: Deals) -> tuple[Floats, Floats]:
-        columns = design[deals.labels]
-        weighted = columns.mT * deals.weights
-        masses = deals.totals(deals.places, len(cloud), *np.moveaxis(columns, 2, 0)[1:])
+        columns = (column[deals.labels] for column in design.T[1:])
+        masses = np.stack(deals.totals(deals.places, len(cloud), *columns), axis=1)
         once = to_centre[deals.places]
-        moments = [(weighted * factor) @ columns for factor in (1, once, once * deals.case_weights)]
-        return np.stack(masses, axis=1), np.stack(moments, axis=1)
+        by_profile = deals.totals(deals.labels, len(design), 1, once, once * deals.case_weights)
+        return masses, np.stack([design.T * x[:, None] @ design for x in by_profile], axis=1)
 
     products, moments = _fit(cloud, design[profiles])
     ranks = np.array([_rank(moments[np.ix_(model, model)]) for model in models])

@@ -1,6 +1,7 @@
 """Deal labels out again among the original cases, each of which keeps its weight."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis_lib.arrays import Floats, Indices
-from analysis_lib.compute.threads import strips
+from analysis_lib.compute.threads import in_parallel, strips
 from analysis_lib.distances.cloud import DistanceCloud
 from analysis_lib.errors import InputError
 
@@ -31,7 +32,7 @@ class Deals(NamedTuple):
     labels: Indices
     """(deals, units)"""
     weights: Floats
-    """(units,), scaled so that a case weighs 1 on average."""
+    """(units,) or (deals, units), scaled so that a case weighs 1 on average."""
     case_weights: Floats | float
     """The weight of one case of each unit."""
 
@@ -43,6 +44,8 @@ class Deals(NamedTuple):
         return [np.asarray(np.bincount(cells, x, size), float).reshape(-1, n_bins) for x in terms]
 
 
+Dealer = Callable[[np.random.Generator, int, bool], Deals]
+"""Makes a number of deals; if told to, the first is the observed labelling."""
 Summarise = Callable[[Deals], tuple[Floats, Floats]]
 Judge = Callable[[Floats, Floats], Floats]
 
@@ -64,8 +67,7 @@ def permutation_p_values(
     In a large cloud most labellings are plainly above or below the observed one, and a sketch of
     the products tells which. Only those that the sketch's error leaves in doubt are computed.
     """
-    deals = _deals(cloud, labels, permutations, np.random.default_rng(seed))
-    batches = _batches(map(summarise, deals), permutations)
+    batches = _batches(*_dealer(cloud, labels), summarise, permutations, seed)
     first = masses, figures = next(batches)
     if len(cloud) < _FEWEST_SCREENED or len(masses) <= _PILOTS:
         found = [judge(cloud.products(x), others) for x, others in chain([first], batches)]
@@ -94,21 +96,24 @@ def _shares_reaching(statistics: Floats) -> Floats:
 
 
 def _batches(
-    summaries: Iterator[tuple[Floats, Floats]], count: int
+    dealer: Dealer, units: int, summarise: Summarise, count: int, seed: int
 ) -> Iterator[tuple[NDArray[np.float32], Floats]]:
     """Gather deals into batches for one pass over the matrix. Each overwrites the last."""
-    deals = (deal for summary in summaries for deal in zip(*summary, strict=True))
-    first = next(deals)
-    room = min(count, max(1, _BATCH_CELLS // first[0].size))
-    masses, figures = (
-        np.empty((room, *first[0].shape), np.float32),
-        np.empty((room, *first[1].shape)),
-    )
-    for number, deal in enumerate(chain([first], deals)):
-        place = number % room
-        masses[place], figures[place] = deal
-        if place + 1 == room or number + 1 == count:
-            yield masses[: place + 1], figures[: place + 1]
+    hand = max(1, _DEAL_CELLS // units)  # the deals that come from one random stream
+    one_masses, one_figures = summarise(dealer(np.random.default_rng(seed), 1, True))
+    room = min(count, hand * max(1, _BATCH_CELLS // (hand * one_masses.size)))
+    masses = np.empty((room, *one_masses.shape[1:]), np.float32)
+    figures = np.empty((room, *one_figures.shape[1:]))
+
+    def fill(done: int, part: slice) -> None:
+        number = (done + part.start) // hand
+        deals = dealer(np.random.default_rng([seed, number]), part.stop - part.start, number == 0)
+        masses[part], figures[part] = summarise(deals)
+
+    for batch in strips(count, room):
+        size = batch.stop - batch.start
+        in_parallel(partial(fill, batch.start), strips(size, hand))
+        yield masses[:size], figures[:size]
 
 
 def check_permutations(permutations: int) -> None:
@@ -119,13 +124,11 @@ def check_permutations(permutations: int) -> None:
         )
 
 
-def _deals(
-    cloud: DistanceCloud, labels: Indices, permutations: int, random: np.random.Generator
-) -> Iterator[Deals]:
+def _dealer(cloud: DistanceCloud, labels: Indices) -> tuple[Dealer, int]:
+    """Return a way to deal the labels, and how many units it deals them to."""
     weights, places = cloud.row_weights, cloud.places
     if not cloud.distances.cases.frequency:
-        yield from _shuffled(places, labels, weights / weights.mean(), permutations, random)
-        return
+        return _shuffler(places, labels, weights / weights.mean()), len(labels)
     if (weights % 1).any() or cloud.weight >= _MOST_CASES:
         raise InputError(
             "Frequency weights must be whole numbers that add up to less than a billion. "
@@ -134,32 +137,33 @@ def _deals(
         )
     n_labels = labels.max() + 1
     if cloud.weight > _COUNTING_COST * n_labels * len(cloud):
-        yield from _counted(cloud.masses(labels, n_labels).astype(np.intp), permutations, random)
-        return
+        table = cloud.masses(labels, n_labels).astype(np.intp)
+        return partial(_counted, table), table.size
     copies = np.repeat(np.arange(len(weights)), weights.astype(np.intp))
-    yield from _shuffled(places[copies], labels[copies], np.ones(len(copies)), permutations, random)
+    return _shuffler(places[copies], labels[copies], np.ones(len(copies))), len(copies)
 
 
-def _shuffled(
-    places: Indices, labels: Indices, weights: Floats, count: int, random: np.random.Generator
-) -> Iterator[Deals]:
+def _shuffler(places: Indices, labels: Indices, weights: Floats) -> Dealer:
     in_order = np.sort(labels)  # so that the order of the rows cannot matter
-    for strip in strips(count, max(1, _DEAL_CELLS // len(labels))):
-        dealt = np.tile(in_order, (strip.stop - strip.start, 1))
+
+    def shuffled(random: np.random.Generator, count: int, observed: bool) -> Deals:
+        dealt = np.tile(in_order, (count, 1))
         random.permuted(dealt, axis=1, out=dealt)
-        if strip.start == 0:
+        if observed:
             dealt[0] = labels
-        yield Deals(places, dealt, weights, weights)
+        return Deals(places, dealt, weights, weights)
+
+    return shuffled
 
 
-def _counted(table: Indices, count: int, random: np.random.Generator) -> Iterator[Deals]:
+def _counted(table: Indices, random: np.random.Generator, count: int, observed: bool) -> Deals:
     """Draw tables of labels by members with the given margins, as shuffling all copies would."""
     labels, places = np.divmod(np.arange(table.size), table.shape[1])
     sizes, copies = table.sum(axis=1), table.sum(axis=0)
-    yield Deals(places, labels[None], table.ravel().astype(np.float64), 1.0)
-    for _ in range(count - 1):
-        left, dealt = copies.copy(), np.empty(table.shape)
+    tables = np.tile(table.astype(np.float64), (count, 1, 1))
+    for dealt in tables[observed:]:
+        left = copies.copy()
         for label, size in enumerate(sizes):
             dealt[label] = drawn = random.multivariate_hypergeometric(left, size)
             left -= drawn
-        yield Deals(places, labels[None], dealt.ravel(), 1.0)
+    return Deals(places, np.tile(labels, (count, 1)), tables.reshape(count, -1), 1.0)

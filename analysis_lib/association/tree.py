@@ -95,7 +95,7 @@ def regression_tree(
         codes, p = split.covariate.codes, None
         sides = np.isin(codes[cloud.rows], split.left).astype(np.intp)
         if permutations > 1:
-            p = group_p_values(cloud, sides, permutations, seed)["R2"]
+            p = group_p_values(cloud, sides, permutations, seed, ("R2",))["R2"]
             if p > alpha:
                 return
         r2 = split.gain / (cloud.weight * cloud.discrepancy)

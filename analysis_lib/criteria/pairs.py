@@ -17,8 +17,6 @@ from analysis_lib.compute.simd import (
     DOUBLES,
     aligned_zeros,
     load,
-    maximum,
-    minimum,
     splat,
     store,
     where_equal,
@@ -27,9 +25,10 @@ from analysis_lib.compute.threads import in_parallel, strips
 from analysis_lib.distances.matrix import Distances
 from analysis_lib.distances.sums import Cells
 
+_FEWEST_THREADED = 600
 _BINS = 4096
 _LARGEST_BAND = 2**24
-_LEVELS_AT_ONCE = 512
+_LEVELS_AT_ONCE = 128
 
 
 class PairSums(NamedTuple):
@@ -38,7 +37,7 @@ class PairSums(NamedTuple):
     distance: Floats
     """The distances of joined pairs."""
     square: Floats
-    """Their squares."""
+    """Their squares; only for all pairs together."""
     rank: Floats
     """For each joined pair, the mass of all closer pairs plus half that of its level."""
     tied: Floats
@@ -53,7 +52,7 @@ class PairSums(NamedTuple):
     """The cubed masses of the levels; only for all pairs together."""
 
 
-_TOUCHING, _CUBES = map(PairSums._fields.index, ("touching", "cubes"))
+_DISTANCE, _SQUARE, _RANK, _TIED, _CLOSEST, _, _TOUCHING, _CUBES = range(len(PairSums._fields))
 
 
 def pair_sums(distances: Distances, cells: Cells, joined: Floats) -> tuple[PairSums, PairSums]:
@@ -79,8 +78,8 @@ def pair_sums(distances: Distances, cells: Cells, joined: Floats) -> tuple[PairS
 
 def _row_ranges(n: int) -> list[tuple[int, int]]:
     """Cut a triangle into rows that hold equal numbers of pairs."""
-    edges = (n * np.sqrt(np.linspace(0, 1, 9 if n > 1000 else 2))).round().astype(int).tolist()
-    return list(pairwise(edges))
+    parts = 8 if n > _FEWEST_THREADED else 1
+    return list(pairwise(round(n * (part / parts) ** 0.5) for part in range(parts + 1)))
 
 
 def _by_tally(
@@ -118,8 +117,7 @@ def _by_sorting(
         ),
         axis=0,
     )
-    n_bands = -(-counts.sum() // _LARGEST_BAND) if len(cases) > 1000 else 1
-    n_bands += n_bands % 2 if len(cases) > 1000 else 0
+    n_bands = 2 * -(-counts.sum() // (2 * _LARGEST_BAND)) if len(cases) > _FEWEST_THREADED else 1
     marks = np.searchsorted(np.cumsum(counts), counts.sum() * np.arange(1, n_bands) / n_bands)
 
     def rank_band(band: tuple[int, int]) -> Floats:
@@ -222,24 +220,30 @@ def _fold(
     levels: Floats, values: Floats, count: int, closer: float, quotas: Floats, sums: Floats
 ) -> float:
     """Add levels, in increasing order, to the sums; return the mass of the pairs seen so far."""
-    zero, cubes = splat(sums, 0), 0.0
+    distance = rank = tied = splat(sums, 0)
+    seen = total = square = cubes = 0.0
+    for level in range(count):
+        mass, value, joined = levels[level, 0], values[level], load(levels, level * DOUBLES)
+        distance += joined * splat(sums, value)
+        rank += joined * splat(sums, closer + seen + mass / 2)
+        tied += joined * (splat(sums, mass) - joined)
+        seen, total = seen + mass, total + mass * value
+        square, cubes = square + mass * value * value, cubes + mass * mass * mass
+    store(sums, _DISTANCE * DOUBLES, load(sums, _DISTANCE * DOUBLES) + distance)
+    store(sums, _RANK * DOUBLES, load(sums, _RANK * DOUBLES) + rank)
+    store(sums, _TIED * DOUBLES, load(sums, _TIED * DOUBLES) + tied)
+    sums[_SQUARE, 0] += square
+    sums[_CUBES, 0] += cubes
     if count and values[0] == 0:
         store(sums, _TOUCHING * DOUBLES, load(levels, 0))
-    for level in range(count):
-        mass = levels[level, 0]
-        joined, whole = load(levels, level * DOUBLES), splat(sums, mass)
-        value, before = splat(sums, values[level]), splat(sums, closer)
-        terms = (
-            joined * value,
-            joined * value * value,
-            joined * splat(sums, closer + mass / 2),
-            joined * (whole - joined),
-            minimum(maximum(load(quotas, 0) - before, zero), whole) * value,
-            minimum(maximum(load(quotas, DOUBLES) - before, zero), whole) * value,
-        )
-        for place in range(len(terms)):
-            store(sums, place * DOUBLES, load(sums, place * DOUBLES) + terms[place])
-        closer += mass
-        cubes += mass * mass * mass
-    sums[_CUBES, 0] += cubes
-    return closer
+
+    for side in range(2):
+        for lane in range(DOUBLES):
+            left, level = quotas[side, lane] - closer, 0
+            if left >= seen:
+                sums[_CLOSEST + side, lane] += total
+                continue
+            while left > 0 and level < count:  # the quota is met within these levels
+                sums[_CLOSEST + side, lane] += min(left, levels[level, 0]) * values[level]
+                left, level = left - levels[level, 0], level + 1
+    return closer + seen

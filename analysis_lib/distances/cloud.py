@@ -92,17 +92,21 @@ class DistanceCloud:
         )
         return np.asarray(cells, np.float64).reshape(n_labels, -1)
 
-    def tile(
-        self, places: slice | Indices, stop: int | None = None, dtype: DTypeLike = np.float64
-    ) -> NDArray[Any]:
-        """Return the dissimilarities from some members to all those before `stop`."""
+    def tile(self, places: slice | Indices) -> Floats:
+        """Return the dissimilarities from some members to all."""
+        return self._ticks(places, len(self), np.float64) * self._unit
+
+    @property
+    def _unit(self) -> float:
+        return self.distances.unit ** (2 if self.squared else 1)
+
+    def _ticks(self, places: slice | Indices, stop: int, dtype: DTypeLike) -> NDArray[Any]:
+        """Return the same in multiples of `_unit`, and only to the members before `stop`."""
         columns = self.members[:stop]
         ticks = self.distances.matrix[self.members[places], : columns[-1] + 1]
         if len(columns) < ticks.shape[1]:
-            ticks = ticks.take(columns, axis=1)
+            ticks = ticks.take(columns, axis=1, mode="wrap")  # the quickest; none is out of range
         values = ticks.astype(dtype, copy=False)
-        if self.distances.unit != 1:
-            values *= self.distances.unit
         return np.square(values, out=values) if self.squared else values
 
     def strips(self) -> list[slice]:
@@ -110,8 +114,13 @@ class DistanceCloud:
         return strips(len(self), max(16, _TILE_CELLS // len(self)))
 
     def sums(self, masses: Floats) -> Floats:
-        """Multiply masses, as (..., members), by the matrix."""
-        return np.concatenate([masses @ self.tile(strip).T for strip in self.strips()], axis=-1)
+        """Multiply masses, as (..., members), by the matrix, of which one triangle is read."""
+        sums = np.zeros(masses.shape)
+        for strip in self.strips():
+            tile, before = self._ticks(strip, strip.stop, np.float64), slice(strip.start)
+            sums[..., strip] += masses[..., : strip.stop] @ tile.T
+            sums[..., before] += masses[..., strip] @ tile[:, before]
+        return sums * self._unit
 
     def products(self, masses: NDArray[Any]) -> Floats:
         """Return the scalar products between weighted sums of members, seen from the centre.
@@ -120,17 +129,18 @@ class DistanceCloud:
         in the precision of the masses, on one triangle of the matrix.
         """
         n_sets, n_sums, _ = masses.shape
-        flat, to_centre = masses.reshape(-1, len(self)), self.to_centre.astype(masses.dtype)
+        flat = masses.reshape(-1, len(self))
+        to_centre = (self.to_centre / self._unit).astype(masses.dtype)
         triangle = np.zeros((n_sets, n_sums, n_sums))
         for strip in strips(len(self), _PRODUCT_STRIP):
             # Centring first keeps the sums small, so that single precision is enough.
-            tile = self.tile(strip, strip.stop, masses.dtype)
+            tile = self._ticks(strip, strip.stop, masses.dtype)
             tile -= to_centre[: strip.stop]
             tile -= to_centre[strip, None]
             tile[:, strip] /= 2
             pulls = (flat[:, : strip.stop] @ tile.T).reshape(n_sets, n_sums, -1)
             triangle += pulls @ masses[:, :, strip].mT
-        return -(triangle + triangle.mT) / 2
+        return (triangle + triangle.mT) * (-self._unit / 2)
 
     def sketch(self) -> Callable[[NDArray[Any]], Floats]:
         """Return a quick approximation of `products`, in the span of a few members' products."""
