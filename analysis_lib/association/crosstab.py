@@ -10,13 +10,14 @@ from analysis_lib.arrays import Floats, Indices, ratio
 from analysis_lib.association.covariates import ABSENT, groups_of
 from analysis_lib.data.cases import Cases, WeightType
 from analysis_lib.describe.clusters import checked_labels
+from analysis_lib.printing import Printable
 
 _FEW_CASES = 5
 _MOST_SPARSE_CELLS = 0.2
 
 
-@dataclass(frozen=True, eq=False)
-class IndependenceTest:
+@dataclass(frozen=True, eq=False, repr=False)
+class IndependenceTest(Printable):
     """Tables are (clusters, levels). Tests are NaN if only one cluster has known values."""
 
     levels: tuple[str, ...]
@@ -38,6 +39,12 @@ class IndependenceTest:
     dropped: int
     """The number of rows of positive weight that have no value."""
 
+    def _overview(self) -> tuple[str, Any]:
+        import pandas as pd
+
+        headline = f"Cramér's V {self.cramers_v:.3f}, {self.test} p = {self.p_value:.3g}; weights:"
+        return headline, pd.DataFrame(self.weights, columns=self.levels).rename_axis("cluster")
+
 
 def independence_test(
     labels: ArrayLike,
@@ -46,11 +53,25 @@ def independence_test(
     *,
     weight_type: WeightType | None = None,
 ) -> IndependenceTest:
-    """Cross clusters, numbered from 0, with a covariate.
+    """Cross clusters with a covariate, and test whether the two are independent.
 
-    Under sampling weights the test is Rao and Scott's (1984) second-order correction, with the
-    variance taken under independence. More than 20 different numbers are cut into 5 classes.
-    By default, weights that are all whole numbers are frequencies.
+    Counts get Pearson's test. Sampling weights get Rao and Scott's (1984) second-order
+    correction, with the variance taken under independence.
+
+    Parameters
+    ----------
+    labels : (rows,) array
+        The cluster of each row, numbered from 0.
+    covariate : (rows,) Series, array or list
+        Rows without a value are dropped. More than 20 different numbers are cut into 5 classes.
+    weights : (rows,) array, optional
+    weight_type : "sampling" or "frequency", optional
+        By default, weights that are all whole numbers are frequencies.
+
+    Returns
+    -------
+    IndependenceTest
+        The table of `weights` and its `residuals`, `chi_square`, `cramers_v` and `p_value`.
     """
     from scipy.special import chdtrc
 

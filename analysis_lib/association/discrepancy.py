@@ -12,12 +12,13 @@ from analysis_lib.arrays import TIE, Floats, Indices, ratio
 from analysis_lib.association.covariates import ABSENT, groups_of
 from analysis_lib.association.permutations import (
     ROUNDING,
-    Deals,
+    PermutedModel,
     check_permutations,
     permutation_p_values,
 )
 from analysis_lib.distances.cloud import DistanceCloud
 from analysis_lib.distances.matrix import Distances
+from analysis_lib.printing import Printable
 
 STATISTICS = ("F", "Fbf", "R2", "Bartlett", "Levene")
 
@@ -28,8 +29,8 @@ class AnovaRow(NamedTuple):
     mean_square: float
 
 
-@dataclass(frozen=True, eq=False)
-class DiscrepancyTest:
+@dataclass(frozen=True, eq=False, repr=False)
+class DiscrepancyTest(Printable):
     """How far groups differ in their centres (F, Fbf, R2) and spreads (Bartlett, Levene)."""
 
     statistics: dict[str, float]
@@ -52,6 +53,12 @@ class DiscrepancyTest:
     def p_value(self) -> float:
         return self.p_values["R2"]
 
+    def _overview(self) -> tuple[str, Any]:
+        import pandas as pd
+
+        headline = f"{len(self.levels)} groups explain {self.r2:.1%} of the discrepancy"
+        return headline, pd.DataFrame({"statistic": self.statistics, "p_value": self.p_values})
+
 
 def discrepancy_test(
     distances: Distances,
@@ -63,14 +70,23 @@ def discrepancy_test(
 ) -> DiscrepancyTest:
     """Test whether groups of rows differ, by permuting the groups among the original cases.
 
+    The method is that of Studer, Ritschard, Gabadinho and Müller (2011).
+
     Parameters
     ----------
+    distances : Distances
     groups : (rows,) Series, array or list
         Rows without a value are dropped. More than 20 different numbers are cut into 5 classes.
     permutations : int
         The observed labelling is one of them; 0 leaves the p-values NaN.
+    seed : int
     squared : bool, optional
         Whether to square the distances; by default, only Euclidean ones.
+
+    Returns
+    -------
+    DiscrepancyTest
+        `r2` and its `p_value`; all `statistics` and `p_values`; the groups' `discrepancies`.
     """
     check_permutations(permutations)
     row_weights = distances.cases.row_weights
@@ -130,28 +146,19 @@ def group_p_values(
     copies = cloud.row_weights if cloud.distances.cases.frequency else None
     order = np.argsort(np.bincount(labels, copies), kind="stable")
     labels, k = np.argsort(order)[labels], len(order)
-    to_centre = cloud.to_centre / cloud.discrepancy
-    moments = np.array([np.ones(len(cloud)), to_centre, (to_centre - 1) ** 2])
     tested = [STATISTICS.index(name) for name in names]
 
-    def summarise(deals: Deals) -> tuple[Floats, Floats]:
-        cells = deals.labels * len(cloud) + deals.places
-        masses, reweighted = (
-            sums.reshape(-1, k, len(cloud))
-            for sums in deals.totals(cells, k * len(cloud), 1, deals.case_weights)
-        )
-        return masses[:, :-1], np.dstack([masses @ moments.T, reweighted @ moments[1:].T])
+    def statistics(products: Floats, moments: Floats) -> Floats:
+        return _permuted_statistics(products, moments)[tested]
 
-    def judge(products: Floats, figures: Floats) -> Floats:
-        return _permuted_statistics(products / cloud.discrepancy, figures)[tested]
-
-    p_values = permutation_p_values(cloud, labels, summarise, judge, permutations, seed)
+    model = PermutedModel(np.eye(k, k - 1), np.asarray, statistics)
+    p_values = permutation_p_values(cloud, labels, model, permutations, seed)
     return dict(zip(names, p_values.tolist(), strict=True))
 
 
-def _permuted_statistics(products: Floats, figures: Floats) -> Floats:
+def _permuted_statistics(products: Floats, moments: Floats) -> Floats:
     """Return what each test compares, as (tests, deals), for a cloud whose discrepancy is 1."""
-    weights, centre_sums, spread_sums, *reweighted = np.moveaxis(figures, 2, 0)
+    weights, centre_sums, spread_sums, *reweighted = np.moveaxis(moments, 2, 0)
     lengths = np.c_[products.diagonal(0, 1, 2), products.sum(axis=(1, 2))]
     discrepancies = np.maximum((centre_sums - lengths / weights) / weights, ROUNDING)
     size = weights[0].sum()

@@ -1,6 +1,7 @@
 """Several covariates at once, and how much of a link a typology keeps."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from analysis_lib.arrays import TIE, Floats, Indices, ratio
 from analysis_lib.association.covariates import ABSENT, CodedCovariate, covariates_of, groups_of
 from analysis_lib.association.permutations import (
     ROUNDING,
-    Deals,
+    PermutedModel,
     check_permutations,
     permutation_p_values,
 )
@@ -19,6 +20,7 @@ from analysis_lib.describe.clusters import checked_labels
 from analysis_lib.distances.cloud import DistanceCloud
 from analysis_lib.distances.matrix import Distances
 from analysis_lib.errors import InputError, listing
+from analysis_lib.printing import Printable
 
 _COLLINEAR = 1e-10
 
@@ -32,14 +34,24 @@ class Term(NamedTuple):
     p_value: float
 
 
-class MultifactorTest(NamedTuple):
+@dataclass(frozen=True, eq=False, repr=False)
+class MultifactorTest(Printable):
+    """What each covariate explains beyond the others, and what all explain together."""
+
     terms: dict[str, Term]
     total: Term
     dropped: int
     """The number of rows of positive weight that lack some covariate."""
 
+    def _overview(self) -> tuple[str, Any]:
+        import pandas as pd
 
-class LinkKept(NamedTuple):
+        frame = pd.DataFrame([*self.terms.values(), self.total], [*self.terms, "(all)"])
+        return f"Together the covariates explain {self.total.r2:.1%} of the discrepancy", frame
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LinkKept(Printable):
     """Arrays have one value per partition, after a first one for no clustering."""
 
     k: Indices
@@ -50,6 +62,13 @@ class LinkKept(NamedTuple):
     bic: Floats
     """That of predicting the covariate from the clusters; lower is better."""
     dropped: int
+
+    def _overview(self) -> tuple[str, Any]:
+        import pandas as pd
+
+        columns = {"remaining": self.remaining, "kept": self.kept, "bic": self.bic}
+        headline = f"The covariate explains {self.remaining[0]:.1%} of the discrepancy"
+        return headline, pd.DataFrame(columns, pd.Index(self.k, name="k"))
 
 
 def multifactor_test(
@@ -62,8 +81,17 @@ def multifactor_test(
 ) -> MultifactorTest:
     """Measure what each covariate explains beyond all the others (McArdle and Anderson 2001).
 
-    `covariates` is a DataFrame or a mapping of names to columns; numbers enter as linear terms.
-    Rows that lack a value are dropped. Other arguments are those of `discrepancy_test`.
+    Parameters
+    ----------
+    covariates : DataFrame, or mapping of names to columns
+        Numbers enter as linear terms. Rows that lack a value are dropped.
+    distances, permutations, seed, squared
+        As for `discrepancy_test`.
+
+    Returns
+    -------
+    MultifactorTest
+        `terms` by name, and the `total`, each with its `df`, `r2`, `f` and `p_value`.
     """
     check_permutations(permutations)
     factors = covariates_of(covariates, len(distances))
@@ -75,23 +103,18 @@ def multifactor_test(
     owners = np.repeat(np.arange(len(blocks)), [block.shape[1] for block in blocks])
     # The models to compare with the full one: without each covariate, then without any.
     models = [owners != term for term in range(1, len(blocks))] + [owners == 0]
-    to_centre = ratio(cloud.to_centre, cloud.discrepancy, undefined=0)
-
-    def summarise(deals: Deals) -> tuple[Floats, Floats]:
-        columns = (column[deals.labels] for column in design.T[1:])
-        masses = np.stack(deals.totals(deals.places, len(cloud), *columns), axis=1)
-        once = to_centre[deals.places]
-        by_profile = deals.totals(deals.labels, len(design), 1, once, once * deals.case_weights)
-        return masses, np.stack([design.T * x[:, None] @ design for x in by_profile], axis=1)
-
     products, moments = _fit(cloud, design[profiles])
     ranks = np.array([_rank(moments[np.ix_(model, model)]) for model in models])
     df, residual_df = _rank(moments) - ranks, cloud.weight - _rank(moments)
     r2 = ratio(_added(products, moments, models), cloud.weight * cloud.discrepancy) * (df > 0)
     f = ratio(r2 * (residual_df if residual_df > 0 else np.nan), df * max(1 - r2[-1], 0))
 
-    def judge(products: Floats, figures: Floats) -> Floats:
-        products = np.pad(products, [(0, 0), (1, 0), (1, 0)]) / cloud.discrepancy
+    def condense(by_profile: Floats) -> Floats:
+        """Cross the columns under the weights, the distances to the centre, and these twice."""
+        return design.T * by_profile.mT[:, [0, 1, 3], None] @ design
+
+    def statistics(products: Floats, figures: Floats) -> Floats:
+        products = np.pad(products, [(0, 0), (1, 0), (1, 0)])
         moments, *noise = figures.swapaxes(0, 1)
         added, once, twice = _added(np.stack([products, *noise]), moments, models).swapaxes(0, 1)
         residual = np.maximum(1 - added[-1] / moments[:, 0, 0], ROUNDING)
@@ -100,9 +123,8 @@ def multifactor_test(
 
     p_values, tested = np.full(len(models), np.nan), df > 0
     if permutations > 1 and df[-1] and cloud.discrepancy > 0:
-        p_values[tested] = permutation_p_values(
-            cloud, profiles, summarise, judge, permutations, seed
-        )
+        permuted = PermutedModel(design[:, 1:], condense, statistics)
+        p_values[tested] = permutation_p_values(cloud, profiles, permuted, permutations, seed)
     *terms, total = map(Term, df.tolist(), r2.tolist(), f.tolist(), p_values.tolist())
     names = [each.name for each in factors]
     return MultifactorTest(dict(zip(names, terms, strict=True)), total, dropped)
@@ -118,8 +140,23 @@ def link_kept(
 ) -> LinkKept:
     """Measure how much of a covariate's link with the cases each partition keeps.
 
-    A number enters as a linear term, unless `as_groups` treats it as `discrepancy_test` does.
-    The BIC is that of a multinomial model, or of a normal one for a linear term.
+    It is the analysis of WeightedCluster's `clustassoc`.
+
+    Parameters
+    ----------
+    partitions : list of (rows,) arrays
+        Each gives the cluster of each row, numbered from 0.
+    covariate : (rows,) Series, array or list
+    as_groups : bool
+        Treat numbers as `discrepancy_test` does, and not as a linear term.
+    distances, squared
+        As for `discrepancy_test`.
+
+    Returns
+    -------
+    LinkKept
+        For no clustering and then for each partition: the R2 `remaining`, the share `kept`, and
+        the `bic` of a multinomial model, or of a normal one for a linear term.
     """
     groups = groups_of(covariate, distances.cases.row_weights)
     factor = groups if as_groups else CodedCovariate.of(covariate, len(distances))

@@ -1,6 +1,7 @@
 """When groups differ: discrepancy analysis on a window that slides along the sequences."""
 
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -11,9 +12,11 @@ from analysis_lib.data.sequences.sequences import Sequences
 from analysis_lib.data.sequences.states import EMPTY
 from analysis_lib.describe.states import state_weights
 from analysis_lib.errors import InputError
+from analysis_lib.printing import Printable
 
 
-class PositionTests(NamedTuple):
+@dataclass(frozen=True, eq=False, repr=False)
+class PositionTests(Printable):
     """Arrays have one entry per position; NaN where fewer than two groups are observed."""
 
     positions: tuple[str, ...]
@@ -24,6 +27,12 @@ class PositionTests(NamedTuple):
     total_discrepancies: Floats
     dropped: int
     """The number of rows of positive weight that have no group."""
+
+    def _overview(self) -> tuple[str, Any]:
+        import pandas as pd
+
+        headline = f"{len(self.levels)} groups compared at {len(self.positions)} positions"
+        return headline, pd.DataFrame(self.statistics, self.positions).rename_axis("position")
 
 
 def discrepancy_by_position(
@@ -36,13 +45,23 @@ def discrepancy_by_position(
 ) -> PositionTests:
     """Compare groups at each position, on the distances within a window around it.
 
+    The method is that of Studer, Ritschard, Gabadinho and Müller (2011).
+
     Parameters
     ----------
+    sequences : Sequences
+    groups : (rows,) Series, array or list
+        As for `discrepancy_test`.
     method, **options
         The distance, as for `sequence_distances`.
     window : pair of int
         The first and last position of the window, counted from the current one. A sequence
         that ends before the window does is left out there.
+
+    Returns
+    -------
+    PositionTests
+        The `statistics` of `discrepancy_test` and the groups' `discrepancies`, by position.
     """
     from analysis_lib.distances.sequences.methods import sequence_distances
 
@@ -85,8 +104,13 @@ def discrepancy_by_position(
 def r2_by_position(sequences: Sequences, groups: Any) -> Floats:
     """Return the R2 of each position alone, where any two states are equally far apart.
 
-    The sum of squares is then half of Gini's diversity, so no distance is needed. R2 is NaN
-    where all the cases are in one state.
+    The sum of squares is then half of Gini's diversity, so no distance is needed. The parameters
+    are those of `discrepancy_by_position`.
+
+    Returns
+    -------
+    (positions,) array
+        NaN where all the cases are in one state.
     """
     covariate = groups_of(groups, sequences.cases.row_weights)
     weights = state_weights(sequences, covariate.codes - ABSENT)[1:]

@@ -1,7 +1,7 @@
 """A regression tree on dissimilarities (Studer, Ritschard, Gabadinho and Müller 2011)."""
 
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from analysis_lib.association.splits import Split, best_split
 from analysis_lib.distances.cloud import DistanceCloud
 from analysis_lib.distances.matrix import Distances
 from analysis_lib.errors import InputError
+from analysis_lib.printing import Printable
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,10 @@ class Subgroup:
     p_value: float | None = None
 
 
-class RegressionTree(NamedTuple):
+@dataclass(frozen=True, eq=False, repr=False)
+class RegressionTree(Printable):
+    """Subgroups defined by covariates, and the share `r2` of the discrepancy that they explain."""
+
     nodes: list[Subgroup]
     """Each node comes before its left branch, then its right one."""
     leaves: Indices
@@ -43,6 +47,13 @@ class RegressionTree(NamedTuple):
     def rows_of(self, node: Subgroup) -> Flags:
         """Flag the rows that pass through a node."""
         return np.array([each.path.startswith(node.path) for each in self.nodes])[self.leaves]
+
+    def _overview(self) -> tuple[str, Any]:
+        import pandas as pd
+
+        frame = pd.DataFrame(self.nodes, ["· " * len(x.path) + x.rule for x in self.nodes])
+        headline = f"{frame.covariate.isna().sum()} leaves explain {self.r2:.1%} of the discrepancy"
+        return headline, frame[["n_rows", "weight", "discrepancy", "r2", "p_value"]]
 
 
 def regression_tree(
@@ -58,8 +69,12 @@ def regression_tree(
 ) -> RegressionTree:
     """Split the rows again and again by the covariate that explains most of their discrepancy.
 
+    The method is that of Studer, Ritschard, Gabadinho and Müller (2011).
+
     Parameters
     ----------
+    distances, seed, squared
+        As for `discrepancy_test`.
     covariates : DataFrame, or mapping of names to columns
         Numbers and ordered categories are cut at a threshold. A missing value is one more level.
     permutations, alpha
@@ -68,6 +83,11 @@ def regression_tree(
         Each side must hold more than this share of the total weight.
     max_depth : int
         The root has depth 1.
+
+    Returns
+    -------
+    RegressionTree
+        Its `nodes`, the leaf of each row in `leaves`, and `r2`.
     """
     check_permutations(permutations)
     if not 0 <= min_share < 0.5:

@@ -1,6 +1,7 @@
 """Principal coordinates: the map that best respects a matrix of distances."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from analysis_lib.arrays import Floats, Matrix
 from analysis_lib.compute.threads import strips
 from analysis_lib.distances.matrix import Distances
 from analysis_lib.errors import InputError
+from analysis_lib.printing import Printable
 
 _TILE = 192  # small enough for the cache, and for BLAS to start no threads
 _SPARE_VECTORS = 6
@@ -16,7 +18,8 @@ _MOST_CASES_EXACT = 5000
 _TOLERANCES: dict[type, float] = {np.float64: 1e-10, np.float32: 1e-5}
 
 
-class PrincipalCoordinates(NamedTuple):
+@dataclass(frozen=True, eq=False, repr=False)
+class PrincipalCoordinates(Printable):
     """Rows on the leading axes. An axis that the distances do not need is all zeros."""
 
     coordinates: Floats
@@ -25,6 +28,13 @@ class PrincipalCoordinates(NamedTuple):
     """The weighted sum of squares along each axis."""
     shares: Floats
     """Over the total sum of squares; they may add up to more than 1 for non-Euclidean distances."""
+
+    def _overview(self) -> tuple[str, Any]:
+        import pandas as pd
+
+        axes = pd.RangeIndex(1, len(self.shares) + 1, name="axis")
+        frame = pd.DataFrame({"eigenvalue": self.eigenvalues, "share": self.shares}, axes)
+        return f"Principal coordinates of {len(self.coordinates):,} rows", frame
 
 
 def principal_coordinates(
@@ -42,6 +52,11 @@ def principal_coordinates(
     exact : bool, optional
         Work to about ten digits, or else to five, which is twice as quick and plenty for
         a map. By default, up to 5,000 distinct cases.
+
+    Returns
+    -------
+    PrincipalCoordinates
+        The rows' `coordinates`, and the `eigenvalues` and `shares` of the axes.
     """
     if not isinstance(axes, int | np.integer) or axes < 1:
         raise InputError(f"axes is {axes}, but it must be a whole number from 1.", "axes")
