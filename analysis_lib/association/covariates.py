@@ -98,7 +98,7 @@ class CodedCovariate:
         """Spell a level. A long number is rounded up, but never as far as the next one."""
         if self.numbers is None:
             return self.categories[code]
-        number, following = np.append(self.numbers[code : code + 2], np.inf)[:2]
+        number, following, *_ = *self.numbers[code : code + 2].tolist(), np.inf
         if number != round(number, 4):
             scales = 10.0 ** np.arange(2, 12)
             ceilings = np.ceil(number * scales) / scales + 0.0  # adding 0 drops the sign of -0
@@ -115,7 +115,8 @@ class CodedCovariate:
             middles = (np.cumsum(totals) - totals / 2)[present] / totals.sum()
             fifths = np.minimum(np.floor(middles * _CLASSES + TIE), _CLASSES - 1)
             classes = np.unique(fifths, return_inverse=True)[1]
-        spans = [present[classes == each][[0, -1]] for each in np.unique(classes)]
+        lowest = np.flatnonzero(np.diff(classes, prepend=-1))
+        spans = zip(present[lowest].tolist(), present[np.roll(lowest, -1) - 1].tolist(), strict=True)
         names = tuple(" to ".join(dict.fromkeys(map(self.level, span))) for span in spans)
         recoded = np.full(len(totals) + 1, ABSENT)
         recoded[present] = classes

@@ -1,4 +1,4 @@
-"""The one loop behind every agglomerative linkage.
+"""The one loop behind the agglomerative linkages, and a short cut for the single one.
 
 The matrix is neither copied nor changed, and is never read down a column, which would miss the
 cache at each row. A cluster's row holds its distances as they were when it was formed. Only when
@@ -24,9 +24,14 @@ def agglomerate(
 ) -> tuple[Indices, Floats]:
     """Merge the first `len(weights)` cases; return each step's two nodes and its criterion."""
     n = len(weights)
+    merges, criterion = np.empty((n - 1, 2), np.intp), np.empty(n - 1)
+    if linkage.rule == NEAREST:
+        cases, gaps = _line_up(matrix, n)
+        order = gaps.argsort(kind="stable")
+        _close_gaps(cases, order, merges)
+        return merges, gaps[order] ** (2 if squared else 1)
     if linkage.rule == WARD:  # it keeps the distances between centres, and weighs them to compare
         linkage = Linkage(WARD, weighted=True, geometric=True)
-    merges, criterion = np.empty((n - 1, 2), np.intp), np.empty(n - 1)
     # Pages that are never written take no memory, and few unions are alive at once.
     rows = np.empty((n // 2 + 2, n))
     _merge_all(matrix, weights, *linkage, squared, rows, merges, criterion)
@@ -106,8 +111,6 @@ def _merge_all(
 @njit(cache=True, nogil=True)
 def _to_union(rule: int, one: float, two: float, a: float, b: float, offset: float) -> float:
     """Return a cluster's distance to a union, from those to its parts."""
-    if rule == NEAREST:
-        return one if one < two else two
     if rule == FARTHEST:
         return one if one > two else two
     return a * one + b * two + offset
@@ -140,6 +143,41 @@ def _costs(
         out[other] = cost if node[other] < own_node else np.inf
     for beyond in range(reach, reach + DOUBLES):
         out[beyond] = np.inf
+
+
+@njit(cache=True, nogil=True)
+def _line_up(matrix: Matrix, n: int) -> tuple[Indices, Floats]:
+    """List the cases, each the nearest to all those before it, and these distances (Prim's method).
+
+    Every cluster of the single linkage is then a stretch of the line.
+    """
+    cases, gaps = np.empty(n, np.intp), np.empty(n - 1)
+    to_line, barriers = np.empty(n + DOUBLES), np.empty(n)
+    to_line.fill(np.inf)
+    barriers.fill(0)
+    cases[0] = 0
+    for place in range(n - 1):
+        row = matrix[cases[place]]
+        to_line[cases[place]] = barriers[cases[place]] = np.inf
+        for other in range(n):
+            value, so_far = row[other] + barriers[other], to_line[other]
+            to_line[other] = value if value < so_far else so_far
+        cases[place + 1] = _first_lowest(to_line, n)
+        gaps[place] = to_line[cases[place + 1]]
+    return cases, gaps
+
+
+@njit(cache=True, nogil=True)
+def _close_gaps(nodes: Indices, order: Indices, merges: Indices) -> None:
+    """Join the stretches on either side of each gap. Both ends of a stretch hold its node."""
+    other_end = np.empty(len(nodes), np.intp)
+    for place in range(len(nodes)):
+        other_end[place] = place
+    for step, gap in enumerate(order):
+        merges[step, 0], merges[step, 1] = nodes[gap], nodes[gap + 1]
+        left, right = other_end[gap], other_end[gap + 1]
+        other_end[left], other_end[right] = right, left
+        nodes[left] = nodes[right] = len(nodes) + step
 
 
 @njit(cache=True, nogil=True)

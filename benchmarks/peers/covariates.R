@@ -77,8 +77,8 @@ link <- function(file, path, labels) {
 
 independence <- function(path) {
   both <- matrix(as.integer(doubles(path)), ncol = 2)
-  clusters <- factor(both[, 1])
-  levels <- factor(both[, 2])
+  clusters <- both[, 1]
+  levels <- both[, 2]
   list(
     work = function() chisq.test(table(clusters, levels)),
     answer = function(test) c(test$statistic, test$p.value, t(test$stdres))

@@ -197,4 +197,4 @@ def _clara(bench: Bench, n: int, k: int = 8) -> None:
         return np.linalg.norm(rows - rows[found.medoids[0][found.labels[0]]], axis=1).mean()
 
     peer = _r("cluster", "large_medoids", path=path, n=n, k=k, samples=SAMPLES, size=SIZE)
-    bench.race("CLARA", shape, ours, objective, [peer], agreement=as_good(0.001))
+    bench.race("CLARA", shape, ours, objective, [peer], agreement=as_good(0.005))

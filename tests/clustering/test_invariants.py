@@ -1,5 +1,7 @@
 """What holds for every algorithm and index, on seeded data full of ties."""
 
+from itertools import combinations
+
 import numpy as np
 import pytest
 from scipy.cluster import hierarchy
@@ -77,6 +79,64 @@ def test_the_linkage_is_scipys_with_repeated_rows(method):
     ours, theirs = al.hierarchical(distances, method).linkage, hierarchy.linkage(points, method)
     assert hierarchy.is_valid_linkage(ours)
     np.testing.assert_allclose(hierarchy.cophenet(ours), hierarchy.cophenet(theirs), atol=1e-9)
+
+
+@pytest.mark.parametrize("method", ["single", "complete", "average", "ward"])
+def test_among_ties_each_step_still_joins_the_closest_clusters(method):
+    rows, counts, _ = tied_rows(6, n=30)
+    distances = al.Distances.from_matrix(squareform(pdist(rows, "cityblock")), counts)
+    square, weights = distances.matrix * distances.unit, distances.cases.weights
+
+    def mean(one, two):
+        return np.average(square[np.ix_(one, two)], weights=np.outer(weights[one], weights[two]))
+
+    def inertia(members):
+        return weights[members].sum() * mean(members, members)
+
+    cost = {
+        "single": lambda one, two: square[np.ix_(one, two)].min(),
+        "complete": lambda one, two: square[np.ix_(one, two)].max(),
+        "average": mean,
+        "ward": lambda one, two: inertia(one + two) - inertia(one) - inertia(two),
+    }[method]
+    tree, clusters = al.hierarchical(distances, method), {x: [x] for x in range(len(weights))}
+    for step, (nodes, height) in enumerate(zip(tree.merges, tree.heights, strict=True)):
+        least = min(cost(*pair) for pair in combinations(clusters.values(), 2))
+        one, two = map(clusters.pop, nodes)
+        assert [cost(one, two), height] == pytest.approx([least, least])
+        clusters[len(weights) + step] = one + two
+
+
+def pam_by_the_book(square, weights, k):
+    """Return the medoids. `min` keeps the first of equals, and whole numbers tie exactly."""
+
+    def cost(medoids):
+        return square[medoids].min(axis=0) @ weights
+
+    def additions(medoids, barred):
+        return [sorted([*medoids, case]) for case in range(len(square)) if case not in barred]
+
+    medoids = []
+    for _ in range(k):
+        medoids = min(additions(medoids, medoids), key=cost)
+    while True:
+        swaps = [new for kept in medoids for new in additions({*medoids} - {kept}, medoids)]
+        if cost(best := min(swaps, key=cost)) >= cost(medoids):
+            return medoids
+        medoids = best
+
+
+@pytest.mark.parametrize("fewest_shared", [0, 1000])  # with threads on the columns, and without
+@pytest.mark.parametrize("seed", range(4))
+def test_pam_builds_and_swaps_by_the_book_ties_included(seed, fewest_shared, monkeypatch):
+    monkeypatch.setattr("analysis_lib.clustering.swaps._FEWEST_SHARED", fewest_shared)
+    rows, counts, _ = tied_rows(seed, n=50)
+    distances = al.Distances.from_matrix(squareform(pdist(rows, "cityblock")), counts)
+    cases, ks = distances.cases, [2, 3, 5, 8, 13]
+    fits = [*al.pam_range(distances, ks), al.pam(distances, 6)]
+    for k, fit in zip([*ks, 6], fits, strict=True):
+        expected = pam_by_the_book(distances.matrix, cases.weights, k)
+        assert sorted(cases.of_row[fit.medoids]) == expected
 
 
 @pytest.mark.parametrize("seed", range(5))
