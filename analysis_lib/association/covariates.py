@@ -116,7 +116,9 @@ class CodedCovariate:
             fifths = np.minimum(np.floor(middles * _CLASSES + TIE), _CLASSES - 1)
             classes = np.unique(fifths, return_inverse=True)[1]
         lowest = np.flatnonzero(np.diff(classes, prepend=-1))
-        spans = zip(present[lowest].tolist(), present[np.roll(lowest, -1) - 1].tolist(), strict=True)
+        spans = zip(
+            present[lowest].tolist(), present[np.roll(lowest, -1) - 1].tolist(), strict=True
+        )
         names = tuple(" to ".join(dict.fromkeys(map(self.level, span))) for span in spans)
         recoded = np.full(len(totals) + 1, ABSENT)
         recoded[present] = classes

@@ -111,5 +111,5 @@ def add_up_deals(
             moments[deal, label, 3] += centre * own
             moments[deal, label, 4] += spread * own
         for column in range(len(sums)):
-            for place in range(sums.shape[1]):
+            for place in range(len(to_centre)):
                 masses[deal, column, place] = sums[column, place]

@@ -55,7 +55,9 @@ def sample_medoids(
     from analysis_lib.clustering.pam import pam_range
 
     def solve(number: int) -> list[Indices]:
-        cases, weights = priority_sample(space.cases.weights, size, np.random.default_rng([seed, 1, number]))
+        cases, weights = priority_sample(
+            space.cases.weights, size, np.random.default_rng([seed, 1, number])
+        )
         sample = space.of_rows(space.cases.first_rows[cases], weights)
         return [np.sort(cases[fit.medoids]) for fit in pam_range(sample.distances, ks)]
 

@@ -13,7 +13,7 @@ from analysis_lib.arrays import TIE, Floats, Indices, Matrix
 from analysis_lib.compute.threads import in_parallel, strips, thread_count
 from analysis_lib.distances.matrix import Distances
 
-_FEWEST_SHARED = 2000  # with fewer cases, an update is over before threads have started
+_LEAST_SHARED = 2**22  # cells; a smaller update is over before threads have started
 
 
 class SwapTable:
@@ -43,7 +43,7 @@ class SwapTable:
         if not removals:
             slots, caps[1:] = self.slots, self.caps[1:]
         change = self.matrix, self.weights, self.slots, self.caps, slots, caps, self.table
-        if shared and n >= _FEWEST_SHARED:
+        if shared and np.count_nonzero(caps != self.caps) * n >= _LEAST_SHARED:
             parts = strips(n, -(-n // thread_count()))
             in_parallel(lambda part: _update(*change, part.start, part.stop), parts)
         else:

@@ -76,7 +76,7 @@ class Cells:
         """How many clusters of each partition have some weight."""
         return np.add.reduceat(self.sizes > 0, self.bounds[:-1], dtype=np.intp)
 
-    def totals(self, values: Floats) -> Floats:
+    def totals(self, values: Floats | Indices) -> Floats:
         """Add up one value per cell over each cluster of the list."""
         tiled = np.tile(values, len(self.labels))
         return np.bincount(self.clusters.ravel(), tiled).astype(np.float64)

@@ -34,13 +34,14 @@ def run(bench: Bench) -> None:
     for races in (_medoid_searches, _indices, _readings, _maps):
         races(bench, matrices)
     _clara(bench, 100_000)
-    _clara(bench, 5_000)
+    _clara(bench, 3_000)
 
 
 def _trees(bench: Bench) -> None:
     """The peers take no weights, which cost us nothing."""
-    shapes: list[tuple[Any, int]] = [("points", 10_000), ("whole", 10_000)]
-    for kind, n in [*shapes, ("points", 1_000), ("whole", 300), ("points", 100)]:
+    large: list[tuple[Any, int]] = [("points", 10_000), ("whole", 10_000)]
+    small: list[tuple[Any, int]] = [("points", 1_000), ("whole", 300), ("points", 100)]
+    for kind, n in large + small:
         matrix = Matrix(bench.scratch, kind, n, weighted=False)
         for method in _FASTCLUSTER:
             _tree(bench, matrix, method, aim=2 if n == 10_000 else 1)
@@ -119,12 +120,12 @@ def _pam_with_indices(bench: Bench, matrix: Matrix) -> None:
 def _indices(bench: Bench, matrices: Matrices) -> None:
     whole, real = "Ten indices, tied distances", "Ten indices, real distances"
     _quality(bench, whole, matrices("whole", 4_000), KS, aim=30)
-    _quality(bench, real, matrices("real", 4_000), KS, aim=15)
+    _quality(bench, real, matrices("real", 2_000), KS, aim=15)  # at 4,000 the peers take minutes
     _quality(bench, whole, matrices("duplicates"), KS)
     for work, kind in [(whole, "whole"), (real, "points")]:
         _quality(bench, work, matrices(kind, 100), range(2, 11))
         _quality(bench, work, matrices(kind, 300), KS)
-        _quality(bench, work, matrices(kind, 1_000), range(2, 51))
+        _quality(bench, work, matrices(kind, 500), range(2, 51))
         _quality(bench, work, matrices(kind, 1_000), range(50, 51))
 
 
@@ -134,6 +135,8 @@ def _quality(bench: Bench, work: str, matrix: Matrix, ks: range, aim: float = 1)
     partitions = list(map(al.hierarchical(matrix.distances).cut, ks))
     given = matrix.by_case | {"labels": np.array(partitions)[:, matrix.distances.cases.first_rows]}
     peers = [_r("as.clustrange", "indices", **given), _python("Sequenzo", "indices", **given)]
+    if matrix.kind == "real":
+        peers.pop()  # Sequenzo is the slower on these, by a fifth or more
     ours = partial(al.quality_range, matrix.distances, partitions)
     bench.race(work, shape, ours, lambda table: table[INDICES], peers, aim, same(1e-4))
 

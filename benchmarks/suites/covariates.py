@@ -29,9 +29,9 @@ def run(bench: Bench) -> None:
     _permutations(bench, matrices("whole", 100), 2)
     _tree(bench, large, aim=10)
     _tree(bench, small)
-    for n, permutations in [(300, 1000), (1_000, 100), (100, 1000)]:
+    for n, permutations in [(300, 1000), (1_000, 20), (100, 200)]:
         _factors(bench, matrices("whole", n, False), permutations)
-    for n in (1_000, 100):
+    for n in (600, 100):
         _positions(bench, matrices("whole", n))
         _link_kept(bench, matrices("whole", n, False))
     for n in (1_000_000, 300):

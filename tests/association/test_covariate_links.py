@@ -63,6 +63,30 @@ def test_p_value_is_that_of_all_labellings_ties_included():
     assert discrepancy_test(distances, groups, 20_000).p_value == pytest.approx(exact, abs=0.005)
 
 
+def test_each_labelling_is_judged_against_its_own_design_effect():
+    values, groups = np.array([0.0, 3, 1, 4, 6, 2, 7, 5]), (0, 0, 0, 0, 1, 1, 1, 1)
+    weights = np.array([3.3, 2.1, 0.4, 0.2, 0.3, 0.5, 0.1, 1.1])
+    gaps = values - np.average(values, weights=weights)
+
+    def statistic(labels):
+        """The sum of squares between groups, over what independent cases would give."""
+        sizes = np.bincount(labels, weights)
+        leverages = (1 / sizes - 1 / sizes.sum())[list(labels)]
+        effect = np.average(weights, weights=leverages * weights * gaps**2)
+        return (np.bincount(labels, weights * gaps) ** 2 / sizes).sum() / effect
+
+    exact = np.mean([statistic(x) >= statistic(groups) - 1e-9 for x in set(permutations(groups))])
+    got = discrepancy_test(between(values, weights, euclidean=True), groups, 20_000)
+    assert got.p_value == pytest.approx(exact, abs=0.012)
+
+
+def test_each_share_of_the_permutations_is_dealt_afresh(monkeypatch):
+    monkeypatch.setattr("analysis_lib.association.permutations._DEAL_CELLS", 8)  # two at a time
+    # Two of the six labellings put the near points together.
+    got = discrepancy_test(between([0, 1, 5, 6]), [0, 0, 1, 1], 1000)
+    assert got.p_value == pytest.approx(1 / 3, abs=0.05)
+
+
 def test_many_copies_are_permuted_one_by_one():
     distances = between([0, 0, 1, 1], [520, 480, 480, 520])
     exact = stats.fisher_exact([[520, 480], [480, 520]]).pvalue

@@ -107,6 +107,13 @@ def test_among_ties_each_step_still_joins_the_closest_clusters(method):
         clusters[len(weights) + step] = one + two
 
 
+@pytest.mark.parametrize(("method", "mean"), [("flexible", 9.5), ("flexible_upgma", 9.75)])
+def test_a_flexible_linkage_follows_its_beta(method, mean):
+    line = np.array([0.0, 1, 10])
+    distances = al.Distances.from_matrix(np.abs(line[:, None] - line), [3, 1, 1])
+    assert al.hierarchical(distances, method, beta=-0.5).heights.tolist() == [1, 1.5 * mean - 0.5]
+
+
 def pam_by_the_book(square, weights, k):
     """Return the medoids. `min` keeps the first of equals, and whole numbers tie exactly."""
 
@@ -126,10 +133,10 @@ def pam_by_the_book(square, weights, k):
         medoids = best
 
 
-@pytest.mark.parametrize("fewest_shared", [0, 1000])  # with threads on the columns, and without
+@pytest.mark.parametrize("least_shared", [0, 10**9])  # with threads on the columns, and without
 @pytest.mark.parametrize("seed", range(4))
-def test_pam_builds_and_swaps_by_the_book_ties_included(seed, fewest_shared, monkeypatch):
-    monkeypatch.setattr("analysis_lib.clustering.swaps._FEWEST_SHARED", fewest_shared)
+def test_pam_builds_and_swaps_by_the_book_ties_included(seed, least_shared, monkeypatch):
+    monkeypatch.setattr("analysis_lib.clustering.swaps._LEAST_SHARED", least_shared)
     rows, counts, _ = tied_rows(seed, n=50)
     distances = al.Distances.from_matrix(squareform(pdist(rows, "cityblock")), counts)
     cases, ks = distances.cases, [2, 3, 5, 8, 13]
@@ -156,6 +163,13 @@ def test_diana_first_splits_off_the_far_group():
     tree = al.hierarchical(al.Distances.from_matrix(np.abs(line[:, None] - line)), "diana")
     assert tree.cut(2).tolist() == [0, 0, 0, 1, 1]
     assert tree.heights.tolist() == [1, 1, 2, 11]  # the diameters, by hand
+
+
+def test_diana_leaves_a_case_out_of_its_own_mean():
+    # Once 0 has left, 4 is at a mean of 4.5 from 8 and 9, and so follows. With itself, it is at 3.
+    line = np.array([0.0, 4, 8, 9])
+    tree = al.hierarchical(al.Distances.from_matrix(np.abs(line[:, None] - line)), "diana")
+    assert tree.cut(2).tolist() == [0, 0, 1, 1]
 
 
 def test_a_case_between_two_medoids_joins_the_first_by_content():

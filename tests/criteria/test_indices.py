@@ -79,6 +79,17 @@ def test_a_heavy_case_becomes_the_medoid():
     assert al.medoids(line(0, 1, 5, weights=[1, 1, 4]), ["a"] * 3).tolist() == [2]
 
 
+def test_a_medoid_has_weight_unless_its_whole_cluster_lacks_it():
+    # The middle row is the nearest to the three around it, but weighs nothing.
+    star = [[0, 2, 2, 1, 5], [2, 0, 2, 1, 5], [2, 2, 0, 1, 5], [1, 1, 1, 0, 5], [5, 5, 5, 5, 0]]
+    distances = al.Distances.from_matrix(star, [1, 1, 1, 0, 0])
+    assert al.medoids(distances, [0, 0, 0, 0, 1]).tolist() == [0, 4]
+
+
+def test_of_two_equally_central_cases_the_first_is_the_medoid():
+    assert al.medoids(line(0, 1, 2, 3), [7] * 4).tolist() == [1]
+
+
 def test_one_cluster_has_undefined_indices():
     quality = al.quality(line(0, 1, 5), [0, 0, 0])
     assert [name for name, value in quality.items() if not np.isnan(value)] == ["R2", "R2sq"]
