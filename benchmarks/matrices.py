@@ -27,7 +27,7 @@ def points(n: int) -> Any:
 
 
 @dataclass(frozen=True)
-class Matrix:
+class MatrixShape:
     """Distances that are computed on first use. Whole-number costs tie heavily, points never."""
 
     folder: Path

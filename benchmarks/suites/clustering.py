@@ -10,14 +10,14 @@ import analysis_lib as al
 from analysis_lib.clustering.clara import SAMPLES, SIZE, clara
 from analysis_lib.distances.table_space import table_space
 from benchmarks.harness import Bench, as_good, same
-from benchmarks.matrices import Matrix, points
+from benchmarks.matrices import MatrixShape, points
 from benchmarks.workers import Peer
 
 KS = range(2, 21)
 INDICES = ["PBC", "HG", "HGSD", "ASW", "ASWw", "CH", "R2", "CHsq", "R2sq", "HC"]
 _FASTCLUSTER = ["ward", "single", "complete", "average", "mcquitty", "centroid", "median"]
 
-Matrices = Callable[..., Matrix]
+Matrices = Callable[..., MatrixShape]
 
 
 def _r(name: str, task: str, **arguments: Any) -> Peer:
@@ -30,7 +30,7 @@ def _python(name: str, task: str, **arguments: Any) -> Peer:
 
 def run(bench: Bench) -> None:
     _trees(bench)
-    matrices = cache(partial(Matrix, bench.scratch))
+    matrices = cache(partial(MatrixShape, bench.scratch))
     for races in (_medoid_searches, _indices, _readings, _maps):
         races(bench, matrices)
     _clara(bench, 100_000)
@@ -42,7 +42,7 @@ def _trees(bench: Bench) -> None:
     large: list[tuple[Any, int]] = [("points", 10_000), ("whole", 10_000)]
     small: list[tuple[Any, int]] = [("points", 1_000), ("whole", 300), ("points", 100)]
     for kind, n in large + small:
-        matrix = Matrix(bench.scratch, kind, n, weighted=False)
+        matrix = MatrixShape(bench.scratch, kind, n, weighted=False)
         for method in _FASTCLUSTER:
             _tree(bench, matrix, method, aim=2 if n == 10_000 else 1)
         if kind == "points" and n <= 1_000:
@@ -50,7 +50,7 @@ def _trees(bench: Bench) -> None:
                 _tree(bench, matrix, method)
 
 
-def _tree(bench: Bench, matrix: Matrix, method: str, aim: float = 1) -> None:
+def _tree(bench: Bench, matrix: MatrixShape, method: str, aim: float = 1) -> None:
     if not bench.wants(work := f"Linkage {method}", str(matrix)):
         return
     if method in _FASTCLUSTER:
@@ -90,7 +90,7 @@ def _span(ks: range) -> str:
     return f"k = {ks[0]}" + f"..{ks[-1]}" * (len(ks) > 1)
 
 
-def _pam(bench: Bench, matrix: Matrix, ks: range, aim: float = 1) -> None:
+def _pam(bench: Bench, matrix: MatrixShape, ks: range, aim: float = 1) -> None:
     """FasterPAM ignores the weights; they only enter the objective of the medoids it finds."""
     if not bench.wants("PAM", shape := f"{_span(ks)}, {matrix}"):
         return
@@ -106,7 +106,7 @@ def _objectives(fits: list[Any]) -> list[float]:
     return [fit.objective for fit in fits]
 
 
-def _pam_with_indices(bench: Bench, matrix: Matrix) -> None:
+def _pam_with_indices(bench: Bench, matrix: MatrixShape) -> None:
     def ours() -> list[Any]:
         fits = al.pam_range(matrix.distances, KS)
         al.quality_range(matrix.distances, [fit.labels for fit in fits])
@@ -129,7 +129,7 @@ def _indices(bench: Bench, matrices: Matrices) -> None:
         _quality(bench, work, matrices(kind, 1_000), range(50, 51))
 
 
-def _quality(bench: Bench, work: str, matrix: Matrix, ks: range, aim: float = 1) -> None:
+def _quality(bench: Bench, work: str, matrix: MatrixShape, ks: range, aim: float = 1) -> None:
     if not bench.wants(work, shape := f"{_span(ks)}, {matrix}"):
         return
     partitions = list(map(al.hierarchical(matrix.distances).cut, ks))
@@ -138,7 +138,14 @@ def _quality(bench: Bench, work: str, matrix: Matrix, ks: range, aim: float = 1)
     if matrix.kind == "real":
         peers.pop()  # Sequenzo is the slower on these, by a fifth or more
     ours = partial(al.quality_range, matrix.distances, partitions)
-    bench.race(work, shape, ours, lambda table: table[INDICES], peers, aim, same(1e-4))
+    # A cluster of one case has an ASW of 0 by the definition, but not in the peers.
+    has_loner = np.array([np.bincount(labels).min() == 1 for labels in partitions])
+    compared = ~np.outer(has_loner, np.array(INDICES) == "ASW").ravel()
+
+    def agree(ours: Any, theirs: Any) -> bool:
+        return same(1e-4)(ours[compared], theirs[compared])
+
+    bench.race(work, shape, ours, lambda table: table[INDICES], peers, aim, agree)
 
 
 def _readings(bench: Bench, matrices: Matrices) -> None:
@@ -159,7 +166,7 @@ def _readings(bench: Bench, matrices: Matrices) -> None:
                 bench.race(work, shape, ours, answer, [peer])
 
 
-def _sums_to_own(matrix: Matrix, labels: Any, medoids: Any) -> Any:
+def _sums_to_own(matrix: MatrixShape, labels: Any, medoids: Any) -> Any:
     """Medoids may tie, so compare how central they are."""
     return (matrix.distances.to_numpy()[medoids] * (labels[medoids, None] == labels)).sum(axis=1)
 

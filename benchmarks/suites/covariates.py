@@ -7,7 +7,7 @@ import numpy as np
 
 import analysis_lib as al
 from benchmarks.harness import Bench, same
-from benchmarks.matrices import Matrix
+from benchmarks.matrices import MatrixShape
 from benchmarks.workers import Peer
 
 COVARIATES = ["sex", "good_grades", "parent_jobless", "region"]
@@ -18,7 +18,7 @@ def _r(name: str, task: str, **arguments: Any) -> Peer:
 
 
 def run(bench: Bench) -> None:
-    matrices = cache(partial(Matrix, bench.scratch))
+    matrices = cache(partial(MatrixShape, bench.scratch))
     large, small = matrices("whole", 4_000), matrices("whole", 300)
     _permutations(bench, large, 2, aim=20)
     _permutations(bench, large, 4, aim=20)
@@ -38,7 +38,7 @@ def run(bench: Bench) -> None:
         _independence(bench, n)
 
 
-def _permutations(bench: Bench, matrix: Matrix, k: int, aim: float = 1) -> None:
+def _permutations(bench: Bench, matrix: MatrixShape, k: int, aim: float = 1) -> None:
     """The groups are linked to nothing, which leaves the most permutations in doubt."""
     if not bench.wants(work := "1,000 permutations", shape := f"{k} groups, {matrix}"):
         return
@@ -52,7 +52,7 @@ def _permutations(bench: Bench, matrix: Matrix, k: int, aim: float = 1) -> None:
     bench.race(work, shape, ours, answer, [peer], aim)
 
 
-def _tree(bench: Bench, matrix: Matrix, aim: float = 1) -> None:
+def _tree(bench: Bench, matrix: MatrixShape, aim: float = 1) -> None:
     """Deeper splits depend on the random permutations, so only the first is compared."""
     if bench.wants("Regression tree", str(matrix)):
         frame, file, _ = matrix.careers
@@ -61,7 +61,7 @@ def _tree(bench: Bench, matrix: Matrix, aim: float = 1) -> None:
         bench.race("Regression tree", str(matrix), ours, lambda x: x.nodes[0].r2, [peer], aim)
 
 
-def _factors(bench: Bench, matrix: Matrix, permutations: int) -> None:
+def _factors(bench: Bench, matrix: MatrixShape, permutations: int) -> None:
     def answer(test: Any) -> list[Any]:
         return [(term.f, term.r2) for term in [*test.terms.values(), test.total]]
 
@@ -73,7 +73,7 @@ def _factors(bench: Bench, matrix: Matrix, permutations: int) -> None:
         bench.race(work, shape, ours, answer, peers)
 
 
-def _positions(bench: Bench, matrix: Matrix) -> None:
+def _positions(bench: Bench, matrix: MatrixShape) -> None:
     shape = f"{matrix.n:,} weighted careers"
     if bench.wants(work := "Discrepancy by position", shape):
         frame, file, sequences = matrix.careers
@@ -86,7 +86,7 @@ def _positions(bench: Bench, matrix: Matrix) -> None:
         bench.race(work, shape, quick, np.array, [_r("R's rowsum", "diversity", file=file)])
 
 
-def _link_kept(bench: Bench, matrix: Matrix) -> None:
+def _link_kept(bench: Bench, matrix: MatrixShape) -> None:
     if bench.wants("Link kept", shape := f"k = 2..10, {matrix}"):
         frame, file, _ = matrix.careers
         labels = list(map(al.hierarchical(matrix.distances).cut, range(2, 11)))
