@@ -98,7 +98,7 @@ class CodedCovariate:
         """Spell a level. A long number is rounded up, but never as far as the next one."""
         if self.numbers is None:
             return self.categories[code]
-        number, following, *_ = *self.numbers[code : code + 2].tolist(), np.inf
+        number, following = [*self.numbers[code : code + 2].tolist(), np.inf][:2]
         if number != round(number, 4):
             scales = 10.0 ** np.arange(2, 12)
             ceilings = np.ceil(number * scales) / scales + 0.0  # adding 0 drops the sign of -0
