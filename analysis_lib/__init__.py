@@ -69,6 +69,12 @@ _HOMES = {
     "plot_quality": "plots.notebook",
     "plot_silhouettes": "plots.notebook",
     "discrepancy_test": "association.discrepancy",
+    "independence_test": "association.crosstab",
+    "multifactor_test": "association.factors",
+    "link_kept": "association.factors",
+    "discrepancy_by_position": "association.positions",
+    "r2_by_position": "association.positions",
+    "regression_tree": "association.tree",
 }
 __all__ = list(_HOMES)
 

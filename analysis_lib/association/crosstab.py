@@ -10,13 +10,14 @@ from analysis_lib.arrays import Floats, Indices, ratio
 from analysis_lib.association.covariates import ABSENT, groups_of
 from analysis_lib.data.cases import Cases, WeightType
 from analysis_lib.describe.clusters import checked_labels
+from analysis_lib.printing import Printable
 
 _FEW_CASES = 5
 _MOST_SPARSE_CELLS = 0.2
 
 
-@dataclass(frozen=True, eq=False)
-class CrossTable:
+@dataclass(frozen=True, eq=False, repr=False)
+class IndependenceTest(Printable):
     """Tables are (clusters, levels). Tests are NaN if only one cluster has known values."""
 
     levels: tuple[str, ...]
@@ -38,19 +39,39 @@ class CrossTable:
     dropped: int
     """The number of rows of positive weight that have no value."""
 
+    def _overview(self) -> tuple[str, Any]:
+        import pandas as pd
 
-def cross_table(
+        headline = f"Cramér's V {self.cramers_v:.3f}, {self.test} p = {self.p_value:.3g}; weights:"
+        return headline, pd.DataFrame(self.weights, columns=self.levels).rename_axis("cluster")
+
+
+def independence_test(
     labels: ArrayLike,
     covariate: Any,
     weights: ArrayLike | None = None,
     *,
     weight_type: WeightType | None = None,
-) -> CrossTable:
-    """Cross clusters, numbered from 0, with a covariate.
+) -> IndependenceTest:
+    """Cross clusters with a covariate, and test whether the two are independent.
 
-    Under sampling weights the test is Rao and Scott's (1984) second-order correction, with the
-    variance taken under independence. More than 20 different numbers are cut into 5 classes.
-    By default, weights that are all whole numbers are frequencies.
+    Counts get Pearson's test. Sampling weights get Rao and Scott's (1984) second-order
+    correction, with the variance taken under independence.
+
+    Parameters
+    ----------
+    labels : (rows,) array
+        The cluster of each row, numbered from 0.
+    covariate : (rows,) Series, array or list
+        Rows without a value are dropped. More than 20 different numbers are cut into 5 classes.
+    weights : (rows,) array, optional
+    weight_type : "sampling" or "frequency", optional
+        By default, weights that are all whole numbers are frequencies.
+
+    Returns
+    -------
+    IndependenceTest
+        The table of `weights` and its `residuals`, `chi_square`, `cramers_v` and `p_value`.
     """
     from scipy.special import chdtrc
 
@@ -79,7 +100,7 @@ def cross_table(
         effect, test_df = _rao_scott(rows, columns, squares / total, df)
         by_row, by_column = ((np.eye(len(x)) - x[:, None]) ** 2 for x in (rows, columns))
         variances = by_row @ squares @ by_column.T
-    return CrossTable(
+    return IndependenceTest(
         levels=groups.categories,
         weights=table,
         residuals=ratio(table - expected, np.sqrt(np.maximum(variances, 0))),

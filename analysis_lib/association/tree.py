@@ -1,7 +1,7 @@
 """A regression tree on dissimilarities (Studer, Ritschard, Gabadinho and Müller 2011)."""
 
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -10,13 +10,14 @@ from analysis_lib.association.covariates import ABSENT, covariates_of
 from analysis_lib.association.discrepancy import group_p_values
 from analysis_lib.association.permutations import check_permutations
 from analysis_lib.association.splits import Split, best_split
-from analysis_lib.distances.cloud import Cloud
+from analysis_lib.distances.cloud import DistanceCloud
 from analysis_lib.distances.matrix import Distances
 from analysis_lib.errors import InputError
+from analysis_lib.printing import Printable
 
 
 @dataclass(frozen=True)
-class Node:
+class Subgroup:
     """A set of rows. The last three fields describe its split, and are None for a leaf."""
 
     path: str
@@ -33,16 +34,26 @@ class Node:
     p_value: float | None = None
 
 
-class RegressionTree(NamedTuple):
-    nodes: list[Node]
+@dataclass(frozen=True, eq=False, repr=False)
+class RegressionTree(Printable):
+    """Subgroups defined by covariates, and the share `r2` of the discrepancy that they explain."""
+
+    nodes: list[Subgroup]
     """Each node comes before its left branch, then its right one."""
     leaves: Indices
     """The leaf of each row, as a place among the nodes."""
     r2: float
 
-    def rows_of(self, node: Node) -> Flags:
+    def rows_of(self, node: Subgroup) -> Flags:
         """Flag the rows that pass through a node."""
         return np.array([each.path.startswith(node.path) for each in self.nodes])[self.leaves]
+
+    def _overview(self) -> tuple[str, Any]:
+        import pandas as pd
+
+        frame = pd.DataFrame(self.nodes, ["· " * len(x.path) + x.rule for x in self.nodes])
+        headline = f"{frame.covariate.isna().sum()} leaves explain {self.r2:.1%} of the discrepancy"
+        return headline, frame[["n_rows", "weight", "discrepancy", "r2", "p_value"]]
 
 
 def regression_tree(
@@ -58,8 +69,12 @@ def regression_tree(
 ) -> RegressionTree:
     """Split the rows again and again by the covariate that explains most of their discrepancy.
 
+    The method is that of Studer, Ritschard, Gabadinho and Müller (2011).
+
     Parameters
     ----------
+    distances, seed, squared
+        As for `discrepancy_test`.
     covariates : DataFrame, or mapping of names to columns
         Numbers and ordered categories are cut at a threshold. A missing value is one more level.
     permutations, alpha
@@ -68,6 +83,11 @@ def regression_tree(
         Each side must hold more than this share of the total weight.
     max_depth : int
         The root has depth 1.
+
+    Returns
+    -------
+    RegressionTree
+        Its `nodes`, the leaf of each row in `leaves`, and `r2`.
     """
     check_permutations(permutations)
     if not 0 <= min_share < 0.5:
@@ -82,12 +102,12 @@ def regression_tree(
         )
     factors = covariates_of(covariates, len(distances))
     least_weight = min_share * distances.cases.weights.sum()
-    nodes: list[Node] = []
+    nodes: list[Subgroup] = []
     leaves = np.zeros(len(distances), np.intp)
 
     def grow(rows: Indices, path: str, rule: str) -> None:
-        cloud = Cloud.of(distances, rows, squared)
-        node = Node(path, rule, len(rows), cloud.weight, cloud.discrepancy, cloud.medoid)
+        cloud = DistanceCloud.of(distances, rows, squared)
+        node = Subgroup(path, rule, len(rows), cloud.weight, cloud.discrepancy, cloud.medoid)
         leaves[rows] = len(nodes)
         nodes.append(node)
         if len(path) + 1 >= max_depth or not (split := best_split(cloud, factors, least_weight)):
@@ -95,7 +115,7 @@ def regression_tree(
         codes, p = split.covariate.codes, None
         sides = np.isin(codes[cloud.rows], split.left).astype(np.intp)
         if permutations > 1:
-            p = group_p_values(cloud, sides, permutations, seed)["R2"]
+            p = group_p_values(cloud, sides, permutations, seed, ("R2",))["R2"]
             if p > alpha:
                 return
         r2 = split.gain / (cloud.weight * cloud.discrepancy)
