@@ -16,13 +16,14 @@ from analysis_lib.data.tables.points import Points, checked_coordinates
 from analysis_lib.distances.centres import centres_of, nearest_targets, squares_to_own
 from analysis_lib.distances.kernels.vectors import euclidean_distances
 from analysis_lib.errors import InputError, look_up
+from analysis_lib.printing import Printable
 
 _MANY_CASES = 5_000
 _SETTLED = 2e-3  # a move this small, in standard deviations, no longer changes which start wins
 
 
-@dataclass(frozen=True, eq=False)
-class CentrePartition:
+@dataclass(frozen=True, eq=False, repr=False)
+class CentrePartition(Printable):
     """Clusters of points, and their centres."""
 
     labels: Indices
@@ -37,8 +38,13 @@ class CentrePartition:
     moves: Floats
     """(iterations, clusters): how far each of Lloyd's iterations took each centre."""
 
-    def __repr__(self) -> str:
-        return f"<CentrePartition: {len(self.centres)} clusters, objective {self.objective:.6g}>"
+    def _overview(self) -> tuple[str, Any]:
+        import pandas as pd
+
+        headline = f"{len(self.centres)} clusters, with a sum of squares of {self.objective:.6g}"
+        centres = pd.DataFrame(self.centres).add_prefix("centre ").rename_axis("cluster")
+        centres.insert(0, "size", self.sizes)
+        return headline, centres
 
     @property
     def centre_distances(self) -> Floats:
@@ -70,10 +76,14 @@ def kmeans(
 
     Parameters
     ----------
-    points : Points, array or DataFrame
+    points : (rows, axes) array, DataFrame or Points
+    k : int
+    weights : (rows,) array, optional
     starts : int
         The number of random starts, of which the best is kept.
+    seed : int
     start : str
+        `kmeans++` (Arthur and Vassilvitskii 2007) and `random` draw rows.
         `first` and `separated` (SPSS's) follow the order of the rows, and run once.
     centres : (k, axes) array, optional
         Start from these instead.
@@ -86,6 +96,11 @@ def kmeans(
         Finish with Hartigan's transfers, which can improve on where Lloyd's rule stops.
     min_size : float
         Dissolve the clusters that weigh less, lightest first, and go on from the other centres.
+
+    Returns
+    -------
+    CentrePartition
+        With `labels`, `centres`, `objective`, `sizes` and each row's `distances` to its centre.
     """
     points = Points.of(points, weights)
     check_counts(starts=starts)

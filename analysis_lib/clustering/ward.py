@@ -28,9 +28,20 @@ _MANY_AXES, _FEW_CASES = 64, 5000
 
 
 def ward(points: Any, weights: ArrayLike | None = None) -> Tree:
-    """Build the tree of `hierarchical` on Euclidean distances, in memory that grows linearly.
+    """Build Ward's (1963) tree of points, without a large matrix of distances.
 
-    Where merges cost exactly the same, the two may take them in different orders.
+    It is the tree of `hierarchical` on Euclidean distances. Where merges cost exactly the same,
+    the two may take them in different orders.
+
+    Parameters
+    ----------
+    points : (rows, axes) array, DataFrame or Points
+    weights : (rows,) array, optional
+
+    Returns
+    -------
+    Tree
+        With `cut(k)`, `heights`, and `linkage` in SciPy's format.
     """
     points = Points.of(points, weights)
     fitted, n = points.fitted, len(points.cases.weights)
@@ -50,7 +61,20 @@ def ward_kmeans(
 ) -> list[CentrePartition]:
     """Cut Ward's tree at each k, and consolidate the cut by Hartigan's transfers.
 
-    Give `tree` if one is at hand: any tree of the same rows will do.
+    This is what FactoMineR's HCPC does, but with weights.
+
+    Parameters
+    ----------
+    points : (rows, axes) array, DataFrame or Points
+    ks : list of int
+    weights : (rows,) array, optional
+    tree : Tree, optional
+        If one is at hand: any tree of the same rows will do.
+
+    Returns
+    -------
+    list of CentrePartition
+        One for each k, as from `kmeans`.
     """
     points, ks = Points.of(points, weights), list(ks)
     for k in ks:

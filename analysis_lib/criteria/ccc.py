@@ -21,6 +21,12 @@ def ccc(points: Any, labels: ArrayLike, weights: ArrayLike | None = None) -> flo
     It sets R2 against that of a uniform box with the same principal axes; a peak above 2 or 3
     speaks for clusters. It is 0 for one cluster, and NaN if R2 is 1. Whole weights count rows;
     other weights are rescaled to the number of rows.
+
+    Parameters
+    ----------
+    points : (rows, axes) array, DataFrame or Points
+    labels : (rows,) array
+    weights : (rows,) array, optional
     """
     read = Points.of if isinstance(points, Points) else Points.unpooled
     return point_indices(read(points, weights), [labels])[0]["CCC"]

@@ -19,7 +19,8 @@ from analysis_lib.clustering.tree import Tree
 from analysis_lib.criteria.ccc import axis_deviations, ccc_from_r2, row_count
 from analysis_lib.data.cases import Cases
 from analysis_lib.data.tables.points import Points
-from analysis_lib.errors import InputError
+from analysis_lib.errors import InputError, listing
+from analysis_lib.printing import Printable
 
 SAMPLE_CASES = 10_000
 MOST_CLASSES, REPEATS, STABLE_RUNS = 20, 4, 20
@@ -28,8 +29,8 @@ _QUORUM = 0.75
 _SETTLED = 0.9  # the share of their weight that the largest forms keep through five more runs
 
 
-@dataclass(frozen=True, eq=False)
-class Curves:
+@dataclass(frozen=True, eq=False, repr=False)
+class Curves(Printable):
     """The CCC along several trees, and the numbers of classes that stand out on each."""
 
     names: list[str]
@@ -39,6 +40,12 @@ class Curves:
     """The levels at which a mark may only echo a tree's own parameter; these do not vote."""
     sampled: int | None
     """The number of cases in the sample, if one was drawn."""
+
+    def _overview(self) -> tuple[str, Any]:
+        import pandas as pd
+
+        frame = pd.DataFrame(self.values.T, pd.Index(self.ks, name="classes"), self.names)
+        return f"CCC curves; numbers of classes that recur: {self.recurring}", frame
 
     @property
     def ks(self) -> list[int]:
@@ -70,12 +77,18 @@ class Curves:
         return float(np.median(np.fmax.reduce(self.values[:, 1:], axis=1)))
 
 
-@dataclass(frozen=True, eq=False)
-class Classifiability:
+@dataclass(frozen=True, eq=False, repr=False)
+class Classifiability(Printable):
     """The reading of repeated runs of `mclas1`, and of `mclas` with several numbers of classes."""
 
     mclas1: Curves
     mclas: Curves
+
+    def _overview(self) -> tuple[str, Any]:
+        reading = "Classifiable" if self.is_classifiable else "Not classifiable"
+        curves = self.mclas1._overview()[1].join(self.mclas._overview()[1], how="outer")
+        recurring = listing(self.recurring, quote=False) or "none"
+        return f"{reading}: CCC up to {self.height:.1f}; classes that recur: {recurring}", curves
 
     @property
     def height(self) -> float:
@@ -117,9 +130,9 @@ def classifiability(
     most: int = MOST_CLASSES,
     seed: int = 1,
 ) -> Classifiability:
-    """Draw and read the CCC curves of points, up to `most` classes.
+    """Draw and read the CCC curves of points, up to `most` classes, as Molliere does.
 
-    Above `SAMPLE_CASES` distinct cases this works on a sample, as do its neighbours here.
+    Above 10,000 distinct cases this works on a sample.
 
     Parameters
     ----------
@@ -128,6 +141,11 @@ def classifiability(
         As for `mclas1`, which is run four times.
     classes, runs
         As for `mclas`, which is run once for each number of classes.
+
+    Returns
+    -------
+    Classifiability
+        With `is_classifiable`, the numbers of classes that are `recurring`, and the curves.
     """
     check_counts(groups=groups, runs=runs, most=most)
     points, sampled = sample_of(points, SAMPLE_CASES, seed)

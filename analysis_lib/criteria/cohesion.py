@@ -1,6 +1,7 @@
 """What the rank index W says of classes: their cohesion, and Lerman's criterion along a tree."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,10 +16,11 @@ from analysis_lib.distances.matrix import Distances
 from analysis_lib.distances.space import Space
 from analysis_lib.distances.sums import Cells
 from analysis_lib.errors import InputError
+from analysis_lib.printing import Printable
 
 
-@dataclass(frozen=True, eq=False)
-class Cohesion:
+@dataclass(frozen=True, eq=False, repr=False)
+class Cohesion(Printable):
     """One value per class, in the order of the labels; NaN for a class that a sample missed."""
 
     values: Floats
@@ -27,6 +29,13 @@ class Cohesion:
     """The mean W of those pairs, from -1 (the farthest pairs of all) to 1 (the closest)."""
     sampled: int | None
     """The number of cases in the sample, if one was drawn; `values` are then the sample's."""
+
+    def _overview(self) -> tuple[str, Any]:
+        import pandas as pd
+
+        sample = f", on a sample of {self.sampled:,} cases" if self.sampled else ""
+        frame = pd.DataFrame({"cohesion": self.values, "mean rank": self.mean_ranks})
+        return f"Cohesion of {len(frame)} classes{sample}", frame.rename_axis("class")
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +61,20 @@ class LermanCurves:
 
 
 def cohesion(space: Space | Distances, labels: ArrayLike, seed: int = 1) -> Cohesion:
-    """Measure how tight each class is; above `POOL_CASES` distinct cases, on a sample."""
+    """Measure how tight each class is, from the ranks of the distances (Molliere).
+
+    Parameters
+    ----------
+    space : Distances or Space
+    labels : (rows,) array
+    seed : int
+        For the sample that is drawn above 2,000 distinct cases.
+
+    Returns
+    -------
+    Cohesion
+        With `values` and `mean_ranks`, one for each class.
+    """
     affinities = Affinities(_as_space(space), seed=seed)
     cells = Cells.of(space.cases, [labels])
     if len(cells.cases) > len(space.cases):

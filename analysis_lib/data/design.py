@@ -12,6 +12,7 @@ from analysis_lib.data.tables.columns import Spelt, read_numbers
 from analysis_lib.data.tables.table import known_names, spelt_names
 from analysis_lib.data.text import BLANKS, natural_order
 from analysis_lib.errors import InputError, listing
+from analysis_lib.printing import Printable
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,11 +37,15 @@ class Stage:
         return self.group_of_unit[self.unit_of_row]
 
 
-@dataclass(frozen=True, eq=False)
-class SampleDesign:
+@dataclass(frozen=True, eq=False, repr=False)
+class SampleDesign(Printable):
     """The stages by which the rows of a sample were drawn."""
 
     stages: tuple[Stage, ...]
+
+    def _overview(self) -> tuple[str, Any]:
+        rows = f"{len(self.stages[0].unit_of_row):,} rows"
+        return f"Design of {rows}, in {self.n_units:,} units and {self.n_strata:,} strata", None
 
     @classmethod
     def from_frame(

@@ -26,6 +26,10 @@ class Adequacy(NamedTuple):
     p_value: float
     problem: str | None = None
 
+    def __repr__(self) -> str:
+        test = f"chi2 = {self.chi2:,.1f}, df = {self.df:,}, p = {self.p_value:.3g}"
+        return self.problem or f"KMO = {self.kmo:.3f}; Bartlett's test: {test}"
+
 
 def adequacy(correlations: Floats, size: float, names: Sequence[str]) -> Adequacy:
     """Measure the sampling adequacy of a correlation matrix of `size` rows."""

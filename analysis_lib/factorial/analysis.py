@@ -79,7 +79,7 @@ class Factorial(Printable):
                 "columns",
             )
         coded = coding.apply(table)
-        values, vectors, covariances = _decomposed(coded, table.weights, coding.names)
+        values, vectors, covariances = _decomposed(coded, table.weights, coding)
         if coding.profiles and values.sum() < _NO_INERTIA:
             raise InputError("All rows have the same profile, so there is no axis.", "columns")
         fitted = values, vectors, covariances, coding, repairs, table.size, table
@@ -103,7 +103,8 @@ class Factorial(Printable):
         """Of the coded columns: the correlations in PCA, the centred Burt table in MCA."""
         if self._covariances is not None:
             return self._covariances
-        return (self.eigenvectors * self.eigenvalues) @ self.eigenvectors.T
+        coded = self.coding.apply(self.table)
+        return coded.covariances(coded, self.row_masses)
 
     @property
     def notes(self) -> list[str]:
@@ -255,17 +256,18 @@ class Factorial(Printable):
 
 
 def _decomposed(
-    coded: Coded, weights: Floats, names: list[str]
+    coded: Coded, weights: Floats, coding: Coding
 ) -> tuple[Floats, Floats, Floats | None]:
     """Return the eigenvalues, their vectors, and the covariances if it took them."""
-    masses = weights / weights.sum()
+    masses, names = weights / weights.sum(), coding.names
     if len(masses) < len(names):
         scaled = coded.spelt_out() * np.sqrt(masses)[:, None]
         return *principal_axes_of_rows(scaled, names), None
     if len(masses) <= _FEW_ROWS:
         coded = Coded(coded.spelt_out(), ())
     covariances = coded.covariances(coded, masses)
-    return *principal_axes(covariances, names), covariances
+    spans = [question.span() for question in coding.questions]
+    return *principal_axes(covariances, names, spans), covariances
 
 
 def prepared(

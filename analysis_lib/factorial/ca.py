@@ -175,7 +175,7 @@ def ca(
     supplementary_rows: Iterable[object] = (),
     seed: int = 0,
 ) -> CA:
-    """Find the principal axes of a table of counts.
+    """Find the principal axes of a table of counts (Benzecri 1973).
 
     Parameters
     ----------
@@ -186,6 +186,11 @@ def ca(
         These multiply the counts of each row.
 
     The other parameters are those of `pca`.
+
+    Returns
+    -------
+    CA
+        With `eigenvalues`, `rows`, `columns`, `independence` and `coordinates()`.
     """
     if not isinstance(data, Table):
         frame = as_frame(data)

@@ -41,6 +41,12 @@ class Question(NamedTuple):
         places = [self.category_of.get(label, len(self.categories)) for label in labels]
         return np.array(places, np.int16).take(codes)
 
+    def span(self) -> Floats:
+        """Return orthonormal rows that span the patterns, which are one fewer than categories."""
+        roots = np.sqrt(self.shares)
+        mirror = np.eye(1, len(roots))[0] + roots  # reflects the roots onto the first axis
+        return (np.eye(len(roots)) - mirror[:, None] * mirror / mirror[0])[1:]
+
     def patterns(self) -> Floats:
         """Return the coordinates of each category, and then of an unseen answer: the centre."""
         shares = np.array(self.shares)

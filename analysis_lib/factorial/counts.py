@@ -14,7 +14,18 @@ from analysis_lib.factorial.coding import NO_ANSWER
 
 
 def cross_table(rows: Any, columns: Any, weights: ArrayLike | None = None) -> Any:
-    """Cross the answers to two questions, in a DataFrame. No answer is a category of its own."""
+    """Cross the answers to two questions, in a DataFrame. No answer is a category of its own.
+
+    Parameters
+    ----------
+    rows, columns : (people,) arrays
+    weights : (people,) array, optional
+
+    Returns
+    -------
+    DataFrame
+        The weight of each pair of answers, ready for `ca`.
+    """
     import pandas as pd
 
     _check_lengths(rows, columns)
@@ -37,6 +48,11 @@ def multiple_choice_table(groups: Any, choices: Any, weights: ArrayLike | None =
         One column per mention (first brand cited, second brand...) or, if its cells hold only
         0 and 1, one column per answer. Empty cells count for nothing.
     weights : (people,) array, optional
+
+    Returns
+    -------
+    DataFrame
+        The weight of the mentions, with a row per group and a column per answer.
     """
     import pandas as pd
 

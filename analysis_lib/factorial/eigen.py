@@ -12,9 +12,16 @@ NEGLIGIBLE = 1e-12
 _TIED = 1e-9
 
 
-def principal_axes(covariances: Floats, names: Sequence[str]) -> tuple[Floats, Floats]:
-    """Return the positive eigenvalues, from the largest, and their unit vectors as columns."""
-    return _settled(*_positive_part(covariances), names)
+def principal_axes(
+    covariances: Floats, names: Sequence[str], spans: Sequence[Floats] = ()
+) -> tuple[Floats, Floats]:
+    """Return the positive eigenvalues, from the largest, and their unit vectors as columns.
+
+    The last columns may come in groups that vary only along the rows of their `spans`. The matrix
+    is then smaller by what they lack, which counts in the cube.
+    """
+    values, vectors = _positive_part(_by_blocks(spans, _by_blocks(spans, covariances).T))
+    return _settled(values, _by_blocks([span.T for span in spans], vectors), names)
 
 
 def principal_axes_of_rows(scaled: Floats, names: Sequence[str]) -> tuple[Floats, Floats]:
@@ -22,6 +29,13 @@ def principal_axes_of_rows(scaled: Floats, names: Sequence[str]) -> tuple[Floats
     values, mixtures = _positive_part(scaled @ scaled.T)
     vectors = scaled.T @ mixtures
     return _settled(values, vectors / np.linalg.norm(vectors, axis=0), names)
+
+
+def _by_blocks(blocks: Sequence[Floats], matrix: Floats) -> Floats:
+    """Multiply the last rows of a matrix, group by group."""
+    ends = np.cumsum([0, *(block.shape[1] for block in blocks)])
+    first, *groups = np.split(matrix, len(matrix) - ends[-1] + ends[:-1])
+    return np.concatenate([first, *map(np.matmul, blocks, groups)])
 
 
 def _positive_part(products: Floats) -> tuple[Floats, Floats]:

@@ -71,6 +71,11 @@ def mca(
         If they are still rare together, they join its commonest answer.
 
     The other parameters are those of `pca`.
+
+    Returns
+    -------
+    MCA
+        With `eigenvalues`, `row_coordinates`, `categories`, `eta2` and `transform()`.
     """
     declared, supplementary = spelt_names(categorical), spelt_names(supplementary)
     if not isinstance(data, Table):
@@ -114,6 +119,11 @@ def famd(
 
     Numbers are standardised as in `pca` and answers coded as in `mca`, so that no column can
     bring more than 1 to an axis. The parameters are those of these two functions.
+
+    Returns
+    -------
+    FAMD
+        With `eigenvalues`, `row_coordinates`, `variables`, `categories` and `transform()`.
     """
     table, active, passive = prepared(data, weights, categorical, supplementary, supplementary_rows)
     return FAMD.fit(table, *fit_coding(table, active, rare=rare), passive, axes, seed)

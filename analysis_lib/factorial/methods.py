@@ -30,7 +30,15 @@ def factorial_analysis(
     weights: ArrayLike | None = None,
     **options: Any,
 ) -> Factorial:
-    """Run the method of that name or, by default, the one that suits the columns."""
+    """Run the method of that name or, by default, the one that suits the columns.
+
+    Parameters
+    ----------
+    data : (rows, columns) DataFrame, array or Table
+    method : "pca", "ca", "mca" or "famd", optional
+    axes, weights, **options
+        As for that method, whose result is returned.
+    """
     if method is None:
         if not isinstance(data, Table):
             data, weights = Table.from_frame(data, weights, options.pop("categorical", ())), None

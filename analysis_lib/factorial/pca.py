@@ -15,6 +15,7 @@ from analysis_lib.factorial.analysis import Factorial, prepared
 from analysis_lib.factorial.coding import Coding, Number, Repairs, fit_coding
 from analysis_lib.factorial.eigen import principal_axes
 from analysis_lib.factorial.rotation import rotation_matrix
+from analysis_lib.printing import Printable
 
 _PRINTED_ROUNDING = 0.005
 
@@ -65,8 +66,8 @@ class PCA(Factorial):
         return Rotated(method, rotation_matrix(source.loadings, method, self.coding.names), source)
 
 
-@dataclass(frozen=True, eq=False)
-class Rotated:
+@dataclass(frozen=True, eq=False, repr=False)
+class Rotated(Printable):
     """Rotated components, by decreasing variance. They help to read the axes, not to cluster."""
 
     method: str
@@ -74,8 +75,13 @@ class Rotated:
     """SPSS's component transformation matrix."""
     unrotated: PCA
 
-    def __repr__(self) -> str:
-        return f"<Rotated by {self.method}: variances {np.round(self.variances, 3).tolist()}>"
+    def _overview(self) -> tuple[str, Any]:
+        import pandas as pd
+
+        variances = ", ".join(f"{each:.3g}" for each in self.variances)
+        names, axes = self.unrotated.coding.names, range(1, len(self.matrix) + 1)
+        headline = f"Loadings after {self.method}, with variances {variances}"
+        return headline, pd.DataFrame(self.loadings, names, axes)
 
     @property
     def loadings(self) -> Floats:
@@ -116,7 +122,7 @@ def pca(
     supplementary_rows: Iterable[object] = (),
     seed: int = 0,
 ) -> PCA:
-    """Find the principal components of numeric columns.
+    """Find the principal components of numeric columns (Hotelling 1933).
 
     Parameters
     ----------
@@ -133,6 +139,11 @@ def pca(
         These are placed on the axes without shaping them, as is any row of weight 0.
     seed : int
         For the parallel analysis.
+
+    Returns
+    -------
+    PCA
+        With `eigenvalues`, `row_coordinates`, `loadings`, `adequacy`, `rotate()` and `transform()`.
     """
     table, active, passive = prepared(data, weights, categorical, supplementary, supplementary_rows)
     if questions := [name for name in table.categorical if name not in passive]:
@@ -149,7 +160,17 @@ def pca_from_correlations(
 ) -> PCA:
     """Find the principal components of a published correlation matrix of `n` rows.
 
-    The result has all that concerns the variables, and nothing about rows.
+    Parameters
+    ----------
+    correlations : (variables, variables) array or DataFrame
+    n : float
+    axes, seed
+        As for `pca`.
+
+    Returns
+    -------
+    PCA
+        With all that concerns the variables, and nothing about rows.
     """
     if not isinstance(n, int | float | np.number) or not 2 <= n < np.inf:
         raise InputError(f"n is {n}. Give the number of rows behind the correlations.", "n")

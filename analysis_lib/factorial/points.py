@@ -7,10 +7,11 @@ import numpy as np
 
 from analysis_lib.arrays import Floats, ratio
 from analysis_lib.factorial.coding import Coding
+from analysis_lib.printing import Printable
 
 
-@dataclass(frozen=True, eq=False)
-class NamedPoints:
+@dataclass(frozen=True, eq=False, repr=False)
+class NamedPoints(Printable):
     """Named points. Arrays are (points, axes) but for the last two; None if they do not apply."""
 
     names: tuple[str, ...]
@@ -27,8 +28,8 @@ class NamedPoints:
     def __len__(self) -> int:
         return len(self.names)
 
-    def __repr__(self) -> str:
-        return repr(self.to_frame())
+    def _overview(self) -> tuple[str, Any]:
+        return f"Coordinates of {len(self):,} points", self.to_frame()
 
     @property
     def quality(self) -> Floats:

@@ -8,6 +8,7 @@ import numpy as np
 from analysis_lib.arrays import Flags, Floats
 from analysis_lib.data.tables.table import Table
 from analysis_lib.factorial.coding import Coding, Number, Question
+from analysis_lib.printing import Printable
 
 
 class Placed(NamedTuple):
@@ -20,13 +21,17 @@ class Placed(NamedTuple):
     """A cell was empty or, in CA, the row had no count."""
 
 
-@dataclass(frozen=True, eq=False)
-class Projection:
+@dataclass(frozen=True, eq=False, repr=False)
+class Projection(Printable):
     """A coding of columns, and axes in the space that it spans."""
 
     coding: Coding
     vectors: Floats
     """(coded columns, axes): unit vectors."""
+
+    def _overview(self) -> tuple[str, Any]:
+        columns = len(self.coding.numbers) + len(self.coding.questions)
+        return f"Projection of {columns:,} columns on {self.vectors.shape[1]} axes", None
 
     def transform(self, new: Any) -> Floats:
         """Return the principal coordinates of new rows: a DataFrame, an array or a Table.

@@ -12,12 +12,13 @@ from analysis_lib.data.design import crossed_codes, first_rows, spelt_groups
 from analysis_lib.data.tables.columns import read_numbers
 from analysis_lib.data.tables.table import known_names
 from analysis_lib.errors import InputError, listing, look_up
+from analysis_lib.printing import Printable
 
 _MOST_CELLS = 2000
 
 
-@dataclass(frozen=True, eq=False)
-class Allocation:
+@dataclass(frozen=True, eq=False, repr=False)
+class Allocation(Printable):
     """Arrays have one value per stratum."""
 
     names: Sequence[str]
@@ -25,6 +26,13 @@ class Allocation:
     ideal: Floats
     """What the rule gives, before bounds and rounding."""
     sizes: Indices
+
+    def _overview(self) -> tuple[str, Any]:
+        import pandas as pd
+
+        columns = {"population": self.populations.astype(int), "size": self.sizes}
+        frame = pd.DataFrame(columns | {"weight": self.weights}, list(self.names))
+        return f"{self.sizes.sum():,} units among {len(frame):,} strata", frame
 
     @property
     def weights(self) -> Floats:
@@ -43,6 +51,21 @@ def allocate(
     Neyman's shares are in proportion to population times standard deviation. Every stratum gets
     two units, so that its variance can be estimated, and no more than it holds; the others make
     up the difference. An equal allocation that a stratum cannot supply is refused.
+
+    Parameters
+    ----------
+    size : int
+    populations : (strata,) array
+        The units that each stratum holds.
+    method : "proportional", "equal" or "neyman"
+    deviations : (strata,) array, optional
+        For Neyman's (1934) rule.
+    names : list of str, optional
+
+    Returns
+    -------
+    Allocation
+        With each stratum's `sizes` and `weights`.
     """
     held = np.asarray(populations, np.float64)
     names = names or [str(number + 1) for number in range(len(held))]

@@ -11,11 +11,12 @@ from analysis_lib.data.design import crossed_codes, first_rows
 from analysis_lib.data.tables.columns import read_numbers
 from analysis_lib.data.tables.table import known_names, spelt_names
 from analysis_lib.errors import InputError
+from analysis_lib.printing import Printable
 from analysis_lib.sampling.allocation import Allocation, allocate, named_strata, strata_deviations
 
 
-@dataclass(frozen=True, eq=False)
-class Draw:
+@dataclass(frozen=True, eq=False, repr=False)
+class Draw(Printable):
     """The rows that were drawn, in the frame's order."""
 
     rows: Indices
@@ -25,6 +26,10 @@ class Draw:
     populations: tuple[Indices, ...]
     """By stage and row: the units that its stratum holds, then the rows that its unit holds."""
     allocation: Allocation
+
+    def _overview(self) -> tuple[str, Any]:
+        headline = f"{len(self.rows):,} rows drawn, which stand for {self.weights.sum():,.0f}"
+        return headline, self.allocation._overview()[1]
 
 
 def draw_sample(
@@ -55,6 +60,11 @@ def draw_sample(
         Draw this many rows from each unit that was drawn, or all those of a smaller one.
     systematic : bool
         Take rows or units at even steps through the frame, from a random start in each stratum.
+
+    Returns
+    -------
+    Draw
+        With the positions of the `rows` that were drawn, and their `weights`.
     """
     _check_options(units, per_unit, seed, allocation, variable)
     random, strata = np.random.default_rng(seed), spelt_names(strata)

@@ -26,6 +26,11 @@ class Estimates(NamedTuple):
     df: Indices
     """The primary units that the domain reaches, less its strata; at least 1."""
 
+    def __repr__(self) -> str:
+        import pandas as pd
+
+        return repr(pd.DataFrame(self._asdict()).rename_axis("domain"))
+
 
 class Estimator:
     """Estimates for the whole population or for domains, such as classes.
@@ -60,6 +65,9 @@ class Estimator:
         # Weights that add up to no more than the rows say nothing of the population's size.
         sampled = np.count_nonzero(self.weights) / self.weights.sum()
         self.unsampled = 1 - sampled if sampled < 1 - 1e-9 else 1.0
+
+    def __repr__(self) -> str:
+        return f"<Estimator: {len(self.weights):,} rows in {self.domains.max() + 1:,} domains>"
 
     def means(self, values: ArrayLike) -> Estimates:
         """Estimate the mean of a variable, which is NaN where it is missing."""

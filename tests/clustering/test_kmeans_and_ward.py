@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import cdist
 
 import analysis_lib as al
@@ -167,3 +168,18 @@ def test_a_schedule_by_hand():
 def test_planted_classes_are_found_by_consolidation_among_many_cases():
     rows, planted = blobs(6000, spread=20)
     assert by_first_appearance(ward_kmeans(rows, [4])[0].labels) == by_first_appearance(planted)
+
+
+@pytest.mark.parametrize("k", [2, 3, 7])
+def test_on_many_axes_each_row_is_with_its_nearest_mean(k):
+    rows = blobs(200, axes=150, spread=0.2)[0]
+    fit = kmeans(rows, k, starts=1)
+    means = [rows[fit.labels == cluster].mean(axis=0) for cluster in range(k)]
+    assert (cdist(rows, means).argmin(axis=1) == fit.labels).all()
+
+
+@pytest.mark.parametrize("axes", [5, 70])
+def test_ward_with_frequencies_is_scipys_on_the_copies(axes):
+    rows, weights = blobs(40, axes=axes)[0], np.arange(40) % 3 + 1
+    heights = linkage(np.repeat(rows, weights, axis=0), "ward")[-39:, 2]
+    assert_close(ward(rows, weights).heights, heights)

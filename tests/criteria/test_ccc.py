@@ -77,3 +77,12 @@ def test_r2_and_ch_are_those_of_the_distances_when_labels_part_identical_rows():
 @pytest.mark.parametrize(("labels", "expected"), [([0, 0, 0, 0], 0), ([0, 0, 1, 1], np.nan)])
 def test_one_cluster_and_a_perfect_fit(labels, expected):
     assert_close(ccc([0.1, 0.1, 0.7, 0.7], labels), expected)
+
+
+def test_the_ccc_of_weighted_rows_is_that_of_their_copies():
+    rows, labels = blobs(5000)
+    weights = np.arange(5000) % 3
+    copies = Points.from_array(np.repeat(rows, weights, axis=0))
+    assert_close(ccc(rows, labels, weights), ccc(copies, np.repeat(labels, weights)))
+    variances = np.linalg.eigvalsh(np.cov(rows.T, fweights=weights, ddof=0))[::-1]
+    assert_close(axis_deviations(Points.unpooled(rows, weights)), np.sqrt(variances))

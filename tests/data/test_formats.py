@@ -147,3 +147,15 @@ def test_costs_in_a_workbook(tmp_path):
     write_book(tmp_path / "a.xlsx", costs=[[], [None, None, 1, 2], [None, 1, 0], [None, 2, 1.5, 0]])
     labels, values = read_matrix(tmp_path / "a.xlsx", None, "substitution")
     assert (labels, values.tolist()) == (["1", "2"], [[0, 1.5], [1.5, 0]])
+
+
+@pytest.mark.parametrize("rows", [4, 3000])
+def test_stored_values_are_spelt_alike_whether_they_recur_or_not(tmp_path, rows):
+    frame = pd.DataFrame({"x": [1e15, 0.5, None, *range(rows - 3)]})
+    frame["q"] = pd.Categorical(["b", None, *["a"] * (rows - 2)], ["unused", "b", "a"])
+    frame["none"] = pd.Categorical([None] * rows, ["unused"])
+    frame.to_parquet(tmp_path / "data.parquet")
+    cells = read_sheet(tmp_path / "data.parquet").cells
+    assert cells.x.iloc[:4].tolist() == ["1000000000000000", "0.5", "", "0"]
+    assert cells.q.iloc[:3].tolist() == ["b", "", "a"]
+    assert "unused" not in cells.q.cat.categories and set(cells.none) == {""}

@@ -201,3 +201,17 @@ def test_a_written_table_reads_back(tmp_path):
             ["id", "a,b", "'@c", "d"],
             *[["007", "1", "0.1", 'a "b", c\r'], ["'=x", "", "", "-3"]] * 700,
         ]
+
+
+@pytest.mark.parametrize("full_rows", [0, 150])
+@pytest.mark.parametrize("last", [["4", "a", ""], ["4", "a,b", ""]])
+def test_short_rows_end_in_empty_cells_and_keep_their_numbers(tmp_path, full_rows, last):
+    lines = ["weight,t1,t2", *["1,x,y"] * full_rows, "2", "", "3,,z", f'4,"{last[1]}"']
+    cells = sheet_of(tmp_path, "\r\n".join(lines).encode()).cells.iloc[full_rows:]
+    assert cells.to_numpy().tolist() == [["2", "", ""], ["3", "", "z"], last]
+    assert (cells.index - full_rows).tolist() == [2, 4, 5]
+
+
+def test_an_unclosed_quotation_at_the_end_of_a_ragged_file_is_refused(tmp_path):
+    with pytest.raises(al.InputError, match=r"Row 153 .* unclosed"):
+        sheet_of(tmp_path, b"weight,t1\n1\n" + b"1,x\n" * 150 + b'2,"y')

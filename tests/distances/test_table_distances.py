@@ -9,6 +9,7 @@ import pytest
 from scipy.spatial.distance import pdist, squareform
 
 import analysis_lib as al
+from analysis_lib.distances.table_space import table_space
 from analysis_lib.distances.tables import table_distances, table_measure, typed_table
 
 from reference import assert_close, each_case
@@ -116,3 +117,30 @@ def test_making_a_measure_does_not_import_numba():
         "assert 'numba' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize("yes", [True, 1, 1.0, "1"])
+@pytest.mark.parametrize("kind", [bool, int, "category"])
+def test_a_level_may_be_named_in_any_spelling(kind, yes):
+    frame = pd.DataFrame({"a": [1, 1, 0], "b": [0, 1, 0]}).astype(kind)
+    assert condensed(frame, "jaccard", present={"a": yes}).tolist() == [0.5, 1, 1]
+
+
+def test_naming_the_zeros_as_present_turns_a_column_round():
+    frame = pd.DataFrame({"a": [1, 1, 0], "b": [0, 1, 0]})
+    assert condensed(frame, "jaccard", present={"b": 0}).tolist() == [0.5, 0.5, 1]
+
+
+def test_a_range_is_that_of_the_rows_that_weigh_something():
+    assert condensed([[0.0], [1], [4], [100]], "gower", [1, 1, 1, 0])[0] == 0.25
+
+
+def test_a_category_may_have_thousands_of_levels():
+    towns = pd.DataFrame({"town": [f"t{n}" for n in [0, *range(1200)]]})
+    assert table_distances(towns, "matching").to_numpy()[0, :3].tolist() == [0, 0, 1]
+
+
+def test_supplementary_columns_take_no_part():
+    frame = pd.DataFrame({"a": [0.0, 1, 4], "b": [9.0, 0, 2], "p": list("xyx"), "q": list("uuv")})
+    space = table_space(al.Table.from_frame(frame), "gower", supplementary=["b", "p"])
+    assert_close(squareform(space.distances.to_numpy()), [0.25 / 2, 2 / 2, 1.75 / 2])

@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any
@@ -128,23 +129,27 @@ def _regular_columns(
     """Parse rows that have `width` cells at most and plain quoting, or else return None."""
     if delimiter == " " or any(len(row) > width for row in top):
         return None
-    if any(len(row) < width for row in top):
-        content = _padded(content, delimiter.encode(), width)
     recurring = pa.dictionary(pa.int32(), pa.string())
     types = {
         str(place): pa.string() if 2 * len(set(cells[1:])) > len(top) else recurring
         for place, cells in enumerate(zip_longest(range(width), *top))
     }
     block = max(1 << 21, 4000 * width)
+    parse = partial(
+        arrow_csv.read_csv,
+        read_options=arrow_csv.ReadOptions(
+            skip_rows=skipped, column_names=list(types), block_size=block
+        ),
+        parse_options=arrow_csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=False),
+        convert_options=arrow_csv.ConvertOptions(column_types=types, check_utf8=False),
+    )
     try:
-        columns = arrow_csv.read_csv(
-            pa.BufferReader(content),
-            arrow_csv.ReadOptions(skip_rows=skipped, column_names=list(types), block_size=block),
-            arrow_csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=False),
-            arrow_csv.ConvertOptions(column_types=types, check_utf8=False),
-        ).columns
+        columns = parse(pa.BufferReader(content)).columns
     except pa.ArrowInvalid:
-        return None
+        try:
+            columns = parse(pa.BufferReader(_padded(content, delimiter.encode(), width))).columns
+        except pa.ArrowInvalid:
+            return None
     if b'"' in content and any(_is_oddly_quoted(x) for column in columns for x in column.chunks):
         return None
     return (columns.pop(0) for _ in range(width))  # each is freed once it has been used
@@ -152,8 +157,9 @@ def _regular_columns(
 
 def _padded(content: bytes, delimiter: bytes, width: int) -> bytes:
     """End short lines in empty cells, which Arrow does not do."""
+    endings = [delimiter * (width - 1 - count) + b"\n" for count in range(width)]
     lines = content.splitlines()
-    return b"\n".join([line + delimiter * (width - 1 - line.count(delimiter)) for line in lines])
+    return b"".join([line + endings[min(line.count(delimiter), width - 1)] for line in lines])
 
 
 def _is_oddly_quoted(cells: Any) -> bool:

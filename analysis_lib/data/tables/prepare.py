@@ -36,7 +36,22 @@ _COMPANIONS = {
 def fit_transforms(
     frame: Any, transforms: Mapping[str, Any], weights: ArrayLike | None = None
 ) -> dict[str, Transform]:
-    """Check the transforms of a DataFrame's columns, and settle all that depends on its rows."""
+    """Check the transforms of a DataFrame's columns, and settle all that depends on its rows.
+
+    Parameters
+    ----------
+    frame : DataFrame
+    transforms : mapping
+        By column, "log", "root", "inverse", "square" or "cube", or a mapping with one of the keys
+        `method`, `power`, `quantiles`, `breaks` and `merge`, as in the config.
+    weights : (rows,) array, optional
+        For quantiles.
+
+    Returns
+    -------
+    dict
+        Plain values, for `apply_transforms`.
+    """
     masses, fitted = checked_weights(weights, len(frame)), {}
     for name in known_names(transforms, list(frame.columns), "transform"):
         transform = spelt_out(name, transforms[name])
