@@ -109,7 +109,7 @@ class Coding:
         """Flag the rows with an empty cell or, in CA, without any count."""
         if self.profiles:
             return self.counts(table).sum(axis=1) == 0
-        flags = np.isnan(table.numbers_of(self._number_names)).any(axis=1)
+        flags = np.asarray(np.isnan(table.numbers_of(self._number_names)).any(axis=1))
         for question in self.questions:
             flags |= table.answers_to(question.name)[0] < 0
         return flags

@@ -1,6 +1,7 @@
-"""Reading and writing files, and drawing samples, beside pandas with its default engines.
+"""Reading and writing files, preparing columns, and samples, beside pandas.
 
 A file is read as a study reads it: into numbers and categories, whose types nobody declares.
+pandas keeps its default engines, but reads Excel through calamine, as we do.
 """
 
 from collections.abc import Callable
@@ -21,7 +22,7 @@ from benchmarks.shapes import Shape
 
 
 def run(bench: Bench) -> None:
-    for part in (_reading, _writing, _drawing):
+    for part in (_reading, _writing, _preparing, _drawing):
         part(bench)
 
 
@@ -152,6 +153,32 @@ def _writing(bench: Bench) -> None:
             baseline,
             lambda x: _digest(_by_pandas(pd.read_csv, x)),
         )
+
+
+def _preparing(bench: Bench) -> None:
+    for rows in (500_000, 200):
+        frame, shape = _survey(2 * rows, 6).dropna().head(rows), f"{rows:,} rows"
+        answers, ages = (frame.v2, frame.v5), frame[["v1"]]
+        crossed = partial(al.cross_table, *answers), partial(pd.crosstab, *answers)
+        _race(bench, "Cross-table", shape, *crossed, np.ravel)
+        quintiles = partial(_quintiles, ages), partial(pd.qcut, ages.v1, 5)
+        _race(bench, "Quintiles", shape, *quintiles, lambda cut: cut.cat.codes.mean(), 0.02)
+        means = partial(_stratified_mean, frame), partial(_stratified_mean_by_pandas, frame)
+        _race(bench, "Stratified mean and its error", shape, *means, np.ravel, 1e-9)
+
+
+def _quintiles(ages: Any) -> Any:
+    return al.apply_transforms(ages, al.fit_transforms(ages, {"v1": {"quantiles": 5}})).v1
+
+
+def _stratified_mean(frame: Any) -> Any:
+    return al.Estimator(al.SampleDesign.from_frame(frame, "v2"), frame.v1).means(frame.v0)[:2]
+
+
+def _stratified_mean_by_pandas(frame: Any) -> Any:
+    mean = np.average(frame.v0, weights=frame.v1)
+    strata = ((frame.v0 - mean) * frame.v1 / frame.v1.sum()).groupby(frame.v2, observed=True)
+    return mean, np.sqrt((strata.var() * strata.size()).sum())
 
 
 def _drawing(bench: Bench) -> None:

@@ -74,7 +74,7 @@ class Clouds:
 
 
 def run(bench: Bench) -> None:
-    for part in (_factorial, _placing, _distances, _kmeans, _ward, _criteria):
+    for part in (_factorial, _placing, _rotation, _distances, _kmeans, _ward, _criteria):
         part(bench)
 
 
@@ -144,25 +144,32 @@ def _placing(bench: Bench) -> None:
         ("pca", Survey(2000, 500), "scikit-learn"),
         ("mca", Survey(50_000, 0, 33), "prince"),
     ]:
-        if bench.wants("New rows on the axes", f"{survey}, {method.upper()}"):
-            fit = getattr(al, method)(survey.read(survey.values()).head(2000), AXES)
+        work, note = "New rows on the axes", f", {method.upper()}"
+        if bench.wants(work, f"{survey}{note}"):
+            place = getattr(al, method)(survey.read(survey.values()).head(2000), AXES).transform
             task, settings = {peer: "new_rows"}, {"method": method, "axes": AXES, "fitted": 2000}
-            race = "New rows on the axes", survey, fit.transform, _squares, task
-            _race(bench, *race, f", {method.upper()}", settings, agreement=same(0.03))
+            _race(bench, work, survey, place, _squares, task, note, settings, agreement=same(0.03))
+
+
+def _rotation(bench: Bench) -> None:
     for survey, axes in [(Survey(2000, 33), 5), (Survey(41, 10), 3), (Survey(2000, 500), 20)]:
         if bench.wants("Varimax", f"{survey}, {axes} axes"):
             fit = al.pca(survey.read(survey.values()), axes)
-            race = "Varimax", survey, lambda _, fit=fit: fit.rotate().loadings, _simplicity
-            task, settings = {"stats": "rotation"}, {"axes": axes}
-            _race(bench, *race, task, f", {axes} axes", settings, agreement=_as_simple)
+            _race(
+                bench,
+                "Varimax",
+                survey,
+                lambda _, fit=fit: fit.rotate().loadings,
+                _simplicity,
+                {"stats": "rotation"},
+                f", {axes} axes",
+                {"axes": axes},
+                agreement=lambda ours, theirs: bool((ours >= theirs * (1 - 1e-3)).all()),
+            )
 
 
 def _simplicity(loadings: Any) -> Any:
     return (loadings**2 / (loadings**2).sum(axis=1, keepdims=True)).var(axis=0).sum()
-
-
-def _as_simple(ours: Any, theirs: Any) -> bool:
-    return bool(ours >= theirs * (1 - 1e-3))
 
 
 def _distances(bench: Bench) -> None:
@@ -223,8 +230,8 @@ def _ward(bench: Bench) -> None:
     for clouds in shapes:
         tasks = {"fastcluster": "ward_on_points"}
         tasks |= {"fastcluster on a matrix": "ward_on_matrix"} if clouds.rows < 10_000 else {}
-        race = "Ward on points", clouds, al.ward, lambda tree: tree.heights, tasks
-        _race(bench, *race, aim=2 if clouds is shapes[0] else 1)
+        aim = 2 if clouds is shapes[0] else 1
+        _race(bench, "Ward on points", clouds, al.ward, lambda tree: tree.heights, tasks, aim=aim)
     for clouds in [Clouds(2000, 5), Clouds(41, 5)]:
         _race(
             bench,
