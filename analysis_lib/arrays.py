@@ -32,6 +32,17 @@ def decreasing_order(values: NDArray[Any]) -> Indices:
     return order[np.lexsort((order, drops.cumsum()))]
 
 
+def distinct_codes(codes: Indices) -> tuple[Indices, Indices]:
+    """Do as `np.unique` with its inverse, but without a sort if the codes, from 0, are dense."""
+    if (count := codes.max(initial=0) + 1) > 16 * len(codes):
+        return np.unique(codes, return_inverse=True)
+    occurs = np.zeros(count, bool)
+    occurs[codes] = True
+    found, places = np.flatnonzero(occurs), np.empty(count, np.intp)
+    places[found] = np.arange(len(found))
+    return found, places[codes]
+
+
 def ratio(numerator: Any, denominator: Any, undefined: float = np.nan) -> Floats:
     """Divide, giving `undefined` where the denominator is zero."""
     result = np.full(np.broadcast(numerator, denominator).shape, undefined, np.float64)

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from analysis_lib.arrays import Floats, Indices
+from analysis_lib.arrays import Floats, Indices, distinct_codes
 from analysis_lib.data.tables.columns import Spelt, read_numbers
 from analysis_lib.data.tables.table import known_names, spelt_names
 from analysis_lib.data.text import BLANKS, natural_order
@@ -113,8 +113,6 @@ class SampleDesign(Printable):
 
 def crossed_codes(frame: Any, columns: Sequence[str], key: str) -> Indices:
     """Number the combinations of some columns' values, in their natural order, from 0."""
-    import pandas as pd
-
     codes = np.zeros(len(frame), np.intp)
     for name in columns:
         own, count = _natural_codes(frame[name])
@@ -124,7 +122,7 @@ def crossed_codes(frame: Any, columns: Sequence[str], key: str) -> Indices:
                 "Fill it in for every row.",
                 key,
             )
-        codes = pd.factorize(codes * count + own, sort=True)[0]
+        codes = distinct_codes(codes * count + own)[1]
     return codes
 
 

@@ -94,8 +94,7 @@ def strata_deviations(strata: Indices, values: Floats) -> Floats:
     """Return each stratum's standard deviation over its known values; NaN if it has none."""
     import pandas as pd
 
-    order = np.argsort(values)  # so that row order cannot move the last digit
-    by_stratum = pd.Series(values[order]).groupby(strata[order])
+    by_stratum = pd.Series(values).groupby(strata)
     return by_stratum.std().mask(by_stratum.count() == 1, 0).to_numpy()
 
 

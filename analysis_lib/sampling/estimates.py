@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from analysis_lib.arrays import Flags, Floats, Indices, ratio
+from analysis_lib.arrays import Flags, Floats, Indices, distinct_codes, ratio
 from analysis_lib.data.cases import checked_weights
 from analysis_lib.data.design import SampleDesign, Stage
 from analysis_lib.errors import InputError
@@ -119,11 +119,10 @@ class _StageVariance:
 
     def __init__(self, stage: Stage, domains: Indices, reached: Floats) -> None:
         count = int(domains.max()) + 1
-        cells, self.cell_of_row = np.unique(
-            stage.unit_of_row * count + domains, return_inverse=True
-        )
-        blocks, self.block_of_cell = np.unique(
-            stage.group_of_unit[cells // count] * count + cells % count, return_inverse=True
+        cells, self.cell_of_row = distinct_codes(stage.unit_of_row * count + domains)
+        units, domain_of_cell = np.divmod(cells, count)
+        blocks, self.block_of_cell = distinct_codes(
+            stage.group_of_unit[units] * count + domain_of_cell
         )
         groups, self.domain_of_block = np.divmod(blocks, count)
         self.drawn = stage.drawn[groups]

@@ -86,3 +86,9 @@ def test_the_ccc_of_weighted_rows_is_that_of_their_copies():
     assert_close(ccc(rows, labels, weights), ccc(copies, np.repeat(labels, weights)))
     variances = np.linalg.eigvalsh(np.cov(rows.T, fweights=weights, ddof=0))[::-1]
     assert_close(axis_deviations(Points.unpooled(rows, weights)), np.sqrt(variances))
+
+
+def test_the_expected_r2_of_a_square_by_hand():
+    # Four clusters halve both sides. Two may divide one side only, so the other counts in full.
+    assert expected_r2([1, 1], 100, 4) == pytest.approx((1 - 2 / 102 / 8 * 96**2 / 100 * 1.04, 2))
+    assert expected_r2([1, 1], 100, 2) == pytest.approx((1 - 5 / 102 / 8 * 98**2 / 100 * 1.04, 1))
