@@ -7,11 +7,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from analysis_lib.arrays import Floats, Indices
+from analysis_lib.arrays import Floats, Indices, distinct_codes
 from analysis_lib.data.tables.columns import Spelt, read_numbers
 from analysis_lib.data.tables.table import known_names, spelt_names
 from analysis_lib.data.text import BLANKS, natural_order
 from analysis_lib.errors import InputError, listing
+from analysis_lib.printing import Printable
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,11 +37,15 @@ class Stage:
         return self.group_of_unit[self.unit_of_row]
 
 
-@dataclass(frozen=True, eq=False)
-class SampleDesign:
+@dataclass(frozen=True, eq=False, repr=False)
+class SampleDesign(Printable):
     """The stages by which the rows of a sample were drawn."""
 
     stages: tuple[Stage, ...]
+
+    def _overview(self) -> tuple[str, Any]:
+        rows = f"{len(self.stages[0].unit_of_row):,} rows"
+        return f"Design of {rows}, in {self.n_units:,} units and {self.n_strata:,} strata", None
 
     @classmethod
     def from_frame(
@@ -108,8 +113,6 @@ class SampleDesign:
 
 def crossed_codes(frame: Any, columns: Sequence[str], key: str) -> Indices:
     """Number the combinations of some columns' values, in their natural order, from 0."""
-    import pandas as pd
-
     codes = np.zeros(len(frame), np.intp)
     for name in columns:
         own, count = _natural_codes(frame[name])
@@ -119,7 +122,7 @@ def crossed_codes(frame: Any, columns: Sequence[str], key: str) -> Indices:
                 "Fill it in for every row.",
                 key,
             )
-        codes = pd.factorize(codes * count + own, sort=True)[0]
+        codes = distinct_codes(codes * count + own)[1]
     return codes
 
 

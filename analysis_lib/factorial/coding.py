@@ -43,6 +43,12 @@ class Question(NamedTuple):
         places = [self.category_of.get(label, len(self.categories)) for label in labels]
         return np.array(places, np.int16).take(codes)
 
+    def span(self) -> Floats:
+        """Return orthonormal rows that span the patterns, which are one fewer than categories."""
+        roots = np.sqrt(self.shares)
+        mirror = np.eye(1, len(roots))[0] + roots  # reflects the roots onto the first axis
+        return (np.eye(len(roots)) - mirror[:, None] * mirror / mirror[0])[1:]
+
     def patterns(self) -> Floats:
         """Return the coordinates of each category, and then of an unseen answer: the centre."""
         shares = np.array(self.shares)
@@ -105,7 +111,7 @@ class Coding:
         """Flag the rows with an empty cell or, in CA, without any count."""
         if self.profiles:
             return self.counts(table).sum(axis=1) == 0
-        flags = np.isnan(table.numbers_of(self._number_names)).any(axis=1)
+        flags = np.asarray(np.isnan(table.numbers_of(self._number_names)).any(axis=1))
         for question in self.questions:
             flags |= table.answers_to(question.name)[0] < 0
         return flags

@@ -75,6 +75,11 @@ def mca(
         the others' answers, so that people who skip the same questions do not make an axis.
 
     The other parameters are those of `pca`.
+
+    Returns
+    -------
+    MCA
+        With `eigenvalues`, `row_coordinates`, `categories`, `eta2` and `transform()`.
     """
     declared, supplementary = spelt_names(categorical), spelt_names(supplementary)
     if not isinstance(data, Table):
@@ -119,6 +124,11 @@ def famd(
 
     Numbers are standardised as in `pca` and answers coded as in `mca`, so that no column can
     bring more than 1 to an axis. The parameters are those of these two functions.
+
+    Returns
+    -------
+    FAMD
+        With `eigenvalues`, `row_coordinates`, `variables`, `categories` and `transform()`.
     """
     table, active, passive = prepared(data, weights, categorical, supplementary, supplementary_rows)
     return FAMD.fit(
