@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from analysis_lib.data.files.formats import read_grid, reading
 from analysis_lib.data.files.grid import as_title, stripped_frame
+from analysis_lib.data.files.margins import refuse_footer
 from analysis_lib.data.files.numbers import (
     Decimal,
     are_plain_numbers,
@@ -23,7 +24,6 @@ from analysis_lib.data.files.numbers import (
 from analysis_lib.data.text import BLANKS, as_label, find_label, folded, in_one_case, natural_order
 from analysis_lib.errors import InputError, listing, suggestion
 
-_TOTALS = {"total", "totals", "grand total", "total général", "sum", "summe", "gesamt", "totale"}
 _SAMPLE = 1000
 
 
@@ -172,7 +172,7 @@ def read_sheet(
         cells = stripped_frame(grid)
         if cells.empty:
             raise InputError(f"{path.name} has no rows below its header. Check the path.")
-        _refuse_totals(cells, path.name)
+        refuse_footer(cells, path.name)
     return Sheet(cells, path.name, decimal, grid.delimiter, codes=grid.codes)
 
 
@@ -182,13 +182,3 @@ def _as_categories(cells: pd.Series) -> pd.Series:
 
 def _respelt(cells: pd.Series, spellings: Mapping[str, str]) -> pd.Series:
     return _as_categories(cells).map(lambda x: spellings.get(x, x)).astype("category")
-
-
-def _refuse_totals(cells: pd.DataFrame, name: str) -> None:
-    """Refuse a last row of totals, which would pass for a case."""
-    first = cells.iloc[:, 0]
-    if folded(last := first.iloc[-1]).rstrip(": ") in _TOTALS and (first == last).sum() == 1:
-        raise InputError(
-            f'Row {cells.index[-1]} of {name} is called "{last}". Delete it if it sums up the '
-            "others; if it is a case like them, move it higher."
-        )

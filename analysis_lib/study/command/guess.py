@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from analysis_lib.data.files.margins import column_of_totals
 from analysis_lib.data.files.sheet import Sheet
 from analysis_lib.data.text import BLANKS, as_label, natural_order
 from analysis_lib.errors import InputError, listing
@@ -20,7 +21,6 @@ from analysis_lib.study.command.signs import (
     run_of_states,
 )
 from analysis_lib.study.command.yaml_text import yaml_text
-from analysis_lib.study.kinds.table.margins import column_of_totals
 
 _ID = re.compile(r"(?i)|id.*|.*[_. ]id|pid|name|nom|code|case|label|unnamed: 0")
 _WEIGHT = re.compile(

@@ -10,7 +10,6 @@ from analysis_lib.errors import InputError
 from analysis_lib.locations import BUNDLE
 from analysis_lib.study.command.guess import Guess, guess_dataset
 from analysis_lib.study.command.yaml_text import yaml_text
-from analysis_lib.study.kinds.table.margins import refuse_footer
 
 _WIDTH, _COMMENT_COLUMN = 100, 30
 _SEQUENCE_DISTANCES = """\
@@ -38,7 +37,7 @@ def write_starter(data: Path | None, study: Path) -> list[str]:
             )
     remarks = []
     if data:
-        refuse_footer(sheet := read_sheet(data))
+        sheet = read_sheet(data)
         guess = guess_dataset(sheet)
         text, remarks = _study_text(data, study, guess, len(sheet)), guess.remarks
     else:

@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from analysis_lib.data.files.margins import column_of_totals, refuse_sums
 from analysis_lib.data.files.sheet import Sheet
 from analysis_lib.data.sample import Sample
 from analysis_lib.data.tables.table import Table
 from analysis_lib.errors import InputError
 from analysis_lib.factorial.counts import cross_table, multiple_choice_table
 from analysis_lib.study.jobs import Settings
-from analysis_lib.study.kinds.table.margins import column_of_totals, refuse_footer, refuse_sums
 from analysis_lib.study.stages.read import (
     open_sheet,
     read_weights,
@@ -22,7 +22,7 @@ from analysis_lib.study.stages.read import (
 
 def read_rows(settings: Settings) -> Sheet:
     """Return the counts, crossing people's answers if need be. A first column names rows."""
-    refuse_footer(sheet := open_sheet(settings))
+    sheet = open_sheet(settings)
     if settings["rows"]:
         return _crossed(sheet, settings)
     first = sheet.cells.columns[0]

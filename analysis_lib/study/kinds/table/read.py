@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from analysis_lib.arrays import Flags, Indices
+from analysis_lib.data.files.margins import refuse_sums
 from analysis_lib.data.files.sheet import Sheet
 from analysis_lib.data.sample import Sample
 from analysis_lib.data.tables.prepare import (
@@ -17,14 +18,12 @@ from analysis_lib.data.tables.prepare import (
 from analysis_lib.data.tables.table import Table
 from analysis_lib.errors import InputError, listing
 from analysis_lib.study.jobs import Settings
-from analysis_lib.study.kinds.table.margins import refuse_footer, refuse_sums
 from analysis_lib.study.stages.read import open_sheet, read_weights, without_supplementary_rows
 
 
 def read_rows(settings: Settings) -> Sheet:
     """Return the table that has one row per case."""
-    refuse_footer(sheet := open_sheet(settings))
-    return sheet
+    return open_sheet(settings)
 
 
 def read_sample(sheet: Sheet, settings: Settings) -> Sample:

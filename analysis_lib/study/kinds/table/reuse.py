@@ -39,7 +39,6 @@ def read_new(reading: Settings, prototypes: Any) -> tuple[Any, Sample, dict[str,
 
     from analysis_lib.data.files.sheet import read_sheet
     from analysis_lib.data.tables.prepare import apply_transforms
-    from analysis_lib.study.kinds.table.margins import refuse_footer
     from analysis_lib.study.kinds.table.read import unusable_rows
 
     numbers, categories, codes = (
@@ -48,7 +47,6 @@ def read_new(reading: Settings, prototypes: Any) -> tuple[Any, Sample, dict[str,
         reading["missing"]["codes"],
     )
     sheet = read_sheet(reading["path"], [*numbers, *categories], reading["decimal"])
-    refuse_footer(sheet)
     if len(lacking := [x for x in (*numbers, *categories) if not find_label(x, sheet.cells)]) > 1:
         raise InputError(
             f"{sheet.name} lacks columns that the typology needs: {listing(lacking)}. "

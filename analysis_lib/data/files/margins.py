@@ -5,12 +5,11 @@ import re
 import numpy as np
 import pandas as pd
 
-from analysis_lib.data.files.sheet import Sheet
 from analysis_lib.errors import InputError, listing
 
 _SUMMARY = re.compile(
     r"(?i)((grand|overall|column)\s)?(totals?|sum|mean|average|median|all|overall|ensemble|moyenne"
-    r"|somme|mittelwert|insgesamt|promedio)\s*(\(.*\))?\s*:?"
+    r"|somme|total général|summe|mittelwert|(ins)?gesamt|totale|promedio)\s*(\(.*\))?\s*:?"
 )
 _FOOTNOTE = re.compile(
     r"(?is)(sources?|notes?|champ|lecture|quelle|fuente|fonte|base|n)\s*[:=].*"
@@ -20,10 +19,9 @@ _MOST_FOOTNOTES = 20
 _FEWEST_TERMS = 3
 
 
-def refuse_footer(sheet: Sheet) -> None:
-    """Refuse a sheet that ends with a footnote, or with a row that is named as a summary."""
-    cells, notes = sheet.cells, list[int]()
-    first = cells.iloc[:, 0]
+def refuse_footer(cells: pd.DataFrame, file: str) -> None:
+    """Refuse a table that ends with a footnote, or with a row that is named as a summary."""
+    first, notes = cells.iloc[:, 0], list[int]()
     for place in range(len(cells) - 1, max(len(cells) - _MOST_FOOTNOTES, 1), -1):
         text, *others = cells.iloc[place]
         # Commas may carry a footnote into the next cells, but not across the table.
@@ -33,12 +31,12 @@ def refuse_footer(sheet: Sheet) -> None:
         notes.insert(0, cells.index[place])
     if notes:
         raise InputError(
-            f"{sheet.name} seems to end with a footnote, in row {listing(notes, quote=False)}: "
+            f"{file} seems to end with a footnote, in row {listing(notes, quote=False)}: "
             f'"{first[notes[0]][:60]}". Delete it; if it is a case, move it higher.',
             "path",
         )
     if _SUMMARY.fullmatch(last := first.iloc[-1]) and (first == last).sum() == 1:
-        raise _sums_up(cells.index[-1], sheet.name, f'is called "{last}"')
+        raise _sums_up(cells.index[-1], file, f'is called "{last}"')
 
 
 def refuse_sums(frame: pd.DataFrame, file: str) -> None:
