@@ -1,10 +1,12 @@
 """Vectors for numba kernels: 128 bytes of one number type, worked on lane by lane.
 
-LLVM maps them to whatever registers the processor has, so results are the same everywhere.
+LLVM maps them to whatever registers the processor has. The number of lanes does not depend on it,
+and no product is fused with a sum, so results are the same everywhere.
 Vectors add, subtract and multiply with the usual operators; integers wrap around.
 Nothing checks bounds: pad arrays to a whole number of vectors.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -22,7 +24,7 @@ DOUBLES = VECTOR_BYTES // 8
 
 def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
     """Allocate an array on a vector boundary: a load across two cache lines costs double."""
-    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    size = math.prod(shape) * np.dtype(dtype).itemsize
     memory = np.zeros(size + VECTOR_BYTES, np.uint8)
     start = -memory.ctypes.data % VECTOR_BYTES
     return memory[start : start + size].view(dtype).reshape(shape)
@@ -133,6 +135,17 @@ def where_equal(_: Any, first: Any, second: Any, values: Any) -> Any:
         return builder.select(agree, arguments[2], ir.Constant(arguments[2].type, None))
 
     return first(first, first, first), generate
+
+
+@intrinsic
+def is_zero(_: Any, vector: Any) -> Any:
+    """Say whether every lane of a vector of integers is 0."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        bits = builder.bitcast(arguments[0], ir.IntType(8 * VECTOR_BYTES))
+        return builder.icmp_unsigned("==", bits, bits.type(0))
+
+    return types.boolean(vector), generate
 
 
 @intrinsic

@@ -3,9 +3,12 @@
 import logging
 import os
 import time
+from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from contextlib import suppress
+from functools import cache, partial
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -24,27 +27,50 @@ def thread_count() -> int:
 
 
 def in_parallel(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-    """Apply a function to each item, and return the results in order.
+    """Apply a function to each item; return the results in order, or raise the first error.
 
     Callers cut their work into items by its size alone, so that no result depends on the cores.
+    The calling thread works too, and waits for no idle one, so calls are cheap and may be nested.
     """
-    items = list(items)
-    threads = min(thread_count(), len(items))
-    if threads <= 1:
-        return _gathered(map(function, items), len(items))
-    with ThreadPoolExecutor(threads) as pool:
-        return _gathered(pool.map(function, items), len(items))
+    waiting = deque(enumerate(partial(function, item) for item in items))
+    total, spare = len(waiting), thread_count() - 1
+    results: dict[int, Result] = {}
+    errors: dict[int, Exception] = {}
+    work = partial(_work_through, waiting, results, errors)
+    helpers = [_pool(spare, os.getpid()).submit(work) for _ in range(min(spare, total - 1))]
+    try:
+        work(total)
+    finally:
+        waiting.clear()
+        for helper in helpers:
+            if not helper.cancel():
+                helper.result()
+    if errors:
+        raise errors[min(errors)]
+    return [results.pop(place) for place in range(total)]  # the pool may still hold `work`
 
 
-def _gathered(results: Iterable[Result], total: int) -> list[Result]:
-    """List results as they come, logging the share that is done every few seconds."""
-    gathered, last_word = [], time.monotonic()
-    for result in results:
-        gathered.append(result)
-        if (now := time.monotonic()) > last_word + 2:
-            logging.getLogger(__name__).info(PROGRESS + "%.0f%%", 100 * len(gathered) / total)
-            last_word = now
-    return gathered
+@cache
+def _pool(size: int, process: int) -> ThreadPoolExecutor:
+    """Keep threads between calls. A forked process inherits none, and so needs its own."""
+    return ThreadPoolExecutor(size)
+
+
+def _work_through(
+    waiting: deque[tuple[int, Any]], results: dict[int, Any], errors: dict[int, Any], total: int = 0
+) -> None:
+    """Take tasks until none is left. Given their `total`, log the share done every few seconds."""
+    last_word = time.monotonic()
+    with suppress(IndexError):  # another thread may take the last task at any moment
+        while not errors:
+            place, task = waiting.popleft()
+            try:
+                results[place] = task()
+            except Exception as error:
+                errors[place] = error
+            if total and (now := time.monotonic()) > last_word + 2:
+                logging.getLogger(__name__).info(PROGRESS + "%.0f%%", 100 * len(results) / total)
+                last_word = now
 
 
 def strips(length: int, width: int) -> list[slice]:

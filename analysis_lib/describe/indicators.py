@@ -5,8 +5,9 @@ import numpy as np
 from analysis_lib.arrays import Codes, Floats, Indices, ratio
 from analysis_lib.compute.threads import in_parallel, strips
 from analysis_lib.data.sequences.sequences import Sequences
+from analysis_lib.data.sequences.spells import spells_of
 from analysis_lib.data.sequences.states import EMPTY
-from analysis_lib.describe.spells import STRIP, counted_states, spells_of, time_by_state
+from analysis_lib.describe.spells import STRIP, counted_states, time_by_state
 from analysis_lib.describe.summaries import entropy
 
 

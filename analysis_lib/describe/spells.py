@@ -1,15 +1,14 @@
-"""Sequences as runs of one state, and as text."""
+"""The time that sequences spend in each state, and their spells as text."""
 
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from analysis_lib.arrays import Codes, Floats, Indices
+from analysis_lib.arrays import Codes, Floats
 from analysis_lib.compute.threads import strips
 from analysis_lib.data.sequences.sequences import Sequences
-from analysis_lib.data.sequences.states import EMPTY
+from analysis_lib.data.sequences.spells import Spells, spells_of
 from analysis_lib.errors import look_up
 
 STRIP = 16_384
@@ -22,30 +21,9 @@ _FORMATS = {
 }
 
 
-class Spells(NamedTuple):
-    """The spells of several sequences, one sequence after another."""
-
-    owners: Indices
-    states: Indices
-    durations: Indices
-
-
 def counted_states(sequences: Sequences, with_missing: bool) -> int:
     """Return how many states of the alphabet count; the missing state is the last."""
     return len(sequences.alphabet) - (sequences.has_missing and not with_missing)
-
-
-def spells_of(codes: Codes, n_states: int) -> Spells:
-    """Find the spells in the first `n_states` states. Skipped cells do not end a spell."""
-    counted = (codes != EMPTY) & (codes < n_states)
-    cells, ends = codes[counted], np.cumsum(counted.sum(axis=1))
-    opens = np.ones(len(cells) + 1, bool)
-    opens[1:-1] = cells[1:] != cells[:-1]
-    opens[ends] = True
-    bounds = np.flatnonzero(opens)
-    starts = bounds[:-1]
-    owners = np.searchsorted(ends, starts, side="right")
-    return Spells(owners, cells[starts].astype(np.intp), np.diff(bounds))
 
 
 def time_by_state(spells: Spells, n_cases: int, n_states: int) -> Floats:

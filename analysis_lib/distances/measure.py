@@ -38,10 +38,11 @@ class Measure:
 
         def fill_strip(columns: slice) -> None:
             block = self.between(slice(0, columns.stop), columns)
-            matrix[: columns.stop, columns] = block
-            corner = np.triu(block[columns], 1)  # in doubles, the two ways may round differently
-            matrix[columns, columns] = corner + corner.T
-            for rows in strips(columns.start, 4 * STRIP):  # tiles that fit in the cache
+            matrix[: columns.start, columns] = block[: columns.start]
+            corner = np.minimum(block[columns], block[columns].T)  # doubles may round differently
+            np.fill_diagonal(corner, 0)
+            matrix[columns, columns] = corner
+            for rows in strips(columns.start, 2 * STRIP):  # tiles that fit in the cache
                 matrix[columns, rows] = block[rows].T
 
         in_parallel(fill_strip, reversed(strips(len(matrix), STRIP)))

@@ -48,14 +48,18 @@ def common_unit(values: ArrayLike) -> float | None:
     return max(int(np.gcd.reduce(whole)), 1) / denominator
 
 
-def ticks_for(costs: ArrayLike, largest_sum: float) -> Ticks:
-    """Choose the narrowest storage that holds any sum of these costs up to `largest_sum`."""
+def ticks_for(costs: ArrayLike, largest_sum: float, gaps: ArrayLike = ()) -> Ticks:
+    """Choose the narrowest storage that holds any sum of these costs up to `largest_sum`.
+
+    `gaps` are differences between costs that are charged too, and need the same precision.
+    """
     costs = np.ravel(costs)
     if unit := common_unit(costs):
         for dtype in (np.uint16, np.uint32):
             if largest_sum / unit <= np.iinfo(dtype).max:
                 return Ticks(unit, dtype)
     unit = largest_sum / (0.999 * np.iinfo(np.uint32).max)  # room for costs that round upwards
+    costs = np.append(costs, gaps)
     if unit <= _ROUNDING * costs[costs > 0].min():
         return Ticks(unit, np.uint32, step=2)
     return DOUBLES

@@ -7,10 +7,11 @@ import pandas as pd
 import pytest
 
 import analysis_lib as al
+from analysis_lib.data.sequences.spells import spells_of
 from analysis_lib.describe import summaries
 from analysis_lib.describe.indicators import sequence_indicators
 from analysis_lib.describe.representatives import frequency_groups, representatives
-from analysis_lib.describe.spells import counted_states, sequence_strings, spells_of
+from analysis_lib.describe.spells import counted_states, sequence_strings
 
 from reference import assert_close, distances_of, each_case, read_data, sequences_of
 

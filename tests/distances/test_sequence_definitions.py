@@ -148,20 +148,23 @@ def test_dhd():
     check(lambda x, y: sum(cost(t, x[t], y[t]) for t in range(12) if x[t] != y[t]), rows, "dhd")
 
 
-@pytest.mark.parametrize("most_tokens", [alignment.MOST_TOKENS, 0])
-def test_om_spell(monkeypatch, most_tokens):
-    monkeypatch.setattr(alignment, "MOST_TOKENS", most_tokens)
-
+@pytest.mark.parametrize(
+    ("expansion", "power", "dtype"),
+    [(0.3, 1, np.uint16), (3**0.5, 1, np.uint32), (1e-4, 0.5, float)],
+)
+def test_om_spell(expansion, power, dtype):
     def swap(p, q):
-        u, v = p[1] ** 0.5 - 1, q[1] ** 0.5 - 1
-        return 0.3 * abs(u - v) if p[0] == q[0] else WHOLE[p[0], q[0]] + 0.3 * (u + v)
+        u, v = p[1] ** power - 1, q[1] ** power - 1
+        return expansion * abs(u - v) if p[0] == q[0] else WHOLE[p[0], q[0]] + expansion * (u + v)
 
-    definition = edits(lambda p: INDELS[p[0]] + 0.3 * (p[1] ** 0.5 - 1), swap, spells)
-    options = {"substitution": WHOLE, "indel": INDELS, "expansion": 0.3, "duration_power": 0.5}
-    check(definition, random_rows(), "om_spell", **options)
+    definition = edits(lambda p: INDELS[p[0]] + expansion * (p[1] ** power - 1), swap, spells)
+    options = {"substitution": WHOLE, "indel": INDELS, "expansion": expansion}
+    assert check(definition, random_rows(), "om_spell", duration_power=power, **options) == dtype
 
 
-def test_om_slen():
+@pytest.mark.parametrize("most_tokens", [alignment.MOST_TOKENS, 0])
+def test_om_slen(monkeypatch, most_tokens):
+    monkeypatch.setattr(alignment, "MOST_TOKENS", most_tokens)
     definition = edits(
         lambda p: INDELS[p[0]] * p[1],
         lambda p, q: WHOLE[p[0], q[0]] * (p[1] + q[1]) / 2,

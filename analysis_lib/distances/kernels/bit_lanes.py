@@ -14,7 +14,7 @@ from numba import njit
 from analysis_lib.arrays import Codes, Flags, Indices, Matrix
 from analysis_lib.compute.simd import VECTOR_BYTES, aligned_zeros, load, splat, store
 from analysis_lib.compute.threads import strips
-from analysis_lib.distances.kernels.lanes import wastes_lanes
+from analysis_lib.distances.kernels.lanes import padded_result, wastes_lanes
 from analysis_lib.distances.kernels.sharing import shared_prefixes
 
 _LANES = VECTOR_BYTES // 2
@@ -31,7 +31,7 @@ def common_lengths(rows: Codes, columns: Codes, n_symbols: int) -> Matrix:
     masks = aligned_zeros((n_symbols, n_words, _LANES), np.uint16)
     states = aligned_zeros((rows.shape[1] + 2, n_words + 1, _LANES), np.uint16)
     states[0, :-1] = _ONES
-    out = np.empty((len(rows), -(-len(columns) // _LANES) * _LANES), np.uint16)
+    out = padded_result(rows, columns, masks.dtype)
     for block in strips(len(columns), _LANES):
         _mark_positions(columns[block], masks)
         _count_common(rows, shared, saved, masks, states, out, block.start)

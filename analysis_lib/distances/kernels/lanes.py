@@ -1,45 +1,19 @@
-"""Kernels that compare one sequence with many others at once, one per lane of a vector."""
+"""Sequences laid side by side, one per lane of a vector, so that a row meets many at once."""
 
 from collections.abc import Iterator
 
 import numpy as np
 from numba import njit
 
-from analysis_lib.arrays import Codes, Flags, Floats, Matrix
-from analysis_lib.compute.simd import (
-    DOUBLES,
-    VECTOR_BYTES,
-    aligned_zeros,
-    load,
-    minimum,
-    splat,
-    store,
-)
+from analysis_lib.arrays import Codes, Flags, Matrix
+from analysis_lib.compute.simd import VECTOR_BYTES, aligned_zeros
 from analysis_lib.compute.threads import strips
 
 
-def position_sums(rows: Codes, columns: Codes, costs: Matrix, until_zero: bool = False) -> Matrix:
-    """Add up symmetric `costs[position, state, other state]` along each pair of sequences.
-
-    With `until_zero`, costs are 0 or one other value, and a sum stops at its first 0.
-    """
-    lanes = VECTOR_BYTES // costs.itemsize
-    if len(rows) < min(len(columns), lanes):  # laying out the lanes would be most of the work
-        return position_sums(columns, rows, costs, until_zero).T
-    out = np.empty((len(rows), -(-len(columns) // lanes) * lanes), costs.dtype)
-    for block, length, table in lane_tables(rows, columns, costs):
-        _sum_positions(rows, table, length, until_zero, out, block.start)
-    return out[:, : len(columns)]
-
-
-def squared_gaps(rows: Floats, columns: Floats) -> Floats:
-    """Return squared Euclidean distances, from differences, so that equal points give 0."""
-    out = np.empty((len(rows), -(-len(columns) // DOUBLES) * DOUBLES))
-    table = aligned_zeros((columns.shape[1], DOUBLES), np.float64)
-    for block in strips(len(columns), DOUBLES):
-        table[:, : block.stop - block.start] = columns[block].T
-        _sum_squares(rows, table, out, block.start)
-    return out[:, : len(columns)]
+def padded_result(rows: Codes, columns: Codes, dtype: np.dtype) -> Matrix:
+    """Allocate (rows, columns), with further columns up to a whole number of vectors."""
+    lanes = VECTOR_BYTES // dtype.itemsize
+    return np.empty((len(rows), -(-len(columns) // lanes) * lanes), dtype)
 
 
 def wastes_lanes(rows: Codes, columns: Codes, lanes: int) -> bool:
@@ -90,35 +64,3 @@ def _spread(block: Codes, symbols: Flags, values: Matrix, table: Matrix) -> int:
                 for symbol in range(len(symbols)):
                     table[symbol, position, lane] = 0
     return block.shape[1]
-
-
-@njit(cache=True, nogil=True)
-def _sum_positions(
-    rows: Codes, table: Matrix, length: int, until_zero: bool, out: Matrix, first_column: int
-) -> None:
-    """Add up each row's entries of the table."""
-    _, width, lanes = table.shape
-    for row in range(len(rows)):
-        total = splat(table, 0)
-        if until_zero:
-            term = load(table, rows[row, 0] * width * lanes)
-            for position in range(length):
-                if rows[row, position] < 0:
-                    break
-                term = minimum(term, load(table, (rows[row, position] * width + position) * lanes))
-                total += term
-        else:
-            for position in range(length):
-                total += load(table, (rows[row, position] * width + position) * lanes)
-        store(out, row * out.shape[1] + first_column, total)
-
-
-@njit(cache=True, nogil=True)
-def _sum_squares(rows: Floats, table: Floats, out: Floats, first_column: int) -> None:
-    """Add up the squared differences between each row and the points in the lanes."""
-    for row in range(len(rows)):
-        total = splat(table, 0)
-        for axis in range(len(table)):
-            gap = load(table, axis * DOUBLES) - splat(table, rows[row, axis])
-            total += gap * gap
-        store(out, row * out.shape[1] + first_column, total)

@@ -9,44 +9,106 @@ layer extends itself; otherwise layer k holds length k and extends layer k - 1.
 import numpy as np
 from numba import njit
 
-from analysis_lib.arrays import Codes, Floats
+from analysis_lib.arrays import Codes, Flags, Floats, Indices
 from analysis_lib.compute.simd import DOUBLES, aligned_zeros, load, minimum, splat, store
-from analysis_lib.distances.kernels.lanes import lane_tables, wastes_lanes
-from analysis_lib.distances.sequences.subsequences import COUNT, SHARED_TIME
+from analysis_lib.distances.kernels.lanes import lane_tables, padded_result, wastes_lanes
+from analysis_lib.distances.kernels.sharing import shared_prefixes
 
 LANES = DOUBLES
 # The sums of a cell: matches, their worth, and their durations in the row and in the lane.
 _MATCHES, _WORTH, _ROW_TIME, _LANE_TIME, _CELL = range(0, 5 * LANES, LANES)
+_MOST_SAVED = 2**21  # numbers, over all the prefixes
 
 
-def inner_products(
-    worth: int,
+def match_counts(rows: Codes, columns: Codes, alike: Floats, weights: Floats) -> Floats:
+    """Count the matches of each row with each column. `weights` go by length; none means all 1."""
+    if wastes_lanes(rows, columns, LANES):
+        return match_counts(columns, rows, alike, weights).T
+    order, out = _by_length(columns), padded_result(rows, columns, alike.dtype)
+    shape = max(len(weights), 1) + 1, columns.shape[1], LANES
+    deepest = min(rows.shape[1], _MOST_SAVED // int(np.prod(shape)))
+    shared, saved = shared_prefixes(np.ascontiguousarray(rows[:, :deepest]))
+    states = aligned_zeros((deepest + 2, *shape), np.float64)
+    states[0, 0 if len(weights) else 1] = 1  # the empty subsequence
+    for block, length, table in lane_tables(rows, columns[order], alike[None]):
+        _count(rows, shared, saved, table, length, weights, states, out, block.start)
+    return out.take(np.argsort(order), axis=1)
+
+
+def match_times(
     rows: Codes,
-    row_times: Floats | None,
+    row_times: Floats,
     columns: Codes,
-    column_times: Floats | None,
+    column_times: Floats,
     alike: Floats,
     weights: Floats,
+    shared_time: bool,
 ) -> Floats:
-    """Total the matches of each row with each column. `weights` go by length; none means all 1."""
+    """Do the same, each match being worth the time that is shared, or else the two's product."""
     if wastes_lanes(rows, columns, LANES):
-        return inner_products(worth, columns, column_times, rows, row_times, alike, weights).T
-    order = np.argsort((columns >= 0).sum(axis=1))  # a block takes as long as its longest lane
-    out = np.empty((len(rows), -(-len(columns) // LANES) * LANES))
-    width = LANES if worth == COUNT else _CELL
-    sums = aligned_zeros((max(len(weights), 1) + 2, columns.shape[1] + 1, width), np.float64)
+        return match_times(columns, column_times, rows, row_times, alike, weights, shared_time).T
+    order, out = _by_length(columns), padded_result(rows, columns, alike.dtype)
+    sums = aligned_zeros((max(len(weights), 1) + 2, columns.shape[1] + 1, _CELL), np.float64)
     times = aligned_zeros((columns.shape[1], LANES), np.float64)
-    row_times = np.empty((0, 0)) if row_times is None else row_times
     for block, length, table in lane_tables(rows, columns[order], alike[None]):
-        if column_times is not None:
-            times[:, : block.stop - block.start] = column_times[order[block]].T
-        _add_up(worth, rows, row_times, table, times, length, weights, sums, out, block.start)
+        times[:, : block.stop - block.start] = column_times[order[block]].T
+        _add_up(shared_time, rows, row_times, table, times, length, weights, sums, out, block.start)
     return out.take(np.argsort(order), axis=1)
+
+
+def _by_length(columns: Codes) -> Indices:
+    """Sort the columns, since a block takes as long as its longest lane."""
+    return np.argsort((columns >= 0).sum(axis=1))
+
+
+@njit(cache=True, nogil=True)
+def _count(
+    rows: Codes,
+    shared: Indices,
+    saved: Flags,
+    table: Floats,
+    length: int,
+    weights: Floats,
+    states: Floats,
+    out: Floats,
+    first_column: int,
+) -> None:
+    """Fill the layers for each row in turn.
+
+    `states[depth]` keeps them after a prefix for the rows that share it; the last is scratch.
+    """
+    n_layers, size = states.shape[1] - 1, states.shape[2] * LANES
+    stride, zero = (n_layers + 1) * size, splat(states, 0)
+    for row in range(len(rows)):
+        source = shared[row] * stride
+        for depth in range(shared[row], rows.shape[1]):
+            if rows[row, depth] < 0:
+                break
+            is_saved = depth + 1 < saved.shape[1] and saved[row, depth + 1]
+            target = (depth + 1 if is_saved else len(states) - 1) * stride
+            alike = rows[row, depth] * size
+            for layer in range(n_layers * size, 0, -size):
+                extended = source + layer
+                if len(weights):
+                    extended = extended - size if layer > size else 0
+                running, count = zero, splat(states, layer == size)
+                for cell in range(0, length * LANES, LANES):
+                    running += load(table, alike + cell) * count
+                    count = load(states, extended + cell)
+                    store(
+                        states, target + layer + cell, load(states, source + layer + cell) + running
+                    )
+            source = target
+        last = source + size + (length - 1) * LANES
+        total = zero if len(weights) else load(states, last) - splat(states, 1)
+        for layer in range(len(weights)):
+            total += splat(states, weights[layer]) * load(states, last + layer * size)
+        store(out, row * out.shape[1] + first_column, total)
 
 
 @njit(cache=True, nogil=True)
 def _add_up(
-    worth: int,
+    shared_time: bool,
     rows: Codes,
     row_times: Floats,
     table: Floats,
@@ -58,41 +120,30 @@ def _add_up(
     first_column: int,
 ) -> None:
     """Fill the layers for each row in turn. Layer 0 and cell 0 stay empty; the last is scratch."""
-    n_layers, width = len(sums) - 2, sums.shape[2]
-    stride, zero = sums.shape[1] * width, splat(sums, 0)
+    n_layers, stride, zero = len(sums) - 2, sums.shape[1] * _CELL, splat(sums, 0)
     scratch = (n_layers + 1) * stride
-    n_sums = 2 if worth == SHARED_TIME else 4
+    n_sums = 2 if shared_time else 4
     for row in range(len(rows)):
         for layer in range(stride, scratch, stride):
-            for cell in range(layer + width, layer + (length + 1) * width, LANES):
+            for cell in range(layer + _CELL, layer + (length + 1) * _CELL, LANES):
                 store(sums, cell, zero)
         for depth in range(rows.shape[1]):
             if rows[row, depth] < 0:
                 break
             alike = rows[row, depth] * table.shape[1] * LANES
             for layer in range(min(n_layers, depth + 1), 0, -1):
-                target = layer * stride + width
+                target = layer * stride + _CELL
                 source = (layer - 1 if len(weights) else layer) * stride
                 start = splat(sums, layer == 1)
-                if worth == COUNT:
-                    running = count = zero
-                    for cell in range(0, length * LANES, LANES):
-                        running += load(table, alike + cell) * (start + count)
-                        count = load(sums, source + cell + LANES)
-                        store(sums, target + cell, load(sums, target + cell) + running)
-                    continue
                 # What ends at each match comes first, and is added up next: done together, the
                 # two would not fit in the registers.
                 for element in range(length):
-                    own = splat(sums, row_times[row, depth])
-                    match, other = (
-                        load(table, alike + element * LANES),
-                        load(times, element * LANES),
-                    )
+                    own, other = splat(sums, row_times[row, depth]), load(times, element * LANES)
+                    match = load(table, alike + element * LANES)
                     old, new = source + element * _CELL, scratch + element * _CELL
                     count = match * (start + load(sums, old + _MATCHES))
                     store(sums, new + _MATCHES, count)
-                    if worth == SHARED_TIME:
+                    if shared_time:
                         value = match * load(sums, old + _WORTH) + count * minimum(own, other)
                         store(sums, new + _WORTH, value)
                         continue
@@ -108,8 +159,7 @@ def _add_up(
                         running += load(sums, scratch + cell)
                         store(sums, target + cell, load(sums, target + cell) + running)
         total = zero
-        last = length * width + (_MATCHES if worth == COUNT else _WORTH)
         for layer in range(1, n_layers + 1):
             weight = weights[layer - 1] if len(weights) else 1.0
-            total += splat(sums, weight) * load(sums, layer * stride + last)
+            total += splat(sums, weight) * load(sums, layer * stride + length * _CELL + _WORTH)
         store(out, row * out.shape[1] + first_column, total)

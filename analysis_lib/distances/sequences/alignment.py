@@ -7,9 +7,10 @@ import numpy as np
 from analysis_lib.arrays import Codes, Floats, Indices, Matrix
 from analysis_lib.compute.threads import strips
 from analysis_lib.distances.measure import Measure, Selection
+from analysis_lib.distances.sequences.costs import Costs
 from analysis_lib.distances.sequences.fit import Fit
 from analysis_lib.distances.sequences.tokens import as_tokens
-from analysis_lib.distances.ticks import DOUBLES, ticks_for
+from analysis_lib.distances.ticks import DOUBLES, Ticks, ticks_for
 
 Price = Callable[[Indices, Indices], Floats]
 """The cost of substituting tokens for others; the two arguments broadcast."""
@@ -25,8 +26,7 @@ def alignment(fit: Fit, tokens: Codes, indel: Floats, price: Price, drift: float
     `drift` is added to a substitution for each position that lies between the two tokens.
     """
     every = np.arange(len(indel))
-    longest = max(np.append(indel, 0)[tokens].sum(axis=1).max(), indel.max())
-    longest = max(longest, fit.once("longest", lambda: longest))  # so that costs round alike
+    longest = _longest(fit, np.append(indel, 0)[tokens], indel)
     ticks, tabulated = DOUBLES, len(indel) <= MOST_TOKENS
     if tabulated:
         substitution = price(every[:, None], every)
@@ -70,10 +70,53 @@ def alignment(fit: Fit, tokens: Codes, indel: Floats, price: Price, drift: float
                 block[down, across] = best_gains(left, right, gains, penalties, block.dtype)
         return block
 
+    return _from_gains(lambda a, b: best(tokens[a], tokens[b]), deletion, ticks, longest)
+
+
+def spell_alignment(
+    fit: Fit, states: Codes, durations: Indices, costs: Costs, stretches: Floats
+) -> Measure:
+    """Return the cheapest edits between rows of spells, which are padded with -1 and 0.
+
+    `stretches[duration]` is the cost of growing a spell from one position to that many.
+    """
+    substitution, indel = costs
+    longest = _longest(fit, np.append(indel, 0)[states] + stretches[durations], indel)
+    useful = substitution[substitution < indel[:, None] + indel]
+    met = stretches[np.flatnonzero(np.bincount(durations.ravel()))]
+    ticks = ticks_for(np.concatenate([useful, indel, met]), 2 * longest, np.diff(met))
+    indel, extras = ticks.count(indel, halves=True), ticks.count(stretches, halves=True)[durations]
+    deletion = (np.append(indel, 0)[states] + extras).sum(axis=1).astype(ticks.dtype)
+    gains = np.maximum(indel[:, None] + indel - ticks.count(substitution), 0).astype(ticks.dtype)
+    bonuses = (2 * extras).astype(ticks.dtype)
+
+    def best(rows: Selection, columns: Selection) -> Matrix:
+        from analysis_lib.distances.kernels.spell_lanes import best_spell_gains
+
+        sides = states[rows], bonuses[rows], states[columns], bonuses[columns]
+        return best_spell_gains(*sides, gains)
+
+    return _from_gains(best, deletion, ticks, longest)
+
+
+def from_savings(savings: Matrix, row_costs: Matrix, column_costs: Matrix) -> Matrix:
+    """Take what each pair saves from the cost of deleting both its sequences, in place."""
+    np.subtract(row_costs[:, None], savings, out=savings)
+    savings += column_costs
+    return savings
+
+
+def _longest(fit: Fit, deletions: Floats, indel: Floats) -> float:
+    """Bound the cost of deleting a sequence, by no less than when fitted: costs must round alike."""
+    longest = max(deletions.sum(axis=1).max(), indel.max())
+    return float(max(longest, fit.once("longest", lambda: longest)))
+
+
+def _from_gains(
+    best: Callable[[Selection, Selection], Matrix], deletion: Matrix, ticks: Ticks, longest: float
+) -> Measure:
     def between(rows: Selection, columns: Selection) -> Matrix:
-        block = best(tokens[rows], tokens[columns])
-        np.subtract(deletion[rows, None], block, out=block)
-        block += deletion[columns]
+        block = from_savings(best(rows, columns), deletion[rows], deletion[columns])
         if not ticks.step:  # in doubles, equal sequences would differ by a rounding error
             block[block < 1e-13 * longest] = 0
         return block

@@ -84,7 +84,8 @@ def _periods(sequences: Sequences, fit: Fit, step: int, overlap: bool) -> list[s
 def _between_profiles(codes: Codes, periods: list[slice], importance: Floats) -> Measure:
     """Return the Euclidean distance in which `importance[period, state]` weighs each square."""
     length, n_states = max(period.stop for period in periods), importance.shape[1]
-    codes = np.pad(codes, [(0, 0), (0, max(length - codes.shape[1], 0))], constant_values=EMPTY)
+    if codes.shape[1] < length:
+        codes = np.pad(codes, [(0, 0), (0, length - codes.shape[1])], constant_values=EMPTY)
     if all(period.stop - period.start == 1 for period in periods):
         return _between_states(codes[:, :length], importance)
 
@@ -100,19 +101,17 @@ def _between_profiles(codes: Codes, periods: list[slice], importance: Floats) ->
         return points.reshape(len(codes), -1)
 
     def between(rows: Selection, columns: Selection) -> Matrix:
-        from analysis_lib.distances.kernels.lanes import squared_gaps
+        from analysis_lib.distances.kernels.vectors import euclidean_distances
 
-        return np.sqrt(squared_gaps(profiles()[rows], profiles()[columns]))
+        return euclidean_distances(profiles()[rows], profiles()[columns])
 
     return Measure(between, euclidean=True)
 
 
 def _between_states(codes: Codes, importance: Floats) -> Measure:
     """Periods of one position hold one state each, so that squares can be looked up."""
-    ended = importance.shape[1]
-    importance = np.pad(importance, [(0, 0), (0, 1)])
-    costs = (importance[:, :, None] + importance[:, None]) * (1 - np.eye(ended + 1))
-    squares = position_wise(np.where(codes == EMPTY, np.int16(ended), codes), costs)
+    # The time after a sequence's end becomes state 0, which has no importance.
+    squares = position_wise(codes + 1, np.hstack([np.zeros((len(importance), 1)), importance]))
 
     def between(rows: Selection, columns: Selection) -> Matrix:
         block = squares.between(rows, columns) * float(squares.unit)

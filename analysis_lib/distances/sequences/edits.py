@@ -10,12 +10,18 @@ from analysis_lib.data.sequences.sequences import Sequences
 from analysis_lib.data.sequences.states import EMPTY
 from analysis_lib.data.sequences.transitions import as_rates, transition_counts
 from analysis_lib.distances.measure import Measure, Selection
-from analysis_lib.distances.sequences.alignment import alignment
+from analysis_lib.distances.sequences.alignment import alignment, spell_alignment
 from analysis_lib.distances.sequences.costs import ChannelCosts, Indel, Link, Substitution
 from analysis_lib.distances.sequences.fit import Fit
 from analysis_lib.distances.sequences.given import check_range
 from analysis_lib.distances.sequences.norms import Bounds, Norm, edit_bounds, normalised, resolved
-from analysis_lib.distances.sequences.tokens import as_spells, as_tokens, following, preceding
+from analysis_lib.distances.sequences.tokens import (
+    as_spells,
+    as_tokens,
+    following,
+    powers,
+    preceding,
+)
 from analysis_lib.distances.ticks import ticks_for
 from analysis_lib.errors import InputError, look_up
 
@@ -66,17 +72,9 @@ def om_spell(
     check_range("expansion", expansion)
     check_range("duration_power", duration_power, highest=10)
     costs = fit.costs(sequences, substitution, indel, channels)
-    tokens, (state, duration) = as_tokens(*as_spells(sequences.codes))
-    stretch = duration ** float(duration_power) - 1
-
-    def price(a: Indices, b: Indices) -> Floats:
-        return np.where(
-            state[a] == state[b],
-            expansion * np.abs(stretch[a] - stretch[b]),
-            costs.substitution[state[a], state[b]] + expansion * (stretch[a] + stretch[b]),
-        )
-
-    raw = alignment(fit, tokens, costs.indel[state] + expansion * stretch, price)
+    states, durations = as_spells(sequences.codes)
+    stretches = powers(np.arange(durations.max() + 1), duration_power).clip(1) - 1
+    raw = spell_alignment(fit, states, durations, costs, expansion * stretches)
     return normalised(raw, norm, sequences.lengths, edit_bounds(norm, *fit.maxima(costs)))
 
 
@@ -100,7 +98,7 @@ def om_slen(
     spells, (state, duration) = as_tokens(states, durations)
     tokens = np.full(sequences.codes.shape, EMPTY, spells.dtype)
     tokens[sequences.codes != EMPTY] = np.repeat(spells, durations.ravel())
-    share = duration ** -float(discount)
+    share = powers(duration, -discount)
 
     def price(a: Indices, b: Indices) -> Floats:
         shared = np.sqrt(share[a] * share[b]) if geometric else (share[a] + share[b]) / 2

@@ -4,6 +4,7 @@ Each gives substitution costs and the indel cost that suits them. `missing_cost`
 swapping the missing state for any other, or "estimated" to treat it like the rest.
 """
 
+import math
 from collections.abc import Callable
 from numbers import Real
 from typing import Any, Literal
@@ -128,7 +129,7 @@ def indels_log(sequences: Sequences, *, missing_cost: MissingCost = "estimated")
             "Only one state occurs, and indels_log would make it free. Use constant costs.",
             "substitution",
         )
-    return _from_indels(sequences, np.log(2 / (1 + shares)), missing_cost)
+    return _from_indels(sequences, np.array([math.log(2 / (1 + x)) for x in shares]), missing_cost)
 
 
 COST_METHODS: dict[str, Callable[..., Estimate]] = {

@@ -57,9 +57,11 @@ def sequence_measure(sequences: Sequences, method: str = "om", **options: Any) -
     """
     function = look_up(SEQUENCE_METHODS, method, "method")
     fit = Fit(dict(options.pop("estimates", {})))
-    check_options(method, function, options)
+    if options:
+        check_options(method, function, options)
     measure = function(fit.in_same_alphabet(sequences), fit, **options)
-    fitted = {key: value for key, value in fit.options.items() if key in options_of(function)}
+    known = options_of(function) if fit.options else {}
+    fitted = {key: value for key, value in fit.options.items() if key in known}
     return replace(measure, fitted=fitted | {"estimates": fit.estimates})
 
 

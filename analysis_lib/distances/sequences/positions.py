@@ -7,6 +7,7 @@ import numpy as np
 from analysis_lib.arrays import Codes, Floats, Indices, Matrix
 from analysis_lib.data.sequences.sequences import Sequences
 from analysis_lib.distances.measure import Measure, Selection
+from analysis_lib.distances.sequences.alignment import from_savings
 from analysis_lib.distances.sequences.costs import ChannelCosts, Link, Substitution
 from analysis_lib.distances.sequences.fit import Fit
 from analysis_lib.distances.sequences.norms import Bounds, Norm, normalised, resolved
@@ -75,13 +76,14 @@ def rlcp(sequences: Sequences, fit: Fit, *, norm: Norm = "none") -> Measure:
 
 
 def position_wise(codes: Codes, costs: Floats) -> Measure:
-    """Add up `costs[position, state, other state]`; a single matrix serves every position."""
+    """Add up costs along equally long sequences, in either form that `position_sums` takes."""
     codes = np.ascontiguousarray(codes)
-    ticks = ticks_for(costs, costs.max(axis=(1, 2)).mean() * codes.shape[1])
+    dearest = costs.max(axis=(1, 2)) if costs.ndim == 3 else 2 * costs.max(axis=1)
+    ticks = ticks_for(costs, dearest.mean() * codes.shape[1])
     table = ticks.count(costs).astype(ticks.dtype)
 
     def between(rows: Selection, columns: Selection) -> Matrix:
-        from analysis_lib.distances.kernels.lanes import position_sums
+        from analysis_lib.distances.kernels.position_lanes import position_sums
 
         return position_sums(codes[rows], codes[columns], table)
 
@@ -89,19 +91,16 @@ def position_wise(codes: Codes, costs: Floats) -> Measure:
 
 
 def _beyond_prefix(codes: Codes, lengths: Indices, norm: Norm) -> Measure:
-    dtype = ticks_for([1], 2 * lengths.max()).dtype
-    sizes = lengths.astype(dtype)
-    saving = 2 * np.eye(codes.max() + 1, dtype=dtype)[None]
+    sizes = lengths.astype(np.promote_types(np.uint16, np.min_scalar_type(2 * lengths.max())))
 
     def between(rows: Selection, columns: Selection) -> Matrix:
-        from analysis_lib.distances.kernels.lanes import position_sums
+        from analysis_lib.distances.kernels.position_lanes import prefix_lengths
 
-        block = sizes[rows, None] + sizes[columns]
-        block -= position_sums(codes[rows], codes[columns], saving, until_zero=True)
-        return block
+        shared = prefix_lengths(codes[rows], codes[columns], sizes.dtype)
+        return from_savings(np.add(shared, shared, out=shared), sizes[rows], sizes[columns])
 
     norm = resolved(norm, auto="gmean")
-    return normalised(Measure(between, dtype), norm, lengths, Bounds(1, 2, 1))
+    return normalised(Measure(between, sizes.dtype), norm, lengths, Bounds(1, 2, 1))
 
 
 def _counting(substitution: Any) -> Any:

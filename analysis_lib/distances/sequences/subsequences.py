@@ -12,14 +12,12 @@ from analysis_lib.data.sequences.states import EMPTY
 from analysis_lib.distances.measure import Measure, Selection
 from analysis_lib.distances.sequences.fit import Fit
 from analysis_lib.distances.sequences.given import check_range, rows_by_state
-from analysis_lib.distances.sequences.tokens import as_spells, backwards
+from analysis_lib.distances.sequences.tokens import as_spells, backwards, powers
 from analysis_lib.distances.square import checked_square
 from analysis_lib.errors import InputError
 
 Proximity = list[list[float]] | dict[str, dict[str, float]] | None
 
-COUNT, SHARED_TIME, TIME_PRODUCT = range(3)
-"""What a pair of matching subsequences is worth."""
 _LARGEST_SUM = 1e307
 
 
@@ -32,7 +30,7 @@ def nms(
 ) -> Measure:
     """The number of matching subsequences."""
     alike = _proximities(sequences, proximity)
-    return _by_subsequences(COUNT, sequences.codes, None, alike, length_weights)
+    return _by_subsequences(sequences.codes, None, alike, length_weights)
 
 
 def nms_mst(
@@ -45,7 +43,7 @@ def nms_mst(
     """Matching subsequences of spells, each counted for the time that both spend in it."""
     states, times = _spells(sequences, duration_power)
     alike = _proximities(sequences, None)
-    return _by_subsequences(SHARED_TIME, states, times, alike, length_weights)
+    return _by_subsequences(states, times, alike, length_weights, shared_time=True)
 
 
 def svr_spell(
@@ -61,14 +59,14 @@ def svr_spell(
     alike = _proximities(sequences, proximity)
     # TraMineR applies proximities unevenly along a subsequence, which is no inner product.
     euclidean = proximity is None
-    return _by_subsequences(TIME_PRODUCT, states, times, alike, length_weights, euclidean)
+    return _by_subsequences(states, times, alike, length_weights, euclidean=euclidean)
 
 
 def _spells(sequences: Sequences, power: float) -> tuple[Codes, Floats]:
     """Return spells from last to first, which is the order in which TraMineR's recursion runs."""
     check_range("duration_power", power, highest=10)
     states, durations = as_spells(backwards(sequences.codes))
-    return states, np.power(durations, power, dtype=np.float64)
+    return states, powers(durations, power)
 
 
 def _proximities(sequences: Sequences, given: Any) -> Floats:
@@ -90,11 +88,11 @@ def _proximities(sequences: Sequences, given: Any) -> Floats:
 
 
 def _by_subsequences(
-    worth: int,
     codes: Codes,
     times: Floats | None,
     alike: Floats,
     length_weights: list[float] | None,
+    shared_time: bool = False,
     euclidean: bool = True,
 ) -> Measure:
     length = int((codes != EMPTY).sum(axis=1).max())
@@ -114,10 +112,12 @@ def _by_subsequences(
         )
 
     def products(rows: Selection, columns: Selection) -> Floats:
-        from analysis_lib.distances.kernels.subsequence_lanes import inner_products
+        from analysis_lib.distances.kernels.subsequence_lanes import match_counts, match_times
 
-        sides = [(codes[each], None if times is None else times[each]) for each in (rows, columns)]
-        return inner_products(worth, *sides[0], *sides[1], alike, weights)
+        if times is None:
+            return match_counts(codes[rows], codes[columns], alike, weights)
+        sides = codes[rows], times[rows], codes[columns], times[columns]
+        return match_times(*sides, alike, weights, shared_time)
 
     @cache
     def own_products() -> Floats:

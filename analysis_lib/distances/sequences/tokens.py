@@ -2,22 +2,26 @@
 
 import numpy as np
 
-from analysis_lib.arrays import Codes, Indices
+from analysis_lib.arrays import Codes, Floats, Indices
+from analysis_lib.data.sequences.spells import spells_of
 from analysis_lib.data.sequences.states import EMPTY
 
 
 def as_spells(codes: Codes) -> tuple[Codes, Indices]:
     """Return the state and the duration of each row's spells, padded with -1 and 0."""
-    starts = codes != EMPTY
-    lengths = starts.sum(axis=1)
-    starts[:, 1:] &= codes[:, 1:] != codes[:, :-1]
-    counts = starts.sum(axis=1)
+    spells = spells_of(codes)
+    counts = np.bincount(spells.owners, minlength=len(codes))
     held = np.arange(counts.max()) < counts[:, None]
-    states = np.full(held.shape, EMPTY, np.int16)
-    states[held] = codes[starts]
-    beginnings = np.repeat(lengths[:, None], held.shape[1], axis=1)
-    beginnings[held] = np.nonzero(starts)[1]
-    return states, np.diff(beginnings, axis=1, append=lengths[:, None])
+    states, durations = np.full(held.shape, EMPTY, np.int16), np.zeros(held.shape, np.intp)
+    states[held], durations[held] = spells.states, spells.durations
+    return states, durations
+
+
+def powers(durations: Indices, power: float) -> Floats:
+    """Raise durations to a power, one by one: numpy's last digit depends on the processor."""
+    return np.array([0.0, *(time ** float(power) for time in range(1, durations.max() + 1))])[
+        durations
+    ]
 
 
 def as_tokens(*parts: np.ndarray) -> tuple[Codes, list[Indices]]:
@@ -47,6 +51,8 @@ def following(codes: Codes) -> Codes:
 
 def backwards(codes: Codes) -> Codes:
     """Read each row from its own end."""
+    if codes[:, -1].min() != EMPTY:
+        return codes[:, ::-1].copy()
     held = codes != EMPTY
     result = np.full_like(codes, EMPTY)
     result[held] = codes[:, ::-1][held[:, ::-1]]
