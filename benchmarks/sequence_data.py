@@ -47,5 +47,9 @@ class SequenceData:
     def for_peers(self) -> dict[str, Any]:
         return {"path": self._made[1], "columns": list(self.cells), "alphabet": self.alphabet}
 
+    def able(self, names: tuple[str, ...]) -> tuple[str, ...]:
+        """Keep to TraMineR if lengths differ: Sequenzo takes the time after an end for a state."""
+        return TRAMINER if self.cells.isna().any(axis=None) else names
+
     def peers(self, names: tuple[str, ...], task: str, **arguments: Any) -> list[Peer]:
         return [Peer(x, _SCRIPTS[x], task, {"data": self.for_peers} | arguments) for x in names]

@@ -96,7 +96,7 @@ def distances_of(case, weighted=True):
         weights if weighted else None,
         range(len(sequences.alphabet)),
     )
-    return al.sequence_distances(kept, "om", **costs._asdict())
+    return al.sequence_distances(kept, "om", substitution=costs.substitution, indel=costs.indel)
 
 
 def by_first_appearance(labels):

@@ -9,7 +9,7 @@ from analysis_lib.association.covariates import ABSENT, groups_of
 from analysis_lib.association.discrepancy import STATISTICS, discrepancy_test
 from analysis_lib.data.sequences.sequences import Sequences
 from analysis_lib.data.sequences.states import EMPTY
-from analysis_lib.describe.states import state_weights
+from analysis_lib.data.sequences.transitions import state_weights
 from analysis_lib.errors import InputError
 
 

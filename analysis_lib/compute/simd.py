@@ -20,6 +20,8 @@ from numpy.typing import DTypeLike, NDArray
 
 VECTOR_BYTES = 128
 DOUBLES = VECTOR_BYTES // 8
+SHORT_BYTES = 32
+"""The size of a short vector, for kernels that keep too many values for the registers."""
 
 
 def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
@@ -33,11 +35,11 @@ def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
 class Vector(types.Type):
     """The numba type of a vector of unsigned integers or floats."""
 
-    def __init__(self, element: Any) -> None:
-        self.element = element
-        self.lanes = VECTOR_BYTES * 8 // element.bitwidth
+    def __init__(self, element: Any, size: int = VECTOR_BYTES) -> None:
+        self.element, self.size = element, size
+        self.lanes = size * 8 // element.bitwidth
         self.is_float = isinstance(element, types.Float)
-        super().__init__(name=f"Vector({element})")
+        super().__init__(name=f"Vector({element}, {size})")
 
 
 @register_model(Vector)
@@ -53,16 +55,21 @@ def _address(context: Any, builder: Any, array_type: Any, place: Any, to: Any) -
     return builder.bitcast(builder.gep(data, [offset]), to.as_pointer())
 
 
-@intrinsic
-def load(_: Any, array: Any, offset: Any) -> Any:
-    """Read the vector that starts `offset` elements into a contiguous array."""
+def _loader(size: int) -> Callable[..., Any]:
+    def load(_: Any, array: Any, offset: Any) -> Any:
+        """Read the vector that starts `offset` elements into a contiguous array."""
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        vector = context.get_value_type(signature.return_type)
-        address = _address(context, builder, array, arguments, vector)
-        return builder.load(address, typ=vector, align=1)
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            vector = context.get_value_type(signature.return_type)
+            address = _address(context, builder, array, arguments, vector)
+            return builder.load(address, typ=vector, align=1)
 
-    return Vector(array.dtype)(array, types.intp), generate
+        return Vector(array.dtype, size)(array, types.intp), generate
+
+    return intrinsic(load)
+
+
+load, load_short = _loader(VECTOR_BYTES), _loader(SHORT_BYTES)
 
 
 @intrinsic
@@ -90,21 +97,26 @@ def store(_: Any, array: Any, offset: Any, vector: Any) -> Any:
         address = _address(context, builder, array, arguments[:2], arguments[2].type)
         builder.store(arguments[2], address, align=1)
 
-    return types.void(array, types.intp, Vector(array.dtype)), generate
+    return types.void(array, types.intp, Vector(array.dtype, vector.size)), generate
 
 
-@intrinsic
-def splat(_: Any, like: Any, value: Any) -> Any:
-    """Repeat a number in every lane of a vector of the array `like`'s type."""
-    vector = Vector(like.dtype)
+def _splatter(size: int) -> Callable[..., Any]:
+    def splat(_: Any, like: Any, value: Any) -> Any:
+        """Repeat a number in every lane of a vector of the array `like`'s type."""
+        vector = Vector(like.dtype, size)
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        blank = ir.Constant(context.get_value_type(vector), None)
-        first = builder.insert_element(blank, arguments[1], ir.IntType(32)(0))
-        everywhere = ir.Constant(ir.VectorType(ir.IntType(32), vector.lanes), None)
-        return builder.shuffle_vector(first, blank, everywhere)
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            blank = ir.Constant(context.get_value_type(vector), None)
+            first = builder.insert_element(blank, arguments[1], ir.IntType(32)(0))
+            everywhere = ir.Constant(ir.VectorType(ir.IntType(32), vector.lanes), None)
+            return builder.shuffle_vector(first, blank, everywhere)
 
-    return vector(like, like.dtype), generate
+        return vector(like, like.dtype), generate
+
+    return intrinsic(splat)
+
+
+splat, splat_short = _splatter(VECTOR_BYTES), _splatter(SHORT_BYTES)
 
 
 def _compare(builder: Any, vector: Vector, relation: str, first: Any, second: Any) -> Any:
@@ -142,7 +154,7 @@ def is_zero(_: Any, vector: Any) -> Any:
     """Say whether every lane of a vector of integers is 0."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        bits = builder.bitcast(arguments[0], ir.IntType(8 * VECTOR_BYTES))
+        bits = builder.bitcast(arguments[0], ir.IntType(8 * vector.size))
         return builder.icmp_unsigned("==", bits, bits.type(0))
 
     return types.boolean(vector), generate

@@ -7,7 +7,7 @@ from analysis_lib.compute.threads import in_parallel, strips
 from analysis_lib.data.sequences.sequences import Sequences
 from analysis_lib.data.sequences.spells import spells_of
 from analysis_lib.data.sequences.states import EMPTY
-from analysis_lib.describe.spells import STRIP, counted_states, time_by_state
+from analysis_lib.describe.spells import CASES_AT_ONCE, counted_states, time_by_state
 from analysis_lib.describe.summaries import entropy
 
 
@@ -26,7 +26,9 @@ def sequence_indicators(sequences: Sequences, *, with_missing: bool = False) -> 
         visited a spell of no duration (Ritschard 2023).
     """
     codes, n_states = sequences.codes, counted_states(sequences, with_missing)
-    parts = in_parallel(lambda part: _indicators(codes[part], n_states), strips(len(codes), STRIP))
+    parts = in_parallel(
+        lambda part: _indicators(codes[part], n_states), strips(len(codes), CASES_AT_ONCE)
+    )
     missing = (codes == counted_states(sequences, with_missing=False)).sum(axis=1)
     columns = {"length": sequences.lengths, "missing": missing}
     columns |= {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}

@@ -1,19 +1,27 @@
 """A few real cases that stand for the others, overall or in each cluster."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import TIE, Floats, Indices, decreasing_order, first_minimum, ratio
+from analysis_lib.compute.threads import strips
 from analysis_lib.describe.clusters import rows_by_cluster
+from analysis_lib.describe.summary_results import by_row
 from analysis_lib.distances.cloud import Cloud
 from analysis_lib.distances.matrix import Distances
 from analysis_lib.errors import InputError, look_up
+from analysis_lib.printing import Printable
+
+_QUANTILES = np.linspace(0, 1, 5)
+_ROWS_AT_ONCE = 256
 
 
-class Representatives(NamedTuple):
+@dataclass(frozen=True, eq=False, repr=False)
+class Representatives(Printable):
     """Arrays have one value per representative; each case goes with its nearest one."""
 
     rows: Indices
@@ -29,8 +37,19 @@ class Representatives(NamedTuple):
     """The gain over all the cases."""
     radius: float
 
+    def _overview(self) -> tuple[str, Any]:
+        headline = f"Representatives of {self.coverage:.1%} of the weight, within {self.radius:.3g}"
+        return headline, by_row(
+            self.rows,
+            weight=self.weights,
+            covered=self.covered,
+            mean_distance=self.mean_distances,
+            gain=self.gains,
+        )
 
-class FrequencyGroups(NamedTuple):
+
+@dataclass(frozen=True, eq=False, repr=False)
+class FrequencyGroups(Printable):
     """Arrays have one entry per group, in the order of the scores."""
 
     medoids: Indices
@@ -40,6 +59,10 @@ class FrequencyGroups(NamedTuple):
     """(groups, 5): the least, the quartiles and the greatest of the distances to the medoid."""
     r2: float
     f: float
+
+    def _overview(self) -> tuple[str, Any]:
+        frame = by_row(self.medoids, weight=self.weights, mean_distance=self.mean_distances)
+        return f"The medoids of relative-frequency groups: R2 {self.r2:.3f}, F {self.f:.3g}", frame
 
 
 def _weight_within(cloud: Cloud, radius: float) -> Floats:
@@ -163,25 +186,26 @@ def frequency_groups(
 def _groups(cloud: Cloud, order: Indices, weights: Floats, size: int) -> FrequencyGroups:
     ends = np.cumsum(cloud.row_weights[order])
     starts, places = np.r_[0, ends[:-1]], cloud.places[order]
-    masses = np.zeros((len(weights), len(cloud)))
+    medoids, within = np.empty(len(weights), np.intp), np.empty(len(weights))
+    quantiles, distances = np.empty((len(weights), len(_QUANTILES))), cloud.distances
     for group, end in enumerate(np.cumsum(weights)):
         shared = np.minimum(ends, end) - np.maximum(starts, end - weights[group])
         inside = shared > TIE * cloud.weight
-        masses[group] = np.bincount(places[inside], shared[inside], len(cloud))
-    sums = np.where(masses > 0, cloud.sums(masses), np.inf)
-    medoids = np.array([first_minimum(to_group) for to_group in sums])
-    quantiles = [
-        np.quantile(
-            gaps[own > 0], np.linspace(0, 1, 5), weights=own[own > 0], method="inverted_cdf"
-        )
-        for gaps, own in zip(cloud.tile(medoids), masses, strict=True)
-    ]
-    within = sums.min(axis=1)
+        masses = np.bincount(places[inside], shared[inside])
+        own = np.flatnonzero(masses)
+        members, masses = cloud.members[own], masses[own]
+        parts = strips(len(members), _ROWS_AT_ONCE)
+        sums = np.concatenate([distances.between(members[x], members) @ masses for x in parts])
+        medoid = first_minimum(sums)
+        medoids[group], within[group] = own[medoid], sums[medoid] * distances.unit
+        gaps = distances.matrix[members[medoid], members] * float(distances.unit)
+        reached = np.cumsum(masses[nearest_first := np.argsort(gaps)])
+        quantiles[group] = gaps[nearest_first[np.searchsorted(reached / reached[-1], _QUANTILES)]]
     total = (cloud.to_centre.min() + cloud.discrepancy) * cloud.weight
     r2 = float(1 - ratio(within.sum(), total))
     f = float(ratio(r2 * (size - len(weights)), (1 - r2) * (len(weights) - 1)))
     rows = cloud.first_rows[medoids]
-    return FrequencyGroups(rows, weights, within / weights, np.array(quantiles), r2, f)
+    return FrequencyGroups(rows, weights, within / weights, quantiles, r2, f)
 
 
 def _clouds(distances: Distances, labels: ArrayLike | None) -> list[Cloud]:

@@ -11,7 +11,7 @@ from analysis_lib.data.sequences.sequences import Sequences
 from analysis_lib.data.sequences.spells import Spells, spells_of
 from analysis_lib.errors import look_up
 
-STRIP = 16_384
+CASES_AT_ONCE = 16_384
 """Cases to work on at once, so that intermediate arrays stay small."""
 
 _FORMATS = {
@@ -35,7 +35,7 @@ def time_by_state(spells: Spells, n_cases: int, n_states: int) -> Floats:
 
 def case_times(codes: Codes, n_states: int) -> Floats:
     """Return the time that each sequence spends in each state, as (cases, states)."""
-    parts = (codes[strip] for strip in strips(len(codes), STRIP))
+    parts = (codes[strip] for strip in strips(len(codes), CASES_AT_ONCE))
     return np.vstack([time_by_state(spells_of(x, n_states), len(x), n_states) for x in parts])
 
 
@@ -46,7 +46,15 @@ def sequence_strings(
     *,
     with_missing: bool = True,
 ) -> list[str]:
-    """Write rows (by default all) as "sts" `A-A-B`, "dss" `A-B` or "sps" `(A,2)-(B,1)`."""
+    """Write rows (by default all) as "sts" `A-A-B`, "dss" `A-B` or "sps" `(A,2)-(B,1)`.
+
+    Parameters
+    ----------
+    style : "sts", "dss" or "sps"
+    rows : array of row numbers, optional
+    with_missing : bool
+        Write missing cells as `*`, rather than skip them.
+    """
     write = look_up(_FORMATS, style.lower(), "style")
     of_row = sequences.cases.of_row if rows is None else sequences.cases.of_row[np.asarray(rows)]
     cases, places = np.unique(of_row, return_inverse=True)

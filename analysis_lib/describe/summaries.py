@@ -1,74 +1,26 @@
-"""Weighted summaries of sequences, overall or by cluster.
-
-`labels` holds each row's cluster, from 0, and results have a leading axis of clusters; without
-labels that axis has one entry. Missing cells are skipped unless `with_missing` makes them a state.
-"""
-
-from dataclasses import replace
-from typing import NamedTuple
+"""Weighted summaries of sequences, overall or by cluster."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from analysis_lib.arrays import TIE, Codes, Flags, Floats, Indices, decreasing_order, ratio
-from analysis_lib.data.cases import Cases
+from analysis_lib.arrays import TIE, Floats, decreasing_order, ratio
+from analysis_lib.compute.threads import strips
 from analysis_lib.data.sequences.sequences import Sequences
 from analysis_lib.data.sequences.states import EMPTY
-from analysis_lib.data.sequences.transitions import as_rates, transition_counts
+from analysis_lib.data.sequences.transitions import as_rates, state_weights, transition_counts
 from analysis_lib.describe.clusters import Members, checked_labels, members_by_cluster
 from analysis_lib.describe.spells import case_times, counted_states
-from analysis_lib.describe.states import state_weights
+from analysis_lib.describe.summary_results import (
+    Completeness,
+    Frequent,
+    MeanTimes,
+    ModalSequences,
+    StateDistribution,
+    Transitions,
+)
+from analysis_lib.errors import InputError
 
 _MARKED_GAP = 0.25
-
-
-class Distribution(NamedTuple):
-    shares: Floats
-    """(clusters, positions, states); NaN where no case is observed."""
-    weights: Floats
-    """(clusters, positions): the weight that is observed."""
-    entropy: Floats
-    """(clusters, positions): from 0, all in one state, to 1, spread evenly over the alphabet."""
-
-
-class MeanTimes(NamedTuple):
-    """(clusters, states), in positions."""
-
-    means: Floats
-    deviations: Floats
-    errors: Floats
-
-
-class Transitions(NamedTuple):
-    """(clusters, from, to), or (clusters, positions, from, to)."""
-
-    weights: Floats
-    rates: Floats
-
-
-class ModalSequences(NamedTuple):
-    codes: Codes
-    """(clusters, positions): the commonest state, the first on ties; -1 where there is none."""
-    shares: Floats
-    observed: Flags
-    """(clusters,): whether some member has this very sequence; if not, it is nobody's."""
-
-
-class Frequent(NamedTuple):
-    """Distinct sequences, each given by one of its rows, from the heaviest."""
-
-    rows: Indices
-    weights: Floats
-    shares: Floats
-
-
-class Completeness(NamedTuple):
-    """(clusters,): how much of each cluster is observed, and whether that sets it apart."""
-
-    missing_shares: Floats
-    mean_lengths: Floats
-    made_by_missing: Flags
-    made_by_length: Flags
 
 
 def entropy(shares: Floats) -> Floats:
@@ -79,18 +31,37 @@ def entropy(shares: Floats) -> Floats:
 
 def state_distribution(
     sequences: Sequences, labels: ArrayLike | None = None, *, with_missing: bool = False
-) -> Distribution:
-    """Return the share of each state at each position, among the cases that are observed there."""
+) -> StateDistribution:
+    """Return the share of each state at each position, among the cases that are observed there.
+
+    Parameters
+    ----------
+    labels : (rows,) array, optional
+        Each row's cluster, from 0. By default all rows form one cluster.
+    with_missing : bool
+        Count missing cells as a state, rather than skip them.
+    """
     weights = state_weights(sequences, checked_labels(labels, len(sequences)))
-    weights = weights[:, :, : counted_states(sequences, with_missing)]
+    states = sequences.alphabet[: counted_states(sequences, with_missing)]
+    weights = weights[:, :, : len(states)]
     shares = ratio(weights, weights.sum(axis=2, keepdims=True))
-    return Distribution(shares, weights.sum(axis=2), entropy(shares))
+    return StateDistribution(
+        shares, weights.sum(axis=2), entropy(shares), states, sequences.positions
+    )
 
 
 def mean_times(
     sequences: Sequences, labels: ArrayLike | None = None, *, with_missing: bool = False
 ) -> MeanTimes:
-    """Return the mean time in each state. Standard errors read the total weight as a count."""
+    """Return the mean time in each state. Standard errors read the total weight as a count.
+
+    Parameters
+    ----------
+    labels : (rows,) array, optional
+        Each row's cluster, from 0. By default all rows form one cluster.
+    with_missing : bool
+        Count missing cells as a state, rather than skip them.
+    """
     cases, labels = sequences.cases, checked_labels(labels, len(sequences))
     times = case_times(sequences.codes, counted_states(sequences, with_missing))
     totals = np.bincount(labels, cases.row_weights)[:, None]
@@ -101,7 +72,8 @@ def mean_times(
         means[cluster] = ratio(weights @ own, totals[cluster])
         spreads[cluster] = weights @ (own - means[cluster]) ** 2
     variances = ratio(spreads * totals, np.maximum(totals**2 - squares, 0))
-    return MeanTimes(means, np.sqrt(variances), np.sqrt(ratio(variances, totals)))
+    states = sequences.alphabet[: times.shape[1]]
+    return MeanTimes(means, np.sqrt(variances), np.sqrt(ratio(variances, totals)), states)
 
 
 def transition_rates(
@@ -111,23 +83,35 @@ def transition_rates(
     by_position: bool = False,
     with_missing: bool = False,
 ) -> Transitions:
-    """Return the weight that moves between states in one step, and its share of the origin's."""
+    """Return the weight that moves between states in one step, and its share of the origin's.
+
+    Parameters
+    ----------
+    labels : (rows,) array, optional
+        Each row's cluster, from 0. By default all rows form one cluster.
+    by_position : bool
+        Give one table for each step, rather than their total.
+    with_missing : bool
+        Count missing cells as a state, rather than skip them.
+    """
     n_states = counted_states(sequences, with_missing)
-    tables = []
-    for members, weights in members_by_cluster(sequences.cases, labels):
-        cases = Cases(np.arange(len(members)), weights, sequences.cases.frequency)
-        cluster = replace(sequences, codes=sequences.codes[members], cases=cases)
-        counts = np.zeros((len(sequences.positions) - 1, n_states, n_states))
-        if len(members):
-            counts = transition_counts(cluster)[:, :n_states, :n_states]
-        tables.append(counts if by_position else counts.sum(axis=0))
-    return Transitions(np.array(tables), as_rates(np.array(tables)))
+    labels = checked_labels(labels, len(sequences))
+    counts = transition_counts(sequences, labels, 1, by_position)[..., :n_states, :n_states]
+    return Transitions(counts, as_rates(counts), sequences.alphabet[:n_states])
 
 
 def modal_sequences(
     sequences: Sequences, labels: ArrayLike | None = None, *, with_missing: bool = False
 ) -> ModalSequences:
-    """String together the commonest state of each position."""
+    """String together the commonest state of each position.
+
+    Parameters
+    ----------
+    labels : (rows,) array, optional
+        Each row's cluster, from 0. By default all rows form one cluster.
+    with_missing : bool
+        Count missing cells as a state, rather than skip them.
+    """
     shares = state_distribution(sequences, labels, with_missing=with_missing).shares
     return modes_of(sequences, members_by_cluster(sequences.cases, labels), shares)
 
@@ -139,16 +123,28 @@ def modes_of(sequences: Sequences, groups: list[Members], shares: Floats) -> Mod
     codes = np.where(np.isnan(largest), EMPTY, modes).astype(np.int16)
     observed = []
     for (alike, _), mode in zip(groups, codes, strict=True):
-        for position, state in enumerate(mode):
-            alike = alike[sequences.codes[alike, position] == state]
+        for part in strips(len(mode), 16):  # few members are left after the first positions
+            alike = alike[(sequences.codes[alike, part] == mode[part]).all(axis=1)]
         observed.append(len(alike) > 0)
-    return ModalSequences(codes, largest, np.array(observed))
+    return ModalSequences(
+        codes, largest, np.array(observed), sequences.alphabet, sequences.positions
+    )
 
 
 def frequent_sequences(
     sequences: Sequences, labels: ArrayLike | None = None, *, top: int = 10
 ) -> list[Frequent]:
-    """List the heaviest distinct sequences of each cluster; ties are in content order."""
+    """List the heaviest distinct sequences of each cluster; ties are in content order.
+
+    Parameters
+    ----------
+    labels : (rows,) array, optional
+        Each row's cluster, from 0. By default all rows form one cluster.
+    top : int
+        How many to list, at most.
+    """
+    if top < 1:
+        raise InputError(f"top is {top}. Ask for 1 sequence or more.", "top")
     found = []
     for members, weights in members_by_cluster(sequences.cases, labels):
         least = np.partition(weights, -top)[-top] if len(members) > top else 0

@@ -29,7 +29,7 @@ class Ticks:
         return np.rint(ticks / step) * step if step else ticks
 
 
-DOUBLES = Ticks(1.0, np.float64, step=0)
+UNROUNDED = Ticks(1.0, np.float64, step=0)
 
 
 def common_unit(values: ArrayLike) -> float | None:
@@ -62,7 +62,7 @@ def ticks_for(costs: ArrayLike, largest_sum: float, gaps: ArrayLike = ()) -> Tic
     costs = np.append(costs, gaps)
     if unit <= _ROUNDING * costs[costs > 0].min():
         return Ticks(unit, np.uint32, step=2)
-    return DOUBLES
+    return UNROUNDED
 
 
 def _is_whole(values: Floats) -> np.ndarray:

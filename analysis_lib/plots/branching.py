@@ -8,7 +8,7 @@ from matplotlib.collections import LineCollection
 from analysis_lib.arrays import Floats, Indices
 from analysis_lib.clustering.tree import Tree
 from analysis_lib.data.sequences.sequences import Sequences
-from analysis_lib.describe.states import state_weights
+from analysis_lib.data.sequences.transitions import state_weights
 from analysis_lib.plots.canvas import LETTER, WIDE, Canvas, house_style, new_plot, shortened
 from analysis_lib.plots.colours import INK, MUTED
 from analysis_lib.plots.sequences import StateKey, add_distribution

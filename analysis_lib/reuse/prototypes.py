@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict
 
 from analysis_lib.arrays import Flags, Floats
 from analysis_lib.criteria.solutions import Solution
-from analysis_lib.data.sequences.channels import Channel
+from analysis_lib.data.sequences.channels import ChannelCodes
 from analysis_lib.data.sequences.sequences import Sequences
 from analysis_lib.data.tables.table import Table
 from analysis_lib.distances.space import Space
@@ -73,7 +73,9 @@ class MedoidSequences(Record):
         codes = np.full((len(self), len(self.positions)), -1, np.int16)
         for row, medoid in zip(codes, self.medoids, strict=True):
             row[: len(medoid)] = medoid
-        channels = [Channel(a, tuple(b), np.array(c, np.int16)) for a, b, c in known["channels"]]
+        channels = [
+            ChannelCodes(a, tuple(b), np.array(c, np.int16)) for a, b, c in known["channels"]
+        ]
         medoids = Sequences.from_codes(codes, known["states"], self.positions)
         return replace(medoids, channels=tuple(channels))
 

@@ -25,14 +25,14 @@ def markov(sequences: Sequences) -> Draw:
     rows = _Rows(sequences)
     firsts = rows.codes[np.arange(len(rows.codes)), rows.seen.argmax(axis=1)]
     starts = np.bincount(firsts, rows.weights, rows.n_states)[: rows.n_states].astype(np.float64)
-    moves = transition_counts(sequences).sum(axis=0)[: rows.n_states, : rows.n_states]
+    moves = transition_counts(sequences)[0, : rows.n_states, : rows.n_states]
     return lambda random: rows.filled(_chains(starts, moves, rows.codes.shape, random))
 
 
 def independent(sequences: Sequences) -> Draw:
     """Each position on its own, with the observed share of each state at that position."""
     rows = _Rows(sequences)
-    odds = state_weights(sequences)[:, : rows.n_states]
+    odds = state_weights(sequences)[0, :, : rows.n_states]
     pick = _picker(odds + (odds.sum(axis=1, keepdims=True) == 0))
     return lambda random: rows.filled(pick(np.arange(len(odds)), random.random(rows.codes.shape)))
 

@@ -1,8 +1,10 @@
-"""Sequenzo's side of the suites `distances` and `descriptions`, and pandas' where it has none.
+"""Sequenzo's side of the suites `distances` and `descriptions`, and one baseline in numpy.
 
 `data` names a file, its columns of states and its alphabet; `options` are Sequenzo's own.
 """
 
+import math
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -54,34 +56,63 @@ def costs(data: Data, options: Data) -> Any:
     )
 
 
+def _times(sequences: Any) -> Any:
+    return (sequences.values[..., None] == np.arange(len(sequences.states)) + 1).sum(axis=1)
+
+
 def from_wide(data: Data) -> Any:
-    frame, codes = _read(data), np.arange(len(data["alphabet"])) + 1
-    return lambda: _defined(frame, data), lambda x: (x.values[..., None] == codes).sum(axis=1)
+    frame = _read(data)
+    return lambda: _defined(frame, data), _times
 
 
 def from_long(data: Data, path: str) -> Any:
-    rows, states = pd.read_csv(path), np.array(data["alphabet"], object)
-    return (
-        lambda: rows.pivot(index="id", columns="time", values="state"),
-        lambda wide: (wide.to_numpy(object)[..., None] == states).sum(axis=1),
-    )
+    rows = pd.read_csv(path)
+
+    def work() -> Any:
+        wide = rows.pivot(index="id", columns="time", values="state")
+        return sequenzo.SequenceData(wide, list(wide), data["alphabet"])
+
+    return work, _times
 
 
 def summarise(data: Data, what: str) -> Any:
     sequences = _defined(_read(data), data)
-    function = {
-        "distribution": sequenzo.get_cross_sectional_entropy,
-        "mean_times": sequenzo.get_mean_time_by_state,
-        "modes": sequenzo.get_modal_state_sequence,
-        "entropy": sequenzo.get_within_sequence_entropy,
-        "turbulence": sequenzo.get_turbulence,
-        "complexity": sequenzo.get_complexity_index,
-    }[what]
-    return lambda: function(sequences), lambda result: (print(result), 0)[1]
+    if what == "modes":
+        return lambda: sequenzo.get_modal_state_sequence(sequences), lambda x: x.attrs[
+            "Frequencies"
+        ]
+    return (
+        lambda: sequenzo.get_mean_time_by_state(sequences, show_standard_error=True),
+        lambda times: times[["Mean", "Stdev", "SE"]].T,
+    )
 
 
-def checked_square(path: str) -> Any:
-    from scipy.spatial.distance import squareform
+def _read_square(path: str) -> Any:
+    values = np.fromfile(path)
+    return values.reshape(math.isqrt(len(values)), -1)
 
-    square = np.load(path)
-    return lambda: squareform(square), lambda pairs: _row_sums(squareform(pairs))
+
+def representatives(data: Data, path: str) -> Any:
+    square = _read_square(path)
+    work = partial(
+        sequenzo.get_representative_objects, square, weights=_read(data)["weight"].values
+    )
+    return work, lambda found: found["quality"]
+
+
+def frequency_groups(data: Data, path: str, scores: list[float]) -> Any:
+    square, keys = _read_square(path), np.array(scores)
+    return lambda: sequenzo.get_relative_frequency_groups(square, 20, keys), lambda x: x["R2"]
+
+
+def checked_square(data: Data, path: str) -> Any:
+    square = _read_square(path)
+
+    def work() -> Any:
+        """Copy the matrix, check its signs and symmetry, and find each row's first twin."""
+        values = square.copy()
+        assert (values >= 0).all()
+        assert np.allclose(values, values.T)
+        return values, (values == 0).argmax(axis=1)
+
+    return work, lambda result: _row_sums(result[0])

@@ -58,12 +58,14 @@ from_wide <- function(data) {
   list(work = work, answer = times)
 }
 
-from_strings <- function(data, path, style) {
+from_sts <- function(data, path) {
   texts <- read.csv(path)
-  work <- switch(style,
-    sts = function() defined(seqdecomp(texts), data),
-    sps = function() defined(seqformat(texts, 1, from = "SPS", to = "STS"), data)
-  )
+  list(work = function() defined(seqdecomp(texts), data), answer = times)
+}
+
+from_sps <- function(data, path) {
+  texts <- read.csv(path)
+  work <- function() defined(seqformat(texts, 1, from = "SPS", to = "STS"), data)
   list(work = work, answer = times)
 }
 
@@ -80,10 +82,9 @@ summarise <- function(data, what) {
     distribution = task(function() seqstatd(s), function(x) c(x$Frequencies, x$Entropy)),
     mean_times = task(function() seqmeant(s, serr = TRUE), function(x) x[, c("Mean", "Stdev", "SE")]),
     rates = task(function() seqtrate(s)),
-    rates_by_position = task(function() seqtrate(s, time.varying = TRUE), function(x) aperm(x, c(2, 1, 3))),
+    step_rates = task(function() seqtrate(s, time.varying = TRUE), function(x) aperm(x, c(2, 1, 3))),
     modes = task(function() seqmodst(s), function(x) attr(x, "Frequencies")),
     frequent = task(function() seqtab(s), function(x) attr(x, "freq")$Freq),
-    entropy = task(function() seqient(s)),
     indicators = task(function() seqindic(s, c("trans", "entr", "cplx", "turb")), function(x) {
       unlist(x[c("Trans", "Entr", "Cplx", "Turb")])
     }),
@@ -91,17 +92,18 @@ summarise <- function(data, what) {
   )
 }
 
-typical <- function(data, what, scores = NULL) {
-  s <- read_sequences(data)
-  d <- seqdist(s, "LCS")
-  switch(what,
-    representatives = list(
-      work = function() dissrep(d, weights = attr(s, "weights")),
-      answer = function(x) c(length(x), attr(x, "Quality"))
-    ),
-    groups = list(
-      work = function() dissrf(d, k = 20, sortv = if (is.null(scores)) "mds" else scores),
-      answer = function(x) x$R2
-    )
-  )
+read_square <- function(path) {
+  size <- sqrt(file.size(path) / 8)
+  matrix(readBin(path, "double", size^2), size)
+}
+
+representatives <- function(data, path) {
+  square <- read_square(path)
+  weights <- read_cases(data)$weight
+  list(work = function() dissrep(square, weights = weights), answer = function(x) attr(x, "Quality"))
+}
+
+frequency_groups <- function(data, path, scores) {
+  square <- read_square(path)
+  list(work = function() dissrf(square, k = 20, sortv = scores), answer = function(x) x$R2)
 }

@@ -134,8 +134,7 @@ def _race(
     if not bench.wants(work, shape):
         return
     ours, theirs = _options(data, name, given)
-    # Sequenzo takes the time after a sequence's end for one more state.
-    names = TRAMINER if np.ptp(data.sequences.lengths) else METHODS[name].peers
+    names = data.able(METHODS[name].peers)
     call = partial(al.sequence_distances, data.sequences, name, **ours)
     bench.race(work, shape, call, _row_sums, data.peers(names, "distances", options=theirs), aim)
 

@@ -1,5 +1,6 @@
 """Descriptions against their definitions."""
 
+from functools import partial
 from itertools import combinations, groupby
 
 import numpy as np
@@ -24,6 +25,10 @@ def spelt(words, weights=None):
     return al.Sequences.from_codes(codes, "ABC", map(str, range(width)), weights)
 
 
+def arrays(result):
+    return [field for field in vars(result).values() if isinstance(field, np.ndarray)]
+
+
 def random_words(n=60):
     random = np.random.default_rng(1)
     return np.array(
@@ -38,7 +43,7 @@ def test_a_cluster_is_described_like_its_rows_alone(summary):
     together = summary(spelt(words, weights), labels)
     for cluster in range(2):
         alone = summary(spelt(words[labels == cluster], weights[labels == cluster]))
-        for got, expected in zip(together, alone, strict=True):
+        for got, expected in zip(arrays(together), arrays(alone), strict=True):
             assert_close(got[cluster], expected[0])
 
 
@@ -46,8 +51,27 @@ def test_a_cluster_is_described_like_its_rows_alone(summary):
 def test_a_frequency_weight_is_that_many_copies(summary):
     words, weights = random_words(), np.arange(60) % 3 + 1
     copies = summary(spelt(np.repeat(words, weights)))
-    for got, expected in zip(summary(spelt(words, weights)), copies, strict=True):
+    for got, expected in zip(arrays(summary(spelt(words, weights))), arrays(copies), strict=True):
         assert_close(got, expected)
+
+
+@pytest.mark.parametrize(
+    ("describe", "line"),
+    [
+        (summaries.state_distribution, "0 0 0.750 0.250 0.000 0.512"),
+        (summaries.mean_times, "B 1.250 0.500 0.250"),
+        (summaries.transition_rates, "0 A 0.000 1.000 0.000"),
+        (partial(summaries.transition_rates, by_position=True), "0 0 A 0.000 1.000 0.000"),
+        (summaries.modal_sequences, "0 A B"),
+        (summaries.frequent_sequences, "0 3.000 0.750"),
+        (summaries.completeness, "0 0.000 2.000 False False"),
+        (al.sequence_costs, "B 2.000 0.000 2.000 1.000"),
+        (lambda x: representatives(al.sequence_distances(x)), "75.0% of the weight, within 0.2"),
+        (lambda x: frequency_groups(al.sequence_distances(x), k=1), "0 4.000 0.500"),
+    ],
+)
+def test_results_print_as_labelled_tables(describe, line):
+    assert line in " ".join(repr(describe(spelt(["AB", "BB"], [3, 1]))).split())
 
 
 def test_a_weightless_cluster_has_empty_descriptions():

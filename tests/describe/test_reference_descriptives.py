@@ -55,7 +55,10 @@ def test_distributions(case):
 def test_mean_times(case):
     sequences, options, expected = read(case)
     got = summaries.mean_times(sequences, **options)
-    assert_close(np.array(got)[:, 0], [expected[name] for name in ("mean", "sd", "se")])
+    assert_close(
+        [got.means[0], got.deviations[0], got.errors[0]],
+        [expected[name] for name in ("mean", "sd", "se")],
+    )
 
 
 @each_case(FILE, ".*/transition-.*")

@@ -19,7 +19,7 @@ from analysis_lib.errors import InputError, listing
 
 
 @dataclass(frozen=True, eq=False)
-class Channel:
+class ChannelCodes:
     """One strand of combined states."""
 
     name: str
@@ -36,7 +36,7 @@ class Channel:
 
 def combine_channels(
     encoded: Mapping[str, tuple[Codes, tuple[str, ...]]], **rules: str
-) -> tuple[Codes, list[str], tuple[Channel, ...]]:
+) -> tuple[Codes, list[str], tuple[ChannelCodes, ...]]:
     """Turn each channel's codes and alphabet into those of the combinations that occur.
 
     The `rules` of `settle_empty_cells` concern the positions that are empty in every channel,
@@ -55,7 +55,7 @@ def combine_channels(
     sources = settle_empty_cells(numbers, width, **rules)
     alive = sources != EMPTY
     combined = np.zeros(alive.sum(), np.intp)
-    channels: list[Channel] = []
+    channels: list[ChannelCodes] = []
     for name, (codes, alphabet) in encoded.items():
         padded = np.pad(codes, [(0, 0), (0, 1)], constant_values=EMPTY)
         cells = np.take_along_axis(padded, sources, axis=1)[alive]
@@ -72,7 +72,7 @@ def combine_channels(
         combined = (np.cumsum(occurs) - 1)[pairs]
         earlier, own = np.divmod(np.flatnonzero(occurs), len(alphabet))
         channels = [replace(channel, codes=channel.codes[earlier]) for channel in channels]
-        channels.append(Channel(name, alphabet, own.astype(np.int16)))
+        channels.append(ChannelCodes(name, alphabet, own.astype(np.int16)))
 
     parts = [[channel.alphabet[code] for code in channel.codes] for channel in channels]
     states = ["+".join(labels) for labels in zip(*parts, strict=True)]

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from analysis_lib.arrays import Codes, Flags, Indices
-from analysis_lib.data.sequences.states import EMPTY, Grid
+from analysis_lib.data.sequences.states import EMPTY, StateGrid
 from analysis_lib.data.sequences.timeline import Timeline
 from analysis_lib.data.text import as_label, find_label
 from analysis_lib.errors import InputError, suggestion
@@ -30,7 +30,7 @@ class _Pieces(NamedTuple):
 
 def lay_out(
     timeline: Timeline, codes: Codes, states: list[str], priority: Iterable[object] = ()
-) -> Grid:
+) -> StateGrid:
     """Fill the positions from each row's state. Where rows overlap, `priority` lists who wins."""
     pieces, overlaps = _without_overlaps(timeline, codes, states, _ranked(priority, states))
     grid, n_shared = _by_position(timeline, pieces)
@@ -46,7 +46,7 @@ def lay_out(
             f"Where the state changes within a {timeline.unit}, the one that lasts longest was "
             f"kept, or else the earliest ({timeline.unit}s concerned: {n_shared:,})."
         )
-    return Grid(grid, states, timeline.positions, notes)
+    return StateGrid(grid, states, timeline.positions, notes)
 
 
 def _ranked(priority: Iterable[object], states: list[str]) -> list[int]:
@@ -68,7 +68,12 @@ def _without_overlaps(
     zeros = timeline.opening(0, np.arange(len(timeline.owners)))
     ticks = np.array([timeline.starts[rows], timeline.stops[rows]]) - zeros[owners]
     room = ticks.max(initial=0) + 1
-    cuts, places = np.unique((owners * room + ticks).ravel(), return_inverse=True)
+    ticks += owners * room
+    order = np.argsort(ticks[0], kind="stable")
+    if (ticks[0, order[1:]] >= ticks[1, order[:-1]]).all():  # no rows overlap: they are the pieces
+        starts, stops = timeline.starts[rows[order]], timeline.stops[rows[order]]
+        return _Pieces(owners[order], starts, stops, codes[order]), np.zeros(len(rows), bool)
+    cuts, places = np.unique(ticks.ravel(), return_inverse=True)
     opens, closes = places.reshape(2, -1)
     cases = cuts // room
     cuts = cuts % room + zeros[cases]
@@ -117,8 +122,11 @@ def _by_position(timeline: Timeline, pieces: _Pieces) -> tuple[Codes, int]:
     runs[1::2] = states
     grid = runs.repeat(np.diff(bounds))
 
+    changes = heads[1:][(heads[1:] == tails[:-1]) & (states[1:] != states[:-1])]
+    if not len(changes):
+        return grid.reshape(shape), 0
     is_shared = np.zeros(len(grid), bool)
-    is_shared[heads[1:][(heads[1:] == tails[:-1]) & (states[1:] != states[:-1])]] = True
+    is_shared[changes] = True
     leading, trailing = is_shared[heads], is_shared[tails] & (tails > heads)
     piece = np.r_[np.flatnonzero(leading), np.flatnonzero(trailing)]
     place = np.r_[firsts[leading], lasts[trailing]]

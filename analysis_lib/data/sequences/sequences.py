@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
@@ -10,19 +10,20 @@ from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import Codes, Indices
 from analysis_lib.data.cases import Cases, WeightType, content_ranks
-from analysis_lib.data.sequences.channels import Channel, combine_channels
+from analysis_lib.data.sequences.channels import ChannelCodes, combine_channels
 from analysis_lib.data.sequences.periods import DateOrder, Unit, Window
+from analysis_lib.data.sequences.spells import spells_of
 from analysis_lib.data.sequences.states import (
     EMPTY,
     MISSING_STATE,
-    Grid,
+    StateGrid,
     encode_states,
     missing_rules,
     places_in,
     settle_empty_cells,
     translated,
 )
-from analysis_lib.errors import InputError, check_options, listing, suggestion
+from analysis_lib.errors import InputError, check_options, listing
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +35,7 @@ class Sequences:
     alphabet: tuple[str, ...]
     positions: tuple[str, ...]
     cases: Cases
-    channels: tuple[Channel, ...] = ()
+    channels: tuple[ChannelCodes, ...] = ()
     """If there are several channels, what each state of the alphabet is made of."""
 
     @classmethod
@@ -71,7 +72,7 @@ class Sequences:
         frame = pd.DataFrame(frame)
         missing_codes, rules = missing_rules(missing)
         codes, states = encode_states(frame, alphabet, missing_codes, recode)
-        grid = Grid(codes, states, list(map(str, frame.columns)), [])
+        grid = StateGrid(codes, states, list(map(str, frame.columns)), [])
         return cls._from_grid(grid, rules, frame.index, weights, weight_type)
 
     @classmethod
@@ -153,34 +154,19 @@ class Sequences:
         alphabet, weight_type, missing, recode : optional
             As in `from_wide`; a position that no spell covers is empty.
         """
-        from analysis_lib.data.sequences.episodes import lay_out
-        from analysis_lib.data.sequences.owners import Owners
-        from analysis_lib.data.sequences.timeline import Timeline
+        from analysis_lib.data.sequences.layouts import read_spells
 
-        def column(name: str) -> Any:
-            if name not in frame.columns:
-                known = map(str, frame.columns)
-                raise InputError(f'There is no column "{name}". {suggestion(name, known)}')
-            return frame[name]
-
-        if not isinstance(weights, str | None):
-            raise InputError("Give the weights as the name of a column.", "weights")
-        owners, (missing_codes, rules) = Owners.from_ids(column(id)), missing_rules(missing)
-        named = {"time": start} if start == end else {"start": start, "end": end}
-        times = {key: column(name) for key, name in named.items()}
-        if origin:
-            times["origin"] = owners.constant(column(origin), "origin")
-        codes, states = encode_states(column(state).to_frame(), alphabet, missing_codes, recode)
-        stated = codes[:, 0] != EMPTY
-        timeline = Timeline.read(owners, times, stated, unit, date_order, positions, end_included)
-        grid = lay_out(timeline, codes[:, 0], states, priority)
-        by_case = owners.constant(column(weights), "weights") if weights else None
-        return cls._from_grid(grid, rules, owners.ids.index, by_case, weight_type)
+        names = {"id": id, "start": start, "end": end, "state": state, "origin": origin}
+        timing = unit, date_order, positions, end_included
+        codes, rules = missing_rules(missing)
+        encode = partial(encode_states, alphabet=alphabet, missing_codes=codes, recode=recode)
+        grid, rows, by_case = read_spells(frame, names, weights, encode, priority, timing)
+        return cls._from_grid(grid, rules, rows, by_case, weight_type)
 
     @classmethod
     def _from_grid(
         cls,
-        grid: Grid,
+        grid: StateGrid,
         rules: dict[str, str],
         rows: Any,
         weights: ArrayLike | None,
@@ -208,31 +194,21 @@ class Sequences:
         weights, weight_type : optional
             By default, those that the channels carry.
         """
-        import pandas as pd
+        from analysis_lib.data.sequences.layouts import common_weighting, read_channel
 
         if len(channels) < 2:
             raise InputError("Give two channels or more.", "channels")
-        encoded, weighted = {}, []
-        for name, channel in channels.items():
-            if isinstance(channel, Sequences):
-                encoded[name] = channel.codes[channel.cases.of_row], channel.alphabet
-                positions = channel.positions
-                if (channel.cases.row_weights != 1).any():
-                    weighted.append(channel.cases)
-            else:
-                frame = pd.DataFrame(channel)
-                codes, states = encode_states(frame, None)
-                encoded[name], positions = (codes, tuple(states)), tuple(map(str, frame.columns))
-            if len(encoded) == 1:
-                first_positions = positions
-        codes, alphabet, parts = combine_channels(encoded)
+        grids = {name: read_channel(channel) for name, channel in channels.items()}
+        codes, alphabet, parts = combine_channels(
+            {n: (x.codes, tuple(x.states)) for n, x in grids.items()}
+        )
         _refuse_empty_rows(codes, np.arange(len(codes)))
-        if weights is None and weighted:
-            weights = weighted[0].row_weights
-            weight_type = weight_type or ("frequency" if weighted[0].frequency else "sampling")
-            if not all(np.array_equal(cases.row_weights, weights) for cases in weighted):
-                raise InputError("The channels' weights differ. Give one set.", "weights")
-        combined = cls.from_codes(codes, alphabet, first_positions, weights, weight_type)
+        carried = (x.cases for x in channels.values() if isinstance(x, Sequences))
+        if weights is None and (cases := common_weighting(carried)):
+            weights = cases.row_weights
+            weight_type = weight_type or ("frequency" if cases.frequency else "sampling")
+        positions = next(iter(grids.values())).positions
+        combined = cls.from_codes(codes, alphabet, positions, weights, weight_type)
         return replace(combined, channels=parts)
 
     @classmethod
@@ -281,12 +257,12 @@ class Sequences:
         rows = Cases(np.arange(len(cases)), np.ones(len(cases)), frequency=True)
         return replace(self, codes=codes, positions=positions, cases=rows)
 
-    def of_channel(self, channel: Channel) -> Self:
+    def of_channel(self, channel: ChannelCodes) -> Self:
         """Return the same cases as one channel sees them, in which some may be alike."""
         codes = translated(self.codes, channel.codes)
         return replace(self, codes=codes, alphabet=channel.alphabet, channels=())
 
-    def in_alphabet(self, alphabet: Iterable[str], channels: tuple[Channel, ...] = ()) -> Self:
+    def in_alphabet(self, alphabet: Iterable[str], channels: tuple[ChannelCodes, ...] = ()) -> Self:
         """Number the states as other sequences do, keeping the cases in their order.
 
         The missing state and new combinations of channels are added at the end.
@@ -311,11 +287,8 @@ class Sequences:
 
     def spells(self, row: int) -> list[tuple[int, int]]:
         """Return a row's spells, each as its state's code and its duration."""
-        case = self.cases.of_row[row]
-        codes = self.codes[case, : self.lengths[case]]
-        starts = np.flatnonzero(np.r_[True, codes[1:] != codes[:-1]])
-        durations = np.diff(starts, append=len(codes))
-        return list(zip(codes[starts].tolist(), durations.tolist(), strict=True))
+        _, states, durations = spells_of(self.codes[self.cases.of_row[[row]]])
+        return list(zip(states.tolist(), durations.tolist(), strict=True))
 
 
 def _refuse_empty_rows(codes: Codes, names: Any) -> None:

@@ -2,19 +2,19 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from analysis_lib.arrays import Codes
-from analysis_lib.data.text import as_label, find_label, natural_order
+from analysis_lib.data.text import BLANKS, as_label, find_label, natural_order
 from analysis_lib.errors import InputError, listing, look_up, suggestion
 
 EMPTY = -1
 MISSING_STATE = "*"
 MOST_STATES = 1000
-# How R, TraMineR, SPSS, Stata and spreadsheets write an empty cell.
-_BLANKS = {"", "NA", "N/A", "#N/A", "NaN", "nan", "NULL", ".", "%"}
+_EMPTY_CELLS = BLANKS | {"%", MISSING_STATE}  # TraMineR writes % after the end of a sequence
 
 
 class UndeclaredStates(InputError):
@@ -24,7 +24,7 @@ class UndeclaredStates(InputError):
     states: list[str]
 
 
-class Grid(NamedTuple):
+class StateGrid(NamedTuple):
     """What every layout is read into, before its empty cells are settled."""
 
     codes: Codes
@@ -45,8 +45,9 @@ def encode_states(
     A declared state is a state whatever it is called, `NA` included. Cells that hold one of
     `missing_codes` are empty. `recode` renames values, once, so `alphabet` lists the new names.
     """
-    columns = [frame.iloc[:, place].factorize() for place in range(frame.shape[1])]
-    spellings = [[as_label(value) for value in values] for _, values in columns]
+    columns = [column.array.factorize() for _, column in frame.items()]
+    spell = lru_cache(None, typed=True)(as_label)  # the same few values fill every column
+    spellings = [list(map(spell, values.tolist())) for _, values in columns]
     renamed = _renaming(missing_codes, recode or {})
     meaning = {
         label: renamed.get(find_label(label, renamed) or "", label)
@@ -56,18 +57,20 @@ def encode_states(
     found = set(meaning.values())
     states = _observed(found) if alphabet is None else declared_states(alphabet)
 
-    code_of = dict.fromkeys([*_BLANKS, MISSING_STATE], EMPTY)
+    code_of = dict.fromkeys(_EMPTY_CELLS, EMPTY)
     for label in found:
         if (state := find_label(label, states)) is not None:
             code_of[label] = states.index(state)
     unknown = len(states)
-    codes = np.empty(frame.shape, np.int16)
+    codes = np.empty(frame.shape, np.int16, order="F")
     for place, ((cells, _), labels) in enumerate(zip(columns, spellings, strict=True)):
-        codes[:, place] = np.array([*(code_of.get(x, unknown) for x in labels), EMPTY])[cells]
+        codes[:, place] = np.array([*(code_of.get(x, unknown) for x in labels), EMPTY], np.int16)[
+            cells
+        ]
     if (codes == unknown).any():
         cells = np.argwhere(codes == unknown)
         raise _undeclared(frame, cells, meaning, found - set(code_of), states)
-    return codes, states
+    return np.ascontiguousarray(codes), states
 
 
 def declared_states(alphabet: Iterable[object]) -> list[str]:
@@ -146,7 +149,7 @@ def _renaming(missing_codes: Iterable[object], recode: Mapping[Any, object]) -> 
 
 
 def _observed(found: set[str]) -> list[str]:
-    states = natural_order(found - _BLANKS - {MISSING_STATE})
+    states = natural_order(found - _EMPTY_CELLS)
     if len(states) > MOST_STATES:
         raise InputError(
             f"The columns hold {len(states):,} different values, and {MOST_STATES:,} states is "

@@ -17,7 +17,7 @@ from analysis_lib.data.sequences.periods import (
     numbered_position,
     window_ends,
 )
-from analysis_lib.data.sequences.states import EMPTY, MISSING_STATE, Grid, encode_states
+from analysis_lib.data.sequences.states import EMPTY, MISSING_STATE, StateGrid, encode_states
 from analysis_lib.data.text import BLANKS, as_label
 from analysis_lib.errors import InputError
 
@@ -31,7 +31,7 @@ def read_strings(
     recode: Mapping[Any, object] | None = None,
     separator: str = "-",
     positions: Window = None,
-) -> Grid:
+) -> StateGrid:
     """Read one sequence from each cell. Each distinct text, and each word, is parsed once."""
     if column.empty:
         raise InputError("There are no sequences to analyse.")
@@ -74,7 +74,9 @@ def read_strings(
     codes, states = encode_states(labels, alphabet, missing_codes, recode)
     grid = np.full((len(texts), max(longest, last)), EMPTY, np.int16)
     grid[np.arange(grid.shape[1]) < lengths[:, None]] = codes[:, 0][words].repeat(durations)
-    return Grid(grid[of_row, first - 1 : last], states, list(map(str, range(first, last + 1))), [])
+    return StateGrid(
+        grid[of_row, first - 1 : last], states, list(map(str, range(first, last + 1))), []
+    )
 
 
 def _splitter(separator: str) -> Callable[[Any], list[str]]:

@@ -1,22 +1,39 @@
-"""Transition rates between states."""
+"""The weight in each state, and that which moves between states."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from analysis_lib.arrays import Floats, ratio
+from analysis_lib.arrays import Codes, Floats, Indices, ratio
 from analysis_lib.data.sequences.sequences import Sequences
 
 
-def transition_counts(sequences: Sequences, lag: int = 1) -> Floats:
-    """Return the weight that moves between states, as (position, from, to)."""
-    weights = sequences.cases.weights
-    # Shifted by one, so that time after the end has a slot of its own, which is then dropped.
-    by_position = np.ascontiguousarray(sequences.codes[: len(weights)].T) + 1
+def state_weights(sequences: Sequences, labels: ArrayLike | None = None) -> Floats:
+    """Return the weight in each state, as (clusters, positions, states).
+
+    `labels` holds each row's cluster, from 0; by default all rows form one cluster.
+    """
+    codes, clusters, weights, n_clusters = _pooled(sequences, labels)
     slots = len(sequences.alphabet) + 1
-    counts = [
-        np.bincount(origins.astype(np.intp) * slots + destinations, weights, slots**2)
-        for origins, destinations in zip(by_position[:-lag], by_position[lag:], strict=True)
-    ]
-    return np.reshape(counts, (-1, slots, slots))[:, 1:, 1:].astype(np.float64)
+    offsets = clusters * slots
+    totals = np.array(
+        [np.bincount(offsets + at, weights, n_clusters * slots) for at in codes], float
+    )
+    return totals.reshape(len(codes), n_clusters, slots).swapaxes(0, 1)[..., 1:]
+
+
+def transition_counts(
+    sequences: Sequences, labels: ArrayLike | None = None, lag: int = 1, by_position: bool = False
+) -> Floats:
+    """Return the weight that moves, as (clusters, from, to) or (clusters, positions, from, to)."""
+    codes, clusters, weights, n_clusters = _pooled(sequences, labels)
+    slots, n_steps = len(sequences.alphabet) + 1, max(len(codes) - lag, 0)
+    offsets = clusters * slots
+    counts = np.zeros((n_steps if by_position else 1, n_clusters * slots**2))
+    for at in range(n_steps):
+        moves = (offsets + codes[at]) * slots + codes[at + lag]
+        counts[at % len(counts)] += np.bincount(moves, weights, counts.shape[1])
+    tables = counts.reshape(-1, n_clusters, slots, slots)[..., 1:, 1:]
+    return tables.swapaxes(0, 1) if by_position else tables[0]
 
 
 def as_rates(counts: Floats) -> Floats:
@@ -24,9 +41,17 @@ def as_rates(counts: Floats) -> Floats:
     return ratio(counts, counts.sum(axis=-1, keepdims=True), undefined=0)
 
 
-def state_weights(sequences: Sequences) -> Floats:
-    """Return the weight in each state, as (position, state)."""
-    weights = sequences.cases.weights
-    by_position = np.ascontiguousarray(sequences.codes[: len(weights)].T) + 1
-    slots = len(sequences.alphabet) + 1
-    return np.array([np.bincount(states, weights, slots)[1:] for states in by_position])
+def _pooled(sequences: Sequences, labels: ArrayLike | None) -> tuple[Codes, Indices, Floats, int]:
+    """Return the codes by position, clusters and weights of the cases, and the number of clusters.
+
+    Codes are shifted by one, so that the time after a sequence's end has a slot of its own.
+    If labels part identical rows, the rows take the place of the cases.
+    """
+    cases, weights = sequences.cases, sequences.cases.weights
+    of_row = np.zeros(cases.n_rows, np.intp) if labels is None else np.asarray(labels, np.intp)
+    clusters = of_row[cases.first_rows]
+    if np.array_equal(clusters[cases.of_row], of_row):
+        codes, clusters = sequences.codes[: len(weights)], clusters[: len(weights)]
+    else:
+        codes, clusters, weights = sequences.codes[cases.of_row], of_row, cases.row_weights
+    return np.add(codes.T, 1, order="C"), clusters, weights, int(of_row.max()) + 1

@@ -25,7 +25,7 @@ from analysis_lib.distances.kernels.vectors import in_lanes
 def best_spell_gains(
     rows: Codes, row_bonuses: Matrix, columns: Codes, column_bonuses: Matrix, gains: Matrix
 ) -> Matrix:
-    """Return the gain of the best alignment of each row with each column, in the type of `gains`."""
+    """Return the gain of the best alignment of each row with each column."""
     lanes = VECTOR_BYTES // gains.itemsize
     if wastes_lanes(rows, columns, lanes):
         return best_spell_gains(columns, column_bonuses, rows, row_bonuses, gains).T

@@ -6,17 +6,30 @@ subsequence, or extends those of the cell above and to the left. If all lengths 
 layer extends itself; otherwise layer k holds length k and extends layer k - 1.
 """
 
+from typing import Any
+
 import numpy as np
 from numba import njit
 
 from analysis_lib.arrays import Codes, Flags, Floats, Indices
-from analysis_lib.compute.simd import DOUBLES, aligned_zeros, load, minimum, splat, store
+from analysis_lib.compute.simd import (
+    DOUBLES,
+    SHORT_BYTES,
+    aligned_zeros,
+    load,
+    load_short,
+    minimum,
+    splat,
+    splat_short,
+    store,
+)
 from analysis_lib.distances.kernels.lanes import lane_tables, padded_result, wastes_lanes
 from analysis_lib.distances.kernels.sharing import shared_prefixes
 
 LANES = DOUBLES
+_PART = SHORT_BYTES // 8
 # The sums of a cell: matches, their worth, and their durations in the row and in the lane.
-_MATCHES, _WORTH, _ROW_TIME, _LANE_TIME, _CELL = range(0, 5 * LANES, LANES)
+_MATCHES, _WORTH, _ROW_TIME, _LANE_TIME, _CELL = range(0, 5 * _PART, _PART)
 _MOST_SAVED = 2**21  # numbers, over all the prefixes
 
 
@@ -48,7 +61,7 @@ def match_times(
     if wastes_lanes(rows, columns, LANES):
         return match_times(columns, column_times, rows, row_times, alike, weights, shared_time).T
     order, out = _by_length(columns), padded_result(rows, columns, alike.dtype)
-    sums = aligned_zeros((max(len(weights), 1) + 2, columns.shape[1] + 1, _CELL), np.float64)
+    sums = aligned_zeros((max(len(weights), 1) + 1, columns.shape[1], _CELL), np.float64)
     times = aligned_zeros((columns.shape[1], LANES), np.float64)
     for block, length, table in lane_tables(rows, columns[order], alike[None]):
         times[:, : block.stop - block.start] = column_times[order[block]].T
@@ -119,47 +132,55 @@ def _add_up(
     out: Floats,
     first_column: int,
 ) -> None:
-    """Fill the layers for each row in turn. Layer 0 and cell 0 stay empty; the last is scratch."""
-    n_layers, stride, zero = len(sums) - 2, sums.shape[1] * _CELL, splat(sums, 0)
-    scratch = (n_layers + 1) * stride
-    n_sums = 2 if shared_time else 4
-    for row in range(len(rows)):
-        for layer in range(stride, scratch, stride):
-            for cell in range(layer + _CELL, layer + (length + 1) * _CELL, LANES):
+    """Fill the layers for each row, and each part of the lanes, in turn. Layer 0 stays empty."""
+    n_layers, stride, zero = len(sums) - 1, sums.shape[1] * _CELL, splat_short(sums, 0)
+    for task in range(len(rows) * LANES // _PART):
+        row, part = divmod(task * _PART, LANES)
+        for layer in range(stride, sums.size, stride):
+            for cell in range(layer, layer + length * _CELL, _PART):
                 store(sums, cell, zero)
         for depth in range(rows.shape[1]):
             if rows[row, depth] < 0:
                 break
-            alike = rows[row, depth] * table.shape[1] * LANES
+            alike = rows[row, depth] * table.shape[1] * LANES + part
+            own = splat_short(sums, row_times[row, depth])
             for layer in range(min(n_layers, depth + 1), 0, -1):
-                target = layer * stride + _CELL
                 source = (layer - 1 if len(weights) else layer) * stride
-                start = splat(sums, layer == 1)
-                # What ends at each match comes first, and is added up next: done together, the
-                # two would not fit in the registers.
+                start = splat_short(sums, layer == 1)
+                # The sums of the cell above and to the left, and those that this row adds.
+                matches = worth = row_time = lane_time = zero
+                more_matches = more_worth = more_row_time = more_lane_time = zero
                 for element in range(length):
-                    own, other = splat(sums, row_times[row, depth]), load(times, element * LANES)
-                    match = load(table, alike + element * LANES)
-                    old, new = source + element * _CELL, scratch + element * _CELL
-                    count = match * (start + load(sums, old + _MATCHES))
-                    store(sums, new + _MATCHES, count)
+                    match = load_short(table, alike + element * LANES)
+                    other = load_short(times, element * LANES + part)
+                    old, new = source + element * _CELL, layer * stride + element * _CELL
+                    count = match * (start + matches)
+                    more_matches += count
                     if shared_time:
-                        value = match * load(sums, old + _WORTH) + count * minimum(own, other)
-                        store(sums, new + _WORTH, value)
-                        continue
-                    row_time, lane_time = load(sums, old + _ROW_TIME), load(sums, old + _LANE_TIME)
-                    crossed = own * (lane_time + count * other) + other * row_time
-                    store(sums, new + _WORTH, match * (load(sums, old + _WORTH) + crossed))
-                    count = start + match * load(sums, old + _MATCHES)
-                    store(sums, new + _ROW_TIME, match * (row_time + own * count))
-                    store(sums, new + _LANE_TIME, match * (lane_time + other * count))
-                for part in range(0, n_sums * LANES, LANES):
-                    running = zero
-                    for cell in range(part, length * _CELL, _CELL):
-                        running += load(sums, scratch + cell)
-                        store(sums, target + cell, load(sums, target + cell) + running)
+                        more_worth += match * worth + count * minimum(own, other)
+                    else:
+                        crossed = own * (lane_time + count * other) + other * row_time
+                        more_worth += match * (worth + crossed)
+                        count = start + match * matches
+                        more_row_time += match * (row_time + own * count)
+                        more_lane_time += match * (lane_time + other * count)
+                        row_time = load_short(sums, old + _ROW_TIME)
+                        lane_time = load_short(sums, old + _LANE_TIME)
+                        _add(sums, new + _ROW_TIME, more_row_time)
+                        _add(sums, new + _LANE_TIME, more_lane_time)
+                    matches, worth = (
+                        load_short(sums, old + _MATCHES),
+                        load_short(sums, old + _WORTH),
+                    )
+                    _add(sums, new + _MATCHES, more_matches)
+                    _add(sums, new + _WORTH, more_worth)
         total = zero
         for layer in range(1, n_layers + 1):
-            weight = weights[layer - 1] if len(weights) else 1.0
-            total += splat(sums, weight) * load(sums, layer * stride + length * _CELL + _WORTH)
-        store(out, row * out.shape[1] + first_column, total)
+            weight = splat_short(sums, weights[layer - 1] if len(weights) else 1.0)
+            total += weight * load_short(sums, layer * stride + (length - 1) * _CELL + _WORTH)
+        store(out, row * out.shape[1] + first_column + part, total)
+
+
+@njit(cache=True, nogil=True, forceinline=True)
+def _add(sums: Floats, offset: int, vector: Any) -> None:
+    store(sums, offset, load_short(sums, offset) + vector)

@@ -10,7 +10,7 @@ from analysis_lib.distances.measure import Measure, Selection
 from analysis_lib.distances.sequences.costs import Costs
 from analysis_lib.distances.sequences.fit import Fit
 from analysis_lib.distances.sequences.tokens import as_tokens
-from analysis_lib.distances.ticks import DOUBLES, Ticks, ticks_for
+from analysis_lib.distances.ticks import UNROUNDED, Ticks, ticks_for
 
 Price = Callable[[Indices, Indices], Floats]
 """The cost of substituting tokens for others; the two arguments broadcast."""
@@ -27,7 +27,7 @@ def alignment(fit: Fit, tokens: Codes, indel: Floats, price: Price, drift: float
     """
     every = np.arange(len(indel))
     longest = _longest(fit, np.append(indel, 0)[tokens], indel)
-    ticks, tabulated = DOUBLES, len(indel) <= MOST_TOKENS
+    ticks, tabulated = UNROUNDED, len(indel) <= MOST_TOKENS
     if tabulated:
         substitution = price(every[:, None], every)
         useful = substitution[substitution < indel[:, None] + indel]
@@ -80,7 +80,7 @@ def spell_alignment(
 
     `stretches[duration]` is the cost of growing a spell from one position to that many.
     """
-    substitution, indel = costs
+    substitution, indel = costs.substitution, costs.indel
     longest = _longest(fit, np.append(indel, 0)[states] + stretches[durations], indel)
     useful = substitution[substitution < indel[:, None] + indel]
     met = stretches[np.flatnonzero(np.bincount(durations.ravel()))]
@@ -107,7 +107,7 @@ def from_savings(savings: Matrix, row_costs: Matrix, column_costs: Matrix) -> Ma
 
 
 def _longest(fit: Fit, deletions: Floats, indel: Floats) -> float:
-    """Bound the cost of deleting a sequence, by no less than when fitted: costs must round alike."""
+    """Bound the cost of deleting a sequence, by no less than when fitted, so costs round alike."""
     longest = max(deletions.sum(axis=1).max(), indel.max())
     return float(max(longest, fit.once("longest", lambda: longest)))
 

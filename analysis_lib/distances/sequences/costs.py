@@ -1,8 +1,9 @@
 """Substitution and indel costs, for one channel or several."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from numbers import Real
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from analysis_lib.data.sequences.sequences import Sequences
 from analysis_lib.distances.sequences.estimated_costs import COST_METHODS
 from analysis_lib.distances.sequences.given import check_positive, given_indels, given_matrix
 from analysis_lib.errors import InputError, check_options, look_up
+from analysis_lib.printing import Printable
 
 Substitution = float | str | list[list[float]] | dict[str, Any]
 Indel = float | list[float] | dict[str, float] | None
@@ -18,12 +20,24 @@ ChannelCosts = dict[str, dict[str, Any]] | None
 Link = Literal["sum", "mean"]
 
 
-class Costs(NamedTuple):
+@dataclass(frozen=True, eq=False, repr=False)
+class Costs(Printable):
     """The price of each edit, in the order of the alphabet."""
 
     substitution: Floats
     """(states, states), or (positions, states, states) if the costs vary with time."""
     indel: Floats
+    """(states,)"""
+    states: tuple[str, ...]
+
+    def _overview(self) -> tuple[str, Any]:
+        import pandas as pd
+
+        tables = self.substitution.reshape(-1, len(self.states), len(self.states))
+        values = np.column_stack([tables.mean(axis=0), self.indel])
+        averaged = f", on average over {len(tables)} positions" * (self.substitution.ndim == 3)
+        frame = pd.DataFrame(values, list(self.states), [*self.states, "indel"])
+        return f"Substitution and indel costs{averaged}", frame
 
 
 def sequence_costs(
@@ -38,7 +52,8 @@ def sequence_costs(
     Parameters
     ----------
     substitution : number, name, mapping or matrix
-        One cost for all pairs of states; a name from `COST_METHODS`; such a name with options, as
+        One cost for all pairs of states; "constant", "trate", "dynamic_trate", "future",
+        "features", "indels" or "indels_log"; such a name with options, as
         in `{"method": "trate", "lag": 2}`; or a matrix. A DataFrame or a mapping of mappings is
         matched by its labels. If the matrix leaves out the missing state, that state takes the
         largest cost.
@@ -50,6 +65,12 @@ def sequence_costs(
         name, its own `weight`, `substitution` or `indel`.
     link : "sum" or "mean"
         "mean" divides the added costs by the total weight of the channels.
+
+    Returns
+    -------
+    Costs
+        `substitution` and `indel`, in the order of `states`. The ways to estimate them are those
+        that Studer and Ritschard (2016) compare.
     """
     return fit_costs(sequences, substitution, indel, channels, link)[0]
 
@@ -87,7 +108,7 @@ def fit_costs(
             matrix + own["weight"] * costs.substitution[..., channel.codes[:, None], channel.codes]
         )
         indels = indels + own["weight"] * costs.indel[channel.codes]
-    return Costs(matrix / scale, indels / scale), {"channels": settings}
+    return Costs(matrix / scale, indels / scale, sequences.alphabet), {"channels": settings}
 
 
 def _plain_costs(sequences: Sequences, substitution: Any, indel: Indel) -> Costs:
@@ -104,7 +125,7 @@ def _plain_costs(sequences: Sequences, substitution: Any, indel: Indel) -> Costs
         automatic = matrix.max() / 2
     if indel is None:
         indel = automatic if np.any(automatic) else 1.0
-    return Costs(matrix, given_indels(sequences, indel))
+    return Costs(matrix, given_indels(sequences, indel), sequences.alphabet)
 
 
 def _method_of(substitution: Any) -> dict[str, Any] | None:
@@ -127,4 +148,4 @@ def _is_by_position(matrix: Any) -> bool:
 
 
 def _as_lists(costs: Costs) -> dict[str, Any]:
-    return {name: values.tolist() for name, values in costs._asdict().items()}
+    return {"substitution": costs.substitution.tolist(), "indel": costs.indel.tolist()}

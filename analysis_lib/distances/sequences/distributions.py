@@ -30,7 +30,7 @@ def chi2(
     periods = _periods(sequences, fit, step, overlap)
 
     def estimate() -> Floats:
-        weights = state_weights(sequences)
+        weights = state_weights(sequences)[0]
         return as_rates(np.array([weights[period].sum(axis=0) for period in periods]))
 
     shares = fit.by_state("shares", estimate, (len(periods), len(sequences.alphabet)))

@@ -133,7 +133,7 @@ def om_stran(
     scaled = costs.substitution / dearest
 
     def rates() -> Floats:
-        return as_rates(transition_counts(sequences).sum(axis=0))
+        return as_rates(transition_counts(sequences)[0])
 
     steps = {
         "constant": lambda: 1 - np.eye(len(scaled)),

@@ -47,7 +47,7 @@ def trate(
 ) -> Estimate:
     """States are close if people often move between them."""
     check_positive("cost", cost)
-    rates = as_rates(_counts(sequences, lag).sum(axis=0))
+    rates = _rates(sequences, lag)
     costs = _less_rates(cost, rates + rates.T)
     return _with_missing(sequences, costs, missing_cost, cost), costs.max() / 2
 
@@ -64,7 +64,7 @@ def dynamic_trate(
     cost = _BASE_COST * len(sides) if cost is None else cost
     check_positive("cost", cost)
     length = sequences.lengths.max()
-    rates = as_rates(transition_counts(sequences)[: length - 1])
+    rates = as_rates(transition_counts(sequences, by_position=True)[0, : length - 1])
     rates = np.pad(rates + rates.transpose(0, 2, 1), [(1, 1), (0, 0), (0, 0)])
     if transitions == "both":  # the first and last positions count their one side twice
         rates[0], rates[-1] = rates[1], rates[-2]
@@ -74,7 +74,7 @@ def dynamic_trate(
 
 def future(sequences: Sequences, *, lag: int = 1, missing_cost: MissingCost = None) -> Estimate:
     """States are close if they lead to the same states."""
-    rates = as_rates(_counts(sequences, lag).sum(axis=0))
+    rates = _rates(sequences, lag)
     profiles = ratio(rates, np.sqrt(rates.sum(axis=0)), undefined=0)
     costs = np.sqrt([((profiles - profile) ** 2).sum(axis=1) for profile in profiles])
     return _with_missing(sequences, costs, missing_cost, _BASE_COST), costs.max() / 2
@@ -116,14 +116,14 @@ def features(
 
 def indels(sequences: Sequences, *, missing_cost: MissingCost = "estimated") -> Estimate:
     """Rare states cost more: inserting one costs the inverse of its share of the time."""
-    shares = as_rates(state_weights(sequences).sum(axis=0))
+    shares = as_rates(state_weights(sequences)[0].sum(axis=0))
     rarest = shares[shares > 0].min()  # stands in for a state that never occurs
     return _from_indels(sequences, 1 / np.maximum(shares, rarest), missing_cost)
 
 
 def indels_log(sequences: Sequences, *, missing_cost: MissingCost = "estimated") -> Estimate:
     """Rare states cost somewhat more: inserting one costs log(2 / (1 + its share of the time))."""
-    shares = as_rates(state_weights(sequences).sum(axis=0))
+    shares = as_rates(state_weights(sequences)[0].sum(axis=0))
     if shares.max() == 1:
         raise InputError(
             "Only one state occurs, and indels_log would make it free. Use constant costs.",
@@ -143,9 +143,9 @@ COST_METHODS: dict[str, Callable[..., Estimate]] = {
 }
 
 
-def _counts(sequences: Sequences, lag: int) -> Floats:
+def _rates(sequences: Sequences, lag: int) -> Floats:
     check_count("lag", lag, max(sequences.lengths.max() - 1, 1))
-    return transition_counts(sequences, lag)
+    return as_rates(transition_counts(sequences, lag=lag)[0])
 
 
 def _less_rates(cost: float, rates: Any) -> Floats:

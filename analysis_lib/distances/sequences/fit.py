@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from analysis_lib.arrays import Floats
-from analysis_lib.data.sequences.channels import Channel
+from analysis_lib.data.sequences.channels import ChannelCodes
 from analysis_lib.data.sequences.sequences import Sequences
 from analysis_lib.distances.sequences.costs import ChannelCosts, Costs, Indel, Link, fit_costs
 from analysis_lib.errors import InputError
@@ -60,7 +60,7 @@ class Fit:
         """Number the states as in the earlier fit."""
         if "states" in self.estimates:
             channels = tuple(
-                Channel(name, tuple(alphabet), np.array(codes, np.int16))
+                ChannelCodes(name, tuple(alphabet), np.array(codes, np.int16))
                 for name, alphabet, codes in self.estimates["channels"]
             )
             sequences = sequences.in_alphabet(self.estimates["states"], channels)

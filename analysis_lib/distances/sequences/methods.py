@@ -71,9 +71,15 @@ def sequence_distances(sequences: Sequences, method: str = "om", **options: Any)
     Parameters
     ----------
     method : str
-        A name from `SEQUENCE_METHODS`.
+        "om", "lcs", "lcp", "rlcp", "hamming", "dhd", "om_spell", "om_loc", "om_slen", "om_stran",
+        "twed", "chi2", "euclid", "nms", "nms_mst" or "svr_spell" (Studer and Ritschard 2016).
     **options
         The method's options, named as in the config; see `sequence_costs` for costs.
+
+    Returns
+    -------
+    Distances
+        With the weights of the sequences. `to_numpy()` gives the square matrix.
     """
     return Distances.from_measure(sequence_measure(sequences, method, **options), sequences.cases)
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from analysis_lib.arrays import Codes, Floats, Matrix
+from analysis_lib.compute.threads import strips
 from analysis_lib.data.sequences.sequences import Sequences
 from analysis_lib.data.sequences.states import EMPTY
 from analysis_lib.distances.measure import Measure, Selection
@@ -19,6 +20,7 @@ from analysis_lib.errors import InputError
 Proximity = list[list[float]] | dict[str, dict[str, float]] | None
 
 _LARGEST_SUM = 1e307
+_GROUP = 32  # sequences that are compared with each other, for the sake of the diagonal
 
 
 def nms(
@@ -111,6 +113,8 @@ def _by_subsequences(
             "length_weights",
         )
 
+    euclidean = euclidean and bool(np.linalg.eigvalsh(alike)[0] > -1e-9)
+
     def products(rows: Selection, columns: Selection) -> Floats:
         from analysis_lib.distances.kernels.subsequence_lanes import match_counts, match_times
 
@@ -121,9 +125,7 @@ def _by_subsequences(
 
     @cache
     def own_products() -> Floats:
-        from analysis_lib.distances.kernels.subsequence_lanes import LANES
-
-        groups = [slice(start, start + LANES) for start in range(0, len(codes), LANES)]
+        groups = strips(len(codes), _GROUP)
         return np.concatenate([products(group, group).diagonal() for group in groups])
 
     def between(rows: Selection, columns: Selection) -> Matrix:
@@ -131,7 +133,7 @@ def _by_subsequences(
         squares = products(rows, columns)
         squares *= -2
         squares += both
-        if (squares < -1e-9 * both).any():
+        if not euclidean and (squares < -1e-9 * both).any():
             raise InputError(
                 "These proximities make some squared distances negative. Lower those between "
                 "different states, or leave them out.",
@@ -139,4 +141,4 @@ def _by_subsequences(
             )
         return np.sqrt(np.maximum(squares, 0, out=squares), out=squares)
 
-    return Measure(between, euclidean=euclidean and bool(np.linalg.eigvalsh(alike)[0] > -1e-9))
+    return Measure(between, euclidean=euclidean)

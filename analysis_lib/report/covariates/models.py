@@ -9,8 +9,8 @@ from analysis_lib.association.factors import multifactor_test
 from analysis_lib.association.positions import r2_by_position
 from analysis_lib.association.tree import RegressionTree, regression_tree
 from analysis_lib.data.sequences.sequences import Sequences
+from analysis_lib.data.sequences.transitions import state_weights
 from analysis_lib.describe.names import Styles
-from analysis_lib.describe.states import state_weights
 from analysis_lib.errors import InputError, listing
 from analysis_lib.plots.branching import Node, branching_plot
 from analysis_lib.plots.colours import group_colours

@@ -5,10 +5,9 @@ from typing import Any
 import numpy as np
 
 from analysis_lib.arrays import Floats, decreasing_order, ratio
-from analysis_lib.data.sequences.transitions import as_rates
+from analysis_lib.data.sequences.transitions import as_rates, state_weights
 from analysis_lib.describe.indicators import sequence_indicators
 from analysis_lib.describe.spells import counted_states
-from analysis_lib.describe.states import state_weights
 from analysis_lib.describe.summaries import completeness, entropy, transition_rates
 from analysis_lib.errors import listing
 from analysis_lib.plots.colours import INK, group_colours

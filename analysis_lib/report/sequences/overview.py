@@ -8,8 +8,8 @@ import numpy as np
 from analysis_lib.arrays import Floats, ratio
 from analysis_lib.criteria.solutions import Solution
 from analysis_lib.data.sequences.sequences import Sequences
+from analysis_lib.data.sequences.transitions import state_weights
 from analysis_lib.describe.names import sequence_name
-from analysis_lib.describe.states import state_weights
 from analysis_lib.describe.thinning import thinned
 from analysis_lib.plots.branching import branching_plot, last_splits
 from analysis_lib.plots.canvas import WIDE

@@ -8,13 +8,13 @@ import numpy as np
 from analysis_lib.data.files.sheet import Sheet
 from analysis_lib.data.sample import Sample
 from analysis_lib.data.sequences.case_sheet import CaseSheet, by_case, join
-from analysis_lib.data.sequences.channels import Channel, combine_channels
+from analysis_lib.data.sequences.channels import ChannelCodes, combine_channels
 from analysis_lib.data.sequences.episodes import lay_out
 from analysis_lib.data.sequences.periods import MOST_POSITIONS
 from analysis_lib.data.sequences.sequences import Sequences
 from analysis_lib.data.sequences.states import (
     EMPTY,
-    Grid,
+    StateGrid,
     declared_states,
     encode_states,
     missing_rules,
@@ -53,7 +53,7 @@ def read_sample(sheet: Sheet, settings: Settings) -> Sample:
     """Read one sequence per row of `read_rows`, leaving out the rows that hold no state."""
     (grids, timeline), rules = _grids(sheet, settings), missing_rules(settings["missing"])[1]
     notes = list(sheet.notes) if isinstance(sheet, CaseSheet) else []
-    channels: tuple[Channel, ...] = ()
+    channels: tuple[ChannelCodes, ...] = ()
     if names := settings["channels"]:
         by_name = dict(zip(names, grids, strict=True))
         encoded = {name: (grid.codes, tuple(grid.states)) for name, grid in by_name.items()}
@@ -77,7 +77,7 @@ def read_sample(sheet: Sheet, settings: Settings) -> Sample:
     return Sample(replace(sequences, channels=channels), len(sheet), left_out, notes, decided)
 
 
-def _decided(grids: list[Grid], timeline: Timeline | None, settings: Settings) -> Settings:
+def _decided(grids: list[StateGrid], timeline: Timeline | None, settings: Settings) -> Settings:
     """Spell out what the data decided, so that any other rows are read just as these are."""
     fixed: Settings = {}
     if settings["layout"] != "wide":
@@ -107,7 +107,7 @@ def channels_of(settings: Settings) -> list[Settings]:
     return list((settings["channels"] or {"": settings}).values())
 
 
-def _grids(sheet: Sheet, settings: Settings) -> tuple[list[Grid], Timeline | None]:
+def _grids(sheet: Sheet, settings: Settings) -> tuple[list[StateGrid], Timeline | None]:
     """Read the states of each channel, by case and position."""
     source = sheet.source if isinstance(sheet, CaseSheet) else sheet
     channels, missing_codes = channels_of(settings), settings["missing"]["codes"]
@@ -128,7 +128,7 @@ def _grids(sheet: Sheet, settings: Settings) -> tuple[list[Grid], Timeline | Non
                 "Count in longer periods.",
                 "columns",
             )
-        return [Grid._make([*encoded(span, own), span, []]) for span, own in spans], None
+        return [StateGrid._make([*encoded(span, own), span, []]) for span, own in spans], None
 
     assert isinstance(sheet, CaseSheet)
     times = {key: source.text(settings[key], key) for key in _TIME_KEYS[settings["layout"]]}
@@ -145,7 +145,7 @@ def _grids(sheet: Sheet, settings: Settings) -> tuple[list[Grid], Timeline | Non
     return grids, timeline
 
 
-def _from_strings(source: Sheet, settings: Settings) -> list[Grid]:
+def _from_strings(source: Sheet, settings: Settings) -> list[StateGrid]:
     grids = []
     for own in channels_of(settings):
         if len(columns := source.select(own["columns"], "columns")) > 1:
@@ -155,7 +155,7 @@ def _from_strings(source: Sheet, settings: Settings) -> list[Grid]:
         grids.append(read_strings(texts, *coding, settings["separator"], settings["positions"]))
     positions = max((grid.positions for grid in grids), key=len)
 
-    def widened(grid: Grid) -> Grid:
+    def widened(grid: StateGrid) -> StateGrid:
         more = [(0, 0), (0, len(positions) - len(grid.positions))]
         codes = np.pad(grid.codes, more, constant_values=EMPTY)
         return grid._replace(codes=codes, positions=positions)
@@ -163,7 +163,7 @@ def _from_strings(source: Sheet, settings: Settings) -> list[Grid]:
     return list(map(widened, grids))
 
 
-def _unobserved(grids: list[Grid]) -> list[str]:
+def _unobserved(grids: list[StateGrid]) -> list[str]:
     """Warn of positions that are empty for everybody, which a slip in the times often makes."""
     empty = np.all([(grid.codes == EMPTY).all(axis=0) for grid in grids], axis=0)
     if not empty.any():
