@@ -149,13 +149,22 @@ def where_equal(_: Any, first: Any, second: Any, values: Any) -> Any:
     return first(first, first, first), generate
 
 
+def _reduced(builder: Any, operation: str, vector: Any, **flags: Any) -> Any:
+    shape = ir.FunctionType(vector.type.element, [vector.type])
+    reduce = cgutils.get_or_insert_function(
+        builder.module, shape, f"llvm.vector.reduce.{operation}"
+    )
+    return builder.call(reduce, [vector], **flags)
+
+
 @intrinsic
 def is_zero(_: Any, vector: Any) -> Any:
     """Say whether every lane of a vector of integers is 0."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        bits = builder.bitcast(arguments[0], ir.IntType(8 * vector.size))
-        return builder.icmp_unsigned("==", bits, bits.type(0))
+        words = builder.bitcast(arguments[0], ir.VectorType(ir.IntType(64), vector.size // 8))
+        merged = _reduced(builder, f"or.v{vector.size // 8}i64", words)
+        return builder.icmp_unsigned("==", merged, merged.type(0))
 
     return types.boolean(vector), generate
 
@@ -165,10 +174,7 @@ def lowest(_: Any, vector: Any) -> Any:
     """Return the smallest lane of a vector of doubles, none of which is NaN."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        shape = ir.FunctionType(ir.DoubleType(), [arguments[0].type])
-        name = f"llvm.vector.reduce.fmin.v{DOUBLES}f64"
-        reduce = cgutils.get_or_insert_function(builder.module, shape, name)
-        return builder.call(reduce, arguments, fastmath=("nnan",))
+        return _reduced(builder, f"fmin.v{DOUBLES}f64", arguments[0], fastmath=("nnan",))
 
     return types.float64(Vector(types.float64)), generate
 

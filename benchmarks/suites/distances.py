@@ -47,8 +47,8 @@ METHODS = {
     "chi2": Method({"method": "CHI2"}, 2000, SEQUENZO),
     "euclid": Method({"method": "EUCLID"}, 4000, SEQUENZO),
     "nms": Method({"method": "NMS"}, 80, BOTH, 0.04),
-    "nms_mst": Method({"method": "NMSMST"}, 1000, SEQUENZO, 0.4),
-    "svr_spell": Method({"method": "SVRspell"}, 1000, SEQUENZO, 0.4),
+    "nms_mst": Method({"method": "NMSMST"}, 3000, SEQUENZO, 0.4),
+    "svr_spell": Method({"method": "SVRspell"}, 4000, SEQUENZO, 0.4),
 }
 _EQUAL_LENGTHS = ("hamming", "dhd")
 _MANY_SPELLS = Shape(1500, positions=500, states=40, change=0.015)

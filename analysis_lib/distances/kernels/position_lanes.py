@@ -78,7 +78,7 @@ def _sum_positions(rows: Codes, table: Matrix, out: Matrix, first_column: int) -
 
 @njit(cache=True, nogil=True)
 def _match_prefixes(rows: Codes, blocks: Matrix, out: Matrix) -> None:
-    """Count positions while a lane agrees with the row, and stop when none does."""
+    """Count positions while a lane agrees with the row, and stop once none does."""
     n_blocks, length, lanes = blocks.shape
     for row in range(len(rows)):
         for block in range(n_blocks):

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from analysis_lib.arrays import Codes, Floats, Matrix, ratio
+from analysis_lib.arrays import Codes, Floats, Indices, Matrix, ratio
 from analysis_lib.data.sequences.sequences import Sequences
 from analysis_lib.data.sequences.states import EMPTY
 from analysis_lib.data.sequences.transitions import as_rates, state_weights
@@ -31,7 +31,7 @@ def chi2(
 
     def estimate() -> Floats:
         weights = state_weights(sequences)[0]
-        return as_rates(np.array([weights[period].sum(axis=0) for period in periods]))
+        return as_rates(np.array([weights[start:stop].sum(axis=0) for start, stop in periods]))
 
     shares = fit.by_state("shares", estimate, (len(periods), len(sequences.alphabet)))
     importance = ratio(1, shares, undefined=0)
@@ -61,7 +61,8 @@ def _is_normalised(norm: PeriodNorm) -> bool:
     return look_up({"none": False, "auto": True}, norm, "norm")
 
 
-def _periods(sequences: Sequences, fit: Fit, step: int, overlap: bool) -> list[slice]:
+def _periods(sequences: Sequences, fit: Fit, step: int, overlap: bool) -> Indices:
+    """Return the first position of each period, and the one after its last."""
     length = fit.once("length", sequences.lengths.max)
     if sequences.lengths.max() > length:
         raise InputError(
@@ -70,23 +71,23 @@ def _periods(sequences: Sequences, fit: Fit, step: int, overlap: bool) -> list[s
             "columns",
         )
     check_count("step", step, length)
-    starts = range(0, length, step)
-    periods = [slice(start, min(start + step, length)) for start in starts]
+    starts = np.arange(0, length, step)
+    periods = np.column_stack([starts, np.minimum(starts + step, length)])
     if not overlap:
         return periods
     if step % 2 or step == length:
         raise InputError(f"To overlap, periods need an even step below {length}.", "step")
     half = step // 2
-    moved = [slice(min(at + half, length - 1), min(at + half + step, length)) for at in starts]
-    return [slice(0, half + 1), *periods, *moved]
+    moved = np.minimum(starts[:, None] + [half, half + step], [length - 1, length])
+    return np.vstack([[0, half + 1], periods, moved])
 
 
-def _between_profiles(codes: Codes, periods: list[slice], importance: Floats) -> Measure:
+def _between_profiles(codes: Codes, periods: Indices, importance: Floats) -> Measure:
     """Return the Euclidean distance in which `importance[period, state]` weighs each square."""
-    length, n_states = max(period.stop for period in periods), importance.shape[1]
+    length, n_states = periods.max(), importance.shape[1]
     if codes.shape[1] < length:
         codes = np.pad(codes, [(0, 0), (0, length - codes.shape[1])], constant_values=EMPTY)
-    if all(period.stop - period.start == 1 for period in periods):
+    if (periods[:, 1] - periods[:, 0] == 1).all():
         return _between_states(codes[:, :length], importance)
 
     @cache
@@ -94,8 +95,10 @@ def _between_profiles(codes: Codes, periods: list[slice], importance: Floats) ->
         slots = n_states + 1
         offsets = np.arange(len(codes))[:, None] * slots + 1
         points = np.empty((len(codes), *importance.shape))
-        for place, period in enumerate(periods):
-            times = np.bincount((offsets + codes[:, period]).ravel(), minlength=len(codes) * slots)
+        for place, (start, stop) in enumerate(periods):
+            times = np.bincount(
+                (offsets + codes[:, start:stop]).ravel(), minlength=len(codes) * slots
+            )
             points[:, place] = as_rates(times.reshape(-1, slots)[:, 1:].astype(np.float64))
         points *= np.sqrt(importance)
         return points.reshape(len(codes), -1)
