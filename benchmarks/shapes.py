@@ -36,7 +36,8 @@ class Shape:
         jumps = 1 + random.choice(self.states - 1, (drawn, self.positions), p=pulls)
         jumps *= random.random(jumps.shape) < self.change
         codes = (random.integers(self.states, size=(drawn, 1)) + jumps.cumsum(1)) % self.states
-        lengths = random.integers(self.shortest * self.positions, self.positions + 1, (drawn, 1))
+        shortest = int(self.shortest * self.positions)
+        lengths = random.integers(shortest, self.positions + 1, (drawn, 1))
         codes[np.arange(self.positions) >= lengths] = -1
         if drawn < self.rows:
             codes = codes[random.integers(drawn, size=self.rows)]

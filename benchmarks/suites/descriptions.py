@@ -68,9 +68,9 @@ def run(bench: Bench) -> None:
             _typical(bench, shape.replace("4,000", "1,000"), SequenceData(smaller, bench.scratch))
 
 
-def _fresh(sequences: Any) -> Any:
-    """Copy sequences without what they have cached, so that each call does all its work."""
-    return replace(sequences, cases=replace(sequences.cases))
+def _afresh(call: Callable[[Any], Any], sequences: Any) -> Any:
+    """Describe a copy of the sequences that has cached nothing, so that all the work is done."""
+    return call(replace(sequences, cases=replace(sequences.cases)))
 
 
 def _times(sequences: Any) -> Any:
@@ -118,7 +118,7 @@ def _summarise(bench: Bench, shape: str, data: SequenceData, works: list[str]) -
         if bench.wants(work, shape):
             call, answer, task, names = _SUMMARIES[work]
             peers = data.peers(data.able(names), "summarise", what=task)
-            bench.race(work, shape, lambda call=call: call(_fresh(data.sequences)), answer, peers)
+            bench.race(work, shape, partial(_afresh, call, data.sequences), answer, peers)
 
 
 def _typical(bench: Bench, shape: str, data: SequenceData) -> None:

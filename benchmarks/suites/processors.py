@@ -97,7 +97,7 @@ def _digests() -> dict[str, str]:
 
     numbers = pd.DataFrame(random.integers(10_000, size=(600, 9)) / 997).add_prefix("x")
     weights, answers = random.integers(50, 200, 600) / 97, numbers > 4
-    tables = {"euclidean": numbers, "gower": numbers.join(answers.astype(str), rsuffix="a")}
+    tables = {"euclidean": numbers, "gower": numbers.join(answers.astype(str).add_suffix("a"))}
     for method in TABLE_METHODS:
         matrices[method] = al.table_distances(tables.get(method, answers), method, weights)
 

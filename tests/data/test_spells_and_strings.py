@@ -232,3 +232,10 @@ def test_strings_may_be_letters_or_hold_hyphens_within_brackets():
 )
 def test_faulty_strings_are_refused(text, expected):
     assert expected in refusal(al.Sequences.from_strings, ["A", text], alphabet=["A", "B"])
+
+
+def test_spells_that_share_a_single_position_overlap():
+    spells = pd.DataFrame({"id": 1, "start": [1, 3], "end": [3, 5], "state": ["A", "B"]})
+    with pytest.raises(al.InputError, match="overlap"):
+        al.Sequences.from_spells(spells)
+    assert al.Sequences.from_spells(spells, priority=["B"]).spells(0) == [(0, 2), (1, 3)]

@@ -92,6 +92,24 @@ def test_a_modal_sequence_can_be_nobodys():
     assert modes.observed.tolist() == [False, True]
 
 
+def test_a_modal_sequence_is_nobodys_even_if_only_its_end_differs():
+    words = ["C" * 40 + ending for ending in ("AAB", "ABA", "BAA")]
+    assert not summaries.modal_sequences(spelt(words)).observed[0]
+
+
+def test_sampling_weights_give_the_unbiased_deviation_of_times():
+    weights = [0.5, 1.25, 2]
+    got = summaries.mean_times(spelt(["AAA", "ABB", "BBB"], weights))
+    assert_close(got.deviations[0, 0] ** 2, np.cov([3, 1, 0], aweights=weights))
+
+
+def test_complexity_and_turbulence_by_hand():
+    got = sequence_indicators(spelt(["AABBCC"]))
+    assert_close(got["complexity"], [(1 * 2 / 5) ** 0.5])
+    # 8 subsequences; durations 2, 2, 2 have variance 0, where 1, 1, 4 would have 2.
+    assert_close(got["turbulence"], [np.log2(8 * (2 + 1) / (0 + 1))])
+
+
 def test_subsequences_are_those_found_by_listing():
     words = random_words()
     for word, got in zip(words, sequence_indicators(spelt(words))["subsequences"], strict=True):
@@ -143,6 +161,16 @@ def test_representatives_by_hand():
     assert_close(got.mean_distances, [1 / 4, 1 / 3])
     assert_close(got.discrepancies, [3 / 16, 2 / 9])
     assert_close(got.coverage, 5 / 7)  # a case at exactly the radius is not covered
+
+
+def test_density_counts_weight_and_not_cases():
+    [got] = representatives(on_a_line([0, 0.5, 10], [1, 1, 3]), count=1)
+    assert got.rows.tolist() == [2]
+
+
+def test_quartiles_of_a_frequency_group_are_weighted():
+    [got] = frequency_groups(on_a_line([0, 1, 3, 7], [6, 1, 2, 1]), k=1)
+    assert got.quantiles.tolist() == [[0, 0, 0, 3, 7]]
 
 
 def test_identical_cases_have_one_representative_and_no_r2():

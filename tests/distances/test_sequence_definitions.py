@@ -270,6 +270,37 @@ def test_normalisations(norm, expected):
     assert_close(al.sequence_distances(sequences, "lcs", norm=norm).to_numpy()[0, 1], expected)
 
 
+def test_a_surplus_position_raises_the_bound_of_a_normalisation():
+    sequences = al.Sequences.from_wide([list("A..."), list("BBBB")])
+    assert al.sequence_distances(sequences, "lcs", norm="maxdist").to_numpy()[0, 1] == 1
+
+
+def test_overlapping_periods_by_hand():
+    sequences = al.Sequences.from_wide([list("ABAA"), list("AAAA")])
+    # B takes half of positions 0-1, which come twice, and of 1-2; each half counts for two states.
+    got = al.sequence_distances(sequences, "euclid", step=2, overlap=True).to_numpy()[0, 1]
+    assert_close(got**2, 3 * 2 * 0.5**2)
+
+
+def test_costs_from_transitions_by_hand():
+    # From A, 1/4 stay and 3/4 go to B. From B, half go to A and half stay.
+    sequences = al.Sequences.from_wide(
+        [list("AA"), list("AB"), list("BA"), list("BB")], [1, 3, 1, 1]
+    )
+    assert_close(al.sequence_costs(sequences, "trate").substitution[0, 1], 2 - 3 / 4 - 1 / 2)
+    future = al.sequence_costs(sequences, "future").substitution[0, 1]
+    assert_close(future**2, (1 / 4) ** 2 / (3 / 4) + (1 / 4) ** 2 / (5 / 4))
+
+
+@pytest.mark.parametrize("weights", [None, [1, 2, 0.5]])
+def test_nms_is_the_same_when_few_prefixes_can_be_kept(monkeypatch, weights):
+    sequences = al.Sequences.from_wide(random_rows(ragged=False, change=0.15))
+    expected = al.sequence_distances(sequences, "nms", length_weights=weights).matrix
+    monkeypatch.setattr("analysis_lib.distances.kernels.subsequence_lanes._MOST_SAVED", 2000)
+    got = al.sequence_distances(sequences, "nms", length_weights=weights).matrix
+    assert np.array_equal(got, expected)
+
+
 def test_nms_counts_500_positions_and_refuses_what_would_overflow():
     sequences = al.Sequences.from_wide([["A"] * 500, ["B"] * 500])
     expected = float(2 * (comb(1000, 500) - 1)) ** 0.5

@@ -117,7 +117,10 @@ def _between_states(codes: Codes, importance: Floats) -> Measure:
     squares = position_wise(codes + 1, np.hstack([np.zeros((len(importance), 1)), importance]))
 
     def between(rows: Selection, columns: Selection) -> Matrix:
-        block = squares.between(rows, columns) * float(squares.unit)
+        ticks = squares.between(rows, columns)
+        if squares.unit == 1:  # as for euclid, where a further pass would be a tenth of the work
+            return np.sqrt(ticks, dtype=np.float64)
+        block = ticks * float(squares.unit)
         return np.sqrt(block, out=block)
 
     return Measure(between, euclidean=True)
