@@ -307,3 +307,10 @@ def test_nms_counts_500_positions_and_refuses_what_would_overflow():
     assert_close(al.sequence_distances(sequences, "nms").to_numpy()[0, 1], expected)
     with pytest.raises(al.InputError, match="length_weights"):
         sequence_measure(al.Sequences.from_wide([["A"] * 600]), "nms")
+
+
+def test_proximities_that_make_a_square_negative_are_refused():
+    # B is the same as A and as C, which are unlike: for AC and BB, 3 + 5 - 2 * 5 is below 0.
+    sequences = al.Sequences.from_wide([list("AC"), list("BB")])
+    with pytest.raises(al.InputError, match="negative"):
+        al.sequence_distances(sequences, "nms", proximity=[[1, 1, 0], [1, 1, 1], [0, 1, 1]])

@@ -63,10 +63,26 @@ def match_times(
     order, out = _by_length(columns), padded_result(rows, columns, alike.dtype)
     sums = aligned_zeros((max(len(weights), 1) + 1, columns.shape[1], _CELL), np.float64)
     times = aligned_zeros((columns.shape[1], LANES), np.float64)
-    for block, length, table in lane_tables(rows, columns[order], alike[None]):
+    lengths = (columns[order] >= 0).sum(axis=1)
+    for block, _, table in lane_tables(rows, columns[order], alike[None]):
         times[:, : block.stop - block.start] = column_times[order[block]].T
-        _add_up(shared_time, rows, row_times, table, times, length, weights, sums, out, block.start)
+        lanes = table, times, lengths[block]
+        _add_up(shared_time, rows, row_times, *lanes, weights, sums, out, block.start)
     return out.take(np.argsort(order), axis=1)
+
+
+@njit(cache=True, nogil=True)
+def to_distances(products: Floats, own_rows: Floats, own_columns: Floats) -> bool:
+    """Turn inner products into distances, in place. Say whether some square was negative."""
+    negative = False
+    for row in range(len(products)):
+        line = products[row]
+        for column in range(len(line)):
+            both = own_rows[row] + own_columns[column]
+            square = both - 2 * line[column]
+            negative |= square < -1e-9 * both
+            line[column] = np.sqrt(max(square, 0.0))
+    return negative
 
 
 def _by_length(columns: Codes) -> Indices:
@@ -126,7 +142,7 @@ def _add_up(
     row_times: Floats,
     table: Floats,
     times: Floats,
-    length: int,
+    lengths: Indices,
     weights: Floats,
     sums: Floats,
     out: Floats,
@@ -134,8 +150,9 @@ def _add_up(
 ) -> None:
     """Fill the layers for each row, and each part of the lanes, in turn. Layer 0 stays empty."""
     n_layers, stride, zero = len(sums) - 1, sums.shape[1] * _CELL, splat_short(sums, 0)
-    for task in range(len(rows) * LANES // _PART):
-        row, part = divmod(task * _PART, LANES)
+    for row, quarter in np.ndindex(len(rows), -(-len(lengths) // _PART)):
+        part = quarter * _PART
+        length = lengths[min(part + _PART, len(lengths)) - 1]  # they increase
         for layer in range(stride, sums.size, stride):
             for cell in range(layer, layer + length * _CELL, _PART):
                 store(sums, cell, zero)

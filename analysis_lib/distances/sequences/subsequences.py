@@ -113,8 +113,6 @@ def _by_subsequences(
             "length_weights",
         )
 
-    euclidean = euclidean and bool(np.linalg.eigvalsh(alike)[0] > -1e-9)
-
     def products(rows: Selection, columns: Selection) -> Floats:
         from analysis_lib.distances.kernels.subsequence_lanes import match_counts, match_times
 
@@ -129,16 +127,15 @@ def _by_subsequences(
         return np.concatenate([products(group, group).diagonal() for group in groups])
 
     def between(rows: Selection, columns: Selection) -> Matrix:
-        both = own_products()[rows, None] + own_products()[columns]
-        squares = products(rows, columns)
-        squares *= -2
-        squares += both
-        if not euclidean and (squares < -1e-9 * both).any():
+        from analysis_lib.distances.kernels.subsequence_lanes import to_distances
+
+        block = np.ascontiguousarray(products(rows, columns))
+        if to_distances(block, own_products()[rows], own_products()[columns]):
             raise InputError(
                 "These proximities make some squared distances negative. Lower those between "
                 "different states, or leave them out.",
                 "proximity",
             )
-        return np.sqrt(np.maximum(squares, 0, out=squares), out=squares)
+        return block
 
-    return Measure(between, euclidean=euclidean)
+    return Measure(between, euclidean=euclidean and bool(np.linalg.eigvalsh(alike)[0] > -1e-9))
