@@ -27,8 +27,20 @@ def decreasing_order(values: NDArray[Any]) -> Indices:
     """Sort positions from the largest value to the smallest; ties keep their order."""
     order = np.argsort(-values, kind="stable")
     ranked = values[order]
-    drops = np.r_[False, ranked[:-1] - ranked[1:] > TIE * np.abs(ranked[:-1])]
-    return order[np.lexsort((order, np.cumsum(drops)))]
+    drops = np.zeros(len(order), bool)
+    drops[1:] = ranked[:-1] - ranked[1:] > TIE * np.abs(ranked[:-1])
+    return order[np.lexsort((order, drops.cumsum()))]
+
+
+def distinct_codes(codes: Indices) -> tuple[Indices, Indices]:
+    """Do as `np.unique` with its inverse, but without a sort if the codes, from 0, are dense."""
+    if (count := codes.max(initial=0) + 1) > 16 * len(codes):
+        return np.unique(codes, return_inverse=True)
+    occurs = np.zeros(count, bool)
+    occurs[codes] = True
+    found, places = np.flatnonzero(occurs), np.empty(count, np.intp)
+    places[found] = np.arange(len(found))
+    return found, places[codes]
 
 
 def ratio(numerator: Any, denominator: Any, undefined: float = np.nan) -> Floats:

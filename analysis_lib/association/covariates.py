@@ -16,7 +16,7 @@ _CLASSES = 5
 
 
 @dataclass(frozen=True, eq=False)
-class Covariate:
+class CodedCovariate:
     """One value per row: a number, a category, or nothing."""
 
     name: str
@@ -98,7 +98,7 @@ class Covariate:
         """Spell a level. A long number is rounded up, but never as far as the next one."""
         if self.numbers is None:
             return self.categories[code]
-        number, following = np.append(self.numbers[code : code + 2], np.inf)[:2]
+        number, following = [*self.numbers[code : code + 2].tolist(), np.inf][:2]
         if number != round(number, 4):
             scales = 10.0 ** np.arange(2, 12)
             ceilings = np.ceil(number * scales) / scales + 0.0  # adding 0 drops the sign of -0
@@ -115,7 +115,10 @@ class Covariate:
             middles = (np.cumsum(totals) - totals / 2)[present] / totals.sum()
             fifths = np.minimum(np.floor(middles * _CLASSES + TIE), _CLASSES - 1)
             classes = np.unique(fifths, return_inverse=True)[1]
-        spans = [present[classes == each][[0, -1]] for each in np.unique(classes)]
+        lowest = np.flatnonzero(np.diff(classes, prepend=-1))
+        spans = zip(
+            present[lowest].tolist(), present[np.roll(lowest, -1) - 1].tolist(), strict=True
+        )
         names = tuple(" to ".join(dict.fromkeys(map(self.level, span))) for span in spans)
         recoded = np.full(len(totals) + 1, ABSENT)
         recoded[present] = classes
@@ -130,18 +133,18 @@ class Covariate:
         return (values - values.mean()) / (values.std() or 1)
 
 
-def covariates_of(table: Any, n_rows: int) -> list[Covariate]:
+def covariates_of(table: Any, n_rows: int) -> list[CodedCovariate]:
     """Read a DataFrame, or a mapping of names to columns."""
     if not hasattr(table, "items") or np.ndim(table) == 1 or not len(table.keys()):
         raise InputError(
             "Give the covariates as a DataFrame, or as a mapping of names to columns.", "covariates"
         )
-    return [Covariate.of(column, n_rows, str(name)) for name, column in table.items()]
+    return [CodedCovariate.of(column, n_rows, str(name)) for name, column in table.items()]
 
 
-def groups_of(column: Any, weights: Floats, name: str | None = None) -> Covariate:
+def groups_of(column: Any, weights: Floats, name: str | None = None) -> CodedCovariate:
     """Read a covariate as two or more groups."""
-    groups = Covariate.of(column, len(weights), name).as_groups(weights)
+    groups = CodedCovariate.of(column, len(weights), name).as_groups(weights)
     if len(groups.categories) < 2:
         found = f"only the value {listing(groups.categories)}" if groups.categories else "no value"
         raise InputError(

@@ -1,24 +1,26 @@
 """Several covariates at once, and how much of a link a typology keeps."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import TIE, Floats, Indices, ratio
-from analysis_lib.association.covariates import ABSENT, Covariate, covariates_of, groups_of
+from analysis_lib.association.covariates import ABSENT, CodedCovariate, covariates_of, groups_of
 from analysis_lib.association.permutations import (
     ROUNDING,
-    Deals,
+    PermutedModel,
     check_permutations,
     permutation_p_values,
 )
 from analysis_lib.data.cases import content_ranks
 from analysis_lib.describe.clusters import checked_labels
-from analysis_lib.distances.cloud import Cloud
+from analysis_lib.distances.cloud import DistanceCloud
 from analysis_lib.distances.matrix import Distances
 from analysis_lib.errors import InputError, listing
+from analysis_lib.printing import Printable
 
 _COLLINEAR = 1e-10
 
@@ -32,14 +34,24 @@ class Term(NamedTuple):
     p_value: float
 
 
-class MultifactorTest(NamedTuple):
+@dataclass(frozen=True, eq=False, repr=False)
+class MultifactorTest(Printable):
+    """What each covariate explains beyond the others, and what all explain together."""
+
     terms: dict[str, Term]
     total: Term
     dropped: int
     """The number of rows of positive weight that lack some covariate."""
 
+    def _overview(self) -> tuple[str, Any]:
+        import pandas as pd
 
-class LinkKept(NamedTuple):
+        frame = pd.DataFrame([*self.terms.values(), self.total], [*self.terms, "(all)"])
+        return f"Together the covariates explain {self.total.r2:.1%} of the discrepancy", frame
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LinkKept(Printable):
     """Arrays have one value per partition, after a first one for no clustering."""
 
     k: Indices
@@ -50,6 +62,13 @@ class LinkKept(NamedTuple):
     bic: Floats
     """That of predicting the covariate from the clusters; lower is better."""
     dropped: int
+
+    def _overview(self) -> tuple[str, Any]:
+        import pandas as pd
+
+        columns = {"remaining": self.remaining, "kept": self.kept, "bic": self.bic}
+        headline = f"The covariate explains {self.remaining[0]:.1%} of the discrepancy"
+        return headline, pd.DataFrame(columns, pd.Index(self.k, name="k"))
 
 
 def multifactor_test(
@@ -62,8 +81,17 @@ def multifactor_test(
 ) -> MultifactorTest:
     """Measure what each covariate explains beyond all the others (McArdle and Anderson 2001).
 
-    `covariates` is a DataFrame or a mapping of names to columns; numbers enter as linear terms.
-    Rows that lack a value are dropped. Other arguments are those of `discrepancy_test`.
+    Parameters
+    ----------
+    covariates : DataFrame, or mapping of names to columns
+        Numbers enter as linear terms. Rows that lack a value are dropped.
+    distances, permutations, seed, squared
+        As for `discrepancy_test`.
+
+    Returns
+    -------
+    MultifactorTest
+        `terms` by name, and the `total`, each with its `df`, `r2`, `f` and `p_value`.
     """
     check_permutations(permutations)
     factors = covariates_of(covariates, len(distances))
@@ -75,24 +103,18 @@ def multifactor_test(
     owners = np.repeat(np.arange(len(blocks)), [block.shape[1] for block in blocks])
     # The models to compare with the full one: without each covariate, then without any.
     models = [owners != term for term in range(1, len(blocks))] + [owners == 0]
-    to_centre = ratio(cloud.to_centre, cloud.discrepancy, undefined=0)
-
-    def summarise(deals: Deals) -> tuple[Floats, Floats]:
-        columns = design[deals.labels]
-        weighted = columns.mT * deals.weights
-        masses = deals.totals(deals.places, len(cloud), *np.moveaxis(columns, 2, 0)[1:])
-        once = to_centre[deals.places]
-        moments = [(weighted * factor) @ columns for factor in (1, once, once * deals.case_weights)]
-        return np.stack(masses, axis=1), np.stack(moments, axis=1)
-
     products, moments = _fit(cloud, design[profiles])
     ranks = np.array([_rank(moments[np.ix_(model, model)]) for model in models])
     df, residual_df = _rank(moments) - ranks, cloud.weight - _rank(moments)
     r2 = ratio(_added(products, moments, models), cloud.weight * cloud.discrepancy) * (df > 0)
     f = ratio(r2 * (residual_df if residual_df > 0 else np.nan), df * max(1 - r2[-1], 0))
 
-    def judge(products: Floats, figures: Floats) -> Floats:
-        products = np.pad(products, [(0, 0), (1, 0), (1, 0)]) / cloud.discrepancy
+    def condense(by_profile: Floats) -> Floats:
+        """Cross the columns under the weights, the distances to the centre, and these twice."""
+        return design.T * by_profile.mT[:, [0, 1, 3], None] @ design
+
+    def statistics(products: Floats, figures: Floats) -> Floats:
+        products = np.pad(products, [(0, 0), (1, 0), (1, 0)])
         moments, *noise = figures.swapaxes(0, 1)
         added, once, twice = _added(np.stack([products, *noise]), moments, models).swapaxes(0, 1)
         residual = np.maximum(1 - added[-1] / moments[:, 0, 0], ROUNDING)
@@ -101,9 +123,8 @@ def multifactor_test(
 
     p_values, tested = np.full(len(models), np.nan), df > 0
     if permutations > 1 and df[-1] and cloud.discrepancy > 0:
-        p_values[tested] = permutation_p_values(
-            cloud, profiles, summarise, judge, permutations, seed
-        )
+        permuted = PermutedModel(design[:, 1:], condense, statistics)
+        p_values[tested] = permutation_p_values(cloud, profiles, permuted, permutations, seed)
     *terms, total = map(Term, df.tolist(), r2.tolist(), f.tolist(), p_values.tolist())
     names = [each.name for each in factors]
     return MultifactorTest(dict(zip(names, terms, strict=True)), total, dropped)
@@ -119,11 +140,26 @@ def link_kept(
 ) -> LinkKept:
     """Measure how much of a covariate's link with the cases each partition keeps.
 
-    A number enters as a linear term, unless `as_groups` treats it as `discrepancy_test` does.
-    The BIC is that of a multinomial model, or of a normal one for a linear term.
+    It is the analysis of WeightedCluster's `clustassoc`.
+
+    Parameters
+    ----------
+    partitions : list of (rows,) arrays
+        Each gives the cluster of each row, numbered from 0.
+    covariate : (rows,) Series, array or list
+    as_groups : bool
+        Treat numbers as `discrepancy_test` does, and not as a linear term.
+    distances, squared
+        As for `discrepancy_test`.
+
+    Returns
+    -------
+    LinkKept
+        For no clustering and then for each partition: the R2 `remaining`, the share `kept`, and
+        the `bic` of a multinomial model, or of a normal one for a linear term.
     """
     groups = groups_of(covariate, distances.cases.row_weights)
-    factor = groups if as_groups else Covariate.of(covariate, len(distances))
+    factor = groups if as_groups else CodedCovariate.of(covariate, len(distances))
     cloud, dropped = _complete_rows(distances, [factor], squared)
     own = factor.columns(cloud.rows)
     labellings = [
@@ -146,10 +182,10 @@ def link_kept(
 
 
 def _complete_rows(
-    distances: Distances, factors: list[Covariate], squared: bool | None
-) -> tuple[Cloud, int]:
+    distances: Distances, factors: list[CodedCovariate], squared: bool | None
+) -> tuple[DistanceCloud, int]:
     complete = np.all([each.codes != ABSENT for each in factors], axis=0)
-    cloud = Cloud.of(distances, np.flatnonzero(complete), squared)
+    cloud = DistanceCloud.of(distances, np.flatnonzero(complete), squared)
     if not len(cloud):
         raise InputError(
             f"No row of positive weight has a value for {listing(x.name for x in factors)}. "
@@ -159,7 +195,7 @@ def _complete_rows(
     return cloud, int(np.count_nonzero(distances.cases.row_weights)) - len(cloud.rows)
 
 
-def _fit(cloud: Cloud, design: Floats) -> tuple[Floats, Floats]:
+def _fit(cloud: DistanceCloud, design: Floats) -> tuple[Floats, Floats]:
     """Return the products of a design's columns through the distances, and with one another."""
     weighted = design.T * cloud.row_weights
     masses = np.array([np.bincount(cloud.places, column) for column in weighted])
@@ -181,7 +217,7 @@ def _added(products: Floats, moments: Floats, models: list[Any]) -> Floats:
     return explained(np.arange(moments.shape[-1])) - np.array([explained(x) for x in models])
 
 
-def _bic(cloud: Cloud, labels: Indices, factor: Covariate) -> float:
+def _bic(cloud: DistanceCloud, labels: Indices, factor: CodedCovariate) -> float:
     weights, codes, k = cloud.row_weights, factor.codes[cloud.rows], labels.max() + 1
     sizes = np.bincount(labels, weights)
     if factor.numbers is None:

@@ -7,10 +7,11 @@ import numpy as np
 
 from analysis_lib.arrays import Floats, ratio
 from analysis_lib.factorial.coding import Coding
+from analysis_lib.printing import Printable
 
 
-@dataclass(frozen=True, eq=False)
-class Points:
+@dataclass(frozen=True, eq=False, repr=False)
+class NamedPoints(Printable):
     """Named points. Arrays are (points, axes) but for the last two; None if they do not apply."""
 
     names: tuple[str, ...]
@@ -27,8 +28,8 @@ class Points:
     def __len__(self) -> int:
         return len(self.names)
 
-    def __repr__(self) -> str:
-        return repr(self.to_frame())
+    def _overview(self) -> tuple[str, Any]:
+        return f"Coordinates of {len(self):,} points", self.to_frame()
 
     @property
     def quality(self) -> Floats:
@@ -51,7 +52,7 @@ def category_points(
     eigenvalues: Floats,
     size: float,
     as_columns: bool,
-) -> Points:
+) -> NamedPoints:
     """Place categories from their covariances with the active columns.
 
     A category lies at the mean of its rows or, `as_columns` of the indicator table as in MCA,
@@ -62,7 +63,7 @@ def category_points(
     means, odds = centres @ vectors, shares / (1 - shares)
     standard = means / np.sqrt(eigenvalues)
     squared_norms = (centres**2).sum(axis=1, keepdims=True)
-    return Points(
+    return NamedPoints(
         names=tuple(coding.category_names),
         coordinates=standard if as_columns else means,
         cos2=standard**2 * odds if as_columns else ratio(means**2, squared_norms, 0),
@@ -71,7 +72,9 @@ def category_points(
     )
 
 
-def correlation_ratios(coding: Coding, categories: Points, variances: Floats) -> dict[str, Floats]:
+def correlation_ratios(
+    coding: Coding, categories: NamedPoints, variances: Floats
+) -> dict[str, Floats]:
     """Return, by question, the share of each axis's variance that lies between its categories."""
     ends = np.cumsum([len(question.shares) for question in coding.questions], dtype=np.intp)
     squares = np.split(categories.coordinates**2 / variances, ends)

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from analysis_lib.criteria.choice import (
-    MARGIN,
     SILHOUETTE_BANDS,
     SMALLEST_SHARE,
     is_eligible,
@@ -16,9 +15,10 @@ from analysis_lib.criteria.choice import (
 from analysis_lib.plots.colours import group_colours
 from analysis_lib.report.blocks import Order, Portraits, Section, Table, Text
 from analysis_lib.report.findings import Findings
-from analysis_lib.report.validation.verdict import RULES, clusters_are, headline, verdict_sentences
-from analysis_lib.report.wording import counted, solution_name
+from analysis_lib.report.validation.verdict import clusters_are, headline, merit, verdict_sentences
+from analysis_lib.report.wording import counted, distance_name, solution_name
 
+_MOST_ON_A_SCREEN = 12
 _READINGS = {
     "no": "The clusters show no real structure: cases are hardly closer to their own cluster than "
     "to the next. Use them at most as a convenient summary, not as types that exist in the data.",
@@ -63,14 +63,17 @@ def conclusion(findings: Findings, portraits: Portraits | None, choose: dict[str
     ends = [0.0, *(end for end, _ in SILHOUETTE_BANDS)]
     bands = [(ends[n], end, name) for n, (end, name) in enumerate(SILHOUETTE_BANDS)]
     titles = {"cluster": "d", "name": "", "share": ".1%", "rows": ",d", "silhouette": ".2f"}
+    overview = Overview([(row[0], colours[n], *row[1:]) for n, row in enumerate(rows)], portraits)
+    judgement = [Gauge(silhouette, bands, structure(silhouette)), *_cautions(findings, widths)]
     blocks = [
         *_opening(findings),
-        Overview([(row[0], colours[n], *row[1:]) for n, row in enumerate(rows)], portraits),
+        *([overview, *judgement] if chosen.k <= _MOST_ON_A_SCREEN else [*judgement, overview]),
         Table("clusters", "The clusters", titles, rows, most_shown=0),
-        Gauge(silhouette, bands, structure(silhouette)),
-        *_cautions(findings, widths),
         Text(_how_chosen(findings, choose)),
     ]
+    if not choose.get("names"):
+        naming = "To name the clusters yourself, list their names under choose in the config"
+        blocks.append(Text(f"{naming}, as in choose: {{names: [first, second, …]}}.", "hint"))
     return Section("conclusion", headline(findings), Order.CONCLUSION, blocks)
 
 
@@ -121,14 +124,12 @@ def _how_chosen(findings: Findings, choose: dict[str, Any]) -> str:
     else:
         within = " that the config leaves open" * any(choose.values())
         how = f"Of the {counted(choice.candidates, 'solution')}{within}, this one ({name}) has "
-        how += RULES[choice.rule]
-        if choice.rule == "silhouette" and chosen.indices["ASWw"] < choice.best_silhouette:
-            how = how.replace("the highest", f"the fewest clusters within {MARGIN} of the highest")
-        if is_eligible(chosen):
-            how += f", leaving aside any with a cluster under {SMALLEST_SHARE:.0%}"
-        how += "."
+        how += f"{merit(findings)}."
     if others := [each for each in local_peaks(findings.solutions) if each.k != chosen.k]:
-        how += f" Also worth a look: {solution_name(others[0])} ({others[0].indices['ASWw']:.2f})."
+        other, width = others[0], others[0].indices["ASWw"]
+        where = f" on {distance_name(other)}" * (other.distance != chosen.distance)
+        how += f" Also worth a look: {other.k} clusters by {other.algorithm}{where}"
+        how += f" (silhouette {width:.2f})."
     if findings.verdict:
         return how
     return how + " Any algorithm returns clusters: a silhouette alone does not prove them real."

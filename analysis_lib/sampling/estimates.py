@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from analysis_lib.arrays import Flags, Floats, Indices, ratio
+from analysis_lib.arrays import Flags, Floats, Indices, distinct_codes, ratio
 from analysis_lib.data.cases import checked_weights
 from analysis_lib.data.design import SampleDesign, Stage
 from analysis_lib.errors import InputError
@@ -25,6 +25,11 @@ class Estimates(NamedTuple):
     """The variance, over that of a simple random sample of as many rows."""
     df: Indices
     """The primary units that the domain reaches, less its strata; at least 1."""
+
+    def __repr__(self) -> str:
+        import pandas as pd
+
+        return repr(pd.DataFrame(self._asdict()).rename_axis("domain"))
 
 
 class Estimator:
@@ -60,6 +65,9 @@ class Estimator:
         # Weights that add up to no more than the rows say nothing of the population's size.
         sampled = np.count_nonzero(self.weights) / self.weights.sum()
         self.unsampled = 1 - sampled if sampled < 1 - 1e-9 else 1.0
+
+    def __repr__(self) -> str:
+        return f"<Estimator: {len(self.weights):,} rows in {self.domains.max() + 1:,} domains>"
 
     def means(self, values: ArrayLike) -> Estimates:
         """Estimate the mean of a variable, which is NaN where it is missing."""
@@ -111,11 +119,10 @@ class _StageVariance:
 
     def __init__(self, stage: Stage, domains: Indices, reached: Floats) -> None:
         count = int(domains.max()) + 1
-        cells, self.cell_of_row = np.unique(
-            stage.unit_of_row * count + domains, return_inverse=True
-        )
-        blocks, self.block_of_cell = np.unique(
-            stage.group_of_unit[cells // count] * count + cells % count, return_inverse=True
+        cells, self.cell_of_row = distinct_codes(stage.unit_of_row * count + domains)
+        units, domain_of_cell = np.divmod(cells, count)
+        blocks, self.block_of_cell = distinct_codes(
+            stage.group_of_unit[units] * count + domain_of_cell
         )
         groups, self.domain_of_block = np.divmod(blocks, count)
         self.drawn = stage.drawn[groups]

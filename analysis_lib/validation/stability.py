@@ -18,16 +18,17 @@ from analysis_lib.clustering.agreement import (
 from analysis_lib.criteria.indices import medoids
 from analysis_lib.data.cases import Cases
 from analysis_lib.data.tables.points import Points
-from analysis_lib.distances.centres import nearest_of
+from analysis_lib.distances.centres import nearest_targets
 from analysis_lib.distances.matrix import Distances
 from analysis_lib.distances.space import Space
 from analysis_lib.errors import InputError
 from analysis_lib.validation.discriminant import discriminant_check
-from analysis_lib.validation.reruns import Clustering
+from analysis_lib.validation.evidence import SAMPLE_SIZE
 from analysis_lib.validation.resampling import Drawn, Population, recounted, stream
+from analysis_lib.validation.roads import Clustering
 from analysis_lib.validation.verdict import Stability
 
-RESAMPLE_SIZE = 1500
+RESAMPLE_TO_SAMPLE = 3  # a resample is clustered once, and a draw by the whole sweep
 _RESAMPLES_PER_REPEAT = 5  # halves and orders are tried a fifth as often as resamples
 
 
@@ -38,12 +39,14 @@ def cluster_stability(
     labels: ArrayLike,
     *,
     resamples: int = 50,
-    size: int = RESAMPLE_SIZE,
+    size: int = RESAMPLE_TO_SAMPLE * SAMPLE_SIZE,
     seed: int = 1,
     strata: ArrayLike | None = None,
     units: ArrayLike | None = None,
 ) -> Stability:
     """Cluster resamples of the data from scratch, and look for each cluster in them (Hennig 2007).
+
+    This is one step of `validate`, for a distance or an algorithm of your own.
 
     Parameters
     ----------
@@ -138,7 +141,7 @@ class _Trials:
         places = self.space.points.coordinates
         members = (np.unique(labels)[:, None] == labels) * known.weights
         means = members @ places[of_row[known.rows]] / members.sum(axis=1, keepdims=True)
-        return nearest_of(places[of_row[new.rows]], means)
+        return nearest_targets(places[of_row[new.rows]], means)
 
     def reordered(self, repeats: int, random: Generator) -> Floats:
         """Compare the clusters with those found when ties are broken in other orders."""

@@ -9,8 +9,8 @@ import pytest
 from scipy.spatial.distance import pdist, squareform
 
 import analysis_lib as al
-from analysis_lib.distances.records import Records
-from analysis_lib.distances.tables import table_distances, table_measure
+from analysis_lib.distances.table_space import table_space
+from analysis_lib.distances.tables import table_distances, table_measure, typed_table
 
 from reference import assert_close, each_case
 from tabular import frame_of
@@ -72,7 +72,7 @@ def test_gower_by_hand():
 )
 def test_fitted_options_give_the_same_distances_on_some_of_the_rows(method, options):
     frame = pd.DataFrame({"a": [1.0, 2, 4, 9], "b": [1, 5, 2, 9], "c": 0.1})
-    fitted = table_measure(Records.from_frame(frame), method, **options).fitted
+    fitted = table_measure(typed_table(frame), method, **options).fitted
     whole = table_distances(frame, method, **options).to_numpy()
     assert_close(table_distances(frame[:2], method, **fitted).to_numpy(), whole[:2, :2])
 
@@ -94,7 +94,7 @@ def test_matching_is_stored_in_16_bits_and_counts_missing_as_an_answer():
     [
         ({"a": ["x", "y"]}, "euclidean", {}, 'categories in "a"'),
         ({"a": [1, np.nan]}, "euclidean", {}, '"a" is missing in row 1'),
-        ({"a": [1, np.inf]}, "gower", {}, "infinite in row 1"),
+        ({"a": [1, np.inf]}, "gower", {}, 'Row 1, column "a" is infinite'),
         ({"a": [1, np.nan]}, "gower", {}, "Row 1 has no value"),
         ({"size": [1, 2]}, "gower", {"ordinal": ["sise"]}, 'Did you mean "size"'),
         ({"a": ["low", "high"]}, "gower", {"ordinal": ["a"]}, "have no order"),
@@ -113,7 +113,34 @@ def test_bad_input_is_refused(columns, method, options, message):
 def test_making_a_measure_does_not_import_numba():
     code = (
         "import sys; from analysis_lib.distances.tables import *\n"
-        "for name in TABLE_METHODS: table_measure(Records.from_frame([[0, 1], [1, 1]]), name)\n"
+        "for name in TABLE_METHODS: table_measure(typed_table([[0, 1], [1, 1]]), name)\n"
         "assert 'numba' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize("yes", [True, 1, 1.0, "1"])
+@pytest.mark.parametrize("kind", [bool, int, "category"])
+def test_a_level_may_be_named_in_any_spelling(kind, yes):
+    frame = pd.DataFrame({"a": [1, 1, 0], "b": [0, 1, 0]}).astype(kind)
+    assert condensed(frame, "jaccard", present={"a": yes}).tolist() == [0.5, 1, 1]
+
+
+def test_naming_the_zeros_as_present_turns_a_column_round():
+    frame = pd.DataFrame({"a": [1, 1, 0], "b": [0, 1, 0]})
+    assert condensed(frame, "jaccard", present={"b": 0}).tolist() == [0.5, 0.5, 1]
+
+
+def test_a_range_is_that_of_the_rows_that_weigh_something():
+    assert condensed([[0.0], [1], [4], [100]], "gower", [1, 1, 1, 0])[0] == 0.25
+
+
+def test_a_category_may_have_thousands_of_levels():
+    towns = pd.DataFrame({"town": [f"t{n}" for n in [0, *range(1200)]]})
+    assert table_distances(towns, "matching").to_numpy()[0, :3].tolist() == [0, 0, 1]
+
+
+def test_supplementary_columns_take_no_part():
+    frame = pd.DataFrame({"a": [0.0, 1, 4], "b": [9.0, 0, 2], "p": list("xyx"), "q": list("uuv")})
+    space = table_space(al.Table.from_frame(frame), "gower", supplementary=["b", "p"])
+    assert_close(squareform(space.distances.to_numpy()), [0.25 / 2, 2 / 2, 1.75 / 2])
