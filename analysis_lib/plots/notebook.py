@@ -12,9 +12,9 @@ from analysis_lib.association.covariates import ABSENT, Covariate
 from analysis_lib.clustering.tree import Tree
 from analysis_lib.criteria.indices import silhouettes
 from analysis_lib.data.sequences.sequences import Sequences
+from analysis_lib.data.sequences.transitions import state_weights
 from analysis_lib.data.text import as_label
 from analysis_lib.describe.clusters import checked_labels
-from analysis_lib.describe.states import state_weights
 from analysis_lib.distances.matrix import Distances
 from analysis_lib.errors import InputError, look_up
 from analysis_lib.plots.canvas import Canvas

@@ -148,20 +148,23 @@ def test_dhd():
     check(lambda x, y: sum(cost(t, x[t], y[t]) for t in range(12) if x[t] != y[t]), rows, "dhd")
 
 
-@pytest.mark.parametrize("most_tokens", [alignment.MOST_TOKENS, 0])
-def test_om_spell(monkeypatch, most_tokens):
-    monkeypatch.setattr(alignment, "MOST_TOKENS", most_tokens)
-
+@pytest.mark.parametrize(
+    ("expansion", "power", "dtype"),
+    [(0.3, 1, np.uint16), (3**0.5, 1, np.uint32), (1e-4, 0.5, float)],
+)
+def test_om_spell(expansion, power, dtype):
     def swap(p, q):
-        u, v = p[1] ** 0.5 - 1, q[1] ** 0.5 - 1
-        return 0.3 * abs(u - v) if p[0] == q[0] else WHOLE[p[0], q[0]] + 0.3 * (u + v)
+        u, v = p[1] ** power - 1, q[1] ** power - 1
+        return expansion * abs(u - v) if p[0] == q[0] else WHOLE[p[0], q[0]] + expansion * (u + v)
 
-    definition = edits(lambda p: INDELS[p[0]] + 0.3 * (p[1] ** 0.5 - 1), swap, spells)
-    options = {"substitution": WHOLE, "indel": INDELS, "expansion": 0.3, "duration_power": 0.5}
-    check(definition, random_rows(), "om_spell", **options)
+    definition = edits(lambda p: INDELS[p[0]] + expansion * (p[1] ** power - 1), swap, spells)
+    options = {"substitution": WHOLE, "indel": INDELS, "expansion": expansion}
+    assert check(definition, random_rows(), "om_spell", duration_power=power, **options) == dtype
 
 
-def test_om_slen():
+@pytest.mark.parametrize("most_tokens", [alignment.MOST_TOKENS, 0])
+def test_om_slen(monkeypatch, most_tokens):
+    monkeypatch.setattr(alignment, "MOST_TOKENS", most_tokens)
     definition = edits(
         lambda p: INDELS[p[0]] * p[1],
         lambda p, q: WHOLE[p[0], q[0]] * (p[1] + q[1]) / 2,
@@ -267,9 +270,47 @@ def test_normalisations(norm, expected):
     assert_close(al.sequence_distances(sequences, "lcs", norm=norm).to_numpy()[0, 1], expected)
 
 
+def test_a_surplus_position_raises_the_bound_of_a_normalisation():
+    sequences = al.Sequences.from_wide([list("A..."), list("BBBB")])
+    assert al.sequence_distances(sequences, "lcs", norm="maxdist").to_numpy()[0, 1] == 1
+
+
+def test_overlapping_periods_by_hand():
+    sequences = al.Sequences.from_wide([list("ABAA"), list("AAAA")])
+    # B takes half of positions 0-1, which come twice, and of 1-2; each half counts for two states.
+    got = al.sequence_distances(sequences, "euclid", step=2, overlap=True).to_numpy()[0, 1]
+    assert_close(got**2, 3 * 2 * 0.5**2)
+
+
+def test_costs_from_transitions_by_hand():
+    # From A, 1/4 stay and 3/4 go to B. From B, half go to A and half stay.
+    sequences = al.Sequences.from_wide(
+        [list("AA"), list("AB"), list("BA"), list("BB")], [1, 3, 1, 1]
+    )
+    assert_close(al.sequence_costs(sequences, "trate").substitution[0, 1], 2 - 3 / 4 - 1 / 2)
+    future = al.sequence_costs(sequences, "future").substitution[0, 1]
+    assert_close(future**2, (1 / 4) ** 2 / (3 / 4) + (1 / 4) ** 2 / (5 / 4))
+
+
+@pytest.mark.parametrize("weights", [None, [1, 2, 0.5]])
+def test_nms_is_the_same_when_few_prefixes_can_be_kept(monkeypatch, weights):
+    sequences = al.Sequences.from_wide(random_rows(ragged=False, change=0.15))
+    expected = al.sequence_distances(sequences, "nms", length_weights=weights).matrix
+    monkeypatch.setattr("analysis_lib.distances.kernels.subsequence_lanes._MOST_SAVED", 2000)
+    got = al.sequence_distances(sequences, "nms", length_weights=weights).matrix
+    assert np.array_equal(got, expected)
+
+
 def test_nms_counts_500_positions_and_refuses_what_would_overflow():
     sequences = al.Sequences.from_wide([["A"] * 500, ["B"] * 500])
     expected = float(2 * (comb(1000, 500) - 1)) ** 0.5
     assert_close(al.sequence_distances(sequences, "nms").to_numpy()[0, 1], expected)
     with pytest.raises(al.InputError, match="length_weights"):
         sequence_measure(al.Sequences.from_wide([["A"] * 600]), "nms")
+
+
+def test_proximities_that_make_a_square_negative_are_refused():
+    # B is the same as A and as C, which are unlike: for AC and BB, 3 + 5 - 2 * 5 is below 0.
+    sequences = al.Sequences.from_wide([list("AC"), list("BB")])
+    with pytest.raises(al.InputError, match="negative"):
+        al.sequence_distances(sequences, "nms", proximity=[[1, 1, 0], [1, 1, 1], [0, 1, 1]])

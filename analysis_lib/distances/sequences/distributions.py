@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from analysis_lib.arrays import Codes, Floats, Matrix, ratio
+from analysis_lib.arrays import Codes, Floats, Indices, Matrix, ratio
 from analysis_lib.data.sequences.sequences import Sequences
 from analysis_lib.data.sequences.states import EMPTY
 from analysis_lib.data.sequences.transitions import as_rates, state_weights
@@ -30,8 +30,8 @@ def chi2(
     periods = _periods(sequences, fit, step, overlap)
 
     def estimate() -> Floats:
-        weights = state_weights(sequences)
-        return as_rates(np.array([weights[period].sum(axis=0) for period in periods]))
+        weights = state_weights(sequences)[0]
+        return as_rates(np.array([weights[start:stop].sum(axis=0) for start, stop in periods]))
 
     shares = fit.by_state("shares", estimate, (len(periods), len(sequences.alphabet)))
     importance = ratio(1, shares, undefined=0)
@@ -61,7 +61,8 @@ def _is_normalised(norm: PeriodNorm) -> bool:
     return look_up({"none": False, "auto": True}, norm, "norm")
 
 
-def _periods(sequences: Sequences, fit: Fit, step: int, overlap: bool) -> list[slice]:
+def _periods(sequences: Sequences, fit: Fit, step: int, overlap: bool) -> Indices:
+    """Return the first position of each period, and the one after its last."""
     length = fit.once("length", sequences.lengths.max)
     if sequences.lengths.max() > length:
         raise InputError(
@@ -70,22 +71,23 @@ def _periods(sequences: Sequences, fit: Fit, step: int, overlap: bool) -> list[s
             "columns",
         )
     check_count("step", step, length)
-    starts = range(0, length, step)
-    periods = [slice(start, min(start + step, length)) for start in starts]
+    starts = np.arange(0, length, step)
+    periods = np.column_stack([starts, np.minimum(starts + step, length)])
     if not overlap:
         return periods
     if step % 2 or step == length:
         raise InputError(f"To overlap, periods need an even step below {length}.", "step")
     half = step // 2
-    moved = [slice(min(at + half, length - 1), min(at + half + step, length)) for at in starts]
-    return [slice(0, half + 1), *periods, *moved]
+    moved = np.minimum(starts[:, None] + [half, half + step], [length - 1, length])
+    return np.vstack([[0, half + 1], periods, moved])
 
 
-def _between_profiles(codes: Codes, periods: list[slice], importance: Floats) -> Measure:
+def _between_profiles(codes: Codes, periods: Indices, importance: Floats) -> Measure:
     """Return the Euclidean distance in which `importance[period, state]` weighs each square."""
-    length, n_states = max(period.stop for period in periods), importance.shape[1]
-    codes = np.pad(codes, [(0, 0), (0, max(length - codes.shape[1], 0))], constant_values=EMPTY)
-    if all(period.stop - period.start == 1 for period in periods):
+    length, n_states = periods.max(), importance.shape[1]
+    if codes.shape[1] < length:
+        codes = np.pad(codes, [(0, 0), (0, length - codes.shape[1])], constant_values=EMPTY)
+    if (periods[:, 1] - periods[:, 0] == 1).all():
         return _between_states(codes[:, :length], importance)
 
     @cache
@@ -93,29 +95,32 @@ def _between_profiles(codes: Codes, periods: list[slice], importance: Floats) ->
         slots = n_states + 1
         offsets = np.arange(len(codes))[:, None] * slots + 1
         points = np.empty((len(codes), *importance.shape))
-        for place, period in enumerate(periods):
-            times = np.bincount((offsets + codes[:, period]).ravel(), minlength=len(codes) * slots)
+        for place, (start, stop) in enumerate(periods):
+            times = np.bincount(
+                (offsets + codes[:, start:stop]).ravel(), minlength=len(codes) * slots
+            )
             points[:, place] = as_rates(times.reshape(-1, slots)[:, 1:].astype(np.float64))
         points *= np.sqrt(importance)
         return points.reshape(len(codes), -1)
 
     def between(rows: Selection, columns: Selection) -> Matrix:
-        from analysis_lib.distances.kernels.lanes import squared_gaps
+        from analysis_lib.distances.kernels.vectors import euclidean_distances
 
-        return np.sqrt(squared_gaps(profiles()[rows], profiles()[columns]))
+        return euclidean_distances(profiles()[rows], profiles()[columns])
 
     return Measure(between, euclidean=True)
 
 
 def _between_states(codes: Codes, importance: Floats) -> Measure:
     """Periods of one position hold one state each, so that squares can be looked up."""
-    ended = importance.shape[1]
-    importance = np.pad(importance, [(0, 0), (0, 1)])
-    costs = (importance[:, :, None] + importance[:, None]) * (1 - np.eye(ended + 1))
-    squares = position_wise(np.where(codes == EMPTY, np.int16(ended), codes), costs)
+    # The time after a sequence's end becomes state 0, which has no importance.
+    squares = position_wise(codes + 1, np.hstack([np.zeros((len(importance), 1)), importance]))
 
     def between(rows: Selection, columns: Selection) -> Matrix:
-        block = squares.between(rows, columns) * float(squares.unit)
+        ticks = squares.between(rows, columns)
+        if squares.unit == 1:  # as for euclid, where a further pass would be a tenth of the work
+            return np.sqrt(ticks, dtype=np.float64)
+        block = ticks * float(squares.unit)
         return np.sqrt(block, out=block)
 
     return Measure(between, euclidean=True)
