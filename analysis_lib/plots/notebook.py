@@ -8,7 +8,7 @@ from matplotlib.colors import is_color_like, to_hex
 from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import Indices
-from analysis_lib.association.covariates import ABSENT, Covariate
+from analysis_lib.association.covariates import ABSENT, CodedCovariate
 from analysis_lib.clustering.tree import Tree
 from analysis_lib.criteria.indices import silhouettes
 from analysis_lib.data.sequences.sequences import Sequences
@@ -128,7 +128,7 @@ def _groups(sequences: Sequences, labels: ArrayLike | None) -> tuple[Indices, li
         return codes, panels_of(
             codes, weights, [f"Cluster {n + 1}" for n in range(codes.max() + 1)]
         )
-    groups = Covariate.of(labels, len(weights), "labels").as_groups(weights)
+    groups = CodedCovariate.of(labels, len(weights), "labels").as_groups(weights)
     if not groups.categories:
         raise InputError("No row has a label. Give each row its group.")
     codes = np.where(groups.codes == ABSENT, len(groups.categories), groups.codes)

@@ -97,7 +97,7 @@ class ArrayRows:
 
 
 @dataclass
-class Table:
+class Tabulation:
     """A table, which is also written, whole and unrounded, to `tables/NAME.csv`."""
 
     name: str

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from analysis_lib.clustering.clara import SampleAgreement
-from analysis_lib.report.blocks import Group, Heading, Order, Section, Table, Text
+from analysis_lib.report.blocks import Group, Heading, Order, Section, Tabulation, Text
 from analysis_lib.report.findings import Findings
 
 _SAME = 0.8
@@ -43,7 +43,7 @@ def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
             f" For the chosen solution, {share:.0%} of the other samples found the same clusters."
         )
         text += " More or larger samples may find better ones." * int(share < 0.5)
-    table = Table("clara-samples", caption, columns, rows, marked)
+    table = Tabulation("clara-samples", caption, columns, rows, marked)
     blocks = [
         Heading("Do the samples agree?"),
         Text(text),

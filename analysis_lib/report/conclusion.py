@@ -13,7 +13,7 @@ from analysis_lib.criteria.choice import (
     structure,
 )
 from analysis_lib.plots.colours import group_colours
-from analysis_lib.report.blocks import Order, Portraits, Section, Table, Text
+from analysis_lib.report.blocks import Order, Portraits, Section, Tabulation, Text
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.validation.verdict import clusters_are, headline, merit, verdict_sentences
 from analysis_lib.report.wording import counted, distance_name, solution_name
@@ -68,7 +68,7 @@ def conclusion(findings: Findings, portraits: Portraits | None, choose: dict[str
     blocks = [
         *_opening(findings),
         *([overview, *judgement] if chosen.k <= _MOST_ON_A_SCREEN else [*judgement, overview]),
-        Table("clusters", "The clusters", titles, rows, most_shown=0),
+        Tabulation("clusters", "The clusters", titles, rows, most_shown=0),
         Text(_how_chosen(findings, choose)),
     ]
     if not choose.get("names"):

@@ -17,7 +17,7 @@ from analysis_lib.plots.criteria import (
     standard_curves,
 )
 from analysis_lib.plots.trees import MOST_BRANCHES, dendrogram_plot
-from analysis_lib.report.blocks import Figure, Group, Heading, Order, Section, Table, Text
+from analysis_lib.report.blocks import Figure, Group, Heading, Order, Section, Tabulation, Text
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.validation.evidence import null_ribbon
 from analysis_lib.report.wording import INDEX_TITLES, distance_name, index_style, solution_name
@@ -62,7 +62,7 @@ def _uncertainty(findings: Findings) -> list[Any]:
     )
     rows = [[name, chosen.indices[name], error] for name, error in chosen.errors.items()]
     titles = {"index": "", "estimate": "n", "standard error": ".2g"}
-    table = Table("estimated-indices", "The estimates of the chosen solution.", titles, rows)
+    table = Tabulation("estimated-indices", "The estimates of the chosen solution.", titles, rows)
     return [Text(text, "warning"), *[Group("folded", [table], "How precise they are")] * bool(rows)]
 
 
@@ -110,7 +110,7 @@ def _curves(findings: Findings) -> list[Any]:
 
 def _every_index(chosen: Solution, solutions: list[Solution]) -> Group:
     indices = [index for index in INDEX_TITLES if index in chosen.indices]
-    table = Table(
+    table = Tabulation(
         "indices",
         f"The solutions of {chosen.algorithm}; quality.csv has all the others too.",
         {"k": "d"} | {index: index_style(index) for index in indices},
@@ -143,7 +143,7 @@ def _rankings(findings: Findings) -> list[Any]:
     chosen = findings.chosen
     peaks = local_peaks(findings.solutions)
     titles = {"distance": "", "algorithm": "", "k": "d", "smallest cluster": ".1%"}
-    shortlist = Table(
+    shortlist = Tabulation(
         "shortlist",
         "Shortlist: the solutions at which the silhouette peaks, with no cluster under 2%.",
         titles | {index: index_style(index) for index in MAIN_INDICES},
@@ -157,7 +157,7 @@ def _rankings(findings: Findings) -> list[Any]:
         if DIRECTIONS[index]
         for place, each in enumerate(ranked(findings.solutions, index)[:3])
     ]
-    best = Table(
+    best = Tabulation(
         "best-by-index",
         "The three best solutions by each index. R2 and R2sq rise with k whatever the data, "
         "so they pick none.",

@@ -9,7 +9,7 @@ from analysis_lib.data.design import SampleDesign
 from analysis_lib.data.sample import Sample
 from analysis_lib.errors import listing
 from analysis_lib.plots.estimates import shares_plot
-from analysis_lib.report.blocks import Figure, Group, Order, Section, Table, Text
+from analysis_lib.report.blocks import Figure, Group, Order, Section, Tabulation, Text
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.wording import counted
 from analysis_lib.sampling.estimates import Estimates, Estimator
@@ -39,7 +39,7 @@ def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
     figure = shares_plot(chosen.names[:_MOST_DRAWN], shares)
     blocks += [
         Figure.of("estimated-shares", figure, "Each cluster's share, with its 95% interval"),
-        Table(
+        Tabulation(
             "estimated-shares",
             "A design effect of 2 means that a simple random sample of half the size would have "
             "been as precise.",
@@ -88,12 +88,12 @@ def _method(design: SampleDesign, columns: dict[str, list[str]]) -> str:
     return " ".join(sentences)
 
 
-def _means_table(sample: Sample, estimator: Estimator) -> Table:
+def _means_table(sample: Sample, estimator: Estimator) -> Tabulation:
     rows = []
     for name in sample.data.numeric:
         means = estimator.means(_by_input_row(sample, sample.data.values_of(name)))
         rows += [[name, n + 1, *_row(means, n)] for n in range(len(means.values))]
-    return Table(
+    return Tabulation(
         "estimated-means",
         "Means over the rows that have a value. One that rests on a single unit has no interval.",
         {"variable": "", "cluster": "d"} | _columns("mean", "n"),

@@ -6,7 +6,7 @@ import numpy as np
 
 from analysis_lib.criteria.solutions import Solution
 from analysis_lib.errors import listing
-from analysis_lib.report.blocks import Group, Order, Section, Table, Text
+from analysis_lib.report.blocks import Group, Order, Section, Tabulation, Text
 from analysis_lib.report.data import cluster_cards
 from analysis_lib.report.explorer import explorer_section
 from analysis_lib.report.findings import Findings
@@ -17,7 +17,7 @@ def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
     distances, chosen, names = findings.sample.data, findings.chosen, findings.row_names
     centres = distances.cases.of_row[chosen.medoids]
     numbers = [str(n + 1) for n in range(chosen.k)]
-    between = Table.of_matrix(
+    between = Tabulation.of_matrix(
         "medoid-distances",
         "Distances between the medoids, which are the most central cases of the clusters.",
         "cluster",

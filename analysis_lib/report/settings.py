@@ -8,7 +8,7 @@ import numpy as np
 
 from analysis_lib.data.text import file_name
 from analysis_lib.errors import listing
-from analysis_lib.report.blocks import Group, Order, Section, Table, Text
+from analysis_lib.report.blocks import Group, Order, Section, Tabulation, Text
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.wording import span
 
@@ -36,7 +36,7 @@ def settings_section(
     rows.append(["validation", _validation(findings)])
     rows.append(["versions", ", ".join(f"{name} {number}" for name, number in versions().items())])
     blocks = [
-        Table("settings", "", {"setting": "", "value": ""}, rows, most_shown=len(rows)),
+        Tabulation("settings", "", {"setting": "", "value": ""}, rows, most_shown=len(rows)),
         *[Group("folded", costs, "The costs")] * bool(costs),
         Text(
             "Beside this report are memberships.csv (each row’s cluster), quality.csv (every "
@@ -77,7 +77,7 @@ def _described(method: str, options: dict[str, Any]) -> str:
     return ", ".join([method, *listed(options)])
 
 
-def _cost_table(findings: Findings, distance: str, fitted: dict[str, Any]) -> list[Table]:
+def _cost_table(findings: Findings, distance: str, fitted: dict[str, Any]) -> list[Tabulation]:
     states = getattr(findings.sample.data, "alphabet", ())
     if np.shape(fitted.get("substitution", 0)) != (len(states), len(states)):
         return []
@@ -86,4 +86,6 @@ def _cost_table(findings: Findings, distance: str, fitted: dict[str, Any]) -> li
         costs, titles = np.column_stack([costs, fitted["indel"]]), [*titles, "indel"]
     is_shown = distance == findings.chosen.distance and len(states) <= 30
     name, caption = f"costs-{file_name(distance)}", f"The costs of “{distance}”."
-    return [Table.of_matrix(name, caption, "state", (states, titles), costs, ".4g", 30 * is_shown)]
+    return [
+        Tabulation.of_matrix(name, caption, "state", (states, titles), costs, ".4g", 30 * is_shown)
+    ]

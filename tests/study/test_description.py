@@ -20,7 +20,7 @@ from analysis_lib.describe.thinning import drawn, thinned
 from analysis_lib.distances.sequences.methods import sequence_measure
 from analysis_lib.distances.space import Space
 from analysis_lib.report import matrix, nearness
-from analysis_lib.report.blocks import Figure, Table, Text, walk
+from analysis_lib.report.blocks import Figure, Tabulation, Text, walk
 from analysis_lib.report.covariates import section as covariates
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.pages import joined, report_page
@@ -63,7 +63,7 @@ class Written:
         self.tables = {
             each.name: pd.DataFrame(list(each.rows), columns=list(each.columns))
             for each in self.blocks
-            if isinstance(each, Table)
+            if isinstance(each, Tabulation)
         }
 
     def text(self, anchor):

@@ -14,7 +14,7 @@ from analysis_lib.errors import listing
 from analysis_lib.plots.branching import Node, branching_plot
 from analysis_lib.plots.colours import group_colours
 from analysis_lib.plots.sequences import StateKey, time_curves_plot
-from analysis_lib.report.blocks import Figure, Group, Heading, Table, Text
+from analysis_lib.report.blocks import Figure, Group, Heading, Tabulation, Text
 from analysis_lib.report.covariates.links import LIKELY, SURE, Link, Links
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.wording import counted
@@ -66,7 +66,7 @@ def together(links: Links) -> list[Any]:
         for name, term in model.terms.items()
     ]
     rows.append(["all together", model.total.df, None, *model.total[1:]])
-    table = Table(
+    table = Tabulation(
         "covariates-together",
         "The pseudo-R² of each covariate alone, and what it adds to all the others "
         f"({_MODEL_PERMUTATIONS} permutations).",
@@ -86,7 +86,9 @@ def by_position(findings: Findings, links: Links, key: StateKey | None) -> list[
     shown = [link for link in links.surest_first if link.test.p_value <= LIKELY][:_MOST_CURVES]
     shown = [link for link in shown if np.isfinite(curves[link.name]).any()]
     labels, values = (sequences.positions, curves), np.transpose([*curves.values()])
-    table = Table.of_matrix("covariates-by-position", "", "position", labels, values, most_shown=0)
+    table = Tabulation.of_matrix(
+        "covariates-by-position", "", "position", labels, values, most_shown=0
+    )
     if not shown:
         return [table]
     peaks = []
@@ -168,7 +170,7 @@ def _drawn(tree: RegressionTree, leaf_weights: Floats) -> Node:
     return grow("", "")
 
 
-def _tree_table(tree: RegressionTree) -> Table:
+def _tree_table(tree: RegressionTree) -> Tabulation:
     rules = {node.path: node.rule for node in tree.nodes}
     rows = [
         [
@@ -183,4 +185,4 @@ def _tree_table(tree: RegressionTree) -> Table:
     ]
     titles = {"group": "", "share": ".1%", "discrepancy": ".3g", "split by": ""}
     caption = "Discrepancy measures how varied a group is, as a variance does."
-    return Table("covariate-tree", caption, titles | {"pseudo-R²": ".1%", "p": "p"}, rows)
+    return Tabulation("covariate-tree", caption, titles | {"pseudo-R²": ".1%", "p": "p"}, rows)

@@ -8,7 +8,7 @@ from analysis_lib.arrays import decreasing_order, ratio
 from analysis_lib.data.sequences.sequences import Sequences
 from analysis_lib.errors import listing
 from analysis_lib.plots.covariates import links_plot, mix_plot
-from analysis_lib.report.blocks import Figure, Group, Heading, Order, Section, Table, Text
+from analysis_lib.report.blocks import Figure, Group, Heading, Order, Section, Tabulation, Text
 from analysis_lib.report.covariates.links import LIKELY, SURE, Link, Links, Reading, find_links
 from analysis_lib.report.covariates.models import by_position, cluster_key, together, tree_blocks
 from analysis_lib.report.findings import Findings
@@ -115,7 +115,7 @@ def _missed_warning(link: Link) -> Text:
     )
 
 
-def _both_views(links: list[Link]) -> Table:
+def _both_views(links: list[Link]) -> Tabulation:
     titles = {
         "covariate": "",
         "Cramér’s V": ".2f",
@@ -136,7 +136,7 @@ def _both_views(links: list[Link]) -> Table:
         rows.append([link.name, *(x if np.isfinite(x) else None for x in figures), link.reading])
     marked = [place for place, link in enumerate(links) if link.reading is Reading.MISSED]
     caption = "Each covariate against the clusters (V), and against the cases themselves."
-    return Table("covariates", caption, titles, rows, marked)
+    return Tabulation("covariates", caption, titles, rows, marked)
 
 
 def _cautions(links: Links) -> list[Text]:
@@ -196,13 +196,13 @@ def _composition(findings: Findings, links: list[Link]) -> list[Any]:
         ]
         return "; ".join(found) or "nothing stands out"
 
-    standing_out = Table(
+    standing_out = Tabulation(
         "covariate-traits",
         "The groups that are more common in a cluster than among all cases, beyond chance.",
         {"cluster": "", "name": "", "more common here": ""},
         [[n + 1, name, traits(n)] for n, name in enumerate(findings.chosen.names)],
     )
-    make_up = Table.of_matrix(
+    make_up = Tabulation.of_matrix(
         "covariate-composition",
         "The share of each cluster that belongs to each group.",
         "group",

@@ -12,7 +12,7 @@ from analysis_lib.describe.summaries import completeness, entropy, transition_ra
 from analysis_lib.errors import listing
 from analysis_lib.plots.colours import INK, group_colours
 from analysis_lib.plots.sequences import StateKey, time_curves_plot
-from analysis_lib.report.blocks import Figure, Group, Heading, Order, Section, Table, Text
+from analysis_lib.report.blocks import Figure, Group, Heading, Order, Section, Tabulation, Text
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.nearness import map_blocks, picked_cases
 from analysis_lib.report.sequences.overview import state_key
@@ -93,7 +93,7 @@ def _indicators(findings: Findings) -> list[Any]:
             f", from {changes[calm]:.1f} in cluster {calm + 1}, the most stable, to "
             f"{changes[eventful]:.1f} in cluster {eventful + 1}, the most eventful"
         )
-    table = Table.of_matrix(
+    table = Tabulation.of_matrix(
         "mean-indicators",
         "How varied and eventful the sequences are, on average.",
         "group",
@@ -112,7 +112,7 @@ def _indicators(findings: Findings) -> list[Any]:
     columns: dict[str, Any] = {"cluster": chosen.labels + 1}
     columns |= {name: values[name] for name in ("length", "missing", *_AVERAGED)}
     columns["transitions"] = np.nan_to_num(values["transitions"]).astype(np.int32)
-    by_row = Table.of_arrays(
+    by_row = Tabulation.of_arrays(
         "indicators", attributes.id_name, attributes.ids, findings.sample.used, columns
     )
     return [Text(lead + ".", "lead"), table, note, by_row]
@@ -123,9 +123,13 @@ def _times(weights: Floats, key: StateKey) -> list[Any]:
     means, names = ratio(weights.sum(axis=1), sizes), cluster_titles(len(weights) - 1)
     caption = f"The mean number of positions spent in each state, out of {len(key.positions)}."
     if len(key.labels) > max(_MOST_STATES_ACROSS, len(names)):
-        table = Table.of_matrix("mean-times", caption, "state", (key.labels, names), means.T, ".1f")
+        table = Tabulation.of_matrix(
+            "mean-times", caption, "state", (key.labels, names), means.T, ".1f"
+        )
     else:
-        table = Table.of_matrix("mean-times", caption, "group", (names, key.labels), means, ".1f")
+        table = Tabulation.of_matrix(
+            "mean-times", caption, "group", (names, key.labels), means, ".1f"
+        )
         table.marked = [len(names) - 1]
     return [Heading("Time in each state"), table]
 
@@ -145,7 +149,7 @@ def _entropy(findings: Findings, weights: Floats, key: StateKey) -> list[Any]:
     )
     text = Text(f"Overall, the cases are in the most varied states at {key.positions[peak]}.")
     labels = key.positions, names
-    table = Table.of_matrix("entropy", "", "position", labels, values.T, most_shown=0)
+    table = Tabulation.of_matrix("entropy", "", "position", labels, values.T, most_shown=0)
     return [Heading("Diversity over time"), text, figure, table]
 
 
@@ -166,13 +170,13 @@ def _transitions(findings: Findings, key: StateKey) -> list[Any]:
             for at in decreasing_order(shares)[:_MOST_CHANGES]
         )
 
-    changes = Table(
+    changes = Tabulation(
         "commonest-changes",
         "The commonest changes of state, as shares of all the changes in the group.",
         {"group": "", "changes": ""},
         [[name, commonest(moves)] for name, moves in zip(names, weights, strict=True)],
     )
-    every_rate = Table(
+    every_rate = Tabulation(
         "transition-rates",
         "",
         {"group": "", "from": "", "to": "", "weight": "f", "rate": "f"},
@@ -193,6 +197,6 @@ def _transitions(findings: Findings, key: StateKey) -> list[Any]:
             name = f"transition-rates-{n + 1 if n < chosen.k else 'all'}"
             known = np.where(weights[n].any(axis=1, keepdims=True), rates[n], np.nan)
             labels = key.labels, [f"to {code}" for code in key.codes]
-            folded.append(Table.of_matrix(name, f"{names[n]}.", "from", labels, known, ".1%"))
+            folded.append(Tabulation.of_matrix(name, f"{names[n]}.", "from", labels, known, ".1%"))
     rate_tables = Group("folded", folded, "Transition rates")
     return [Heading("Changes of state"), changes, rate_tables, every_rate]

@@ -22,7 +22,7 @@ from analysis_lib.report.blocks import (
     Portraits,
     Section,
     Strip,
-    Table,
+    Tabulation,
     Text,
 )
 from analysis_lib.report.explorer import BUDGET, explorer_section
@@ -141,7 +141,7 @@ def _clusters(findings: Findings, weights: Floats, key: StateKey) -> Section:
         for position, shares in zip(key.positions, cluster, strict=True)
     ]
     columns = {"cluster": "d", "position": ""} | {f"share of {x}": "f" for x in sequences.alphabet}
-    table = Table("state-distributions", "", columns, rows, most_shown=0)
+    table = Tabulation("state-distributions", "", columns, rows, most_shown=0)
     blocks = [Heading("Their states over time"), *distributions, table]
     blocks += [Heading("Their sequences"), *members]
     return Section("clusters", "The clusters", Order.CLUSTERS, blocks)

@@ -14,7 +14,7 @@ from analysis_lib.describe.summaries import frequent_sequences, modes_of
 from analysis_lib.describe.thinning import Picks
 from analysis_lib.distances.matrix import Distances
 from analysis_lib.plots.sequences import StateKey, frequency_plot
-from analysis_lib.report.blocks import Figure, Group, Heading, Table, Text
+from analysis_lib.report.blocks import Figure, Group, Heading, Tabulation, Text
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.sequences.overview import legend, strip
 from analysis_lib.report.wording import counted
@@ -109,7 +109,7 @@ def _representatives(
         "a group needs, the more varied it is. All are in tables/representatives.csv."
     )
     titles = {"group": "", "sequence": "", "share covered": "f"}
-    table = Table("representatives", "", titles, rows, most_shown=0)
+    table = Tabulation("representatives", "", titles, rows, most_shown=0)
     blocks = [text, legend(key), Group("grid", cards), table]
     return Group("folded", blocks, "Representative sequences")
 
@@ -135,7 +135,7 @@ def _modal(findings: Findings, weights: Floats, key: StateKey) -> Group:
         "majority at different times, so the result can be a path that nobody took."
     )
     titles = {"group": "", "sequence": "", "observed": ""}
-    table = Table("modal-sequences", "", titles, rows, most_shown=0)
+    table = Tabulation("modal-sequences", "", titles, rows, most_shown=0)
     return Group("folded", [text, legend(key), Group("grid", cards), table], "Modal sequences")
 
 
@@ -149,7 +149,7 @@ def _frequent(findings: Findings, key: StateKey) -> Group:
         firsts.append(len(rows))
         pairs = zip(frequent.rows, frequent.shares, strict=True)
         rows += [[name, _spelt(sequences, row, key), share] for row, share in pairs]
-    table = Table(
+    table = Tabulation(
         "frequent-sequences",
         "The sequences of most weight in each group, as states and their durations.",
         {"group": "", "sequence": "", "share": ".1%"},

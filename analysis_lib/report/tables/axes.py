@@ -12,7 +12,7 @@ from analysis_lib.factorial.points import NamedPoints
 from analysis_lib.plots.factorial import plot_factor_map, plot_scree
 from analysis_lib.plots.labels import MOST_LABELS
 from analysis_lib.plots.maps import MOST_DOTS, MOST_ELLIPSES
-from analysis_lib.report.blocks import Figure, Order, Section, Table, Text
+from analysis_lib.report.blocks import Figure, Order, Section, Tabulation, Text
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.tables.rows import (
     MOST_FILED_ROWS,
@@ -77,7 +77,9 @@ def scree(analysis: Factorial, is_clustered: bool = True) -> list[Any]:
     return [Text(text), figure]
 
 
-def eigenvalue_table(analysis: Factorial, more: dict[str, tuple[str, Floats]], note: str) -> Table:
+def eigenvalue_table(
+    analysis: Factorial, more: dict[str, tuple[str, Floats]], note: str
+) -> Tabulation:
     """List every axis. `more` holds further columns with their styles; they may stop early."""
     columns = {
         "eigenvalue": (".3f" if analysis.eigenvalues[0] > 0.1 else ".5f", analysis.eigenvalues),
@@ -90,7 +92,9 @@ def eigenvalue_table(analysis: Factorial, more: dict[str, tuple[str, Floats]], n
     ]
     titles = {"axis": "d"} | {title: style for title, (style, _) in columns.items()}
     caption = f"The eigenvalues, with the axes kept in bold. {note}"
-    return Table("eigenvalues", caption, titles, rows, list(range(analysis.axes)), most_shown=20)
+    return Tabulation(
+        "eigenvalues", caption, titles, rows, list(range(analysis.axes)), most_shown=20
+    )
 
 
 def poles(groups: Sequence[NamedPoints], axis: int) -> tuple[list[str], list[str]]:
@@ -151,7 +155,7 @@ def dominant_rows(findings: Findings, analysis: Factorial) -> list[Text]:
     return [Text(warning, "warning") for warning in warnings]
 
 
-def point_tables(name: str, noun: str, points: NamedPoints) -> list[Table]:
+def point_tables(name: str, noun: str, points: NamedPoints) -> list[Tabulation]:
     """List whatever is known of some points besides their coordinates."""
     if not len(points):
         return []
@@ -171,13 +175,17 @@ def point_tables(name: str, noun: str, points: NamedPoints) -> list[Table]:
         ),
     }
     return [
-        Table.of_matrix(f"{name}-{measure}", caption, noun, (points.names, titles), values, style)
+        Tabulation.of_matrix(
+            f"{name}-{measure}", caption, noun, (points.names, titles), values, style
+        )
         for measure, (values, style, caption) in measures.items()
         if values is not None
     ]
 
 
-def row_tables(findings: Findings, analysis: Factorial, more: Sequence[Table] = ()) -> list[Any]:
+def row_tables(
+    findings: Findings, analysis: Factorial, more: Sequence[Tabulation] = ()
+) -> list[Any]:
     """List each row's coordinates, contributions and cos2, after which come `more` tables."""
     tables, titles = [], axis_titles(analysis.axes)
     if len(analysis.row_coordinates) <= MOST_FILED_ROWS:

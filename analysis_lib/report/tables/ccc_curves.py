@@ -20,7 +20,7 @@ from analysis_lib.data.tables.points import Points
 from analysis_lib.distances.space import Space
 from analysis_lib.errors import listing
 from analysis_lib.plots.strategy import growth_plot, levels_plot
-from analysis_lib.report.blocks import Figure, Group, Heading, Table, Text
+from analysis_lib.report.blocks import Figure, Group, Heading, Tabulation, Text
 from analysis_lib.report.wording import formatted
 
 _MOST_SWEPT, _MOST_NAMED = 5, 3
@@ -94,7 +94,7 @@ def _figure(name: str, curves: Curves, title: str, caption: str, bar: float = 0)
     return Figure.of(f"strategy-{name}", canvas, f"{title}, by number of clusters", caption)
 
 
-def _values(found: Classifiability) -> Table:
+def _values(found: Classifiability) -> Tabulation:
     rows = [
         [method, name, k, value, bool(marked)]
         for method, curves in (("mclas1", found.mclas1), ("mclas", found.mclas))
@@ -102,7 +102,7 @@ def _values(found: Classifiability) -> Table:
         for k, value, marked in zip(curves.ks, values, marks, strict=True)
     ]
     columns = {"algorithm": "", "curve": "", "k": "d", "CCC": ".1f", "marked": ""}
-    return Table("strategy-ccc", "The CCC along each tree.", columns, rows, most_shown=0)
+    return Tabulation("strategy-ccc", "The CCC along each tree.", columns, rows, most_shown=0)
 
 
 def _growth(points: Points, classes: int, seed: int) -> Figure:
@@ -154,7 +154,7 @@ def _trimmed(points: Points, classes: int, seed: int) -> list[Any]:
         "into data without clusters, so the result counts only if it beats even and bell-shaped "
         "clouds that are trimmed alike, and marks the same number of clusters run after run."
     ) + (f" This was tried on a sample of {sampled:,} cases." if sampled else "")
-    table = Table(
+    table = Tabulation(
         "strategy-trimming",
         "The highest CCC after trimming, and the bar that data without clusters set.",
         {

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from analysis_lib.data.tables.table import Table as Data
+from analysis_lib.data.tables.table import Table
 from analysis_lib.describe.classes import DISTINCTIVE, CategoryProfile, NumberProfile
 from analysis_lib.describe.profiles import Profiles
 from analysis_lib.describe.traits import amount
 from analysis_lib.errors import listing
-from analysis_lib.report.blocks import Group, Order, Section, Table, Text
+from analysis_lib.report.blocks import Group, Order, Section, Tabulation, Text
 from analysis_lib.report.wording import counted
 
 _DESCRIPTIVE = (
@@ -20,7 +20,7 @@ _DESCRIPTIVE = (
 
 
 def columns_sections(
-    table: Data, profiles: Profiles, passive: Collection[str], has_points: bool
+    table: Table, profiles: Profiles, passive: Collection[str], has_points: bool
 ) -> list[Section]:
     """Open the section on the variables with their roles, and close it with their list."""
     rows: list[list[Any]] = []
@@ -48,7 +48,7 @@ def columns_sections(
         )
     titles = {"column": "", "type": "", "role": "", "missing": ",d", "summary": ""}
     caption = "To read numbers as codes of answers, list their columns under “categorical”."
-    listed = Table("columns", caption, titles, rows, most_shown=200)
+    listed = Tabulation("columns", caption, titles, rows, most_shown=200)
     folded = Group("folded", [listed], "How each column was read")
     return [
         Section("variables", "The variables", Order.VARIABLES - 1, [Text(text)]),
@@ -64,7 +64,7 @@ def _use(name: str, passive: Collection[str]) -> str:
     return "test" if name in passive else "descriptive"
 
 
-def difference_tables(table: Data, profiles: Profiles, passive: Collection[str]) -> list[Any]:
+def difference_tables(table: Table, profiles: Profiles, passive: Collection[str]) -> list[Any]:
     """Give the analysis of variance, the chi-squares and the test values."""
     numbers = {x: each for x, each in profiles.items() if isinstance(each, NumberProfile)}
     answers = {x: each for x, each in profiles.items() if isinstance(each, CategoryProfile)}
@@ -79,7 +79,7 @@ def difference_tables(table: Data, profiles: Profiles, passive: Collection[str])
     ]
 
 
-def _anova(profiles: dict[str, NumberProfile], passive: Collection[str]) -> Table:
+def _anova(profiles: dict[str, NumberProfile], passive: Collection[str]) -> Tabulation:
     titles = {"variable": "", "η²": ".3f", "mean square between": "n", "df": ",.0f"}
     titles |= {"mean square within": "n", "df within": ",.0f", "F": ",.2f", "p": "p", "use": ""}
     rows: list[list[Any]] = [
@@ -91,10 +91,10 @@ def _anova(profiles: dict[str, NumberProfile], passive: Collection[str]) -> Tabl
     ]
     rows.sort(key=lambda row: -np.nan_to_num(row[1]))
     caption = "Analysis of variance. η² is the share of the variance between the clusters."
-    return Table("anova", caption, titles, rows)
+    return Tabulation("anova", caption, titles, rows)
 
 
-def _chi_squares(profiles: dict[str, CategoryProfile], passive: Collection[str]) -> Table:
+def _chi_squares(profiles: dict[str, CategoryProfile], passive: Collection[str]) -> Tabulation:
     titles = {"variable": "", "Cramér’s V": ".3f", "χ²": ",.1f", "df": "d", "p": "p", "use": ""}
     rows: list[list[Any]] = [
         [name, x.cramers_v, x.chi2, x.freedom, x.p_value, _use(name, passive)]
@@ -102,10 +102,12 @@ def _chi_squares(profiles: dict[str, CategoryProfile], passive: Collection[str])
     ]
     rows.sort(key=lambda row: -np.nan_to_num(row[1]))
     caption = "Each question against the clusters. Cramér’s V goes from 0 (no link) to 1."
-    return Table("chi-squares", caption, titles, rows)
+    return Tabulation("chi-squares", caption, titles, rows)
 
 
-def _number_values(profiles: dict[str, NumberProfile], passive: Collection[str]) -> list[Table]:
+def _number_values(
+    profiles: dict[str, NumberProfile], passive: Collection[str]
+) -> list[Tabulation]:
     titles = {"cluster": "d", "variable": "", "test value": ".2f", "mean": ",.2f"}
     titles |= {"overall mean": ",.2f", "deviation": ",.2f", "overall deviation": ",.2f"}
     rows = [
@@ -119,8 +121,8 @@ def _number_values(profiles: dict[str, NumberProfile], passive: Collection[str])
 
 
 def _category_values(
-    table: Data, profiles: dict[str, CategoryProfile], passive: Collection[str]
-) -> list[Table]:
+    table: Table, profiles: dict[str, CategoryProfile], passive: Collection[str]
+) -> list[Tabulation]:
     titles = {"cluster": "d", "category": "", "test value": ".2f"}
     titles |= {"Cla/Mod": ".1f", "Mod/Cla": ".1f", "overall": ".1f"}
     rows = []
@@ -139,7 +141,9 @@ def _category_values(
     return _ranked("test-values-of-categories", caption, titles, rows)
 
 
-def _ranked(name: str, caption: str, titles: dict[str, str], rows: list[list[Any]]) -> list[Table]:
+def _ranked(
+    name: str, caption: str, titles: dict[str, str], rows: list[list[Any]]
+) -> list[Tabulation]:
     """Show each cluster's largest test values, and file them all."""
     rows.sort(key=lambda row: (row[0], -abs(row[2])))
     by_cluster: dict[int, list[list[Any]]] = {}
@@ -150,6 +154,6 @@ def _ranked(name: str, caption: str, titles: dict[str, str], rows: list[list[Any
     caption += f" Each cluster’s largest test values beyond ±1.96; tables/{name}.csv has them all."
     titles = titles | {"p": "p", "use": ""}
     return [
-        Table(f"{name}-largest", caption, titles, strongest, most_shown=200),
-        Table(name, "", titles, rows, most_shown=0),
+        Tabulation(f"{name}-largest", caption, titles, strongest, most_shown=200),
+        Tabulation(name, "", titles, rows, most_shown=0),
     ]

@@ -8,7 +8,7 @@ from analysis_lib.arrays import Floats
 from analysis_lib.errors import listing
 from analysis_lib.factorial.pca import PCA
 from analysis_lib.plots.tables import MOST_CELLS_ACROSS, heat_plot
-from analysis_lib.report.blocks import Facts, Figure, Group, Heading, Table, Text
+from analysis_lib.report.blocks import Facts, Figure, Group, Heading, Tabulation, Text
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.tables.axes import STRONG, axes_to_read, axis_titles, opposition
 from analysis_lib.report.tables.rows import row_table, where_filed
@@ -29,9 +29,9 @@ def adequacy_blocks(analysis: PCA) -> list[Any]:
     """Say whether the variables are correlated enough for axes to summarise them."""
     found, names = analysis.adequacy, analysis.coding.names
 
-    def square(name: str, caption: str, values: Floats) -> Table:
+    def square(name: str, caption: str, values: Floats) -> Tabulation:
         shown = _MOST_SHOWN_SQUARE * (len(names) <= _MOST_SHOWN_SQUARE)
-        return Table.of_matrix(name, caption, "variable", (names, names), values, ".3f", shown)
+        return Tabulation.of_matrix(name, caption, "variable", (names, names), values, ".3f", shown)
 
     tables = [square("correlations", "Correlations.", analysis.correlations)]
     if found.problem:
@@ -69,29 +69,31 @@ def adequacy_blocks(analysis: PCA) -> list[Any]:
         covariances = found.anti_image_covariances
         tables.append(square("anti-image", caption, found.anti_image))
         tables.append(square("anti-image-covariances", "Anti-image covariances.", covariances))
-    msa = Table.of_matrix(
+    msa = Tabulation.of_matrix(
         "msa", "Sampling adequacy.", "variable", (names, ["MSA"]), found.msa[:, None]
     )
     return [
         Text(text),
         Facts({title: formatted(*each) for title, each in figures.items()}),
-        Table("adequacy", "", titles, [[value for value, _ in figures.values()]], most_shown=0),
+        Tabulation(
+            "adequacy", "", titles, [[value for value, _ in figures.values()]], most_shown=0
+        ),
         Group("folded", [msa, *tables, *_also_filed(tables)], "MSA, correlations and anti-image"),
     ]
 
 
-def _also_filed(tables: list[Table]) -> list[Text]:
+def _also_filed(tables: list[Tabulation]) -> list[Text]:
     files = ", ".join(f"tables/{x.name}.csv" for x in tables if not x.most_shown)
     return [Text(f"Too large for the page: {files}.", "note")] * bool(files)
 
 
-def loading_tables(analysis: PCA) -> list[Table]:
+def loading_tables(analysis: PCA) -> list[Tabulation]:
     """List the loadings with the communalities, and the coefficients of the scores."""
     names, titles, cos2 = analysis.coding.names, axis_titles(analysis.axes), analysis.variables.cos2
     counts = sorted({axes_to_read(analysis), analysis.axes})
     communalities = np.transpose([cos2[:, :count].sum(axis=1) for count in counts])
     return [
-        Table.of_matrix(
+        Tabulation.of_matrix(
             "loadings",
             "Loadings (SPSS’s component matrix). A communality is the share of a variable’s "
             "variance that so many axes account for.",
@@ -99,7 +101,7 @@ def loading_tables(analysis: PCA) -> list[Table]:
             (names, [*titles, *(f"communality on {count}" for count in counts)]),
             np.c_[analysis.loadings, communalities],
         ),
-        Table.of_matrix(
+        Tabulation.of_matrix(
             "score-coefficients",
             "The coefficients that turn z-scores into factor scores.",
             "variable",
@@ -109,7 +111,7 @@ def loading_tables(analysis: PCA) -> list[Table]:
     ]
 
 
-def score_table(findings: Findings, analysis: PCA) -> list[Table]:
+def score_table(findings: Findings, analysis: PCA) -> list[Tabulation]:
     caption = "Factor scores as SPSS saves them, with a variance of 1."
     return row_table(findings, "row-scores", caption, axis_titles(analysis.axes), analysis.scores)
 
@@ -150,7 +152,7 @@ def rotation_blocks(findings: Findings, analysis: PCA, method: str, axes: int | 
         "coefficients": ("Score coefficients.", "variable", names, rotated.score_coefficients),
     }
     tables = [
-        Table.of_matrix(f"rotated-{name}", caption, corner, (labels, titles), values)
+        Tabulation.of_matrix(f"rotated-{name}", caption, corner, (labels, titles), values)
         for name, (caption, corner, labels, values) in matrices.items()
     ]
     scores = row_table(findings, "rotated-scores", "Rotated factor scores.", titles, rotated.scores)

@@ -7,7 +7,7 @@ import numpy as np
 from analysis_lib.criteria.solutions import Solution
 from analysis_lib.describe.profiles import class_counts, count_class_names
 from analysis_lib.describe.traits import count_traits
-from analysis_lib.report.blocks import Group, Order, Section, Table, Text
+from analysis_lib.report.blocks import Group, Order, Section, Tabulation, Text
 from analysis_lib.report.explorer import bars_per_cluster, explorer_section
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.tables.cards import profile_figure, trait_bars, trait_cards
@@ -25,7 +25,9 @@ def cluster_sections(findings: Findings, columns: list[str], passive: list[str])
         "whole table."
     )
     tables = [
-        Table.of_matrix(f"cluster-{name}", caption, "cluster", (numbers, columns), values, style)
+        Tabulation.of_matrix(
+            f"cluster-{name}", caption, "cluster", (numbers, columns), values, style
+        )
         for name, caption, values, style in (
             ("counts", "The counts, added up by cluster.", counts, ",.0f"),
             ("profiles", "The profile of each cluster.", traits.means, ".1%"),

@@ -11,7 +11,16 @@ from analysis_lib.factorial.ca import CA
 from analysis_lib.plots.factorial import joint_layers, supplementary_scores
 from analysis_lib.plots.maps import Layer, Plane, points_map
 from analysis_lib.plots.tables import MOST_CELLS_ACROSS, heat_plot, score_curves
-from analysis_lib.report.blocks import Facts, Figure, Group, Heading, Order, Section, Table, Text
+from analysis_lib.report.blocks import (
+    Facts,
+    Figure,
+    Group,
+    Heading,
+    Order,
+    Section,
+    Tabulation,
+    Text,
+)
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.tables.axes import (
     axes_to_read,
@@ -97,7 +106,7 @@ def _independence(analysis: CA) -> list[Any]:
     return [
         Text(text),
         Facts({title: formatted(*each) for title, each in figures.items()}),
-        Table("independence", "", titles, [[x for x, _ in figures.values()]], most_shown=0),
+        Tabulation("independence", "", titles, [[x for x, _ in figures.values()]], most_shown=0),
         *(Text(warning, "warning") for warning in warnings),
     ]
 
@@ -215,13 +224,15 @@ def _details(findings: Findings, analysis: CA, normalisation: str) -> list[Group
     overview = ["mass", *titles, "inertia"]
     values = np.c_[analysis.column_masses, scores, analysis.covariances.diagonal()]
     columns = [
-        Table.of_matrix("column-scores", caption, "column", (points.names, overview), values),
+        Tabulation.of_matrix("column-scores", caption, "column", (points.names, overview), values),
         *point_tables("column", "column", points),
     ]
     if len(passive):
         values, labels = supplementary_scores(analysis, normalisation), (passive.names, titles)
         columns += [
-            Table.of_matrix("supplementary-scores", "Supplementary.", "column", labels, values),
+            Tabulation.of_matrix(
+                "supplementary-scores", "Supplementary.", "column", labels, values
+            ),
             *point_tables("supplementary", "supplementary column", passive),
         ]
     masses = analysis.row_masses

@@ -15,7 +15,7 @@ from analysis_lib.plots.factorial import (
     plot_correlation_circle,
     worded,
 )
-from analysis_lib.report.blocks import Figure, Group, Heading, Order, Section, Table, Text
+from analysis_lib.report.blocks import Figure, Group, Heading, Order, Section, Tabulation, Text
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.tables.axes import (
     axes_count,
@@ -98,7 +98,7 @@ def _warrant(analysis: Factorial) -> list[Any]:
     return [Text(text), *(adequacy_blocks(analysis) if isinstance(analysis, PCA) else ())]
 
 
-def _eigenvalues(analysis: Factorial) -> Table:
+def _eigenvalues(analysis: Factorial) -> Tabulation:
     if not isinstance(analysis, MCA) or not len(analysis.adjusted_eigenvalues):
         return eigenvalue_table(analysis, {}, "")
     rates = {
@@ -198,16 +198,20 @@ def _details(findings: Findings, analysis: Factorial) -> list[Group]:
     return [Group("folded", blocks, title) for title, blocks in groups.items() if blocks]
 
 
-def _coordinates(name: str, noun: str, points: NamedPoints) -> list[Table]:
+def _coordinates(name: str, noun: str, points: NamedPoints) -> list[Tabulation]:
     caption = "Coordinates." if points.correlations is None else "Correlations with the axes."
     labels = points.names, axis_titles(points.coordinates.shape[1])
-    return [Table.of_matrix(name, caption, noun, labels, points.coordinates)] if len(points) else []
+    return (
+        [Tabulation.of_matrix(name, caption, noun, labels, points.coordinates)]
+        if len(points)
+        else []
+    )
 
 
-def _categories(name: str, points: NamedPoints, eta2: dict[str, Any]) -> list[Table]:
+def _categories(name: str, points: NamedPoints, eta2: dict[str, Any]) -> list[Tabulation]:
     if not len(points):
         return []
-    ratios = Table.of_matrix(
+    ratios = Tabulation.of_matrix(
         f"{name}-eta2",
         "Correlation ratios (η²): the share of each axis that a question accounts for.",
         "question",

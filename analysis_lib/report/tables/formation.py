@@ -10,7 +10,7 @@ from analysis_lib.clustering.tree import Tree
 from analysis_lib.describe.classes import typical_members
 from analysis_lib.errors import listing
 from analysis_lib.plots.tables import icicle_plot
-from analysis_lib.report.blocks import Figure, Group, Order, Section, Table, Text
+from analysis_lib.report.blocks import Figure, Group, Order, Section, Tabulation, Text
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.tables.rows import MOST_SHOWN_ROWS, row_table, row_titles, where_filed
 from analysis_lib.report.wording import counted
@@ -82,7 +82,7 @@ def centre_blocks(findings: Findings, centres: CentreDistances, columns: list[st
     """Set out the distances between and to the centres. `columns` are the active numbers."""
     noun, numbers = centres.noun, [str(n + 1) for n in range(findings.chosen.k)]
     caption = f"Distances between the {noun}s of the clusters."
-    between = Table.of_matrix(
+    between = Tabulation.of_matrix(
         "centre-distances", caption, "cluster", (numbers,) * 2, centres.between
     )
     rows = [
@@ -91,7 +91,7 @@ def centre_blocks(findings: Findings, centres: CentreDistances, columns: list[st
         for row, title in zip(members, row_titles(findings, members), strict=True)
     ]
     titles = {"cluster": "d", "row": "", "distance": ".3f"}
-    typical = Table("typical-members", f"The rows nearest to each {noun}.", titles, rows)
+    typical = Tabulation("typical-members", f"The rows nearest to each {noun}.", titles, rows)
     caption = f"The distance from each row to the {noun} of its cluster."
     own = row_table(findings, "row-distances", caption, ["distance"], centres.from_rows[:, None])
     details = [between, typical, *where_filed(findings, own), *own]
@@ -112,7 +112,7 @@ def _history(findings: Findings, columns: list[str], numbers: list[str]) -> list
         columns = [f"axis {axis + 1}" for axis in range(space.analysis.axes)]
         units, where = np.ones(len(columns)), "on the axes"
     tables = [
-        Table.of_matrix(
+        Tabulation.of_matrix(
             f"{stage}-centres",
             f"The {stage} centres, {where}.",
             "cluster",
@@ -125,7 +125,7 @@ def _history(findings: Findings, columns: list[str], numbers: list[str]) -> list
     if len(moves := history["moves"]):
         caption = "Iteration history: how far each iteration moved the centre of each cluster."
         labels = range(1, len(moves) + 1), numbers
-        tables.insert(1, Table.of_matrix("iterations", caption, "iteration", labels, moves))
+        tables.insert(1, Tabulation.of_matrix("iterations", caption, "iteration", labels, moves))
     return [Group("folded", tables, "K-means, from its first centres to its last")]
 
 
@@ -171,10 +171,10 @@ def _schedule(findings: Findings, algorithm: str, tree: Tree, is_standardised: b
         caption += " Rows without weight join their nearest row first, at no cost."
     if len(names) > MOST_SHOWN_ROWS:
         note = Text("The agglomeration schedule is in tables/schedule.csv.", "note")
-        return [Table("schedule", caption, titles, rows, most_shown=0), note]
+        return [Tabulation("schedule", caption, titles, rows, most_shown=0), note]
     k = findings.chosen.k
     caption += f" The stage in bold leaves {k} clusters."
-    table = Table("schedule", caption, titles, rows, [len(rows) - k])
+    table = Tabulation("schedule", caption, titles, rows, [len(rows) - k])
     caption = (
         "Read across at any number of clusters: rows under one bar are together. "
         f"The dashed line is the cut into {k}."

@@ -6,13 +6,13 @@ import numpy as np
 
 from analysis_lib.arrays import Indices, ratio
 from analysis_lib.association.crosstab import independence_test
-from analysis_lib.data.tables.table import Table as Data
+from analysis_lib.data.tables.table import Table
 from analysis_lib.describe.pairs import Correlations, correlations, cramers_vs, strongest_pairs
 from analysis_lib.plots.canvas import by_weight
 from analysis_lib.plots.colours import group_colours
 from analysis_lib.plots.tables import heat_plot
 from analysis_lib.plots.variables import scatter_plot
-from analysis_lib.report.blocks import Figure, Group, Heading, Legend, Table, Text
+from analysis_lib.report.blocks import Figure, Group, Heading, Legend, Tabulation, Text
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.wording import formatted
 
@@ -23,7 +23,7 @@ _MOST_LEVELS, _MOST_LEVELS_SHOWN = 30, 12
 
 def number_pairs(findings: Findings) -> tuple[str, Group] | None:
     """Correlations, and scatter plots of the strongest."""
-    data: Data = findings.sample.data
+    data: Table = findings.sample.data
     if len(names := data.numeric) < 2:
         return None
     found = correlations(data)
@@ -46,13 +46,13 @@ def number_pairs(findings: Findings) -> tuple[str, Group] | None:
         title = f"Pearson’s correlations{part}."
         blocks.append(Figure.of("variables-correlations", canvas, title, title))
     blocks += _scatters(findings, found, first[:_MOST_SCATTERS], second[:_MOST_SCATTERS])
-    blocks.append(Table("variables-correlations", caption, columns, rows, [], _MOST_LISTED))
+    blocks.append(Tabulation("variables-correlations", caption, columns, rows, [], _MOST_LISTED))
     x, y, r, *_ = rows[0]
     conclusion = f"The most correlated variables are “{x}” and “{y}” (r = {formatted(r, '.2f')})."
     return conclusion, Group("folded", blocks, "Correlations and scatter plots")
 
 
-def question_pairs(data: Data) -> tuple[str, Group] | None:
+def question_pairs(data: Table) -> tuple[str, Group] | None:
     """Cramér's V, and the cross-tables of the strongest."""
     sizes = {name: len(levels) for name, levels in zip(data.categorical, data.levels, strict=True)}
     if len(names := [name for name, size in sizes.items() if 2 <= size <= _MOST_LEVELS]) < 2:
@@ -66,7 +66,7 @@ def question_pairs(data: Data) -> tuple[str, Group] | None:
     if max(sizes.values()) > _MOST_LEVELS:
         caption += f" Variables of over {_MOST_LEVELS} categories are left out."
     columns = {"variable": "", "other variable": "", "Cramér’s V": ".2f"}
-    blocks: list[Any] = [Table("variables-links", caption, columns, rows, [], _MOST_LISTED)]
+    blocks: list[Any] = [Tabulation("variables-links", caption, columns, rows, [], _MOST_LISTED)]
     small = [(x, y) for x, y, _ in rows if max(sizes[x], sizes[y]) <= _MOST_LEVELS_SHOWN]
     for number, pair in enumerate(small[:_MOST_CROSSED], 1):
         blocks += _crossed(data, f"variables-crossed-{number}", *pair)
@@ -105,7 +105,7 @@ def _scatters(
     ]
 
 
-def _crossed(data: Data, name: str, down: str, across: str) -> list[Any]:
+def _crossed(data: Table, name: str, down: str, across: str) -> list[Any]:
     """Cross two questions: the test, the profiles of rows and of columns, and a file of weights."""
     import pandas as pd
 
@@ -124,10 +124,10 @@ def _crossed(data: Data, name: str, down: str, across: str) -> list[Any]:
     blocks = [
         Heading(f"{down} by {across}"),
         Text(test + ", which is rough with so few rows in some cells" * crossed.sparse + "."),
-        Table.of_matrix(name, "", down, labels, counts, most_shown=0),
+        Tabulation.of_matrix(name, "", down, labels, counts, most_shown=0),
     ]
     for side, axis in (("row", 1), ("column", 0)):
         shares = ratio(counts, counts.sum(axis=axis, keepdims=True))
         caption = f"{side.capitalize()} profiles: each {side} adds up to 100%."
-        blocks.append(Table.of_matrix(f"{name}-{side}s", caption, down, labels, shares, ".0%"))
+        blocks.append(Tabulation.of_matrix(f"{name}-{side}s", caption, down, labels, shares, ".0%"))
     return blocks

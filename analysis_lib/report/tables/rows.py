@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from analysis_lib.arrays import Floats
-from analysis_lib.report.blocks import Table, Text
+from analysis_lib.report.blocks import Tabulation, Text
 from analysis_lib.report.findings import Findings
 
 MOST_SHOWN_ROWS = 60
@@ -31,17 +31,19 @@ def row_table(
     titles: Sequence[str],
     values: Floats,
     style: str = ".3f",
-) -> list[Table]:
+) -> list[Tabulation]:
     """Make a table with a line per row: on the page for few rows, and as a file for more."""
     if len(values) > MOST_FILED_ROWS:
         return []
     shown = MOST_SHOWN_ROWS if len(values) <= MOST_SHOWN_ROWS else 0
     return [
-        Table.of_matrix(name, caption, "row", (row_labels(findings), titles), values, style, shown)
+        Tabulation.of_matrix(
+            name, caption, "row", (row_labels(findings), titles), values, style, shown
+        )
     ]
 
 
-def where_filed(findings: Findings, tables: Sequence[Table]) -> list[Text]:
+def where_filed(findings: Findings, tables: Sequence[Tabulation]) -> list[Text]:
     """Say where the tables by row are, if they are too long for the page."""
     if not tables:
         return [Text(f"Beyond {MOST_FILED_ROWS:,} rows, no file lists them one by one.", "note")]

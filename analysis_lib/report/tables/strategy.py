@@ -10,7 +10,7 @@ from analysis_lib.distances.space import Space
 from analysis_lib.errors import listing
 from analysis_lib.plots.strategy import levels_plot
 from analysis_lib.plots.tables import heat_plot
-from analysis_lib.report.blocks import Figure, Group, Heading, Order, Section, Table, Text
+from analysis_lib.report.blocks import Figure, Group, Heading, Order, Section, Tabulation, Text
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.tables.ccc_curves import numeric_blocks
 from analysis_lib.report.wording import counted, solution_name
@@ -69,7 +69,7 @@ def _rank_blocks(findings: Findings, space: Space, run: Run, seed: int) -> list[
 
     found = cohesion(space, solution.labels, seed)
     scope = f", on a sample of {found.sampled:,} cases" if found.sampled else ""
-    table = Table(
+    table = Tabulation(
         "strategy-cohesion",
         f"Cohesion of the {solution_name(solution)}{scope}. The mean rank runs from 1, if a "
         "cluster’s pairs are the closest of all, through 0, if they are like any others, to −1.",
@@ -108,7 +108,7 @@ def _lerman_blocks(curves: LermanCurves, aggregation: str, peak: int, distance: 
             "Stop at the last cluster that brings a clear gain.",
         ),
     ]
-    table = Table.of_matrix(
+    table = Tabulation.of_matrix(
         "strategy-lerman",
         "Lerman’s criterion.",
         "k",
@@ -169,7 +169,7 @@ def _comparison(findings: Findings, metric_run: Run, rank_run: Run) -> list[Any]
         "The clusters of the two routes, crossed",
         f"Shares of the weight: the {solution_name(ranked)} against the {solution_name(metric)}.",
     )
-    table = Table(
+    table = Tabulation(
         "strategy-comparison",
         f"Each cluster of {ranked.algorithm}, and the cluster of {metric.algorithm} most like it.",
         {"cluster": "d", "share": ".1%", "most like": "d", "overlap": ".0%"},

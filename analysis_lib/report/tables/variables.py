@@ -7,13 +7,13 @@ import numpy as np
 from analysis_lib.arrays import Floats, Indices, decreasing_order, ratio
 from analysis_lib.compute.threads import in_parallel
 from analysis_lib.data.tables.prepare import Transform, formula
-from analysis_lib.data.tables.table import Table as Data
+from analysis_lib.data.tables.table import Table
 from analysis_lib.data.text import file_name
 from analysis_lib.describe.clusters import rows_by_cluster
 from analysis_lib.describe.variables import Distribution, Suggestion, shape_errors
 from analysis_lib.errors import listing
 from analysis_lib.plots.variables import Sketch, answers_plot, distribution_plot
-from analysis_lib.report.blocks import Figure, Group, Order, Section, Table, Text
+from analysis_lib.report.blocks import Figure, Group, Order, Section, Tabulation, Text
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.tables.pairs import number_pairs, question_pairs
 
@@ -45,7 +45,7 @@ class _Number(NamedTuple):
 
 
 def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
-    data: Data = findings.sample.data
+    data: Table = findings.sample.data
     prepared, members = findings.sample.prepared, rows_by_cluster(findings.chosen.labels, len(data))
     parts = [(slice(None), data.weights), *((rows, data.weights[rows]) for rows in members)]
     numbers = in_parallel(lambda name: _number(data, parts, name), data.numeric)
@@ -77,7 +77,7 @@ def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
     return [Section("variables", "The variables", Order.VARIABLES, blocks)]
 
 
-def _number(data: Data, parts: list[tuple[Any, Floats]], name: str) -> _Number:
+def _number(data: Table, parts: list[tuple[Any, Floats]], name: str) -> _Number:
     """Describe a column in each part of the table, given as its rows and their weights."""
     values, distributions, statistics = data.values_of(name), [], []
     for rows, weights in parts:
@@ -157,7 +157,7 @@ def _suggestions(skewed: list[_Number]) -> list[Any]:
         f"as in transform: {{{rows[0][0]}: {rows[0][1]}}}."
     )
     columns = {"variable": "", "transform": "", "skewness now": ".2f", "skewness after": ".2f"}
-    table = Table("variables-transforms", "", columns, rows, [], 20)
+    table = Tabulation("variables-transforms", "", columns, rows, [], 20)
     return [Text(text), Group("folded", [table], "Suggested transforms")]
 
 
@@ -176,8 +176,8 @@ def _number_tables(numbers: list[_Number]) -> list[Any]:
         "tables/variables-statistics.csv."
     )
     return [
-        Table("variables-numeric", "The numeric variables.", _OVERVIEW, overview),
-        Table("variables-statistics", "", columns, everything, most_shown=0),
+        Tabulation("variables-numeric", "The numeric variables.", _OVERVIEW, overview),
+        Tabulation("variables-statistics", "", columns, everything, most_shown=0),
         Text(note, "note"),
     ]
 
@@ -221,7 +221,7 @@ def _extremes(findings: Findings, numbers: list[_Number]) -> list[Group]:
     )
     columns = {"variable": "", "row": "", "cluster": "d"}
     columns |= {"value": "n", "SDs from the mean": "+.1f"}
-    table = Table("variables-extremes", caption, columns, rows, most_shown=20)
+    table = Tabulation("variables-extremes", caption, columns, rows, most_shown=20)
     return [Group("folded", [table], "Extreme values")] * bool(rows)
 
 
@@ -234,7 +234,7 @@ def _answer_weights(findings: Findings, name: str) -> Floats:
     return cells.reshape(-1, width).astype(np.float64)
 
 
-def _categories(data: Data, answers: dict[str, Floats]) -> list[Any]:
+def _categories(data: Table, answers: dict[str, Floats]) -> list[Any]:
     overview, everything, bars = [], [], {}
     for (name, weights), levels in zip(answers.items(), data.levels, strict=True):
         known = np.vstack([weights.sum(axis=0), weights])[:, 1:]
@@ -255,8 +255,8 @@ def _categories(data: Data, answers: dict[str, Floats]) -> list[Any]:
     titles = {"variable": "", "category": ""} | dict.fromkeys(["all", *clusters], ".1%")
     caption = "Rare categories weigh heavily on the axes; a transform can merge them."
     blocks: list[Any] = [
-        Table("variables-categorical", caption, columns, overview),
-        Table("variables-frequencies", "", titles, everything, most_shown=0),
+        Tabulation("variables-categorical", caption, columns, overview),
+        Tabulation("variables-frequencies", "", titles, everything, most_shown=0),
         Text(
             "Each category’s share, by cluster too, is in tables/variables-frequencies.csv.", "note"
         ),

@@ -6,7 +6,7 @@ import numpy as np
 
 from analysis_lib.plots.criteria import Ribbon, curves_plot
 from analysis_lib.plots.stability import jaccard_plot
-from analysis_lib.report.blocks import Figure, Group, Heading, Order, Section, Table, Text
+from analysis_lib.report.blocks import Figure, Group, Heading, Order, Section, Tabulation, Text
 from analysis_lib.report.findings import Findings
 from analysis_lib.validation.evidence import (
     CLEAR_GAP,
@@ -83,7 +83,7 @@ def _against_nulls(evidence: Evidence, key: Key) -> list[Any]:
         f"A clear gap is above both {CLEAR_GAP:g} (the dotted line) and the band, between "
         f"clusters of {FEWEST_MEMBERS} cases or more."
     )
-    chosen = Table(
+    chosen = Tabulation(
         "null-models",
         "The chosen solution against each null model. To be called distinct it needs a p of at "
         f"most {LEVEL} against those in bold; p allows for every solution that was tried.",
@@ -96,7 +96,7 @@ def _against_nulls(evidence: Evidence, key: Key) -> list[Any]:
         for name, comparisons in evidence.comparisons.items()
         for solution, each in comparisons.items()
     ]
-    every = Table(
+    every = Tabulation(
         "null-tests",
         "Every solution against each null model.",
         {"null model": "", "distance": "", "algorithm": "", "k": "d"} | _BAND | {"gap": ".1f"},
@@ -143,6 +143,8 @@ def _stability(findings: Findings, stability: Stability) -> list[Any]:
         titles["reclassified"] = ".0%"
         columns.append(stability.reclassified)
     caption = f"A cluster is found again in a resample if its Jaccard index reaches {STABLE}."
-    table = Table("stability", caption, titles, [list(row) for row in zip(*columns, strict=True)])
+    table = Tabulation(
+        "stability", caption, titles, [list(row) for row in zip(*columns, strict=True)]
+    )
     folded = Group("folded", [table], "The figures for each cluster")
     return [Heading("Do the same clusters come back?"), Text(method), figure, Text(halves), folded]

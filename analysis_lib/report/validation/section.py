@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from analysis_lib.plots.stability import flow_plot
-from analysis_lib.report.blocks import Figure, Group, Heading, Order, Section, Table, Text
+from analysis_lib.report.blocks import Figure, Group, Heading, Order, Section, Tabulation, Text
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.validation.evidence import evidence_section
 from analysis_lib.report.validation.verdict import clusters_are
@@ -47,7 +47,7 @@ def _other_methods(findings: Findings) -> list[Any]:
     else:
         text += "No cluster is found each time: all are partly a product of the method."
     order = np.argsort(-rivals.rands, kind="stable")
-    survival = Table(
+    survival = Tabulation(
         "survival",
         "Each other solution: its agreement with the chosen one, and the Jaccard index of its best "
         f"match for each cluster. From {STABLE}, the cluster counts as found.",
@@ -77,7 +77,7 @@ def _all_pairs(findings: Findings, order: np.ndarray) -> list[Group]:
     if len(solutions) <= len(order):
         caption += " The others are picked evenly, from the most like it to the least."
     matrix = rand_matrix(solutions, findings.sample.cases.row_weights)
-    table = Table.of_matrix("agreement", caption, "solution", (names, numbers), matrix, ".2f")
+    table = Tabulation.of_matrix("agreement", caption, "solution", (names, numbers), matrix, ".2f")
     return [Group("folded", [table], "The agreement between every two solutions")]
 
 

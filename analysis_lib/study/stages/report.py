@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from analysis_lib.data.files.csv_output import write_csv
-from analysis_lib.report.blocks import Portraits, Section, Table, figures_in, walk
+from analysis_lib.report.blocks import Portraits, Section, Tabulation, figures_in, walk
 from analysis_lib.report.conclusion import conclusion
 from analysis_lib.report.data import data_section
 from analysis_lib.report.findings import Findings
@@ -52,14 +52,14 @@ def _origins(parts: list[Section]) -> list[dict[str, Any]]:
 
 def _write_files(sections: list[Section], origins: list[dict[str, Any]], folder: Path) -> None:
     """Write figures and tables, and remove those of an earlier report, but nobody else's files."""
-    files: dict[str, Table | bytes] = {ORIGINS_FILE: json.dumps(origins).encode()}
+    files: dict[str, Tabulation | bytes] = {ORIGINS_FILE: json.dumps(origins).encode()}
     for figure in figures_in(sections):
         files |= {f"figures/{figure.name}.{kind}": x.tobytes() for kind, x in figure.files.items()}
-    files |= {f"tables/{x.name}.csv": x for x in walk(sections) if isinstance(x, Table)}
+    files |= {f"tables/{x.name}.csv": x for x in walk(sections) if isinstance(x, Tabulation)}
     record_drawn(folder, files)
     for name, content in files.items():
         with replacing(folder / name) as draft:
-            if isinstance(content, Table):
+            if isinstance(content, Tabulation):
                 write_csv(draft, content.columns, content.rows)
             else:
                 draft.write_bytes(content)

@@ -7,10 +7,10 @@ from pydantic import Field
 from analysis_lib.study.config.base import Columns, Name
 from analysis_lib.study.config.dataset import Part
 from analysis_lib.study.config.methods import Variant
-from analysis_lib.study.kinds.table.config import Factorial, RowsAndColumns
+from analysis_lib.study.kinds.table.config import FactorialSettings, RowsAndColumns
 
 
-class CountsFactorial(Factorial):
+class CountsFactorial(FactorialSettings):
     """The correspondence analysis that comes before the clustering of the rows."""
 
     method: Literal["ca"] = "ca"

@@ -22,7 +22,7 @@ class AxesSweep(Model):
     axes: Annotated[list[Axes], Field(min_length=1), OneOrMore]
 
 
-class Factorial(Model):
+class FactorialSettings(Model):
     """What every factorial analysis may be told."""
 
     axes: Axes | None = None
@@ -30,7 +30,7 @@ class Factorial(Model):
     sweep: AxesSweep | None = None
 
 
-class TableFactorial(Factorial):
+class TableFactorial(FactorialSettings):
     """The factorial analysis that comes before the clustering."""
 
     method: Literal["pca", "mca", "famd"] | None = None
@@ -92,7 +92,7 @@ class RowsAndColumns(Dataset):
     def display(self) -> dict[str, Any]:
         return self.plain("supplementary")
 
-    def on_axes(self, distance: Variant, factorial: Factorial) -> list[Variant]:
+    def on_axes(self, distance: Variant, factorial: FactorialSettings) -> list[Variant]:
         """Return a Euclidean distance on the axes, once for each number of axes to try."""
         settings = factorial.model_dump(include={"method", "standardise", "rare", "missing"})
         names = {distance.name: factorial.axes}
