@@ -107,6 +107,7 @@ def _other_features(bench: Bench) -> None:
     in_rows = {"path": str(path), "layout": "long", "columns": None}
     on_points = [name for name, each in ALGORITHMS.items() if each.needs != "matrix"]
     bench.study(_table(bench, _survey(100, 10, 10)) | {"algorithms": on_points})  # compiles
+    features: dict[str, dict[str, Any]]
     for name, base, features in (
         (
             "2,000 sequences",
