@@ -151,6 +151,7 @@ def test_the_curve_on_all_rows_is_the_criterion_of_each_cut():
 
 @pytest.mark.parametrize("classes", [2, 3, 5, 8])
 def test_lermans_curve_peaks_at_the_planted_number(classes):
-    curves = lerman_curves(answer_space(planted_answers(600, classes)[0]))
+    space = answer_space(planted_answers(600, classes)[0])
+    curves = lerman_curves(space, classes=12)  # more than are planted, so that the curve goes on
     assert curves.peak() == classes
     assert curves.changes()[curves.ks.index(classes + 1)] < 0
