@@ -1,4 +1,4 @@
-"""The rank index W, and the aggregation of classes by it (Molliere's non-metric route).
+"""The rank index W, and the aggregation of clusters by it (Molliere's non-metric route).
 
 W of a pair is the mass of the pairs that are farther apart, less that of those that are closer.
 Here it is divided by the mass of all pairs, and so runs from -1 to 1.
@@ -77,9 +77,9 @@ class Affinities:
 def aggregate(
     totals: Floats, sizes: Floats, function: Aggregation = "ward"
 ) -> tuple[Indices, Floats]:
-    """Join classes two by two; return each step's nodes, as in a `Tree`, and its value.
+    """Join clusters two by two; return each step's nodes, as in a `Tree`, and its value.
 
-    Each step joins the classes with the highest `sum` of W between them, the highest `average`,
+    Each step joins the clusters with the highest `sum` of W between them, the highest `average`,
     or for `ward` the highest change in global cohesion. `totals` is from `Affinities.totals`.
     """
     from analysis_lib.clustering.agglomerative import agglomerate

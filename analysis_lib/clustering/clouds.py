@@ -1,6 +1,6 @@
-"""Dynamic clouds: each class is represented by a kernel, a few of its most central cases.
+"""Dynamic clouds: each cluster is represented by a kernel, a few of its most central cases.
 
-Cases join the kernel to which their mean W is highest, and classes then elect new kernels. The
+Cases join the kernel to which their mean W is highest, and clusters then elect new kernels. The
 search runs on the pool of an `Affinities`; only its last rounds look at every case.
 """
 
@@ -29,7 +29,7 @@ class Clouds(NamedTuple):
     kernels: list[Indices]
     """Places in the pool, the most central first."""
     to_own: Floats
-    """The sum of W from each case to its class."""
+    """The sum of W from each case to its cluster."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,15 +54,15 @@ class CohesiveForms:
 
 
 def settle(affinities: Affinities, labels: Indices, kernel: int) -> Clouds:
-    """Iterate until a partition recurs, from classes in which -1 marks a case yet to be placed."""
+    """Iterate until a partition recurs, from clusters in which -1 marks a case yet to be placed."""
     matrix, weights = affinities.matrix, affinities.weights
-    classes, everyone = np.arange(labels.max() + 1)[:, None], np.arange(len(labels))
-    sums, before = np.zeros((len(classes), len(labels))), np.full(len(labels), -1)
+    clusters, everyone = np.arange(labels.max() + 1)[:, None], np.arange(len(labels))
+    sums, before = np.zeros((len(clusters), len(labels))), np.full(len(labels), -1)
     kernels: list[Indices] = []
     seen: set[bytes] = set()
     while True:
         moved = np.flatnonzero(labels != before)
-        changes = (labels[moved] == classes).astype(np.float64) - (before[moved] == classes)
+        changes = (labels[moved] == clusters).astype(np.float64) - (before[moved] == clusters)
         sums += (changes * weights[moved]) @ (
             matrix if len(moved) == len(matrix) else matrix[moved]
         )
@@ -72,7 +72,7 @@ def settle(affinities: Affinities, labels: Indices, kernel: int) -> Clouds:
         seen.add(labels.tobytes())
         kernels = _most_central(to_own / weights.sum(), labels, kernel)
         before, labels = labels, _nearest(matrix[np.concatenate(kernels)], kernels, weights)
-        labels[[each[0] for each in kernels]] = classes[:, 0]  # so that no class is ever empty
+        labels[[each[0] for each in kernels]] = clusters[:, 0]  # so that none is ever empty
 
 
 def cohesive_forms(
@@ -104,9 +104,9 @@ def cohesive_forms(
 
 
 def on_all_cases(affinities: Affinities, clouds: Clouds) -> tuple[Indices, list[Indices]]:
-    """Return the class of every distinct case, and the kernels as distinct cases.
+    """Return the cluster of every distinct case, and the kernels as distinct cases.
 
-    If the pool is a sample, all the members of a class elect its kernel among the pool's best.
+    If the pool is a sample, all the members of a cluster elect its kernel among the pool's best.
     """
     pool, weights, kernels = affinities.pool, affinities.space.cases.weights, clouds.kernels
     labels = clouds.labels

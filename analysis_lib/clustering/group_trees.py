@@ -18,8 +18,8 @@ from analysis_lib.data.tables.points import Points
 from analysis_lib.distances.centres import centres_of, nearest_targets
 
 _PILOT_CASES = 20_000
-_MOST_FORMS = 2_000  # Ward's time is quadratic, and without classes nearly every case is a form
-# Without classes k-means creeps on for hundreds of iterations, and gains next to nothing.
+_MOST_FORMS = 2_000  # Ward's time is quadratic, and without types nearly every case is a form
+# Without types k-means creeps on for hundreds of iterations, and gains next to nothing.
 _ITERATIONS, _RUN_ITERATIONS_ON_ALL, _FINAL_ITERATIONS_ON_ALL = 100, 5, 20
 
 

@@ -54,26 +54,24 @@ def dynamic_clouds(
     sample: int = POOL_CASES,
     seed: int = 1,
 ) -> Partitions:
-    """Classes around kernels of a few cases, from the order of the distances alone.
+    """Clusters around kernels of a few cases, from the order of the distances alone.
 
     The strong forms of several `runs` into `classes` are joined by `aggregation`, on a `sample`
     of that many distinct cases if there are more. Each cut is then improved on all the rows.
-    `details["kernels"]` holds the rows of each kernel, for each k; the first is the medoid.
+    The most central case of a cluster's kernel stands as its medoid.
     """
     counts = {"classes": classes, "runs": runs, "kernel": kernel, "sample": sample}
     _check(space, ks, **counts)
     affinities, cases = Affinities(space, max(sample, *ks), seed), space.cases
     forms = cohesive_forms(affinities, classes, runs, kernel, seed, max(ks))
-    tree, labellings, kernel_rows = forms.tree(aggregation), [], []
+    tree, labellings, medoids = forms.tree(aggregation), [], []
     for k in ks:
         start = np.r_[tree.cut(k), -1][forms.of_pool]
         labels, kernels = on_all_cases(affinities, settle(affinities, start, kernel))
         order = cases.cluster_order(labels[cases.of_row])
         labellings.append(np.argsort(order)[labels[cases.of_row]])
-        kernel_rows.append([cases.first_rows[kernels[cluster]] for cluster in order])
-    medoids = [np.array([rows[0] for rows in each]) for each in kernel_rows]
-    options = counts | {"aggregation": aggregation}
-    details = {"strategy": "dynamic_clouds", "options": options, "kernels": kernel_rows}
+        medoids.append(cases.first_rows[[kernels[cluster][0] for cluster in order]])
+    details = {"strategy": "dynamic_clouds", "options": counts | {"aggregation": aggregation}}
     return Partitions(labellings, medoids, details=details)
 
 

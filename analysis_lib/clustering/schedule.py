@@ -11,11 +11,11 @@ from analysis_lib.clustering.tree import Tree
 class Schedule(NamedTuple):
     """One line per merge of rows. Rows count from 0; stages from 1, with 0 for none."""
 
-    classes: Indices
-    """(stages, 2): the classes joined, each named by its smallest row."""
+    clusters: Indices
+    """(stages, 2): the clusters joined, each named by its smallest row."""
     coefficients: Floats
     formed_at: Indices
-    """(stages, 2): the stage that made each of the two classes."""
+    """(stages, 2): the stage that made each of the two clusters."""
     next_stage: Indices
 
 

@@ -35,7 +35,7 @@ def structure(silhouette: float) -> str:
 
 
 def is_eligible(solution: Solution) -> bool:
-    """Whether every cluster is large enough to be called a type."""
+    """Whether every cluster holds enough of the weight for the solution to be chosen."""
     return bool(solution.shares.min() >= SMALLEST_SHARE * (1 - TIE))
 
 

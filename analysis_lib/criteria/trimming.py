@@ -1,7 +1,7 @@
 """Molliere's more classifiable sub-population: the rows that lie in the larger strong forms.
 
 Trimming carves gaps along the borders that k-means draws, and so makes the CCC positive on any
-data. It is therefore set against clouds without classes, trimmed in the same way.
+data. It is therefore set against clouds without clusters, trimmed in the same way.
 """
 
 from dataclasses import dataclass
@@ -41,11 +41,11 @@ class SubPopulation:
     """The rows that are left, unless a sample was trimmed."""
     curves: Curves
     bar: float
-    """The CCC to beat: what classless clouds may reach, trimmed to this share, and at least 2."""
+    """The CCC to beat: what the null models may reach, trimmed to this share, and at least 2."""
 
     @property
     def is_evidence(self) -> bool:
-        """Whether it beats classless data, and shows the same number of classes in most runs."""
+        """Whether it beats the null models, and shows the same number of clusters in most runs."""
         return self.curves.height > self.bar and bool(self.curves.recurring)
 
 
@@ -65,7 +65,7 @@ def sub_populations(points: Any, classes: int = CLASSES, seed: int = 1) -> list[
     if not trims:
         return []
     shares = [float(weights[kept].sum() / weights.sum()) for kept in trims.values()]
-    bars = np.maximum(_classless_heights(points, shares, classes, seed), GOOD_CCC).tolist()
+    bars = np.maximum(_null_heights(points, shares, classes, seed), GOOD_CCC).tolist()
     return [
         SubPopulation(
             threshold,
@@ -92,7 +92,7 @@ def _part(points: Points, kept: Flags) -> Points:
     return Points(points.fitted[kept], Cases(of_row, cases.row_weights[rows], cases.frequency))
 
 
-def _classless_heights(points: Points, shares: list[float], classes: int, seed: int) -> Floats:
+def _null_heights(points: Points, shares: list[float], classes: int, seed: int) -> Floats:
     weights, deviations = points.cases.weights, axis_deviations(points)
     generator, shape = np.random.default_rng([seed, 1]), points.coordinates.shape
 

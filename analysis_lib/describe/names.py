@@ -1,6 +1,9 @@
-"""Names for clusters of sequences."""
+"""Short codes for states, and names for clusters of sequences."""
 
+import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from analysis_lib.data.sequences.sequences import Sequences
 from analysis_lib.data.text import as_label
@@ -40,6 +43,21 @@ def styled(alphabet: Sequence[str], styles: Styles, key: str) -> list[str | None
     """Return each state's label, code or colour, where the user has given one."""
     by_state = {as_label(state): style for state, style in styles.items()}
     return [by_state.get(state, {}).get(key) for state in alphabet]
+
+
+def with_initials(styles: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
+    """Code numbered states by their labels, since a name such as 0/8-3/1 cannot be read."""
+    initials = {}
+    for state, style in styles.items():
+        words = re.findall(r"[^\W_]+", style["label"] or "")
+        if words and not style["code"] and not state[:1].isalpha():
+            letters = "".join(word[0] for word in words[:4]) if words[1:] else words[0][:2]
+            initials[state] = letters.upper()
+    others = [state for state in styles if state not in initials]
+    taken = Counter([*initials.values(), *styles, *(styles[state]["code"] for state in others)])
+    taken.update(state.upper()[:size] for state in others for size in (2, 3, 4))
+    unique = {state: {"code": code} for state, code in initials.items() if taken[code] == 1}
+    return {state: style | unique.get(state, {}) for state, style in styles.items()}
 
 
 def codes_in_use(alphabet: Sequence[str], styles: Styles) -> list[str]:

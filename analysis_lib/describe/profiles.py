@@ -1,4 +1,4 @@
-"""All the columns of a table, class by class."""
+"""All the columns of a table, cluster by cluster."""
 
 from collections.abc import Iterable
 
@@ -7,20 +7,20 @@ import numpy as np
 from analysis_lib.arrays import Floats, Indices, decreasing_order, ratio
 from analysis_lib.data.cases import WeightType
 from analysis_lib.data.tables.table import Table
-from analysis_lib.describe.class_names import UNREMARKABLE, class_names
-from analysis_lib.describe.classes import (
+from analysis_lib.describe.column_profiles import (
     CategoryProfile,
     NumberProfile,
     category_profile,
     number_profile,
 )
+from analysis_lib.describe.profile_names import UNREMARKABLE, names_from_profiles
 from analysis_lib.errors import listing
 
 Profiles = dict[str, NumberProfile | CategoryProfile]
 
 
 def table_profiles(table: Table, labels: Indices, columns: Iterable[str] | None = None) -> Profiles:
-    """Describe classes, labelled from 0, by some columns or by all."""
+    """Describe clusters, labelled from 0, by some columns or by all."""
     profiles: Profiles = {}
     weight_type: WeightType = "frequency" if table.frequency else "sampling"
     for name in table.columns if columns is None else columns:
@@ -34,28 +34,28 @@ def table_profiles(table: Table, labels: Indices, columns: Iterable[str] | None 
     return profiles
 
 
-def table_class_names(
+def names_from_columns(
     table: Table, labels: Indices, supplementary: Iterable[str] = ()
 ) -> list[str]:
-    """Name classes by the active columns that set them apart most."""
+    """Name clusters by the active columns that set them apart most."""
     active = sorted(set(table.columns) - set(supplementary))
     levels = dict(zip(table.categorical, table.levels, strict=True))
-    return class_names(int(labels.max()) + 1, table_profiles(table, labels, active), levels)
+    return names_from_profiles(int(labels.max()) + 1, table_profiles(table, labels, active), levels)
 
 
-def class_counts(table: Table, labels: Indices, columns: list[str]) -> Floats:
-    """Add up the active rows of a table of counts, as (classes, columns)."""
+def cluster_counts(table: Table, labels: Indices, columns: list[str]) -> Floats:
+    """Add up the active rows of a table of counts, as (clusters, columns)."""
     is_active = table.weights > 0
     sums = [np.bincount(labels, table.values_of(name) * is_active) for name in columns]
     return np.array(sums, np.float64).T
 
 
-def count_class_names(
+def names_from_counts(
     table: Table, labels: Indices, supplementary: Iterable[str] = ()
 ) -> list[str]:
-    """Name classes of rows by the two columns that they favour most, by standardised residual."""
+    """Name clusters of rows by the two columns that they favour most, by standardised residual."""
     columns = sorted(set(table.numeric) - set(supplementary))
-    counts = class_counts(table, labels, columns)
+    counts = cluster_counts(table, labels, columns)
     expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
     names = []
     for residuals in ratio(counts - expected, np.sqrt(expected), undefined=0):

@@ -10,7 +10,7 @@ import numpy as np
 
 from analysis_lib.arrays import TIE, Floats, Indices, ratio
 from analysis_lib.data.tables.table import Table
-from analysis_lib.describe.class_names import answer_title
+from analysis_lib.describe.profile_names import answer_title
 from analysis_lib.factorial.coding import NO_ANSWER
 
 LONGEST = 2

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import TIE, Floats, first_minimum, ratio
-from analysis_lib.data.cases import WeightType, checked_weights
+from analysis_lib.data.cases import Cases, WeightType
 from analysis_lib.data.tables.prepare import Transform, function_values
 from analysis_lib.printing import Printable
 
@@ -42,7 +42,7 @@ class Box(NamedTuple):
 class Suggestion(NamedTuple):
     transform: Transform
     skewness: float
-    """What is left of it; NaN for a cut into classes."""
+    """What is left of it; NaN for a cut into categories."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -74,9 +74,8 @@ class Distribution(Printable):
             By default, weights that are all whole numbers are frequencies.
         """
         numbers = np.asarray(values, np.float64)
-        masses = checked_weights(weights, len(numbers))
-        frequency = weight_type == "frequency" if weight_type else not (masses % 1).any()
-        return cls.of_checked(numbers, masses, frequency)
+        cases = Cases.from_ranks(np.zeros(len(numbers), np.intp), weights, weight_type)
+        return cls.of_checked(numbers, cases.row_weights, cases.frequency)
 
     @classmethod
     def of_checked(cls, values: Floats, weights: Floats, frequency: bool) -> Self:

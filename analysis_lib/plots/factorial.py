@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import Floats
 from analysis_lib.data.tables.table import Table
-from analysis_lib.describe.class_names import category_title
 from analysis_lib.describe.clusters import checked_labels
-from analysis_lib.describe.profiles import class_counts
+from analysis_lib.describe.profile_names import category_title
+from analysis_lib.describe.profiles import cluster_counts
 from analysis_lib.describe.traits import TableTraits, count_traits
 from analysis_lib.errors import InputError
 from analysis_lib.factorial.analysis import Factorial
@@ -128,7 +128,7 @@ def plot_profiles(data: Any, labels: ArrayLike, weights: ArrayLike | None = None
     clusters = checked_labels(labels, len(table))
     if isinstance(data, CA):
         columns = data.coding.names
-        return traits_plot(count_traits(class_counts(table, clusters, columns), columns))
+        return traits_plot(count_traits(cluster_counts(table, clusters, columns), columns))
     traits = TableTraits(table if weights is None else table.reweighted(weights), table.columns)
     return traits_plot(traits.of(clusters, int(clusters.max()) + 1))
 

@@ -159,7 +159,7 @@ def test_each_merge_is_a_cheapest_one_among_ties():
 def test_a_schedule_by_hand():
     tree = ward([10.0, 0, 10, 1])
     stages = schedule(tree, ward=True)
-    assert stages.classes.tolist() == [[0, 2], [1, 3], [0, 1]]
+    assert stages.clusters.tolist() == [[0, 2], [1, 3], [0, 1]]
     assert_close(stages.coefficients, [0, 0.5, 90.75])
     assert stages.formed_at.tolist() == [[0, 0], [0, 0], [1, 2]]
     assert stages.next_stage.tolist() == [3, 3, 0]

@@ -7,7 +7,7 @@ import analysis_lib as al
 from analysis_lib.clustering.kmeans import kmeans
 from analysis_lib.clustering.schedule import schedule
 from analysis_lib.clustering.ward import ward, ward_kmeans
-from analysis_lib.describe.classes import number_profile, typical_members
+from analysis_lib.describe.column_profiles import number_profile, typical_members
 from analysis_lib.distances.tables import table_distances
 
 from reference import assert_close, by_first_appearance, each_case
@@ -129,7 +129,7 @@ def test_the_retailers_schedule(case):
         tree = ward(numbers_of(case))
     stages = schedule(tree, ward=True)
     sizes = {f"sizes_{k}": np.bincount(by_first_appearance(tree.cut(k))) for k in (4, 5)}
-    assert_printed(case, merges=stages.classes, coefficients=stages.coefficients, **sizes)
+    assert_printed(case, merges=stages.clusters, coefficients=stages.coefficients, **sizes)
 
 
 @each_case("tables/course", "retailer_ward_profiles")

@@ -173,3 +173,8 @@ def test_a_distribution_prints_its_main_figures():
     assert "n = 3" in headline
     shown = dict(zip(titles.split(), figures.split(), strict=True))
     assert (shown["mean"], shown["P50"], shown["maximum"]) == ("3.000", "2.000", "6.000")
+
+
+def test_a_misspelt_weight_type_is_refused():
+    with pytest.raises(InputError, match='Did you mean "frequency"'):
+        Distribution.of([1, 2, 4], [3, 1, 2], "frequncy")

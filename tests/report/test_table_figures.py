@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import analysis_lib as al
-from analysis_lib.describe.class_names import answer_title
+from analysis_lib.describe.profile_names import answer_title
 from analysis_lib.describe.traits import TableTraits
 
 from studies import ROOT

@@ -128,3 +128,8 @@ def test_the_schema_accepts_the_examples_and_refuses_a_misspelling():
         next(iter(study["datasets"].values()))["wieghts"] = "w"
         with pytest.raises(jsonschema.ValidationError):
             jsonschema.validate(study, schema)
+
+
+def test_names_add_their_number_to_the_default_ks(tmp_path):
+    study = write_study(tmp_path, k=None, choose={"names": list("abcdefghijkl")})
+    assert check_study(study, {})[1]["data"].ks == [*range(2, 11), 12]

@@ -7,8 +7,8 @@ import numpy as np
 from analysis_lib.arrays import Indices
 from analysis_lib.criteria.solutions import Solution
 from analysis_lib.data.tables.table import Table
-from analysis_lib.describe.classes import NumberProfile
-from analysis_lib.describe.profiles import Profiles, table_class_names, table_profiles
+from analysis_lib.describe.column_profiles import NumberProfile
+from analysis_lib.describe.profiles import Profiles, names_from_columns, table_profiles
 from analysis_lib.describe.traits import LONGEST, TableTraits, Traits
 from analysis_lib.errors import listing
 from analysis_lib.plots.canvas import by_weight
@@ -128,7 +128,7 @@ def _explorer(findings: Findings, active: list[str]) -> Section:
         labels, clusters = solution.labels[rows], range(solution.k)
         traits = columns.of(labels, solution.k)
         telling = {traits.each[at].column for n in clusters for at in traits.strongest(n, 4)}
-        names = table_class_names(sample, labels, set(sample.columns) - telling)
+        names = names_from_columns(sample, labels, set(sample.columns) - telling)
         return [{"name": names[n], "bars": trait_bars(traits, n, count).bars} for n in clusters]
 
     section = explorer_section(findings, sketch, {})

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from analysis_lib.data.tables.table import Table
-from analysis_lib.describe.classes import DISTINCTIVE, CategoryProfile, NumberProfile
+from analysis_lib.describe.column_profiles import DISTINCTIVE, CategoryProfile, NumberProfile
 from analysis_lib.describe.profiles import Profiles
 from analysis_lib.describe.traits import amount
 from analysis_lib.errors import listing
@@ -128,8 +128,8 @@ def _category_values(
     rows = []
     for name, x in profiles.items():
         levels, use = table.answers_to(name)[1], _use(name, passive)
-        measures = x.test_values, x.class_in_category, x.category_in_class, x.overall, x.p_values
-        cells = np.stack(np.broadcast_arrays(*measures), axis=2)
+        shares = x.cluster_in_category, x.category_in_cluster, x.overall
+        cells = np.stack(np.broadcast_arrays(x.test_values, *shares, x.p_values), axis=2)
         rows += [
             [n + 1, f"{name}={levels[at]}", *cells[n, at].tolist(), use]
             for n, at in np.ndindex(x.counts.shape)

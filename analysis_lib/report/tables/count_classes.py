@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from analysis_lib.criteria.solutions import Solution
-from analysis_lib.describe.profiles import class_counts, count_class_names
+from analysis_lib.describe.profiles import cluster_counts, names_from_counts
 from analysis_lib.describe.traits import count_traits
 from analysis_lib.report.blocks import Group, Order, Section, Tabulation, Text
 from analysis_lib.report.explorer import bars_per_cluster, explorer_section
@@ -17,7 +17,7 @@ from analysis_lib.report.tables.formation import centre_blocks, find_centres, li
 def cluster_sections(findings: Findings, columns: list[str], passive: list[str]) -> list[Section]:
     """Describe the clusters by the active `columns`; the `passive` ones name none."""
     table, chosen, centres = findings.sample.data, findings.chosen, find_centres(findings)
-    counts = class_counts(table, chosen.labels, columns)
+    counts = cluster_counts(table, chosen.labels, columns)
     traits, numbers = count_traits(counts, columns), range(1, chosen.k + 1)
     text = Text(
         "Rows are together when their profiles are alike, by the chi-square distance on the axes "
@@ -48,8 +48,8 @@ def cluster_sections(findings: Findings, columns: list[str], passive: list[str])
     count = bars_per_cluster(findings)
 
     def sketch(solution: Solution) -> list[dict[str, Any]]:
-        own = count_traits(class_counts(table, solution.labels, columns), columns)
-        names = count_class_names(table, solution.labels, passive)
+        own = count_traits(cluster_counts(table, solution.labels, columns), columns)
+        names = names_from_counts(table, solution.labels, passive)
         return [
             {"name": name, "bars": trait_bars(own, n, count).bars} for n, name in enumerate(names)
         ]

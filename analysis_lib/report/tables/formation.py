@@ -7,7 +7,7 @@ import numpy as np
 from analysis_lib.arrays import Floats, Indices, ratio
 from analysis_lib.clustering.schedule import schedule
 from analysis_lib.clustering.tree import Tree
-from analysis_lib.describe.classes import typical_members
+from analysis_lib.describe.column_profiles import typical_members
 from analysis_lib.errors import listing
 from analysis_lib.plots.tables import icicle_plot
 from analysis_lib.report.blocks import Figure, Group, Order, Section, Tabulation, Text
@@ -159,7 +159,7 @@ def _schedule(findings: Findings, algorithm: str, tree: Tree, is_standardised: b
     rows = [
         [stage + 1, *(names[row] for row in pair), float(coefficients[stage]), *formed, following]
         for stage, (pair, formed, following) in enumerate(
-            zip(stages.classes, stages.formed_at.tolist(), stages.next_stage.tolist(), strict=True)
+            zip(stages.clusters, stages.formed_at.tolist(), stages.next_stage.tolist(), strict=True)
         )
     ]
     titles = {"stage": "d", "first": "", "second": "", "coefficient": ",.3f"}

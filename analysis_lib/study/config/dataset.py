@@ -22,7 +22,7 @@ def given(*, column: Name) -> None:
     """A partition made elsewhere, read from a column."""
 
 
-Algorithm: Any = method_type(
+AlgorithmEntry: Any = method_type(
     {name: each.run for name, each in ALGORITHMS.items()} | {"given": given}
 )
 
@@ -60,6 +60,11 @@ class Choose(Model):
     names: Names | None = None
     """A name for each cluster, from the largest to the smallest."""
 
+    @property
+    def fixed_k(self) -> int | None:
+        """The number of clusters that `k` asks for, or else that the names imply."""
+        return self.k or (len(self.names) if self.names else None)
+
 
 class Dataset(Model):
     """What all kinds of dataset have in common. Each kind adds its own keys and defaults."""
@@ -75,6 +80,7 @@ class Dataset(Model):
     default_algorithms: ClassVar[tuple[str, ...]] = ("ward", "pam")
     _is_large: bool = False
 
+    kind: str
     path: str
     """The data file, relative to the config file."""
     title: str | None = None
@@ -95,19 +101,19 @@ class Dataset(Model):
     """The decimal mark, needed only where the file leaves it in doubt."""
     covariates: Names = Field(default_factory=list)
     """Columns that take no part in the clustering, to set against it."""
-    algorithms: Annotated[list[Algorithm], Field(min_length=1), OneOrMore] | None = None
+    algorithms: Annotated[list[AlgorithmEntry], Field(min_length=1), OneOrMore] | None = None
     """The algorithms to try: each a name, or a mapping with `method`, options and a `sweep`."""
     k: KSpan | Annotated[list[K], Field(min_length=1), OneOrMore] | None = None
     """The numbers of clusters to try; by default from 2 to 10."""
     choose: Choose = Field(default_factory=Choose)
     """The solution to keep, and its clusters' names."""
     validation: ValidationOrOff = Field(default_factory=Validation.model_construct)
-    """How to test the typology against data without types and by resampling; `false` not to."""
+    """How to test the typology against null models and by resampling; `false` not to."""
 
     @model_validator(mode="after")
     def _nulls_suit_the_kind(self) -> Self:
         if self.validation:
-            self.validation.check_nulls(vars(self)["kind"])
+            self.validation.check_nulls(self.kind)
         return self
 
     def ks(self) -> list[int]:
@@ -115,7 +121,7 @@ class Dataset(Model):
             return sorted(set(self.k))
         if self.k:
             return list(range(self.k.first, self.k.last + 1))
-        return sorted({*range(2, 11), self.choose.k or 2})
+        return sorted({*range(2, 11), min(max(self.choose.fixed_k or 2, 2), MOST_CLUSTERS)})
 
     def take_large_defaults(self) -> None:
         self._is_large = True

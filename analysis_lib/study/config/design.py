@@ -10,7 +10,7 @@ ByStage = Annotated[list[Name], Field(max_length=2), OneOrMore]
 
 
 class Design(Model):
-    """How the rows were drawn. Class shares and means then get confidence intervals."""
+    """How the rows were drawn. The clusters' shares and means then get confidence intervals."""
 
     strata: Names = Field(default_factory=list)
     """The column of strata, or several to cross."""

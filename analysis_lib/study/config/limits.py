@@ -9,6 +9,7 @@ class Limits(Model):
     """Limits on the work of one job. They change no result."""
 
     memory_gb: float | None = Field(default=None, gt=0)
-    """The most memory that a job may take; by default this machine's, and no limit on a cluster."""
+    """The most memory that a job may take; by default 90% of this machine's, and no limit on a
+    computing cluster."""
     split_above: int = Field(default=20_000, ge=128)
     """Above this many distinct cases, matrices and CLARA's samples are split into several jobs."""

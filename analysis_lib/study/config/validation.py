@@ -14,7 +14,7 @@ class Validation(Model):
     """How hard to test the typology."""
 
     draws: int = Field(99, ge=FEWEST_DRAWS, le=9999)
-    """How many datasets without types to draw from each null model."""
+    """How many datasets to draw from each null model."""
     resamples: int = Field(50, ge=5, le=9999)
     """How many resamples of the cases to cluster, to see whether the same clusters come back."""
     nulls: Names = Field(default_factory=list)

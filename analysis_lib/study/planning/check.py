@@ -53,11 +53,6 @@ class Checked:
     def ks_of(self, algorithm: str) -> list[int]:
         return [self.given_ks[algorithm]] if algorithm in self.given_ks else self.ks
 
-    @property
-    def chosen_k(self) -> int | None:
-        choose = self.config.choose
-        return choose.k or (len(choose.names) if choose.names else None)
-
 
 def check_study(path: Path, overrides: dict[str, Any]) -> tuple[Study, dict[str, Checked]]:
     """Return a study and its checked datasets, or raise a StudyError with every problem."""
@@ -228,10 +223,10 @@ class _DatasetCheck:
                 f"There are {len(choose.names)} names for {choose.k} clusters. Give one each.",
             )
         ks = {k for name in algorithms for k in result.ks_of(name)}
-        if is_read and ks and result.chosen_k and result.chosen_k not in ks:
+        if is_read and ks and choose.fixed_k and choose.fixed_k not in ks:
             self.problems.add(
                 (*self.place, "choose", "k" if choose.k else "names"),
-                f"No solution has {result.chosen_k} clusters: those tried have "
+                f"No solution has {choose.fixed_k} clusters: those tried have "
                 f"{listing(sorted(ks), 20, quote=False)}. Choose one of these, or widen k.",
             )
 

@@ -144,7 +144,7 @@ class _DatasetJobs:
         settings = {
             "module": f"{config.home}.naming",
             "candidates": self.checked.candidates,
-            "k": self.checked.chosen_k,
+            "k": config.choose.fixed_k,
             "names": config.choose.names,
             "seed": self.study.seed,
         }
@@ -167,7 +167,7 @@ class _DatasetJobs:
         return {
             "dataset": self.name,
             "title": self.config.title or self.study.title,
-            "kind": self.config.plain("kind")["kind"],
+            "kind": self.config.kind,
             "file": Path(self.checked.reading["path"]).name,
             "data": self.digest,
         }

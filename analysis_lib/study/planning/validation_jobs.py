@@ -13,7 +13,7 @@ _MOST_NULL_JOBS = 16
 def null_jobs(checked: Checked, seed: int) -> dict[str, Settings]:
     """Share the draws among jobs: a draw is many small calls, which threads would not speed up."""
     validation, shared = checked.config.validation, _shared(checked, seed)
-    kind, sweep = checked.config.plain("kind")["kind"], shared["sweep"]
+    kind, sweep = checked.config.kind, shared["sweep"]
     if not (validation and sweep and nulls_of(kind)):
         return {}
     ks = {k for entry in sweep.values() for x in entry["algorithms"] for k in checked.ks_of(x)}

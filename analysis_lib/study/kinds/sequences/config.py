@@ -1,7 +1,6 @@
 """The config of `kind: sequences`."""
 
 import re
-from collections import Counter
 from copy import deepcopy
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -9,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from analysis_lib.data.sequences.periods import DateOrder, Unit
+from analysis_lib.describe.names import with_initials
 from analysis_lib.distances.sequences.estimated_costs import COST_METHODS
 from analysis_lib.distances.sequences.methods import SEQUENCE_METHODS
 from analysis_lib.errors import InputError, suggestion
@@ -50,21 +50,6 @@ class State(Model):
     code: Name | None = None
     """Its abbreviation in the names of clusters; for a numbered state, its label's initials."""
     colour: Annotated[str | None, AfterValidator(_as_hex)] = None
-
-
-def _with_initials(styles: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
-    """Code numbered states by their labels, since a name such as 0/8-3/1 cannot be read."""
-    initials = {}
-    for state, style in styles.items():
-        words = re.findall(r"[^\W_]+", style["label"] or "")
-        if words and not style["code"] and not state[:1].isalpha():
-            letters = "".join(word[0] for word in words[:4]) if words[1:] else words[0][:2]
-            initials[state] = letters.upper()
-    others = [state for state in styles if state not in initials]
-    taken = Counter([*initials.values(), *styles, *(styles[state]["code"] for state in others)])
-    taken.update(state.upper()[:size] for state in others for size in (2, 3, 4))
-    unique = {state: {"code": code} for state, code in initials.items() if taken[code] == 1}
-    return {state: style | unique.get(state, {}) for state, style in styles.items()}
 
 
 class MissingStates(Model):
@@ -209,7 +194,7 @@ class SequencesDataset(Strand, Dataset):
             state: (style if isinstance(style, State) else State(label=style)).plain()
             for state, style in given.items()
         }
-        return {"styles": _with_initials(styles), "time_label": self.time_label}
+        return {"styles": with_initials(styles), "time_label": self.time_label}
 
     def parts(self) -> dict[str, Part]:
         sequences = Part(

@@ -69,11 +69,11 @@ class Transform(Model):
     shift: float | None = None
     """A number to add before the function or the power, such as 1 before the log of a count."""
     quantiles: Annotated[int, Field(ge=2, le=100)] | None = None
-    """Cut into this many classes of like weight."""
+    """Cut into this many categories of like weight."""
     breaks: Annotated[list[float], Field(min_length=1), OneOrMore] | None = None
-    """Cut at these values, each of which goes to the class below it."""
+    """Cut at these values, each of which goes to the category below it."""
     labels: Names | None = None
-    """The names of the classes of a cut, from the lowest."""
+    """The names of the categories of a cut, from the lowest."""
     merge: dict[Name, Names] | None = None
     """Each new category, with the old ones that it takes in."""
 
@@ -85,7 +85,7 @@ class RowsAndColumns(Dataset):
     default_algorithms = ("ward", "ward_kmeans")
 
     supplementary: Names = Field(default_factory=list)
-    """Columns that are placed on the axes and describe the classes, but build neither."""
+    """Columns that are placed on the axes and describe the clusters, but build neither."""
     supplementary_rows: Names = Field(default_factory=list)
     """The ids of rows that are left out of the fit, then projected and assigned."""
 
@@ -129,7 +129,7 @@ class TableDataset(RowsAndColumns):
     missing: Missing = Field(default_factory=Missing)
     """Codes for no answer, and whether incomplete rows are kept."""
     transform: dict[Name, Function | Transform] = Field(default_factory=dict)
-    """Columns to transform, cut into classes or merge, before anything else sees them."""
+    """Columns to transform, cut into categories or merge, before anything else sees them."""
     factorial: TableFactorial | Literal[False] = Field(default_factory=TableFactorial)
     """The factorial analysis; with `false`, Euclidean distance is on the standardised columns."""
     distances: Annotated[dict[str, TableDistance], Field(min_length=1)] | None = None
@@ -183,7 +183,7 @@ class TableDataset(RowsAndColumns):
 
     def parts(self) -> dict[str, Part]:
         settings = self.display() | self.plain("factorial")
-        parts = {"classes": Part("analysis_lib.report.tables.classes", settings)}
+        parts = {"clusters": Part("analysis_lib.report.tables.classes", settings)}
         parts["variables"] = Part(
             "analysis_lib.report.tables.variables", self.display(), is_heavy=True
         )

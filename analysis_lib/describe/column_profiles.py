@@ -1,7 +1,7 @@
-"""What sets classes apart: profiles, analysis of variance, and test values (Lebart et al. 1995).
+"""One column across the clusters: profile, analysis of variance, test values (Lebart et al. 1995).
 
-A test value is a standard normal score against drawing the class at random from all the rows.
-On the variables that built the classes, it and the p-values only rank: they test nothing.
+A test value is a standard normal score against drawing the cluster at random from all the rows.
+On the variables that built the clusters, it and the p-values only rank: they test nothing.
 Weights are read as counts, so sampling weights should have a mean of 1.
 """
 
@@ -24,7 +24,7 @@ _TERMS_AT_ONCE = 64
 
 @dataclass(frozen=True, eq=False)
 class NumberProfile:
-    """One numeric variable across the classes. Arrays have one value per class."""
+    """One numeric variable across the clusters. Arrays have one value per cluster."""
 
     sizes: Floats
     """The weight of the rows that have a value."""
@@ -36,10 +36,10 @@ class NumberProfile:
     test_values: Floats
     p_values: Floats
     eta2: float
-    """The share of the variance that lies between the classes."""
+    """The share of the variance that lies between the clusters."""
     freedom: tuple[float, float]
     mean_squares: tuple[float, float]
-    """Between the classes, and within them."""
+    """Between the clusters, and within them."""
     f: float
     p_value: float
 
@@ -51,7 +51,7 @@ class NumberProfile:
 
 @dataclass(frozen=True, eq=False)
 class CategoryProfile:
-    """One categorical variable across the classes. Arrays are (classes, levels)."""
+    """One categorical variable across the clusters. Arrays are (clusters, levels)."""
 
     counts: Floats
     test_values: Floats
@@ -62,13 +62,13 @@ class CategoryProfile:
     cramers_v: float
 
     @property
-    def class_in_category(self) -> Floats:
-        """Cla/Mod: the percentage of each category that is in the class."""
+    def cluster_in_category(self) -> Floats:
+        """Cla/Mod: the percentage of each category that is in the cluster."""
         return 100 * ratio(self.counts, self.counts.sum(axis=0))
 
     @property
-    def category_in_class(self) -> Floats:
-        """Mod/Cla: the percentage of each class that is in the category."""
+    def category_in_cluster(self) -> Floats:
+        """Mod/Cla: the percentage of each cluster that is in the category."""
         return 100 * ratio(self.counts, self.counts.sum(axis=1, keepdims=True))
 
     @property
@@ -83,24 +83,24 @@ def number_profile(
     weights: ArrayLike | None = None,
     weight_type: WeightType | None = None,
 ) -> NumberProfile:
-    """Describe classes, labelled from 0, by one column of numbers. Rows with NaN are left out.
+    """Describe clusters, labelled from 0, by one column of numbers. Rows with NaN are left out.
 
     The degrees of freedom of F count the weights if these are frequencies, and otherwise the rows.
     """
     from scipy.special import fdtrc, ndtr
 
     numbers = np.asarray(values, np.float64)
-    classes, k = _numbered(labels, len(numbers))
-    cases = Cases.from_ranks(np.arange(len(numbers)), weights, weight_type)
+    clusters, k = _numbered(labels, len(numbers))
+    cases = Cases.from_ranks(np.zeros(len(numbers), np.intp), weights, weight_type)
     masses = cases.row_weights
     if not (known := np.isfinite(numbers) & (masses > 0)).all():
-        numbers, classes, masses = numbers[known], classes[known], masses[known]
+        numbers, clusters, masses = numbers[known], clusters[known], masses[known]
     origin = numbers[0] if len(numbers) else 0.0
     numbers = numbers - origin  # so that a constant column has no variance at all
-    sizes, sums = _totals(classes, masses, k), _totals(classes, masses * numbers, k)
+    sizes, sums = _totals(clusters, masses, k), _totals(clusters, masses * numbers, k)
     n, means = sizes.sum(), ratio(sums, sizes)
     mean = float(ratio(sums.sum(), n))
-    squares = _totals(classes, masses * (numbers - means[classes]) ** 2, k)
+    squares = _totals(clusters, masses * (numbers - means[clusters]) ** 2, k)
     between, within = np.nansum(sizes * (means - mean) ** 2), squares.sum()
     variance = ratio(between + within, n)
     error = np.sqrt(ratio(variance * np.maximum(n - sizes, 0), sizes * max(n - 1, 0)))
@@ -128,17 +128,17 @@ def number_profile(
 def category_profile(
     codes: ArrayLike, n_levels: int, labels: ArrayLike, weights: ArrayLike | None = None
 ) -> CategoryProfile:
-    """Describe classes, labelled from 0, by one column of codes. Rows coded -1 are left out.
+    """Describe clusters, labelled from 0, by one column of codes. Rows coded -1 are left out.
 
     Test values come from the hypergeometric law, on counts rounded to whole numbers.
     """
     from scipy.special import chdtrc, ndtri_exp
 
     levels = np.asarray(codes, np.intp)
-    classes, k = _numbered(labels, len(levels))
+    clusters, k = _numbered(labels, len(levels))
     if levels.min() < -1 or levels.max() >= n_levels:
         raise InputError(f"Codes must run from 0 to {n_levels - 1}, with -1 where one is missing.")
-    cells, masses = classes * (n_levels + 1) + levels + 1, checked_weights(weights, len(levels))
+    cells, masses = clusters * (n_levels + 1) + levels + 1, checked_weights(weights, len(levels))
     counts = _totals(cells, masses, k * (n_levels + 1)).reshape(k, -1)[:, 1:]
     sizes, margins, n = counts.sum(axis=1), counts.sum(axis=0), counts.sum()
     expected = ratio(np.outer(sizes, margins), n, undefined=0)
@@ -160,15 +160,15 @@ def category_profile(
 def typical_members(
     points: Any, labels: ArrayLike, count: int = 5, weights: ArrayLike | None = None
 ) -> list[tuple[Indices, Floats]]:
-    """Return each class's rows that are nearest to its centre, and their distances to it.
+    """Return each cluster's rows that are nearest to its centre, and their distances to it.
 
     Identical rows are listed once, and rows without weight not at all.
     """
     points = Points.of(points, weights)
-    classes, k = _numbered(labels, len(points))
+    clusters, k = _numbered(labels, len(points))
     cases, found = points.cases, []
     for label in range(k):
-        rows = np.flatnonzero((classes == label) & (cases.row_weights > 0))
+        rows = np.flatnonzero((clusters == label) & (cases.row_weights > 0))
         members, firsts, member_of = np.unique(cases.of_row[rows], True, True)
         masses = _totals(member_of, cases.row_weights[rows], len(members))
         gaps = points.coordinates[members]
@@ -185,8 +185,8 @@ def _totals(groups: Indices, amounts: Floats, length: int) -> Floats:
 
 
 def _numbered(labels: ArrayLike, n_rows: int) -> tuple[Indices, int]:
-    classes = checked_labels(labels, n_rows)
-    return classes, int(classes.max()) + 1
+    clusters = checked_labels(labels, n_rows)
+    return clusters, int(clusters.max()) + 1
 
 
 def _log_mid_ps(counts: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""Short names for classes, from their strongest test values."""
+"""Short names for clusters, from their strongest test values."""
 
 import re
 from collections import Counter
@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from analysis_lib.arrays import decreasing_order, ratio
-from analysis_lib.describe.classes import DISTINCTIVE, CategoryProfile, NumberProfile
+from analysis_lib.describe.column_profiles import DISTINCTIVE, CategoryProfile, NumberProfile
 
 # Among very many rows any gap has a large test value, so it must also be large enough to matter.
 _LEAST_DEVIATIONS = 0.2
@@ -34,16 +34,16 @@ def category_title(name: str) -> str:
     return answer_title(question, answer)
 
 
-def class_names(
+def names_from_profiles(
     k: int,
     profiles: Mapping[str, NumberProfile | CategoryProfile],
     levels: Mapping[str, Sequence[object]] | None = None,
     traits: int = 2,
 ) -> list[str]:
-    """Give each of k classes a name of its own, such as "High income, region: north".
+    """Give each of k clusters a name of its own, such as "High income, region: north".
 
     `profiles` and `levels`, the names of the categories, are keyed by variable. A name takes up
-    to `traits` variables, and one more if that tells two classes apart.
+    to `traits` variables, and one more if that tells two clusters apart.
     """
     phrases = [_phrases(label, profiles, levels or {}) for label in range(k)]
     short = Counter(frozenset(each[:traits]) for each in phrases)
@@ -63,7 +63,7 @@ def _phrases(
     profiles: Mapping[str, NumberProfile | CategoryProfile],
     levels: Mapping[str, Sequence[object]],
 ) -> list[str]:
-    """Word what each variable says of a class, most telling first."""
+    """Word what each variable says of a cluster, most telling first."""
     found = []
     for name, profile in profiles.items():
         if isinstance(profile, NumberProfile):
@@ -73,7 +73,7 @@ def _phrases(
                 strength = max(abs(value), DISTINCTIVE if gap >= _PLAIN_TO_SEE else 0)
                 found.append(_Trait(strength, f"{'high' if value > 0 else 'low'} {name}"))
         elif profile.counts.size:
-            telling = profile.category_in_class[label] - profile.overall >= _LEAST_POINTS
+            telling = profile.category_in_cluster[label] - profile.overall >= _LEAST_POINTS
             values = np.where(telling, profile.test_values[label], 0)
             level = int(values.argmax())
             answer = levels[name][level] if name in levels else level

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from analysis_lib.describe.class_names import class_names
-from analysis_lib.describe.classes import category_profile, number_profile, typical_members
+from analysis_lib.describe.column_profiles import category_profile, number_profile, typical_members
+from analysis_lib.describe.profile_names import names_from_profiles
 
 from reference import assert_close, each_case, read_data
 from tabular import frame_of
@@ -32,7 +32,7 @@ def test_catdes(case):
         one = category_profile(codes, len(levels), labels, weights)
         check([one.p_value, one.freedom], wanted)
         for at in np.ndindex(one.counts.shape):
-            shares = one.class_in_category[at], one.category_in_class[at], one.overall[at[1]]
+            shares = one.cluster_in_category[at], one.category_in_cluster[at], one.overall[at[1]]
             wanted = expected["categories"][classes[at[0]]][f"{name}={levels[at[1]]}"]
             check([*shares, one.p_values[at], one.test_values[at]], wanted)
 
@@ -69,7 +69,7 @@ def test_names_come_from_the_strongest_test_values():
             np.r_[[0] * 24, [1] * 6, [0, 1] * 15, [1] * 24, [0] * 6], 2, labels
         ),
     }
-    assert class_names(3, profiles, {"region": ["north", "south"]}) == [
+    assert names_from_profiles(3, profiles, {"region": ["north", "south"]}) == [
         "High income, region: north",
         "Near the average",
         "Low income, region: south",
@@ -83,4 +83,4 @@ def test_classes_are_named_even_when_nothing_is_distinctive():
         "unknown": number_profile([np.nan] * 4, labels),
         "unanswered": category_profile([-1] * 4, 2, labels),
     }
-    assert class_names(2, profiles) == ["Near the average (1)", "Near the average (2)"]
+    assert names_from_profiles(2, profiles) == ["Near the average (1)", "Near the average (2)"]
