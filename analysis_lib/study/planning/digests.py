@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from analysis_lib.locations import BUNDLE, LIBRARY
 
@@ -32,6 +33,12 @@ def code_digest(script: str, *modules: str) -> str:
             found.add(path)
             waiting += _imported(path)
     return files_digest(found)
+
+
+def with_code_digest(script: str, settings: dict[str, Any]) -> dict[str, Any]:
+    """Return a job's settings, sorted, with a digest of its script and of their `module`."""
+    modules = [settings["module"]] if "module" in settings else []
+    return dict(sorted((settings | {"code": code_digest(script, *modules)}).items()))
 
 
 def templates_digest() -> str:

@@ -10,7 +10,7 @@ from analysis_lib.study.config.methods import Variant
 from analysis_lib.study.config.study import Study
 from analysis_lib.study.jobs import Settings
 from analysis_lib.study.planning.check import Checked, check_study
-from analysis_lib.study.planning.digests import code_digest, file_digest, templates_digest
+from analysis_lib.study.planning.digests import file_digest, templates_digest, with_code_digest
 from analysis_lib.study.planning.plan import Plan
 from analysis_lib.study.planning.resources import add_resources
 from analysis_lib.study.planning.validation_jobs import REPORT_PART, null_jobs, stability_job
@@ -35,8 +35,7 @@ def make_plan(config: Path, origin: dict[str, Any]) -> Plan:
 
 
 def _add(plan: Plan, key: list[str], title: str, settings: Settings, **more: Any) -> None:
-    modules = [settings["module"]] if "module" in settings else []
-    settings = dict(sorted((settings | {"code": code_digest(key[0], *modules)}).items()))
+    settings = with_code_digest(key[0], settings)
     plan.jobs["/".join(key)] = {"title": title, "threads": 1, "settings": settings, **more}
 
 
@@ -98,7 +97,7 @@ class _DatasetJobs:
         """Add the jobs that test the typology, and return what the rules must know of them."""
         nulls = null_jobs(self.checked, self.study.seed)
         for number, settings in nulls.items():
-            title = f"data without types, part {number} of {len(nulls)}"
+            title = f"null models, part {number} of {len(nulls)}"
             self.add("nulls", [number], title, settings)
         if resampling := stability_job(self.checked, self.study.seed):
             self.add(

@@ -4,7 +4,7 @@ from typing import Any
 
 from analysis_lib.clustering.clara import SAMPLES, SIZE
 from analysis_lib.study.planning.check import Checked
-from analysis_lib.study.planning.digests import code_digest
+from analysis_lib.study.planning.digests import with_code_digest
 from analysis_lib.study.planning.plan import Plan
 
 Job = dict[str, Any]
@@ -60,9 +60,8 @@ def _split(plan: Plan, key: str, rule: str, pieces: list[Job], needs: dict[str, 
     whole = plan.jobs[key]
     whole["pieces"] = len(pieces)
     for number, settings in enumerate(pieces):
-        code = code_digest(rule, *filter(None, [settings.get("module")]))
         plan.jobs[f"{rule}/{key.partition('/')[2]}/{number}"] = needs | {
             "title": f"{whole['title']}, {rule} {number + 1} of {len(pieces)}",
             "threads": whole["threads"],
-            "settings": dict(sorted((settings | {"code": code}).items())),
+            "settings": with_code_digest(rule, settings),
         }
