@@ -1,12 +1,12 @@
 """The manual's examples run, its generated pages are current, and its links lead somewhere."""
 
+import pkgutil
 import re
 import shlex
 import shutil
 import subprocess
 from textwrap import dedent, indent
 
-import numpy as np
 import pandas as pd
 import pytest
 import yaml
@@ -19,7 +19,7 @@ from analysis_lib.study.config.reference import reference
 from analysis_lib.study.config.study import Study, read_study
 from analysis_lib.study.planning.check import check_study
 
-from studies import ROOT, careers, typologia
+from studies import ROOT, typologia
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
@@ -36,35 +36,10 @@ def blocks(page, language):
 
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
-    """Work where the example's data are found, as in a clone and as after `typologia init`."""
-    for place in ("data", "config/data"):
-        shutil.copytree(ROOT / "config/data", tmp_path / place)
+    """Work where the example's data are found, as after `typologia init`."""
+    shutil.copytree(ROOT / "config/data", tmp_path / "data")
     monkeypatch.chdir(tmp_path)
     return tmp_path
-
-
-def readers_data(page):
-    """Return the variables that a page's examples leave to the reader."""
-    people, number = careers(60), np.arange(60)
-    states = people.loc[:, "m1":]
-    survey = pd.DataFrame(
-        {"income": 1.1**number, "age": 20 + number % 41, "region": list("ns") * 30}
-    )
-    answers = survey[["age", "region"]].assign(likes=list("abc") * 20, buys=list("vwxyz") * 12)
-    jobs = {"person": [1, 2], "start": "2020-01", "end": "2020-06", "state": ["employment", "FE"]}
-    return {
-        "distances.md": {
-            "frame": states,
-            "w": people.weight,
-            "ideal_types": al.Sequences.from_wide(states.head(3)),
-        },
-        "exploring.md": {"frame": survey, "weights": people.weight, "new_rows": survey.head()},
-        "factorial.md": {"answers": answers, "w": people.weight, "new_answers": answers.head()},
-        "sequences.md": {
-            "jobs": pd.DataFrame(jobs).assign(weight=1.5),
-            "panel": pd.DataFrame({"id": 1, "year": [2020, 2021], "activity": ["FE", "HE"]}),
-        },
-    }.get(page.name, {})
 
 
 def python_pages():
@@ -79,7 +54,7 @@ def python_pages():
 def test_the_python_examples_run(page, opens_results, folder, request, capsys):
     if opens_results:
         shutil.copytree(request.getfixturevalue("example")[0], folder / "results")
-    variables = {"al": al, **readers_data(page)}
+    variables = {}
     for number, code in enumerate(blocks(page, "python"), 1):
         exec(compile(code, f"{page.name}, example {number}", "exec"), variables)
     assert not re.search(r"\bnan\b", capsys.readouterr().out.lower())
@@ -181,6 +156,13 @@ def test_the_methods_list_the_works_that_they_cite_and_no_other():
 def test_the_manual_names_only_what_the_library_has():
     named = {name for page in PAGES for name in re.findall(r"\bal\.(\w+)\b(?!\.\.)", text_of(page))}
     assert named <= set(al.__all__)
+
+
+def test_the_functions_that_the_manual_names_by_module_are_there():
+    packages = "|".join(x.name for x in pkgutil.iter_modules(al.__path__) if x.ispkg)
+    paths = re.findall(rf"`((?:{packages})(?:\.\w+){{2,}})", "".join(map(text_of, PAGES)))
+    assert paths
+    assert all(callable(pkgutil.resolve_name(f"analysis_lib.{path}")) for path in paths)
 
 
 def anchors_of(page):

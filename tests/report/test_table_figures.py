@@ -1,6 +1,5 @@
 """The figures of a table, drawn from results in memory."""
 
-import re
 from itertools import combinations
 
 import numpy as np
@@ -10,8 +9,6 @@ import pytest
 import analysis_lib as al
 from analysis_lib.describe.profile_names import answer_title
 from analysis_lib.describe.traits import TableTraits
-
-from studies import ROOT
 
 FRAME = pd.DataFrame(
     {
@@ -29,11 +26,16 @@ def written(canvas):
     return {text.get_text(): text.get_position() for text in canvas.axes[0].texts}
 
 
-def test_the_example_of_the_manual_draws(monkeypatch):
-    monkeypatch.chdir(ROOT)
-    page = (ROOT / "docs/table-reports.md").read_text(encoding="utf-8")
-    exec(re.findall("(?s)```python\n(.*?)```", page)[0], names := {})
-    assert all("<svg" in figure._repr_svg_() for figure in names["figures"])
+def test_each_figure_shows_in_a_notebook():
+    analysis = al.famd(FRAME)
+    figures = [
+        al.plot_scree(analysis),
+        al.plot_factor_map(analysis, LABELS),
+        al.plot_correlation_circle(analysis, axes=(1, 3)),
+        al.plot_category_map(analysis),
+        al.plot_profiles(analysis, LABELS),
+    ]
+    assert all("<svg" in figure._repr_svg_() for figure in figures)
 
 
 def test_the_factor_map_places_the_rows_on_the_axes_asked_for_even_if_not_kept():
