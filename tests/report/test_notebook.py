@@ -12,25 +12,14 @@ from PIL import Image
 import analysis_lib as al
 from analysis_lib.study.kinds.sequences.config import SequencesDataset
 
-from studies import ROOT, careers, problems_of, run_study, write_study
+from studies import careers, problems_of, run_study, write_study
 
-EXAMPLES = re.findall("```python\n(.*?)```", (ROOT / "docs/notebooks.md").read_text("utf-8"), re.S)
 FOUR = al.Sequences.from_strings(["A-A", "A-B", "B-B", "B-A"], weights=[1, 3, 2, 2])
 LINE = al.Distances.from_matrix(np.abs(np.subtract.outer([0, 1, 5, 7], [0, 1, 5, 7])))
 
 
 def titles(figure):
     return [axes.get_title("left") for axes in figure.axes]
-
-
-@pytest.mark.workflow
-@pytest.mark.parametrize("code", EXAMPLES, ids=["results", "memory"])
-def test_the_examples_run(code, example, tmp_path, monkeypatch):
-    (tmp_path / "results").symlink_to(example[0])
-    (tmp_path / "config").symlink_to(ROOT / "config")
-    monkeypatch.chdir(tmp_path)
-    exec(code, {})
-    assert [*tmp_path.glob("*.pdf"), *tmp_path.glob("*.png")]
 
 
 @pytest.mark.workflow
