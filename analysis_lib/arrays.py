@@ -39,6 +39,8 @@ def distinct_codes(codes: Indices) -> tuple[Indices, Indices]:
     occurs = np.zeros(count, bool)
     occurs[codes] = True
     found, places = np.flatnonzero(occurs), np.empty(count, np.intp)
+    if len(found) == count:
+        return found, codes.astype(np.intp)
     places[found] = np.arange(len(found))
     return found, places[codes]
 

@@ -51,8 +51,8 @@ def ward(points: Any, weights: ArrayLike | None = None) -> Tree:
     merges, criterion = np.empty((n - 1, 2), np.intp), np.empty(n - 1)
     _follow_chains(blocks, np.tile(np.arange(n), (5, 1)), merges, criterion)
     order = np.argsort(criterion, kind="stable")
-    renamed = np.r_[np.arange(n), n + np.argsort(order)]
-    leaves = np.r_[np.arange(n), nearest_targets(points.coordinates[n:], fitted)]
+    renamed = np.concatenate([np.arange(n), n + np.argsort(order)])
+    leaves = np.concatenate([np.arange(n), nearest_targets(points.coordinates[n:], fitted)])
     return Tree(renamed[merges[order]], criterion[order], leaves, points.cases, squared=True)
 
 

@@ -7,10 +7,12 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from analysis_lib.arrays import Floats, Indices, decreasing_order
+from analysis_lib.arrays import Flags, Floats, Indices, decreasing_order
 from analysis_lib.errors import InputError, listing, look_up
 
 WeightType = Literal["sampling", "frequency"]
+
+_GLANCE = 100
 
 
 def checked_weights(weights: Any, n_rows: int) -> Floats:
@@ -43,8 +45,16 @@ def checked_weights(weights: Any, n_rows: int) -> Floats:
     return values
 
 
+def are_frequencies(weights: Floats, weight_type: WeightType | None) -> bool:
+    """Whether weights count copies of their rows; by default, if they are all whole."""
+    if weight_type is None:
+        return bool((weights == np.floor(weights)).all())
+    return look_up({"sampling": False, "frequency": True}, weight_type, "weight_type")
+
+
 def content_ranks(rows: NDArray[Any]) -> Indices:
     """Rank the rows of an array in lexicographic order, from 0; equal rows share a rank."""
+    rows = _narrowed(rows)
     # Columns are read a few at a time, and only for the rows that are still tied.
     places = np.zeros(len(rows), np.intp)  # how many rows are known to come before each row
     tied, groups = np.arange(len(rows)), np.zeros(len(rows), np.int64)
@@ -52,18 +62,42 @@ def content_ranks(rows: NDArray[Any]) -> Indices:
         keys, rows = _sort_keys(rows, tied, groups)
         order = np.argsort(keys)  # `groups` is sorted and leads the keys, so it stays in place
         keys, tied = keys[order], tied[order]
-        starts, positions = np.r_[True, keys[1:] != keys[:-1]], np.arange(len(tied))
-        group_starts = np.r_[True, groups[1:] != groups[:-1]]
+        starts, positions = _run_starts(keys), np.arange(len(tied))
+        if len(tied) == len(places) and starts.all():
+            places[tied] = positions
+            return places
         places[tied] += np.maximum.accumulate(positions * starts) - np.maximum.accumulate(
-            positions * group_starts
+            positions * _run_starts(groups)
         )
-        shared = ~(starts & np.r_[starts[1:], True])
-        tied, groups = tied[shared], np.cumsum(starts[shared]) - 1
+        shared = ~(starts & np.append(starts[1:], True))
+        tied, starts = tied[shared], starts[shared]
+        groups = np.cumsum(starts) - 1
+        if _are_copies(rows, tied[:_GLANCE], starts[:_GLANCE]) and _are_copies(rows, tied, starts):
+            break
     if not len(tied):
         return places
     taken = np.zeros(len(places), bool)
     taken[places] = True
     return (np.cumsum(taken) - 1)[places]
+
+
+def _narrowed(rows: NDArray[Any]) -> NDArray[Any]:
+    """Turn flags and the steps of scales into integers, many of which fit into one key."""
+    if rows.dtype.kind != "f" or not rows.size or not all(map(float.is_integer, rows[0].tolist())):
+        return rows
+    with np.errstate(invalid="ignore"):
+        small = rows.astype(np.int8)
+    return small if np.array_equal(small, rows) else rows
+
+
+def _run_starts(values: NDArray[Any]) -> Flags:
+    return np.concatenate([[True], values[1:] != values[:-1]])
+
+
+def _are_copies(rows: NDArray[Any], tied: Indices, starts: Flags) -> bool:
+    """Whether no further column can part these runs of rows."""
+    later = np.flatnonzero(~starts)
+    return np.array_equal(rows[tied[later]], rows[tied[later - 1]])
 
 
 def _sort_keys(
@@ -80,6 +114,11 @@ def _sort_keys(
             block = rows[tied, :used]
             digits = np.einsum("ij,j->i", block, powers, dtype=np.int64, casting="unsafe")
             return groups * base**used + digits, rows[:, used:]
+    elif rows.dtype.kind == "f" and not groups[-1]:
+        # In a single group, a column of measurements is a key as it stands.
+        first = rows[:, 0][tied]
+        if 2 * len(set(top := first[:_GLANCE].tolist())) > len(top) and not np.isnan(first).any():
+            return first, rows[:, 1:]
     keys = groups
     while used < rows.shape[1] and room >= len(tied):
         values, digits = np.unique(rows[tied, used], return_inverse=True)
@@ -107,12 +146,9 @@ class Cases:
     ) -> Self:
         """Pool the rows of equal rank. By default, whole weights are taken for frequencies."""
         row_weights = checked_weights(weights, len(ranks))
-        if weight_type is None:
-            frequency = bool((row_weights == np.floor(row_weights)).all())
-        else:
-            frequency = look_up({"sampling": False, "frequency": True}, weight_type, "weight_type")
-        weightless = np.bincount(ranks, row_weights) == 0
-        if weightless.any():
+        frequency = are_frequencies(row_weights, weight_type)
+        if not row_weights.all():
+            weightless = np.bincount(ranks, row_weights) == 0
             ranks = np.argsort(np.argsort(weightless, kind="stable"), kind="stable")[ranks]
         return cls(ranks, row_weights, frequency)
 

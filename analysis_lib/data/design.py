@@ -1,6 +1,6 @@
 """How a sample was drawn: in which strata, by which units, and out of how many."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -150,28 +150,19 @@ def spelt_groups(columns: Any, rows: Indices) -> list[str]:
 
 def _stage(naming: Any, groups: Indices, units: Indices, counts: Any) -> Stage:
     """Make a stage, and check it. `naming` holds the columns that tell its groups apart."""
-    rows = first_rows(groups)
 
     def named(faulty: Indices) -> str:
         if not len(naming.columns):
             return "The sample"
-        return f"{' / '.join(naming.columns)} {listing(spelt_groups(naming, rows[faulty]), most=5)}"
+        spelt = spelt_groups(naming, first_rows(groups)[faulty])
+        return f"{' / '.join(naming.columns)} {listing(spelt, most=5)}"
 
-    given = np.full(len(groups), np.inf) if counts is None else read_numbers(counts)
-    if len(empty := naming.index[np.isnan(given)]):
-        raise InputError(
-            f'Column "{counts.name}" has no count in row {listing(empty, quote=False)}. '
-            "Fill it in for every row.",
-            "design",
-        )
-    if len(odd := np.flatnonzero(given != given[rows][groups])):
-        raise InputError(
-            f'{named(groups[odd[:1]])} has two counts in "{counts.name}": '
-            f"{given[rows[groups[odd[0]]]]:g}, and {given[odd[0]]:g} in row "
-            f"{naming.index[odd[0]]}. Give all its rows the same one, or declare the strata.",
-            "design",
-        )
-    stage = Stage(units, groups[first_rows(units)], given[rows])
+    group_of_unit = np.empty(units.max(initial=-1) + 1, np.intp)
+    group_of_unit[units] = groups
+    populations = np.full(groups.max(initial=-1) + 1, np.inf)
+    if counts is not None:
+        populations = _populations(counts, groups, named)
+    stage = Stage(units, group_of_unit, populations)
     if len(over := np.flatnonzero(stage.drawn > stage.populations)[:1]):
         raise InputError(
             f'{named(over)} has {stage.drawn[over[0]]:,} units, but "{counts.name}" says that they '
@@ -186,3 +177,22 @@ def _stage(naming: Any, groups: Indices, units: Indices, counts: Any) -> Stage:
             "design",
         )
     return stage
+
+
+def _populations(counts: Any, groups: Indices, named: Callable[[Indices], str]) -> Floats:
+    """Read the count of each group from a column in which all its rows must agree."""
+    rows, given = first_rows(groups), read_numbers(counts)
+    if len(empty := counts.index[np.isnan(given)]):
+        raise InputError(
+            f'Column "{counts.name}" has no count in row {listing(empty, quote=False)}. '
+            "Fill it in for every row.",
+            "design",
+        )
+    if len(odd := np.flatnonzero(given != given[rows][groups])):
+        raise InputError(
+            f'{named(groups[odd[:1]])} has two counts in "{counts.name}": '
+            f"{given[rows[groups[odd[0]]]]:g}, and {given[odd[0]]:g} in row "
+            f"{counts.index[odd[0]]}. Give all its rows the same one, or declare the strata.",
+            "design",
+        )
+    return given[rows]

@@ -34,13 +34,13 @@ class Sample:
         arrays = [getattr(self.data, name, None) for name in ("codes", "numbers", "matrix")]
         return self.cases.n_rows * sum(each.shape[1] for each in arrays if each is not None)
 
-    def by_input_row(self, values: np.ndarray) -> list[Any]:
-        """List one value for each input row, with None for the rows that were left out."""
+    def by_input_row(self, values: np.ndarray) -> np.ndarray:
+        """Return one value for each input row, masked for the rows that were left out."""
         if not self.left_out:
-            return values.tolist()
-        spread = np.full(self.n_input, None, object)
-        spread[self.used] = values.tolist()
-        return spread.tolist()
+            return values
+        spread = np.ma.masked_all(self.n_input, values.dtype)
+        spread[self.used] = values
+        return spread
 
     @property
     def used(self) -> Indices:

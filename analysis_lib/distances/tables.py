@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import Flags, Floats, Matrix, ratio
-from analysis_lib.data.tables.columns import date_error
+from analysis_lib.data.tables.columns import FrameColumns, date_error
 from analysis_lib.data.tables.points import Points
 from analysis_lib.data.tables.table import Table, as_frame
 from analysis_lib.distances.levels import level_ranks, presence
@@ -170,7 +170,8 @@ TABLE_METHODS: dict[str, Callable[..., Measure]] = {
 def table_measure(table: Table | Points, method: str = "euclidean", **options: Any) -> Measure:
     """Check a distance's options and fit its ranges, without computing any distance."""
     function = look_up(TABLE_METHODS, method, "method")
-    check_options(method, function, options)
+    if options:
+        check_options(method, function, options)
     if isinstance(table, Points) and function is not euclidean:
         raise InputError(f"{method} compares a table's columns. Use euclidean on axes.", "method")
     return function(table, **options)
@@ -208,13 +209,13 @@ def table_distances(
 
 def typed_table(frame: Any, weights: ArrayLike | None = None) -> Table:
     """Read each column as its dtype says: as numbers if it is numeric, or else as categories."""
-    frame = as_frame(frame)
-    kinds = dict(zip(frame.columns.tolist(), (x.kind for x in frame.dtypes.tolist()), strict=False))
+    columns = FrameColumns(as_frame(frame))
+    kinds = {name: dtype.kind for name, dtype in columns.dtypes.items()}
     if dates := [name for name, kind in kinds.items() if kind in "mM"]:
         raise date_error(dates[0])
     numeric = [name for name, kind in kinds.items() if kind in "iuf"]
     coded = [name for name, kind in kinds.items() if kind not in "iuf"]
-    return Table.with_types(frame, numeric, coded, weights, most_levels=_MOST_LEVELS)
+    return Table.with_types(columns, numeric, coded, weights, most_levels=_MOST_LEVELS)
 
 
 def _columns(table: Table) -> dict[str, Floats]:

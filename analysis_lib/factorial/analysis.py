@@ -45,7 +45,8 @@ class Factorial(Printable):
 
     eigenvalues: Floats
     """The variance along every axis that has some, whether it is kept or not."""
-    eigenvectors: Floats
+    _leading: Floats
+    """The first eigenvectors, or all of them."""
     _covariances: Floats | None
     """None if the axes were found without them."""
     coding: Coding
@@ -58,9 +59,7 @@ class Factorial(Printable):
     seed: int = 0
 
     def __post_init__(self) -> None:
-        axes = self._axes
-        if axes is not None and (not isinstance(axes, int | np.integer) or axes < 1):
-            raise InputError(f"axes is {axes}, but it must be a whole number from 1.", "axes")
+        _check_axes(self._axes)
 
     @classmethod
     def fit(
@@ -78,8 +77,9 @@ class Factorial(Printable):
                 "No column varies among the rows that weigh something, so there is no axis.",
                 "columns",
             )
+        _check_axes(axes)
         coded = coding.apply(table)
-        values, vectors, covariances = _decomposed(coded, table.weights, coding)
+        values, vectors, covariances = _decomposed(coded, table.weights, coding, axes)
         if coding.profiles and values.sum() < _NO_INERTIA:
             raise InputError("All rows have the same profile, so there is no axis.", "columns")
         fitted = values, vectors, covariances, coding, repairs, table.size, table
@@ -156,13 +156,21 @@ class Factorial(Printable):
         return min(int(wanted), len(self.eigenvalues))
 
     def keeping(self, axes: int) -> Self:
-        """Return the same analysis with another number of axes, without fitting it again."""
+        """Return the same analysis with another number of axes."""
         return replace(self, _axes=axes)
 
     @cached_property
     def vectors(self) -> Floats:
         """(coded columns, axes): the eigenvectors kept."""
-        return np.ascontiguousarray(self.eigenvectors[:, : self.axes])
+        found = self._leading if self._leading.shape[1] >= self.axes else self.eigenvectors
+        return np.ascontiguousarray(found[:, : self.axes])
+
+    @cached_property
+    def eigenvectors(self) -> Floats:
+        """(coded columns, eigenvalues): the unit vector of every axis."""
+        if self._leading.shape[1] == len(self.eigenvalues):
+            return self._leading
+        return _decomposed(self.coding.apply(self.table), self.table.weights, self.coding)[1]
 
     @property
     def variances(self) -> Floats:
@@ -260,19 +268,24 @@ class Factorial(Printable):
         )
 
 
+def _check_axes(axes: int | None) -> None:
+    if axes is not None and (not isinstance(axes, int | np.integer) or axes < 1):
+        raise InputError(f"axes is {axes}, but it must be a whole number from 1.", "axes")
+
+
 def _decomposed(
-    coded: Coded, weights: Floats, coding: Coding
+    coded: Coded, weights: Floats, coding: Coding, wanted: int | None = None
 ) -> tuple[Floats, Floats, Floats | None]:
     """Return the eigenvalues, their vectors, and the covariances if it took them."""
     masses, names = weights / weights.sum(), coding.names
     if len(masses) < len(names):
         scaled = coded.spelt_out() * np.sqrt(masses)[:, None]
-        return *principal_axes_of_rows(scaled, names), None
+        return *principal_axes_of_rows(scaled, names, wanted), None
     if len(masses) <= _FEW_ROWS:
         coded = Coded(coded.spelt_out(), ())
     covariances = coded.covariances(coded, masses)
     spans = [question.span() for question in coding.questions]
-    return *principal_axes(covariances, names, spans), covariances
+    return *principal_axes(covariances, names, spans, wanted), covariances
 
 
 def prepared(

@@ -75,6 +75,8 @@ class Coded:
 
     def projected(self, vectors: Floats) -> Floats:
         """Return the coordinates of the rows along some vectors."""
+        if not self.bundles:
+            return self.numbers @ vectors
         widths = [self.numbers.shape[1], *(bundle.patterns.shape[1] for bundle in self.bundles)]
         first, *parts = np.split(vectors, np.cumsum(widths)[:-1])
         result = self.numbers @ first

@@ -10,47 +10,80 @@ from analysis_lib.arrays import Floats
 NEGLIGIBLE = 1e-12
 """An eigenvalue this small, beside the largest, is rounding error."""
 _TIED = 1e-9
+_LARGE = 150  # rows of a matrix, from which it pays to find only some of its vectors
 
 
 def principal_axes(
-    covariances: Floats, names: Sequence[str], spans: Sequence[Floats] = ()
+    covariances: Floats,
+    names: Sequence[str],
+    spans: Sequence[Floats] = (),
+    wanted: int | None = None,
 ) -> tuple[Floats, Floats]:
     """Return the positive eigenvalues, from the largest, and their unit vectors as columns.
 
     The last columns may come in groups that vary only along the rows of their `spans`. The matrix
-    is then smaller by what they lack, which counts in the cube.
+    is then smaller by what they lack, which counts in the cube. Vectors beyond those `wanted` may
+    be left out.
     """
-    values, vectors = _positive_part(_by_blocks(spans, _by_blocks(spans, covariances).T))
+    values, vectors = _positive_part(_by_blocks(spans, _by_blocks(spans, covariances).T), wanted)
     return _settled(values, _by_blocks([span.T for span in spans], vectors), names)
 
 
-def principal_axes_of_rows(scaled: Floats, names: Sequence[str]) -> tuple[Floats, Floats]:
+def principal_axes_of_rows(
+    scaled: Floats, names: Sequence[str], wanted: int | None = None
+) -> tuple[Floats, Floats]:
     """Return the axes of `scaled.T @ scaled` from the products of its rows, if those are fewer."""
-    values, mixtures = _positive_part(scaled @ scaled.T)
+    values, mixtures = _positive_part(scaled @ scaled.T, wanted)
     vectors = scaled.T @ mixtures
     return _settled(values, vectors / np.linalg.norm(vectors, axis=0), names)
 
 
 def _by_blocks(blocks: Sequence[Floats], matrix: Floats) -> Floats:
     """Multiply the last rows of a matrix, group by group."""
+    if not blocks:
+        return matrix
     ends = np.cumsum([0, *(block.shape[1] for block in blocks)])
     first, *groups = np.split(matrix, len(matrix) - ends[-1] + ends[:-1])
     return np.concatenate([first, *map(np.matmul, blocks, groups)])
 
 
-def _positive_part(products: Floats) -> tuple[Floats, Floats]:
+def _positive_part(products: Floats, wanted: int | None) -> tuple[Floats, Floats]:
+    if wanted and len(products) >= max(_LARGE, 5 * wanted):
+        return _leading_part(products, wanted)
     values, vectors = np.linalg.eigh(products)
-    kept = np.flatnonzero(values > NEGLIGIBLE * values[-1])[::-1]
-    return values[kept], vectors[:, kept]
+    values = _positive(values)
+    return values, vectors[:, ::-1][:, : len(values)].copy()
+
+
+def _leading_part(products: Floats, wanted: int) -> tuple[Floats, Floats]:
+    """Find all the values but only the first vectors, from one reduction to three diagonals."""
+    from scipy.linalg import eigh_tridiagonal, lapack
+
+    size = len(products)
+    mirrors, diagonal, beside, factors, _ = lapack.dsytrd(products, lower=True, lwork=64 * size)
+    values = _positive(eigh_tridiagonal(diagonal, beside, True, lapack_driver="sterf"))
+    ends = _ends_of_ties(values)
+    count = next((end for end in ends if end >= wanted), len(values))
+    if not 0 < count <= 2 * wanted:  # inverse iteration is slow on many equal values
+        return _positive_part(products, None)
+    _, vectors = eigh_tridiagonal(diagonal, beside, False, "i", (size - count, size - 1))
+    vectors[1:] = lapack.dormqr("L", "N", mirrors[1:, :-1], factors, vectors[1:], 64 * size)[0]
+    return values, vectors[:, ::-1].copy()
+
+
+def _positive(increasing: Floats) -> Floats:
+    return increasing[increasing > NEGLIGIBLE * increasing[-1]][::-1].copy()
+
+
+def _ends_of_ties(values: Floats) -> list[int]:
+    return [*(np.flatnonzero(values[1:] < values[:-1] * (1 - _TIED)) + 1).tolist(), len(values)]
 
 
 def _settled(values: Floats, vectors: Floats, names: Sequence[str]) -> tuple[Floats, Floats]:
     # Any basis serves for equal eigenvalues, so let the columns' names choose one, not rounding.
-    marks = np.sqrt(1 + np.argsort(np.argsort(names)))
-    starts = np.flatnonzero(values[1:] < values[:-1] * (1 - _TIED)) + 1
-    for start, stop in pairwise([0, *starts.tolist(), len(values)]):
+    for start, stop in pairwise([0, *_ends_of_ties(values[: vectors.shape[1]])]):
         if stop - start > 1:
-            tied = vectors[:, start:stop]
+            tied, marks = vectors[:, start:stop], np.sqrt(1 + np.argsort(np.argsort(names)))
             tied[:] = tied @ np.linalg.eigh((tied.T * marks) @ tied)[1]
     return values, vectors * signs(vectors, names)
 

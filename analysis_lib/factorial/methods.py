@@ -13,6 +13,7 @@ from analysis_lib.factorial.mca import famd, mca
 from analysis_lib.factorial.pca import pca
 
 METHODS: dict[str, Callable[..., Factorial]] = {"pca": pca, "ca": ca, "mca": mca, "famd": famd}
+_OPTIONS = {name: list(options_of(function)) for name, function in METHODS.items()}
 
 
 def method_for(table: Table, supplementary: Iterable[object] = ()) -> str:
@@ -55,6 +56,6 @@ def analyse(table: Table, settings: dict[str, Any], supplementary: Iterable[str]
     """
     method = settings.get("method") or method_for(table, supplementary)
     function = look_up(METHODS, method, "method")
-    options = {key: settings[key] for key in options_of(function) if key in settings}
+    options = {key: settings[key] for key in _OPTIONS[method] if key in settings}
     weights = table.weights > 0 if method == "ca" else None
     return function(table, settings.get("axes"), weights, supplementary=supplementary, **options)

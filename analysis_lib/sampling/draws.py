@@ -6,13 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from analysis_lib.arrays import Flags, Floats, Indices
+from analysis_lib.arrays import Flags, Floats, Indices, ratio
 from analysis_lib.data.design import crossed_codes, first_rows
 from analysis_lib.data.tables.columns import read_numbers
 from analysis_lib.data.tables.table import known_names, spelt_names
 from analysis_lib.errors import InputError
 from analysis_lib.printing import Printable
 from analysis_lib.sampling.allocation import Allocation, allocate, named_strata, strata_deviations
+
+_SPARE = 10  # with this margin, a group hardly ever lacks early items
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -137,7 +139,16 @@ def _ranks_within(groups: Indices, keys: Indices) -> Indices:
 
 
 def _at_random(groups: Indices, sizes: Indices, random: np.random.Generator) -> Flags:
-    return _ranks_within(groups, random.permutation(len(groups))) < sizes[groups]
+    """Take the first items of each group in a random order, of which only the start is sorted."""
+    keys, is_drawn = random.permutation(len(groups)), np.zeros(len(groups), bool)
+    held = np.bincount(groups, minlength=len(sizes))
+    wanted = np.minimum(sizes, held)
+    reach = 2 * ratio(wanted + _SPARE, held, undefined=0).max() * len(groups)
+    early = np.flatnonzero(keys < reach)
+    if (np.bincount(groups[early], minlength=len(sizes)) < wanted).any():
+        early = np.arange(len(groups))
+    is_drawn[early] = _ranks_within(groups[early], keys[early]) < sizes[groups[early]]
+    return is_drawn
 
 
 def _at_even_steps(

@@ -58,16 +58,20 @@ class Estimator:
         is_whole = self.domains.dtype.kind in "iu"
         if self.domains.shape != (n_rows,) or not is_whole or self.domains.min() < 0:
             raise InputError(f"Give each of the {n_rows:,} rows a domain, from 0.", "domains")
-        self.stages, reached = [], np.ones(design.n_strata)
-        for stage in design.stages:
-            self.stages.append(_StageVariance(stage, self.domains, reached))
-            reached = (reached * stage.fractions)[stage.group_of_unit]
+        self.n_domains = int(self.domains.max()) + 1
+        reached = [np.ones(design.n_strata)]
+        for stage in design.stages[:-1]:
+            reached.append((reached[-1] * stage.fractions)[stage.group_of_unit])
+        self.stages = [
+            _StageVariance(stage, self.domains, chances)
+            for stage, chances in zip(design.stages, reached, strict=True)
+        ]
         # Weights that add up to no more than the rows say nothing of the population's size.
         sampled = np.count_nonzero(self.weights) / self.weights.sum()
         self.unsampled = 1 - sampled if sampled < 1 - 1e-9 else 1.0
 
     def __repr__(self) -> str:
-        return f"<Estimator: {len(self.weights):,} rows in {self.domains.max() + 1:,} domains>"
+        return f"<Estimator: {len(self.weights):,} rows in {self.n_domains:,} domains>"
 
     def means(self, values: ArrayLike) -> Estimates:
         """Estimate the mean of a variable, which is NaN where it is missing."""
@@ -75,11 +79,12 @@ class Estimator:
         totals = self._by_domain(weights)
         means = ratio(self._by_domain(weights * numbers), totals)
         gaps = numbers - np.nan_to_num(means)[self.domains]
-        variances = ratio(self._variances(weights * gaps), totals**2)
-        units, strata = self.stages[0].reach(weights > 0)
+        amounts, counted = weights * gaps, weights > 0
+        variances = ratio(self._variances(amounts), totals**2)
+        units, strata = self.stages[0].reach(counted)
         variances[units < 2] = np.nan
-        spreads = ratio(self._by_domain(weights * gaps**2), totals)
-        simple = ratio(spreads * self.unsampled, self._by_domain(weights > 0) - 1)
+        spreads = ratio(self._by_domain(amounts * gaps), totals)
+        simple = ratio(spreads * self.unsampled, self._by_domain(counted) - 1)
         return _estimates(means, variances, simple, units - strata)
 
     def totals(self, values: ArrayLike) -> Estimates:
@@ -108,6 +113,8 @@ class Estimator:
         return numbers, self.weights
 
     def _by_domain(self, amounts: Floats | Flags) -> Floats:
+        if self.n_domains == 1:
+            return amounts.sum(dtype=np.float64, keepdims=True)
         return np.bincount(self.domains, amounts).astype(np.float64)
 
     def _variances(self, amounts: Floats) -> Floats:
@@ -119,32 +126,45 @@ class _StageVariance:
 
     def __init__(self, stage: Stage, domains: Indices, reached: Floats) -> None:
         count = int(domains.max()) + 1
-        cells, self.cell_of_row = distinct_codes(stage.unit_of_row * count + domains)
-        units, domain_of_cell = np.divmod(cells, count)
-        blocks, self.block_of_cell = distinct_codes(
-            stage.group_of_unit[units] * count + domain_of_cell
-        )
+        self.cell_of_row: Indices | None = None  # needless where each row is a unit
+        if len(stage.group_of_unit) == len(domains):
+            groups, domain_of_cell = stage.group_of_row, domains
+        else:
+            cells, self.cell_of_row = distinct_codes(stage.unit_of_row * count + domains)
+            groups, domain_of_cell = stage.group_of_unit[cells // count], cells % count
+        if count == 1:
+            blocks, self.block_of_cell, self.cells = (
+                np.arange(len(stage.drawn)),
+                groups,
+                stage.drawn,
+            )
+        else:
+            blocks, self.block_of_cell = distinct_codes(groups * count + domain_of_cell)
+            self.cells = np.bincount(self.block_of_cell)
         groups, self.domain_of_block = np.divmod(blocks, count)
         self.drawn = stage.drawn[groups]
-        self.absent = self.drawn - np.bincount(self.block_of_cell)
         unsampled = (reached * (1 - stage.fractions))[groups]
         self.factors = ratio(unsampled * self.drawn, self.drawn - 1, undefined=0)
 
     def of_totals(self, amounts: Floats) -> Floats:
         """Return the variance of each domain's total, from the spread of the units' totals."""
-        totals = np.bincount(self.cell_of_row, amounts)
+        totals = self._by_cell(amounts)
         means = np.bincount(self.block_of_cell, totals) / self.drawn
         squares = np.bincount(self.block_of_cell, (totals - means[self.block_of_cell]) ** 2)
-        by_block = self.factors * (squares + self.absent * means**2)
+        by_block = self.factors * (squares + (self.drawn - self.cells) * means**2)
         return np.bincount(self.domain_of_block, by_block).astype(np.float64)
 
     def reach(self, rows: Flags) -> tuple[Indices, Indices]:
         """Count, by domain, the units and the groups that hold some of these rows."""
-        units = np.bincount(self.block_of_cell, np.bincount(self.cell_of_row, rows) > 0)
+        missed = self.block_of_cell[self._by_cell(rows) == 0]
+        units = self.cells - np.bincount(missed, minlength=len(self.cells))
         return (
             np.bincount(self.domain_of_block, units).astype(np.intp),
             np.bincount(self.domain_of_block, units > 0).astype(np.intp),
         )
+
+    def _by_cell(self, amounts: Floats | Flags) -> Floats | Flags:
+        return amounts if self.cell_of_row is None else np.bincount(self.cell_of_row, amounts)
 
 
 def _estimates(values: Floats, variances: Floats, simple: Floats, df: Indices) -> Estimates:

@@ -92,7 +92,7 @@ class Population:
     ) -> Indices:
         """Line people up by stratum, draw some, and return the place of each one's row."""
         ends = np.cumsum(copies)
-        total, bounds = ends[-1], np.r_[0, ends[self._last_of_strata]]
+        total, bounds = ends[-1], np.concatenate([[0], ends[self._last_of_strata]])
         quotas = np.diff((bounds * min(size, total) + random.integers(total)) // total)
         people = [
             bounds[at] + random.choice(bounds[at + 1] - bounds[at], quotas[at], again)

@@ -14,7 +14,7 @@ import pandas as pd
 import pyreadstat
 
 import analysis_lib as al
-from analysis_lib.data.files.csv_output import write_csv
+from analysis_lib.data.files.csv_output import write_columns
 from analysis_lib.data.files.sheet import read_sheet
 from benchmarks.harness import Bench, same
 from benchmarks.meters import metered
@@ -137,8 +137,7 @@ def _writing(bench: Bench) -> None:
             columns |= {"name": names[columns["cluster"]], "silhouette": random.random(rows)}
 
         def ours(columns: Any = columns) -> Path:
-            rows = zip(*(column.tolist() for column in columns.values()), strict=True)
-            write_csv(path := bench.scratch / "ours.csv", columns, rows)
+            write_columns(path := bench.scratch / "ours.csv", columns, columns.values())
             return path
 
         def baseline(columns: Any = columns) -> Path:

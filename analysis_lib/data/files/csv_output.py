@@ -1,16 +1,16 @@
-"""CSV files that a spreadsheet opens safely."""
+"""CSV files that a spreadsheet opens safely: in UTF-8, with empty cells for None and NaN."""
 
 import re
 from collections.abc import Iterable
-from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
 
+from analysis_lib.compute.threads import strips
 from analysis_lib.data.files.numbers import PLAIN_NUMBER
 
 _NEEDS_QUOTES = re.compile(r'[,"\r\n]')
-_NEEDS_CARE = re.compile(r'[,"\r\n=+@-]')
-_ROWS_AT_ONCE = 500
+_NEEDS_CARE = r'[,"\r\n=+@-]'
+_ROWS_AT_ONCE = 20_000
 
 
 def inert(text: str) -> str:
@@ -20,21 +20,41 @@ def inert(text: str) -> str:
 
 
 def write_csv(path: Path, header: Iterable[str], rows: Iterable[Iterable[Any]]) -> None:
-    """Write a table in UTF-8, with empty cells for None and NaN."""
-    rows = iter(rows)
-    with path.open("w", encoding="utf-8", newline="") as file:
-        file.write(",".join(map(_spelt, header)) + "\n")
-        while batch := list(islice(rows, _ROWS_AT_ONCE)):
-            columns = map(_spelt_column, zip_longest(*batch))
-            file.write("\n".join(map(",".join, zip(*columns, strict=True))) + "\n")
+    """Write a short table, whose cells may be of any type."""
+    path.write_bytes(b"".join(map(_line, [header, *rows])))
 
 
-def _spelt_column(cells: tuple[Any, ...]) -> Iterable[str]:
-    """Spell each distinct value once, and harmless text not at all."""
-    is_text = isinstance(cells[0], str) and set(map(type, cells)) == {str}
-    if is_text and not _NEEDS_CARE.search("".join(cells)):
-        return cells
-    return map({cell: _spelt(cell) for cell in set(cells)}.__getitem__, cells)
+def write_columns(path: Path, header: Iterable[str], columns: Iterable[Any]) -> None:
+    """Write a long table from arrays, lists or Series, each of numbers or of text."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    table = pa.table({str(at): pa.array(x, from_pandas=True) for at, x in enumerate(columns)})
+    with path.open("wb") as file:
+        file.write(_line(header))
+        for rows in strips(len(table), _ROWS_AT_ONCE):
+            cells = [_spelt_column(column.combine_chunks()) for column in table[rows].columns]
+            lines = pc.binary_join_element_wise(*cells, ",", null_handling="replace")
+            text = pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "\n")
+            file.writelines([text[0].as_buffer(), b"\n"])
+
+
+def _line(cells: Iterable[Any]) -> bytes:
+    return (",".join(map(_spelt, cells)) + "\n").encode()
+
+
+def _spelt_column(values: Any) -> Any:
+    """Spell an Arrow array. Python sees only the texts that need care, and each of them once."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    text = values.cast(pa.string())
+    if pa.types.is_integer(values.type) or pa.types.is_floating(values.type):
+        return text
+    suspect = pc.match_substring_regex(text, _NEEDS_CARE).fill_null(False)
+    pooled = text.filter(suspect).dictionary_encode()
+    spelt = pa.array(map(_spelt, pooled.dictionary.to_pylist()), pa.string())
+    return pc.replace_with_mask(text, suspect, spelt.take(pooled.indices))
 
 
 def _spelt(cell: Any) -> str:

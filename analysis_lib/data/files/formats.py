@@ -8,6 +8,7 @@ from analysis_lib.data.files.decoding import check_readable
 from analysis_lib.data.files.delimited import delimited_rows, read_delimited
 from analysis_lib.data.files.file_path import R_FILES, WORKBOOKS, split_part
 from analysis_lib.data.files.grid import Row, TextGrid
+from analysis_lib.data.files.stored_values import column_text
 from analysis_lib.data.files.typed_files import STATISTICAL_READERS, read_parquet, read_statistical
 from analysis_lib.errors import InputError
 
@@ -61,5 +62,5 @@ def read_all_rows(path: Path, expected: list[str]) -> tuple[list[Row], str]:
     if file.suffix.lower() not in _NOT_TEXT:
         return delimited_rows(file)
     grid = read_grid(path, expected)
-    rows = zip(*(column.to_pylist() for column in grid.columns), strict=True)
+    rows = zip(*(column_text(column).to_pylist() for column in grid.columns), strict=True)
     return [grid.header, *map(list, rows)], ""

@@ -1,4 +1,4 @@
-"""What every format is read into: a header above columns of text."""
+"""What every format is read into: a header above columns of cells."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -22,15 +22,16 @@ _TEXT = pd.StringDtype("pyarrow", na_value=np.nan)
 _PADDING = " \t\r\n\x1a\u00a0\u2009\u200b\u202f\u3000\ufeff"
 _NOTHING = pa.scalar("", pa.string())
 _CELLS_AT_ONCE = 500_000
-_FEW_SPELLINGS = 2000
+_GLANCE = 2500
 
 
 @dataclass
 class TextGrid:
-    """Cells as the file has them. Columns are Arrow arrays of text, and are consumed once."""
+    """Cells as the file has them. Columns are Arrow arrays, and are consumed once."""
 
     header: Row
     columns: Iterable[Any]
+    """Text, or numbers that were stored as such: int64 without gaps, or float64."""
     first_row: int = 1
     """The number that the user's own program shows beside the first row of data."""
     delimiter: str = ""
@@ -103,7 +104,7 @@ def stripped_frame(grid: TextGrid) -> pd.DataFrame:
     columns: dict[int, Any] = {}
     filled_rows = np.False_
     for place, column in enumerate(grid.columns):
-        cells, filled = _stripped(column)
+        cells, filled = stripped(column)
         if as_title(grid.header[place]) or filled.any():
             columns[place], filled_rows = cells, filled_rows | filled
     frame = pd.DataFrame(columns, copy=False)
@@ -115,13 +116,16 @@ def stripped_frame(grid: TextGrid) -> pd.DataFrame:
 
 def is_varied(column: Any) -> bool:
     """Whether the cells of an Arrow array differ too often to be worth storing once each."""
-    return len(column[: _FEW_SPELLINGS + 500].unique()) > _FEW_SPELLINGS
+    return len((top := column[:_GLANCE]).unique()) > 0.8 * len(top)
 
 
-def _stripped(column: Any) -> tuple[Any, Any]:
+def stripped(column: Any) -> tuple[Any, Any]:
     """Return a column's cells, and which are filled. Spellings that recur are stored once."""
     if isinstance(column, pa.ChunkedArray):
         column = column.combine_chunks()
+    if column.type in (pa.int64(), pa.float64()):
+        numbers = column.to_numpy(zero_copy_only=False)
+        return numbers, numbers == numbers
     if not pa.types.is_dictionary(column.type):
         if is_varied(column):
             column = pc.utf8_trim(column, _PADDING)

@@ -22,11 +22,14 @@ _FEWEST_TERMS = 3
 def refuse_footer(cells: pd.DataFrame, file: str) -> None:
     """Refuse a table that ends with a footnote, or with a row that is named as a summary."""
     first, notes = cells.iloc[:, 0], list[int]()
+    if first.dtype.kind in "fi":
+        return
     for place in range(len(cells) - 1, max(len(cells) - _MOST_FOOTNOTES, 1), -1):
-        text, *others = cells.iloc[place]
+        if not _FOOTNOTE.fullmatch(text := first.iloc[place]):
+            break
         # Commas may carry a footnote into the next cells, but not across the table.
-        is_sparse = len(others) > 1 and not any(others[len(others) // 3 :])
-        if not (is_sparse and _FOOTNOTE.fullmatch(text) and (first == text).sum() == 1):
+        others = [cell != "" and cell == cell for cell in cells.iloc[place, 1:]]
+        if len(others) < 2 or any(others[len(others) // 3 :]) or (first == text).sum() > 1:
             break
         notes.insert(0, cells.index[place])
     if notes:

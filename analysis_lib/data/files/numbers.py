@@ -85,10 +85,14 @@ def parse_numbers(
                 raise InputError(f"{first(misfits)}, which is not a number. Correct or empty it.")
             bare = pc.replace_substring_regex(spellings, f"[{_SPACES}{'.,'.strip(mark)}]", "")
             values = _plainly(pc.replace_substring(bare, "−", "-"), mark)
-    numeric_codes = [float(code) for code in codes if PLAIN_NUMBER.fullmatch(code)]
-    if numeric_codes:
-        values = np.where(np.isin(values, numeric_codes), np.nan, values)
+    values = without_codes(values, codes)
     return pd.Series(values[places], column.index, name=column.name, copy=False)
+
+
+def without_codes(values: Any, missing: Iterable[str]) -> Any:
+    """Put NaN in place of the numbers that are `missing` codes."""
+    codes = [float(code) for code in map(as_label, missing) if PLAIN_NUMBER.fullmatch(code)]
+    return np.where(np.isin(values, codes), np.nan, values) if codes else values
 
 
 def spellings_of(column: Any) -> tuple[Any, Any]:

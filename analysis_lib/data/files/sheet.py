@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 
 from analysis_lib.data.files.formats import read_grid, reading
-from analysis_lib.data.files.grid import as_title, stripped_frame
+from analysis_lib.data.files.grid import as_title, stripped, stripped_frame
 from analysis_lib.data.files.margins import refuse_footer
 from analysis_lib.data.files.numbers import (
     Decimal,
@@ -20,7 +20,9 @@ from analysis_lib.data.files.numbers import (
     is_number,
     parse_numbers,
     spellings_of,
+    without_codes,
 )
+from analysis_lib.data.files.stored_values import column_text
 from analysis_lib.data.text import BLANKS, as_label, find_label, folded, in_one_case, natural_order
 from analysis_lib.errors import InputError, listing, suggestion
 
@@ -31,8 +33,8 @@ _SAMPLE = 1000
 class Sheet:
     """Named columns of text. Rows are indexed by their number in the file, as a spreadsheet's."""
 
-    cells: pd.DataFrame
-    """Categorical, but for the columns in which thousands of cells all differ."""
+    stored: pd.DataFrame
+    """As `cells`, but numbers that the file stored as such stay so until their text is needed."""
     name: str
     decimal: Decimal = None
     delimiter: str = ","
@@ -42,11 +44,20 @@ class Sheet:
     """For each column that has value labels, the code behind each label. Cells hold the labels."""
 
     def __len__(self) -> int:
-        return len(self.cells)
+        return len(self.stored)
+
+    @cached_property
+    def cells(self) -> pd.DataFrame:
+        """Text: categorical, but for the columns in which nearly all cells differ."""
+        cells = self.stored.copy(deep=False)
+        for place, dtype in enumerate(cells.dtypes):
+            if dtype.kind in "fi":
+                cells.isetitem(place, _as_text(cells.iloc[:, place]))
+        return cells
 
     @cached_property
     def _header(self) -> list[str]:
-        return self.cells.columns.tolist()
+        return self.stored.columns.tolist()
 
     def find(self, column: str, key: str) -> str:
         """Return the header's spelling of the column that the setting `key` names."""
@@ -56,7 +67,7 @@ class Sheet:
                 f'{self.name} has no column "{column}". {suggestion(column, filter(None, header))}',
                 key,
             )
-        if not self.cells.columns.is_unique and header.count(found) > 1:
+        if not self.stored.columns.is_unique and header.count(found) > 1:
             raise InputError(f'{self.name} has two columns "{found}". Rename one.', key)
         return found
 
@@ -78,7 +89,10 @@ class Sheet:
         return found
 
     def text(self, column: str, key: str) -> pd.Series:
-        return self.cells[self.find(column, key)]
+        return _as_text(self._column(column, key))
+
+    def _column(self, column: str, key: str) -> pd.Series:
+        return self.stored[self.find(column, key)]
 
     def as_declared(self, columns: list[str], declared: Iterable[str] | None) -> pd.DataFrame:
         """Return some columns, with its code for each value label that is declared by its code."""
@@ -110,7 +124,9 @@ class Sheet:
 
         With value labels, each value counts once: a scale may have labels at its ends only.
         """
-        cells = self.text(column, key)
+        cells = self._column(column, key)
+        if cells.dtype.kind in "fi":
+            return not np.isnan(without_codes(cells.to_numpy(), missing)).all()
         blanks = self._blanks(cells, missing)
         if cells.dtype.name != "category":
             cells = cells.iloc[:: 1 + len(cells) // _SAMPLE]
@@ -124,7 +140,10 @@ class Sheet:
 
     def numbers(self, column: str, key: str, missing: Iterable[str] = ()) -> pd.Series:
         """Read a column as numbers, with NaN for empty cells and for the `missing` codes."""
-        cells, missing = self.text(column, key), list(missing)
+        cells, missing = self._column(column, key), list(missing)
+        if cells.dtype.kind in "fi":
+            values = without_codes(cells.to_numpy(np.float64), missing)
+            return pd.Series(values, cells.index, name=cells.name, copy=False)
         if codes := self.codes.get(cells.name):
             cells = _respelt(cells, {x: "" if x in missing else code for x, code in codes.items()})
         try:
@@ -174,6 +193,12 @@ def read_sheet(
             raise InputError(f"{path.name} has no rows below its header. Check the path.")
         refuse_footer(cells, path.name)
     return Sheet(cells, path.name, decimal, grid.delimiter, codes=grid.codes)
+
+
+def _as_text(cells: pd.Series) -> pd.Series:
+    if cells.dtype.kind not in "fi":
+        return cells
+    return pd.Series(stripped(column_text(pa.array(cells)))[0], cells.index, name=cells.name)
 
 
 def _as_categories(cells: pd.Series) -> pd.Series:

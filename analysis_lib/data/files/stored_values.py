@@ -30,6 +30,16 @@ def value_text(value: Any) -> str:
     return re.sub(_IDLE_TIME, "", str(value)) if isinstance(value, datetime) else str(value)
 
 
+def numbers_or_text(values: Any, codes: Mapping[str, str] | None = None) -> Any:
+    """Keep a column as numbers, if it has no labels and can be spelt just as well later."""
+    if not codes:
+        if values.type == pa.float64() and not pc.any(pc.is_inf(values)).as_py():
+            return values
+        if pa.types.is_signed_integer(values.type) and not values.null_count:
+            return values.cast(pa.int64())
+    return column_text(values, codes)
+
+
 def column_text(values: Any, codes: Mapping[str, str] | None = None) -> Any:
     """Spell an Arrow array, with empty text where a value is missing, and labels for `codes`.
 

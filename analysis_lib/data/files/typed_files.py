@@ -6,7 +6,7 @@ from typing import Any
 import pyarrow as pa
 
 from analysis_lib.data.files.grid import TextGrid, as_title
-from analysis_lib.data.files.stored_values import codes_by_label, column_text
+from analysis_lib.data.files.stored_values import codes_by_label, numbers_or_text
 
 STATISTICAL_READERS = {
     ".sav": "read_sav",
@@ -25,7 +25,7 @@ def read_parquet(path: Path) -> TextGrid:
 
     file = ParquetFile(path)
     names = sorted(file.schema_arrow.names, key=lambda name: name != _PANDAS_INDEX)
-    columns = (column_text(file.read([name])[name]) for name in names)
+    columns = (numbers_or_text(file.read([name])[name]) for name in names)
     return TextGrid(["" if name == _PANDAS_INDEX else name for name in names], columns)
 
 
@@ -37,13 +37,13 @@ def read_statistical(path: Path) -> TextGrid:
     labels = about.variable_value_labels | _catalogued_labels(path, about)
     codes = {as_title(name): codes_by_label(each) for name, each in labels.items()}
 
-    def text(name: str) -> Any:
+    def cells(name: str) -> Any:
         values = pa.array(frame[name], from_pandas=True)
         if about.readstat_variable_types[name] == "float" and pa.types.is_floating(values.type):
             values = values.cast(pa.float32())  # or else Stata's 0.1 is 0.10000000149
-        return column_text(values, codes.get(as_title(name)))
+        return numbers_or_text(values, codes.get(as_title(name)))
 
-    return TextGrid(list(frame), map(text, frame), codes=codes)
+    return TextGrid(list(frame), map(cells, frame), codes=codes)
 
 
 def _catalogued_labels(path: Path, about: Any) -> dict[str, Any]:

@@ -29,10 +29,10 @@ class CaseSheet(Sheet):
             raise InputError(self.faults[found], key)
         return found
 
-    def text(self, column: str, key: str) -> pd.Series:
+    def _column(self, column: str, key: str) -> pd.Series:
         if self.joined and self.find(column, key) in self.joined.cells:
             return self.joined.text(column, key)
-        return super().text(column, key)
+        return super()._column(column, key)
 
     def numbers(self, column: str, key: str, missing: Iterable[str] = ()) -> pd.Series:
         if self.joined and self.find(column, key) in self.joined.cells:
@@ -52,7 +52,7 @@ def by_case(source: Sheet, id_column: str) -> CaseSheet:
             columns.append(column.iloc[owners.first_rows])
             faults[name] = str(error)
     inherited = {each.name: getattr(source, each.name) for each in fields(Sheet)}
-    inherited |= {"cells": pd.concat(columns, axis=1), "id_column": id_column}
+    inherited |= {"stored": pd.concat(columns, axis=1), "id_column": id_column}
     return CaseSheet(**inherited, source=source, owners=owners, faults=faults)
 
 
@@ -84,9 +84,9 @@ def join(cases: CaseSheet, second: Sheet, id_column: str) -> CaseSheet:
     twice = f"is in both {cases.name} and {second.name}. Rename one."
     return replace(
         cases,
-        cells=pd.concat([cases.cells, cells.set_axis(ids.index)], axis=1),
+        stored=pd.concat([cases.cells, cells.set_axis(ids.index)], axis=1),
         name=f"{cases.name} (with {second.name})",
-        joined=replace(second, cells=cells.set_axis(rows)),
+        joined=replace(second, stored=cells.set_axis(rows)),
         faults=cases.faults | {x: f'Column "{x}" {twice}' for x in both if x != cases.id_column},
         notes=notes,
     )

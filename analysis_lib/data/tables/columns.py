@@ -1,6 +1,7 @@
 """From the columns of a data frame to numbers and to codes of categories."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,7 +10,7 @@ import numpy as np
 from analysis_lib.arrays import Codes, Floats, Indices
 from analysis_lib.data.files.numbers import PLAIN_NUMBER
 from analysis_lib.data.text import as_label, natural_order
-from analysis_lib.errors import InputError
+from analysis_lib.errors import InputError, listing
 
 Answers = tuple[Codes, tuple[str, ...]]
 """Each cell's place among the levels, or -1, and the levels."""
@@ -71,21 +72,41 @@ def read_numbers(column: Any) -> Floats:
     return values
 
 
-def read_number_columns(frame: Any) -> Floats:
-    """Read all of a frame's columns as numbers, at once and each into one piece of memory."""
-    for place, dtype in enumerate(frame.dtypes.tolist()):
-        if dtype.kind not in "fiub":
-            frame = with_column(frame, place, Spelt(frame.iloc[:, place]).numbers())
-    values = np.asfortranarray(frame.to_numpy(np.float64, copy=True))
-    _refuse_infinities(values, frame.index, frame.columns)
-    return values
+class FrameColumns:
+    """A frame's columns under their names as text. Each question to pandas is slow, so few are."""
 
+    def __init__(self, frame: Any) -> None:
+        self.frame, self.labels = frame, frame.columns.to_numpy(object).tolist()
+        if not (names := list(map(str, self.labels))):
+            raise InputError("There are no columns to analyse.", "columns")
+        self.places = {name: place for place, name in enumerate(names)}
+        if len(self.places) < len(names):
+            twice = [name for name, count in Counter(names).items() if count > 1]
+            raise InputError(f"Two columns are called {listing(twice)}. Rename one.", "columns")
+        self.dtypes = dict(zip(names, frame.dtypes.array.to_numpy(), strict=True))
 
-def with_column(frame: Any, place: int, values: Floats) -> Any:
-    """Return a frame in which other values take the place of a column."""
-    frame = frame.copy(deep=False)
-    frame.isetitem(place, values)
-    return frame
+    def __getitem__(self, name: str) -> Any:
+        return self.frame[self.labels[self.places[name]]]
+
+    def replace(self, name: str, values: Floats) -> None:
+        """Put numbers in the place of a column, and leave the frame that was given alone."""
+        self.frame = self.frame.copy(deep=False)
+        self.frame.isetitem(self.places[name], values)
+        self.dtypes[name] = values.dtype
+
+    def numbers(self, names: list[str]) -> Floats:
+        """Read some columns as numbers, at once and each into one piece of memory."""
+        if not names:
+            return np.empty((len(self.frame), 0), order="F")
+        for name in names:
+            if self.dtypes[name].kind not in "fiub":
+                self.replace(name, Spelt(self[name]).numbers())
+        frame = self.frame
+        if names != list(self.places):
+            frame = frame.take([self.places[name] for name in names], axis=1)
+        values = np.asfortranarray(frame.to_numpy(np.float64, copy=True))
+        _refuse_infinities(values, frame.index, names)
+        return values
 
 
 def read_column(column: Any, categorical: bool) -> Floats | Answers:
@@ -136,7 +157,7 @@ def _distinct_values(column: Any) -> tuple[Indices, Any]:
     import pandas as pd
 
     if column.dtype.name == "category":
-        return column.array.codes.astype(np.intp), list(column.array.categories)
+        return column.array.codes.astype(np.intp), column.array.categories.tolist()
     if column.dtype != object and getattr(column.dtype, "storage", None) != "python":
         return column.factorize()
     # Readers share one object among equal cells, and addresses hash far faster than text.

@@ -1,6 +1,5 @@
 """A table of numbers and categories, row by row as it was given."""
 
-from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,17 +9,22 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from analysis_lib.arrays import Codes, Floats, Indices
-from analysis_lib.data.cases import Cases, WeightType, checked_weights, content_ranks
+from analysis_lib.data.cases import (
+    Cases,
+    WeightType,
+    are_frequencies,
+    checked_weights,
+    content_ranks,
+)
 from analysis_lib.data.tables.columns import (
     MOST_LEVELS,
     Answers,
+    FrameColumns,
     Spelt,
     read_column,
-    read_number_columns,
     refuse_identifiers,
-    with_column,
 )
-from analysis_lib.errors import InputError, listing, look_up, suggestion
+from analysis_lib.errors import InputError, listing, suggestion
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,18 +68,18 @@ class Table:
         weight_type : "sampling" or "frequency", optional
             By default, weights that are all whole numbers are frequencies.
         """
-        places = _places(frame := as_frame(frame))
-        declared, answers = set(known_names(categorical, places, "categorical")), {}
-        for (name, place), dtype in zip(places.items(), frame.dtypes.tolist(), strict=True):
+        columns = FrameColumns(as_frame(frame))
+        declared, answers = set(known_names(categorical, columns.places, "categorical")), {}
+        for name, dtype in list(columns.dtypes.items()):
             if name in declared or dtype.kind not in "fiu":
-                read = read_column(frame.iloc[:, place], name in declared)
+                read = read_column(columns[name], name in declared)
                 if isinstance(read, tuple):
                     answers[name] = read
                 else:
-                    frame = with_column(frame, place, read)
-        numeric = {name: place for name, place in places.items() if name not in answers}
-        table = cls._from_columns(frame, numeric, answers, weights, weight_type)
-        refuse_identifiers(table.numbers, frame.columns.take([*numeric.values()]).tolist())
+                    columns.replace(name, read)
+        numeric = [name for name in columns.places if name not in answers]
+        table = cls._from_columns(columns, numeric, answers, weights, weight_type)
+        refuse_identifiers(table.numbers, [columns.labels[columns.places[x]] for x in numeric])
         return table
 
     @classmethod
@@ -89,41 +93,35 @@ class Table:
         most_levels: int = MOST_LEVELS,
     ) -> Self:
         """Read the named columns alone, as the types given: new rows for a fitted model, say."""
-        places = _places(frame := as_frame(frame))
-        numbers = {name: places[name] for name in known_names(numeric, places, "columns")}
+        columns = frame if isinstance(frame, FrameColumns) else FrameColumns(as_frame(frame))
+        numbers = list(dict.fromkeys(known_names(numeric, columns.places, "columns")))
         answers = {
-            name: Spelt(frame.iloc[:, places[name]]).categories(most_levels)
-            for name in known_names(categorical, places, "columns")
+            name: Spelt(columns[name]).categories(most_levels)
+            for name in known_names(categorical, columns.places, "columns")
         }
-        return cls._from_columns(frame, numbers, answers, weights, weight_type)
+        return cls._from_columns(columns, numbers, answers, weights, weight_type)
 
     @classmethod
     def _from_columns(
         cls,
-        frame: Any,
-        numeric: dict[str, int],
+        columns: FrameColumns,
+        numeric: list[str],
         answers: dict[str, Answers],
         weights: Any,
         weight_type: WeightType | None,
     ) -> Self:
-        """Read the numeric columns, given by their places, and add the others' answers."""
-        weights = checked_weights(weights, len(frame))
-        if weight_type is None:
-            frequency = bool((weights == np.rint(weights)).all())
-        else:
-            frequency = look_up({"sampling": False, "frequency": True}, weight_type, "weight_type")
-        places, index = list(numeric.values()), frame.index.to_numpy()
-        is_whole = places == list(range(frame.shape[1]))
+        """Read the numeric columns, and add the others' answers."""
+        index = columns.frame.index.to_numpy()
+        weights = checked_weights(weights, len(index))
+        frequency = are_frequencies(weights, weight_type)
         codes = np.array([codes for codes, _ in answers.values()], np.int16)
-        types = frame.dtypes.items() if answers else ()
-        ordered = {str(name) for name, dtype in types if getattr(dtype, "ordered", False)}
         return cls(
-            numbers=read_number_columns(frame if is_whole else frame.take(places, axis=1)),
+            numbers=columns.numbers(numeric),
             numeric=tuple(numeric),
-            codes=codes.reshape(len(answers), len(frame)).T,
+            codes=codes.reshape(len(answers), len(index)).T,
             categorical=tuple(answers),
             levels=tuple(levels for _, levels in answers.values()),
-            ordered=tuple(name for name in answers if name in ordered),
+            ordered=tuple(x for x in answers if getattr(columns.dtypes[x], "ordered", False)),
             weights=weights,
             frequency=frequency,
             size=_sample_size(weights, frequency),
@@ -250,14 +248,6 @@ def known_names(names: Iterable[object], columns: Collection[str], key: str) -> 
         if name not in known:
             raise InputError(f'There is no column "{name}". {suggestion(name, columns)}', key)
     return spelt
-
-
-def _places(frame: Any) -> dict[str, int]:
-    if not (names := list(map(str, frame.columns.tolist()))):
-        raise InputError("There are no columns to analyse.", "columns")
-    if twice := [name for name, count in Counter(names).items() if count > 1]:
-        raise InputError(f"Two columns are called {listing(twice)}. Rename one.", "columns")
-    return {name: place for place, name in enumerate(names)}
 
 
 def _sample_size(weights: Floats, frequency: bool) -> float:

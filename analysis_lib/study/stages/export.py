@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from analysis_lib.criteria.choice import local_peaks, structure
-from analysis_lib.data.files.csv_output import write_csv
+from analysis_lib.data.files.csv_output import write_columns, write_csv
 from analysis_lib.data.sample import Attributes
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.settings import versions
@@ -22,14 +22,10 @@ def export(findings: Findings, settings: Settings, outputs: Any) -> None:
     attributes, solutions = findings.attributes, findings.solutions
     assert attributes is not None
     _write_memberships(findings, attributes, outputs.memberships)
-    write_csv(
+    write_columns(
         outputs.partitions,
         [attributes.id_name, *(f"{d}/{a}/{k}" for d, a, k in (each.key for each in solutions))],
-        zip(
-            attributes.ids.tolist(),
-            *(findings.sample.by_input_row(each.labels + 1) for each in solutions),
-            strict=True,
-        ),
+        [attributes.ids, *(findings.sample.by_input_row(each.labels + 1) for each in solutions)],
     )
     indices = list(dict.fromkeys(name for each in solutions for name in each.indices))
     estimated = [name for name in indices if any(name in each.errors for each in solutions)]
@@ -58,11 +54,9 @@ def _write_memberships(findings: Findings, attributes: Attributes, path: Path) -
     }
     if findings.verdict:
         columns["consistency"] = sample.by_input_row(findings.consistency)
-    columns["note"] = notes.tolist()
+    columns["note"] = notes
     id_name = "id" if attributes.id_name in columns else attributes.id_name
-    write_csv(
-        path, [id_name, *columns], zip(attributes.ids.tolist(), *columns.values(), strict=True)
-    )
+    write_columns(path, [id_name, *columns], [attributes.ids, *columns.values()])
 
 
 def _number(value: float) -> float | None:

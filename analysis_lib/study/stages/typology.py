@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from analysis_lib.data.files.csv_output import write_csv
+from analysis_lib.data.files.csv_output import write_columns
 from analysis_lib.report.blocks import Section
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.reuse import reuse_section
@@ -47,5 +47,5 @@ def write_typology(findings: Findings, settings: Settings, file: Path, closeness
     file.write_text(typology.model_dump_json(indent=1) + "\n", encoding="utf-8")
     columns = map(sample.by_input_row, typology.assign(distances).closeness.T)
     header = [attributes.id_name, *(f"closeness_{n + 1}" for n in range(chosen.k))]
-    write_csv(closeness, header, zip(attributes.ids.tolist(), *columns, strict=True))
+    write_columns(closeness, header, [attributes.ids, *columns])
     return reuse_section(recovered, "centre" if prototypes.type == "centres" else "medoid")
