@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from analysis_lib.arrays import Floats
+from analysis_lib.compute.blas import one_blas_thread
 
 NEGLIGIBLE = 1e-12
 """An eigenvalue this small, beside the largest, is rounding error."""
@@ -55,6 +56,7 @@ def _positive_part(products: Floats, wanted: int | None) -> tuple[Floats, Floats
     return values, vectors[:, ::-1][:, : len(values)].copy()
 
 
+@one_blas_thread()
 def _leading_part(products: Floats, wanted: int) -> tuple[Floats, Floats]:
     """Find all the values but only the first vectors, from one reduction to three diagonals."""
     from scipy.linalg import eigh_tridiagonal, lapack

@@ -133,11 +133,8 @@ class _StageVariance:
             cells, self.cell_of_row = distinct_codes(stage.unit_of_row * count + domains)
             groups, domain_of_cell = stage.group_of_unit[cells // count], cells % count
         if count == 1:
-            blocks, self.block_of_cell, self.cells = (
-                np.arange(len(stage.drawn)),
-                groups,
-                stage.drawn,
-            )
+            blocks, self.block_of_cell = np.arange(len(stage.drawn)), groups
+            self.cells = stage.drawn
         else:
             blocks, self.block_of_cell = distinct_codes(groups * count + domain_of_cell)
             self.cells = np.bincount(self.block_of_cell)

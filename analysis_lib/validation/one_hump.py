@@ -14,7 +14,7 @@ def one_humped(quantiles: Floats) -> Floats:
     steps = np.full((_MODES, len(quantiles)), quantiles[0])
     _pool_violators(np.diff(quantiles), modes, steps, np.empty(len(quantiles), np.intp))
     fits = steps.cumsum(axis=1)
-    return fits[np.abs(fits - quantiles).sum(axis=1).argmin()]
+    return fits[np.abs(fits - quantiles).sum(axis=1).argmin()].copy()
 
 
 @njit(cache=True, nogil=True)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from analysis_lib.arrays import Floats
+from analysis_lib.compute.blas import one_blas_thread
 from analysis_lib.errors import InputError, look_up
 from analysis_lib.validation.evidence import SAMPLE_SIZE, Evidence, Key
 from analysis_lib.validation.nulls import NULL_MODELS, nulls_of
@@ -18,6 +19,7 @@ from analysis_lib.validation.table_nulls import is_continuous
 _SAMPLES = 5
 
 
+@one_blas_thread()
 def null_evidence(
     data: Any,
     kind: str,

@@ -15,6 +15,7 @@ from analysis_lib.clustering.agreement import (
     companions_kept,
     overlaps,
 )
+from analysis_lib.compute.blas import one_blas_thread
 from analysis_lib.criteria.indices import medoids
 from analysis_lib.data.cases import Cases
 from analysis_lib.data.tables.points import Points
@@ -32,6 +33,7 @@ RESAMPLE_TO_SAMPLE = 3  # a resample is clustered once, and a draw by the whole 
 _RESAMPLES_PER_REPEAT = 5  # halves and orders are tried a fifth as often as resamples
 
 
+@one_blas_thread()
 def cluster_stability(
     data: Any,
     space_of: Callable[[Any], Space],

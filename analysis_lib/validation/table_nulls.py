@@ -65,9 +65,9 @@ def unimodal(table: Table) -> Draw:
     margins = [_without_dips(x, len(table)) if x.is_continuous else x.quantiles for x in columns]
 
     def draw(random: Generator) -> Table:
-        uniforms = ndtr(random.standard_normal((len(table), len(columns))) @ root)
-        drawn = [margin(u) for margin, u in zip(margins, uniforms.T, strict=True)]
-        return _filled(table, np.column_stack(drawn))
+        uniforms = ndtr(root.T @ random.standard_normal((len(table), len(columns))).T)
+        drawn = [margin(u) for margin, u in zip(margins, uniforms, strict=True)]
+        return _filled(table, np.array(drawn).T)
 
     return draw
 
@@ -141,7 +141,7 @@ def _normal_scores(column: _Column) -> Floats:
     from scipy.special import ndtri
 
     densities = np.exp(-(ndtri(np.cumsum(column.shares[:-1]).clip(0, 1)) ** 2) / 2)
-    drops = -np.diff(densities, prepend=0, append=0)[: len(column.shares)]
+    drops = -np.diff(np.concatenate([[0], densities, [0]]))[: len(column.shares)]
     return drops / np.sqrt(2 * np.pi) / column.shares
 
 
@@ -198,7 +198,7 @@ def _without_dips(column: _Column, n_rows: int) -> Callable[[Floats], Floats]:
 
     marks = (np.arange(n_rows) + 0.499) / n_rows  # off the middle, where weights often tie
     quantiles = one_humped(column.quantiles(marks))
-    gaps = np.diff(quantiles, append=quantiles[-1])
+    gaps = np.append(np.diff(quantiles), 0)
 
     def interpolated(uniforms: Floats) -> Floats:
         places = uniforms * (n_rows - 1)

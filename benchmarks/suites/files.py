@@ -102,7 +102,7 @@ def _as_a_study(path: Path) -> dict[str, Any]:
     sheet = read_sheet(path)
     return {
         name: (sheet.numbers if sheet.holds_numbers(name, "") else sheet.categories)(name, "")
-        for name in sheet.cells
+        for name in sheet.header
     }
 
 

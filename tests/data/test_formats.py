@@ -159,3 +159,13 @@ def test_stored_values_are_spelt_alike_whether_they_recur_or_not(tmp_path, rows)
     assert cells.x.iloc[:4].tolist() == ["1000000000000000", "0.5", "", "0"]
     assert cells.q.iloc[:3].tolist() == ["b", "", "a"]
     assert "unused" not in cells.q.cat.categories and set(cells.none) == {""}
+
+
+def test_stored_numbers_read_as_their_text_would(tmp_path):
+    frame = pd.DataFrame({"x": [0.1, None, -9, None], "y": [99, None, 99, None]})
+    frame.to_parquet(tmp_path / "t.parquet")
+    sheet = read_sheet(tmp_path / "t.parquet")
+    assert sheet.cells.to_numpy().tolist() == [["0.1", "99"], ["-9", "99"]]
+    assert sheet.numbers("x", "", ["-9.0"]).fillna(7).tolist() == [0.1, 7]
+    assert sheet.holds_numbers("y", "")
+    assert not sheet.holds_numbers("y", "", ["99"])

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import analysis_lib as al
-from analysis_lib.data.files.csv_output import inert, write_csv
+from analysis_lib.data.files.csv_output import inert, write_columns, write_csv
 from analysis_lib.data.files.matrix_file import read_matrix
 from analysis_lib.data.files.sheet import read_sheet
 
@@ -193,9 +193,24 @@ def test_a_faulty_matrix_is_explained(tmp_path, content, message):
         read_matrix(tmp_path / "costs.csv", None, "substitution")
 
 
-def test_a_written_table_reads_back(tmp_path):
+def write_by_columns(path, header, rows):
+    write_columns(path, header, zip(*rows, strict=True))
+
+
+def test_masked_cells_are_empty_and_doubles_keep_every_digit(tmp_path):
+    numbers, gaps = np.random.default_rng(1).lognormal(0, 9, 30_000), np.arange(30_000) % 3 == 0
+    masked = [np.ma.array(x, mask=gaps) for x in (numbers, np.array(["@a", "b"] * 15_000, object))]
+    write_columns(path := tmp_path / "out.csv", "abc", [np.arange(30_000).astype(str), *masked])
+    ids, values, texts = zip(*csv.reader(path.read_text().split()[1:]), strict=True)
+    assert list(ids) == list(map(str, range(30_000)))
+    assert [float(x or 0) for x in values] == (numbers * ~gaps).tolist()
+    assert texts == ("", "b", "'@a", "", "'@a", "b") * 5000
+
+
+@pytest.mark.parametrize("write", [write_csv, write_by_columns])
+def test_a_written_table_reads_back(tmp_path, write):
     rows = [["007", 1, 0.1, 'a "b", c\r'], ["=x", None, float("nan"), "-3"]] * 700
-    write_csv(tmp_path / "out.csv", ["id", "a,b", "@c", "d"], rows)
+    write(tmp_path / "out.csv", ["id", "a,b", "@c", "d"], rows)
     with (tmp_path / "out.csv").open(encoding="utf-8", newline="") as file:
         assert list(csv.reader(file)) == [
             ["id", "a,b", "'@c", "d"],

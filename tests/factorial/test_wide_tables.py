@@ -60,3 +60,23 @@ def test_chance_eigenvalues_are_those_of_unrelated_rows(rows):
         draws.append(np.linalg.eigvalsh(coded.T @ coded)[::-1])
     found = unrelated_variables([(3, 0.5), (1, 4), (3, 0.5), (1, 1)], rows, 0)
     np.testing.assert_allclose(found, np.quantile(draws, 0.95, axis=0), rtol=0.15, atol=1e-9)
+
+
+@pytest.mark.parametrize("shape", [(400, 160), (160, 400)])
+def test_a_few_axes_of_many_columns_are_those_of_the_svd_and_so_are_the_rest(shape):
+    values = np.random.default_rng(1).normal(size=shape)
+    _, singular, vectors = np.linalg.svd(values - values.mean(axis=0), full_matrices=False)
+    vectors = (vectors.T * np.sign(vectors.sum(axis=1)))[:, : min(shape[0] - 1, shape[1])]
+    fit = al.pca(values, 3, standardise=False)
+    assert_close(fit.eigenvalues, singular[: vectors.shape[1]] ** 2 / shape[0])
+    assert_close(fit.vectors, vectors[:, :3])
+    assert_close(fit.keeping(7).vectors, vectors[:, :7])
+    assert_close(fit.eigenvectors, vectors)
+
+
+def test_equal_eigenvalues_across_the_last_axis_kept_give_the_same_axes():
+    spreads = np.r_[9, 5, 5, 5, np.linspace(2, 1, 156)]
+    turn = np.linalg.qr(np.random.default_rng(1).normal(size=(160, 160)))[0]
+    values = np.vstack([np.diag(spreads), -np.diag(spreads)]) @ turn
+    few, every = (al.pca(values, axes, standardise=False) for axes in (2, 160))
+    assert_close(few.vectors, every.vectors[:, :2])

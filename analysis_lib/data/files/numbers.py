@@ -77,7 +77,8 @@ def parse_numbers(
     is_in_doubt = delimiter and _MARK.search(memoryview(spellings.buffers()[2] or b"").cast("B"))
     values = None if is_in_doubt else _plainly(spellings, ".")
     if values is None:
-        mark = decimal or evident_mark(spellings[:_GLANCE]) or evident_mark(spellings)
+        marks = (evident_mark(spellings[:top]) for top in (_GLANCE, _GLANCE**2, None))
+        mark = decimal or next(filter(None, marks), None)
         if mark is None:
             mark = _mark_in_doubt(spellings, delimiter, mark_elsewhere, first)
         if (values := _plainly(spellings, mark)) is None:
@@ -102,7 +103,8 @@ def spellings_of(column: Any) -> tuple[Any, Any]:
     cells, places = column.array, slice(None)
     if column.dtype.name == "category":
         places = cells.codes
-        if not np.bincount(places, minlength=len(cells.categories)).all():
+        tops = places[: _GLANCE**2], places
+        if not any(np.bincount(top, minlength=len(cells.categories)).all() for top in tops):
             cells = cells.remove_unused_categories()
         cells, places = cells.categories.array, cells.codes
     spellings = pa.array(cells).cast(pa.large_string())

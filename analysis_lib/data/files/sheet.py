@@ -56,12 +56,12 @@ class Sheet:
         return cells
 
     @cached_property
-    def _header(self) -> list[str]:
+    def header(self) -> list[str]:
         return self.stored.columns.tolist()
 
     def find(self, column: str, key: str) -> str:
         """Return the header's spelling of the column that the setting `key` names."""
-        header = self._header
+        header = self.header
         if (found := column if column in header else find_label(as_title(column), header)) is None:
             raise InputError(
                 f'{self.name} has no column "{column}". {suggestion(column, filter(None, header))}',
@@ -74,7 +74,7 @@ class Sheet:
     def select(self, columns: Iterable[str] | Mapping[str, str], key: str) -> list[str]:
         """Return the columns of a list, or those that a span runs `from` and `to`."""
         if isinstance(columns, Mapping):
-            header = self._header
+            header = self.header
             first, last = (header.index(self.find(columns[end], key)) for end in ("from", "to"))
             if first > last:
                 raise InputError(
