@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from analysis_lib.arrays import Floats, ratio
+from analysis_lib.arrays import Floats
 from analysis_lib.compute.threads import strips
 from analysis_lib.data.cases import Cases
 from analysis_lib.data.tables.points import Points
@@ -47,12 +47,13 @@ def point_indices(points: Points, partitions: Sequence[ArrayLike]) -> list[dict[
         if len(labels) > len(coordinates):
             coordinates = coordinates[cells.cases]
         centres, sizes = centres_of(coordinates, labels, cells.weights, labels.max() + 1)
-        squares = squares_to_own(coordinates, labels, np.nan_to_num(centres))
+        squares = squares_to_own(coordinates, labels, np.where(sizes[:, None] > 0, centres, 0))
         k = int(np.count_nonzero(sizes))
         within = (squares * cells.weights).sum() if k > 1 else total
         within *= within > 1e-24 * total  # a mean of equal points may be off by a rounding
-        r2, freedom = float(ratio(total - within, total)), total_weight - k
-        ch = ratio((total - within) * (freedom if freedom > 0 else np.nan), within * (k - 1))
+        between, freedom = float(total - within), total_weight - k
+        r2 = between / float(total) if total else np.nan
+        ch = between * freedom / (within * (k - 1)) if within and k > 1 and freedom > 0 else np.nan
         found.append({"R2sq": r2, "CHsq": float(ch), "CCC": ccc_from_r2(r2, deviations, n, k)})
     return found
 

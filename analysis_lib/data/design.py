@@ -84,7 +84,7 @@ class SampleDesign(Printable):
             if depth < len(units):
                 own = crossed_codes(frame, [*strata, *units[: depth + 1]], "design")
             counts = frame[population[depth]] if population else None
-            stages.append(_stage(frame[[*strata, *units[:depth]]], groups, own, counts))
+            stages.append(_stage(frame, [*strata, *units[:depth]], groups, own, counts))
             groups = own
         return cls(tuple(stages))
 
@@ -116,13 +116,14 @@ def crossed_codes(frame: Any, columns: Sequence[str], key: str) -> Indices:
     codes = np.zeros(len(frame), np.intp)
     for name in columns:
         own, count = _natural_codes(frame[name])
-        if len(empty := frame.index[own < 0]):
+        if own.min(initial=0) < 0:
+            empty = frame.index[own < 0]
             raise InputError(
                 f'Column "{name}" has no value in row {listing(empty, quote=False)}. '
                 "Fill it in for every row.",
                 key,
             )
-        codes = distinct_codes(codes * count + own)[1]
+        codes = distinct_codes(codes * count + own if codes.any() else own)[1]
     return codes
 
 
@@ -148,14 +149,14 @@ def spelt_groups(columns: Any, rows: Indices) -> list[str]:
     return [" / ".join(map(str, cells)) for cells in columns.iloc[rows].to_numpy(object)]
 
 
-def _stage(naming: Any, groups: Indices, units: Indices, counts: Any) -> Stage:
-    """Make a stage, and check it. `naming` holds the columns that tell its groups apart."""
+def _stage(frame: Any, naming: list[str], groups: Indices, units: Indices, counts: Any) -> Stage:
+    """Make a stage, and check it. The columns `naming` tell its groups apart."""
 
     def named(faulty: Indices) -> str:
-        if not len(naming.columns):
+        if not naming:
             return "The sample"
-        spelt = spelt_groups(naming, first_rows(groups)[faulty])
-        return f"{' / '.join(naming.columns)} {listing(spelt, most=5)}"
+        spelt = spelt_groups(frame[naming], first_rows(groups)[faulty])
+        return f"{' / '.join(naming)} {listing(spelt, most=5)}"
 
     group_of_unit = np.empty(units.max(initial=-1) + 1, np.intp)
     group_of_unit[units] = groups

@@ -78,7 +78,8 @@ class Estimator:
         numbers, weights = self._known(values)
         totals = self._by_domain(weights)
         means = ratio(self._by_domain(weights * numbers), totals)
-        gaps = numbers - np.nan_to_num(means)[self.domains]
+        centres = np.where(totals > 0, means, 0)
+        gaps = numbers - (centres if self.n_domains == 1 else centres[self.domains])
         amounts, counted = weights * gaps, weights > 0
         variances = ratio(self._variances(amounts), totals**2)
         units, strata = self.stages[0].reach(counted)

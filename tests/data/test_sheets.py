@@ -209,12 +209,12 @@ def test_masked_cells_are_empty_and_doubles_keep_every_digit(tmp_path):
 
 @pytest.mark.parametrize("write", [write_csv, write_by_columns])
 def test_a_written_table_reads_back(tmp_path, write):
-    rows = [["007", 1, 0.1, 'a "b", c\r'], ["=x", None, float("nan"), "-3"]] * 700
-    write(tmp_path / "out.csv", ["id", "a,b", "@c", "d"], rows)
+    rows = [["007", 1, 0.1, 'a "b", c\r', True], ["=x", None, float("nan"), "-3", None]] * 700
+    write(tmp_path / "out.csv", ["id", "a,b", "@c", "d", "e"], rows)
     with (tmp_path / "out.csv").open(encoding="utf-8", newline="") as file:
         assert list(csv.reader(file)) == [
-            ["id", "a,b", "'@c", "d"],
-            *[["007", "1", "0.1", 'a "b", c\r'], ["'=x", "", "", "-3"]] * 700,
+            ["id", "a,b", "'@c", "d", "e"],
+            *[["007", "1", "0.1", 'a "b", c\r', "True"], ["'=x", "", "", "-3", ""]] * 700,
         ]
 
 

@@ -25,7 +25,7 @@ def write_csv(path: Path, header: Iterable[str], rows: Iterable[Iterable[Any]]) 
 
 
 def write_columns(path: Path, header: Iterable[str], columns: Iterable[Any]) -> None:
-    """Write a long table from arrays, lists or Series, each of numbers or of text."""
+    """Write a long table from arrays, lists or Series, each of a single type."""
     import pyarrow as pa
     import pyarrow.compute as pc
 
@@ -51,6 +51,8 @@ def _spelt_column(values: Any) -> Any:
     text = values.cast(pa.string())
     if pa.types.is_integer(values.type) or pa.types.is_floating(values.type):
         return text
+    if pa.types.is_boolean(values.type):
+        return pc.ascii_capitalize(text)
     suspect = pc.match_substring_regex(text, _NEEDS_CARE).fill_null(False)
     pooled = text.filter(suspect).dictionary_encode()
     spelt = pa.array(map(_spelt, pooled.dictionary.to_pylist()), pa.string())

@@ -65,7 +65,7 @@ def _check(options: Namespace) -> int:
 
 
 def _assign(options: Namespace) -> int:
-    from analysis_lib.data.files.csv_output import write_csv
+    from analysis_lib.data.files.csv_output import write_columns
     from analysis_lib.study.assign import Typology
 
     if options.data.suffix == ".json":
@@ -73,7 +73,7 @@ def _assign(options: Namespace) -> int:
     with new_file(options.output) as draft:
         typology = Typology.load(options.typology)
         result = typology.assign(options.data, options.join, options.join_id)
-        write_csv(draft, result, result.astype(object).where(result.notna(), None).to_numpy())
+        write_columns(draft, result, (column for _, column in result.items()))
     print(f"Wrote {options.output}: {result.cluster.count():,} of {len(result):,} cases assigned.")
     counts = result.cluster.value_counts()
     for number, name in enumerate(typology.names, 1):
