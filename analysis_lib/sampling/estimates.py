@@ -161,7 +161,7 @@ class _StageVariance:
             np.bincount(self.domain_of_block, units > 0).astype(np.intp),
         )
 
-    def _by_cell(self, amounts: Floats | Flags) -> Floats | Flags:
+    def _by_cell(self, amounts: Floats | Flags) -> np.ndarray:
         return amounts if self.cell_of_row is None else np.bincount(self.cell_of_row, amounts)
 
 

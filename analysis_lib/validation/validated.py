@@ -29,7 +29,8 @@ from analysis_lib.validation.stability import RESAMPLE_TO_SAMPLE, cluster_stabil
 from analysis_lib.validation.verdict import Stability, verdict_on
 
 Entry = str | Mapping[str, Any]
-_FACTORIAL = {"method": None, "axes": None, "standardise": True, "rare": 0.02}  # as in a study
+# The defaults of a study.
+_FACTORIAL = {"method": None, "axes": None, "standardise": True, "rare": 0.02, "missing": "average"}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
