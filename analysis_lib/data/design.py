@@ -1,6 +1,6 @@
 """How a sample was drawn: in which strata, by which units, and out of how many."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -84,7 +84,7 @@ class SampleDesign(Printable):
             if depth < len(units):
                 own = crossed_codes(frame, [*strata, *units[: depth + 1]], "design")
             counts = frame[population[depth]] if population else None
-            stages.append(_stage(frame[[*strata, *units[:depth]]], groups, own, counts))
+            stages.append(_stage(frame, [*strata, *units[:depth]], groups, own, counts))
             groups = own
         return cls(tuple(stages))
 
@@ -116,13 +116,14 @@ def crossed_codes(frame: Any, columns: Sequence[str], key: str) -> Indices:
     codes = np.zeros(len(frame), np.intp)
     for name in columns:
         own, count = _natural_codes(frame[name])
-        if len(empty := frame.index[own < 0]):
+        if own.min(initial=0) < 0:
+            empty = frame.index[own < 0]
             raise InputError(
                 f'Column "{name}" has no value in row {listing(empty, quote=False)}. '
                 "Fill it in for every row.",
                 key,
             )
-        codes = distinct_codes(codes * count + own)[1]
+        codes = distinct_codes(codes * count + own if codes.any() else own)[1]
     return codes
 
 
@@ -148,30 +149,21 @@ def spelt_groups(columns: Any, rows: Indices) -> list[str]:
     return [" / ".join(map(str, cells)) for cells in columns.iloc[rows].to_numpy(object)]
 
 
-def _stage(naming: Any, groups: Indices, units: Indices, counts: Any) -> Stage:
-    """Make a stage, and check it. `naming` holds the columns that tell its groups apart."""
-    rows = first_rows(groups)
+def _stage(frame: Any, naming: list[str], groups: Indices, units: Indices, counts: Any) -> Stage:
+    """Make a stage, and check it. The columns `naming` tell its groups apart."""
 
     def named(faulty: Indices) -> str:
-        if not len(naming.columns):
+        if not naming:
             return "The sample"
-        return f"{' / '.join(naming.columns)} {listing(spelt_groups(naming, rows[faulty]), most=5)}"
+        spelt = spelt_groups(frame[naming], first_rows(groups)[faulty])
+        return f"{' / '.join(naming)} {listing(spelt, most=5)}"
 
-    given = np.full(len(groups), np.inf) if counts is None else read_numbers(counts)
-    if len(empty := naming.index[np.isnan(given)]):
-        raise InputError(
-            f'Column "{counts.name}" has no count in row {listing(empty, quote=False)}. '
-            "Fill it in for every row.",
-            "design",
-        )
-    if len(odd := np.flatnonzero(given != given[rows][groups])):
-        raise InputError(
-            f'{named(groups[odd[:1]])} has two counts in "{counts.name}": '
-            f"{given[rows[groups[odd[0]]]]:g}, and {given[odd[0]]:g} in row "
-            f"{naming.index[odd[0]]}. Give all its rows the same one, or declare the strata.",
-            "design",
-        )
-    stage = Stage(units, groups[first_rows(units)], given[rows])
+    group_of_unit = np.empty(units.max(initial=-1) + 1, np.intp)
+    group_of_unit[units] = groups
+    populations = np.full(groups.max(initial=-1) + 1, np.inf)
+    if counts is not None:
+        populations = _populations(counts, groups, named)
+    stage = Stage(units, group_of_unit, populations)
     if len(over := np.flatnonzero(stage.drawn > stage.populations)[:1]):
         raise InputError(
             f'{named(over)} has {stage.drawn[over[0]]:,} units, but "{counts.name}" says that they '
@@ -186,3 +178,22 @@ def _stage(naming: Any, groups: Indices, units: Indices, counts: Any) -> Stage:
             "design",
         )
     return stage
+
+
+def _populations(counts: Any, groups: Indices, named: Callable[[Indices], str]) -> Floats:
+    """Read the count of each group from a column in which all its rows must agree."""
+    rows, given = first_rows(groups), read_numbers(counts)
+    if len(empty := counts.index[np.isnan(given)]):
+        raise InputError(
+            f'Column "{counts.name}" has no count in row {listing(empty, quote=False)}. '
+            "Fill it in for every row.",
+            "design",
+        )
+    if len(odd := np.flatnonzero(given != given[rows][groups])):
+        raise InputError(
+            f'{named(groups[odd[:1]])} has two counts in "{counts.name}": '
+            f"{given[rows[groups[odd[0]]]]:g}, and {given[odd[0]]:g} in row "
+            f"{counts.index[odd[0]]}. Give all its rows the same one, or declare the strata.",
+            "design",
+        )
+    return given[rows]

@@ -14,7 +14,7 @@ import pandas as pd
 import pyreadstat
 
 import analysis_lib as al
-from analysis_lib.data.files.csv_output import write_csv
+from analysis_lib.data.files.csv_output import write_columns
 from analysis_lib.data.files.sheet import read_sheet
 from benchmarks.harness import Bench, same
 from benchmarks.meters import metered
@@ -102,7 +102,7 @@ def _as_a_study(path: Path) -> dict[str, Any]:
     sheet = read_sheet(path)
     return {
         name: (sheet.numbers if sheet.holds_numbers(name, "") else sheet.categories)(name, "")
-        for name in sheet.cells
+        for name in sheet.header
     }
 
 
@@ -137,8 +137,7 @@ def _writing(bench: Bench) -> None:
             columns |= {"name": names[columns["cluster"]], "silhouette": random.random(rows)}
 
         def ours(columns: Any = columns) -> Path:
-            rows = zip(*(column.tolist() for column in columns.values()), strict=True)
-            write_csv(path := bench.scratch / "ours.csv", columns, rows)
+            write_columns(path := bench.scratch / "ours.csv", columns, columns.values())
             return path
 
         def baseline(columns: Any = columns) -> Path:

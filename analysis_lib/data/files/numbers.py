@@ -77,7 +77,8 @@ def parse_numbers(
     is_in_doubt = delimiter and _MARK.search(memoryview(spellings.buffers()[2] or b"").cast("B"))
     values = None if is_in_doubt else _plainly(spellings, ".")
     if values is None:
-        mark = decimal or evident_mark(spellings[:_GLANCE]) or evident_mark(spellings)
+        marks = (evident_mark(spellings[:top]) for top in (_GLANCE, _GLANCE**2, None))
+        mark = decimal or next(filter(None, marks), None)
         if mark is None:
             mark = _mark_in_doubt(spellings, delimiter, mark_elsewhere, first)
         if (values := _plainly(spellings, mark)) is None:
@@ -85,10 +86,14 @@ def parse_numbers(
                 raise InputError(f"{first(misfits)}, which is not a number. Correct or empty it.")
             bare = pc.replace_substring_regex(spellings, f"[{_SPACES}{'.,'.strip(mark)}]", "")
             values = _plainly(pc.replace_substring(bare, "−", "-"), mark)
-    numeric_codes = [float(code) for code in codes if PLAIN_NUMBER.fullmatch(code)]
-    if numeric_codes:
-        values = np.where(np.isin(values, numeric_codes), np.nan, values)
+    values = without_codes(values, codes)
     return pd.Series(values[places], column.index, name=column.name, copy=False)
+
+
+def without_codes(values: Any, missing: Iterable[str]) -> Any:
+    """Put NaN in place of the numbers that are `missing` codes."""
+    codes = [float(code) for code in map(as_label, missing) if PLAIN_NUMBER.fullmatch(code)]
+    return np.where(np.isin(values, codes), np.nan, values) if codes else values
 
 
 def spellings_of(column: Any) -> tuple[Any, Any]:
@@ -98,7 +103,8 @@ def spellings_of(column: Any) -> tuple[Any, Any]:
     cells, places = column.array, slice(None)
     if column.dtype.name == "category":
         places = cells.codes
-        if not np.bincount(places, minlength=len(cells.categories)).all():
+        tops = places[: _GLANCE**2], places
+        if not any(np.bincount(top, minlength=len(cells.categories)).all() for top in tops):
             cells = cells.remove_unused_categories()
         cells, places = cells.categories.array, cells.codes
     spellings = pa.array(cells).cast(pa.large_string())
