@@ -1,4 +1,4 @@
-"""Names for the kinds of array that the library passes around."""
+"""The kinds of array that the library passes around, and small operations on them."""
 
 from typing import Any
 
@@ -49,3 +49,17 @@ def ratio(numerator: Any, denominator: Any, undefined: float = np.nan) -> Floats
     """Divide, giving `undefined` where the denominator is zero."""
     result = np.full(np.broadcast(numerator, denominator).shape, undefined, np.float64)
     return np.divide(numerator, denominator, out=result, where=np.not_equal(denominator, 0))
+
+
+def frozen(array: NDArray[Any]) -> NDArray[Any]:
+    """Return a contiguous, read-only view, so that a kernel needs one signature."""
+    view = np.ascontiguousarray(array).view()
+    view.flags.writeable = False
+    return view
+
+
+def first_rows(codes: Indices) -> Indices:
+    """Return the first row that has each code; codes run from 0 without gaps."""
+    first = np.full(codes.max(initial=-1) + 1, len(codes))
+    np.minimum.at(first, codes, np.arange(len(codes)))
+    return first

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Iterable, Mapping
 from difflib import get_close_matches
+from numbers import Integral
 from typing import Any, TypeVar
 
 Entry = TypeVar("Entry")
@@ -60,3 +61,10 @@ def check_options(name: str, function: Callable[..., Any], options: Iterable[str
             raise InputError(
                 f'{name} has no option "{option}". {suggestion(option, known)}', option
             )
+
+
+def check_counts(least: int = 1, /, **counts: Any) -> None:
+    """Refuse an option that is not a whole number from `least`."""
+    for key, count in counts.items():
+        if not isinstance(count, Integral) or int(count) < least:
+            raise InputError(f"{key} is {count!r}. Make it a whole number, {least} or more.", key)

@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from analysis_lib.arrays import Floats, Indices, Matrix, ratio
+from analysis_lib.arrays import Floats, Indices, Matrix, frozen, ratio
 from analysis_lib.clustering.linkages import SUM, WARD, Linkage
 from analysis_lib.clustering.subsample import subsample
 from analysis_lib.data.cases import Cases
@@ -83,7 +83,6 @@ def aggregate(
     or for `ward` the highest change in global cohesion. `totals` is from `Affinities.totals`.
     """
     from analysis_lib.clustering.agglomerative import agglomerate
-    from analysis_lib.distances.kernels.vectors import frozen
 
     linkage = look_up(AGGREGATIONS, function, "aggregation")
     values = totals if function == "sum" else totals / np.outer(sizes, sizes)

@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import TIE, Floats, Indices, first_minimum
-from analysis_lib.clustering.counts import check_counts
 from analysis_lib.clustering.lloyd import Lloyd, PreparedPoints
 from analysis_lib.clustering.starts import FILE_STARTS, RANDOM_STARTS
 from analysis_lib.clustering.transfers import transfer
@@ -15,7 +14,7 @@ from analysis_lib.compute.threads import in_parallel
 from analysis_lib.data.tables.points import Points, checked_coordinates
 from analysis_lib.distances.centres import centres_of, nearest_targets, squares_to_own
 from analysis_lib.distances.kernels.vectors import euclidean_distances
-from analysis_lib.errors import InputError, look_up
+from analysis_lib.errors import InputError, check_counts, look_up
 from analysis_lib.printing import Printable
 
 _MANY_CASES = 5_000

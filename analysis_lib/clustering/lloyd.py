@@ -11,7 +11,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from analysis_lib.arrays import TIE, Floats, Indices
+from analysis_lib.arrays import TIE, Floats, Indices, frozen
 from analysis_lib.compute.simd import (
     VECTOR_BYTES,
     load,
@@ -23,7 +23,6 @@ from analysis_lib.compute.simd import (
 )
 from analysis_lib.compute.threads import in_parallel, strips
 from analysis_lib.distances.centres import centres_of, squares_to_own
-from analysis_lib.distances.kernels.vectors import frozen
 
 Singles = NDArray[np.float32]
 _LANES = VECTOR_BYTES // 4

@@ -9,11 +9,10 @@ import numpy as np
 from analysis_lib.clustering.affinities import POOL_CASES, Affinities, Aggregation
 from analysis_lib.clustering.centre_sweeps import around_centres
 from analysis_lib.clustering.clouds import cohesive_forms, on_all_cases, settle
-from analysis_lib.clustering.counts import check_counts
 from analysis_lib.clustering.partitions import Partitions
 from analysis_lib.data.tables.points import Points
 from analysis_lib.distances.space import Space
-from analysis_lib.errors import InputError
+from analysis_lib.errors import InputError, check_counts
 
 GROUPS, CLASSES, RUNS = 100, 8, 5
 CLOUD_RUNS, KERNEL = 15, 5

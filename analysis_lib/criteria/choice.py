@@ -8,6 +8,7 @@ import numpy as np
 
 from analysis_lib.arrays import TIE, decreasing_order
 from analysis_lib.criteria.solutions import DIRECTIONS, Solution
+from analysis_lib.data.cases import Cases
 
 SMALLEST_SHARE = 0.02
 MARGIN = 0.01
@@ -32,6 +33,12 @@ class Choice:
 def structure(silhouette: float) -> str:
     """Name the band of a mean silhouette: no, weak, reasonable or strong structure."""
     return next((name for end, name in SILHOUETTE_BANDS if not silhouette > end), "strong")
+
+
+def most_clusters(cases: Cases) -> int:
+    """Return half the cases: a lone one has an ASWw of 1, so more clusters would always win."""
+    weights = cases.row_weights
+    return max(2, int(weights.sum() if cases.frequency else np.count_nonzero(weights)) // 2)
 
 
 def is_eligible(solution: Solution) -> bool:

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from analysis_lib.arrays import Flags, Floats, Indices, decreasing_order
-from analysis_lib.clustering.counts import check_counts
 from analysis_lib.clustering.forms import growing_forms
 from analysis_lib.clustering.group_trees import GroupTrees
 from analysis_lib.clustering.molliere import CLASSES, GROUPS, RUNS
@@ -19,7 +18,7 @@ from analysis_lib.clustering.tree import Tree
 from analysis_lib.criteria.ccc import axis_deviations, ccc_from_r2, row_count
 from analysis_lib.data.cases import Cases
 from analysis_lib.data.tables.points import Points
-from analysis_lib.errors import InputError, listing
+from analysis_lib.errors import InputError, check_counts, listing
 from analysis_lib.printing import Printable
 
 SAMPLE_CASES = 10_000
@@ -31,11 +30,11 @@ _SETTLED = 0.9  # the share of their weight that the largest forms keep through 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Curves(Printable):
-    """The CCC along several trees, and the numbers of classes that stand out on each."""
+    """The CCC along several trees, and the numbers of clusters that stand out on each."""
 
     names: list[str]
     values: Floats
-    """(trees, levels), from one class upwards; NaN where it is undefined."""
+    """(trees, levels), from one cluster upwards; NaN where it is undefined."""
     echoes: Flags
     """The levels at which a mark may only echo a tree's own parameter; these do not vote."""
     sampled: int | None
@@ -44,8 +43,8 @@ class Curves(Printable):
     def _overview(self) -> tuple[str, Any]:
         import pandas as pd
 
-        frame = pd.DataFrame(self.values.T, pd.Index(self.ks, name="classes"), self.names)
-        return f"CCC curves; numbers of classes that recur: {self.recurring}", frame
+        frame = pd.DataFrame(self.values.T, pd.Index(self.ks, name="k"), self.names)
+        return f"CCC curves; numbers of clusters that recur: {self.recurring}", frame
 
     @property
     def ks(self) -> list[int]:
@@ -63,7 +62,7 @@ class Curves(Printable):
 
     @property
     def recurring(self) -> list[int]:
-        """The numbers of classes that three curves in four mark, the highest CCC first."""
+        """The numbers of clusters that three curves in four mark, the highest CCC first."""
         votes, voters = self.marks.sum(axis=0), (~self.echoes).sum(axis=0)
         levels = np.flatnonzero(votes >= np.maximum(_QUORUM * voters, 2))
         heights = np.where(self.marks, self.values, -np.inf).max(axis=0)[levels]
@@ -79,7 +78,7 @@ class Curves(Printable):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Classifiability(Printable):
-    """The reading of repeated runs of `mclas1`, and of `mclas` with several numbers of classes."""
+    """The reading of repeated runs of `mclas1`, and of `mclas` with several numbers of clusters."""
 
     mclas1: Curves
     mclas: Curves
@@ -88,7 +87,7 @@ class Classifiability(Printable):
         reading = "Classifiable" if self.is_classifiable else "Not classifiable"
         curves = self.mclas1._overview()[1].join(self.mclas._overview()[1], how="outer")
         recurring = listing(self.recurring, quote=False) or "none"
-        return f"{reading}: CCC up to {self.height:.1f}; classes that recur: {recurring}", curves
+        return f"{reading}: CCC up to {self.height:.1f}; k that recur: {recurring}", curves
 
     @property
     def height(self) -> float:
@@ -110,7 +109,7 @@ class Growth:
 
     counts: Indices
     largest: Floats
-    """The share of the weight in the largest forms, as many as a run has classes."""
+    """The share of the weight in the largest forms, as many as a run has clusters."""
     sampled: int | None
 
     @property
@@ -130,7 +129,7 @@ def classifiability(
     most: int = MOST_CLASSES,
     seed: int = 1,
 ) -> Classifiability:
-    """Draw and read the CCC curves of points, up to `most` classes, as Molliere does.
+    """Draw and read the CCC curves of points, up to `most` clusters, as Molliere does.
 
     Above 10,000 distinct cases this works on a sample.
 
@@ -140,12 +139,12 @@ def classifiability(
     groups : int
         As for `mclas1`, which is run four times.
     classes, runs
-        As for `mclas`, which is run once for each number of classes.
+        As for `mclas`, which is run once for each number of clusters.
 
     Returns
     -------
     Classifiability
-        With `is_classifiable`, the numbers of classes that are `recurring`, and the curves.
+        With `is_classifiable`, the numbers of clusters that are `recurring`, and the curves.
     """
     check_counts(groups=groups, runs=runs, most=most)
     points, sampled = sample_of(points, SAMPLE_CASES, seed)
@@ -174,7 +173,7 @@ def factor_sweep(points: Any, axes: Iterable[int], seed: int = 1) -> dict[int, C
 def form_growth(
     points: Any, classes: int = CLASSES, runs: int = STABLE_RUNS, seed: int = 1
 ) -> Growth:
-    """Follow the strong forms as k-means runs are added. Those of real classes stop shrinking."""
+    """Follow the strong forms as k-means runs are added. Those of real clusters stop shrinking."""
     check_counts(classes=classes, runs=runs)
     points, sampled = sample_of(points, SAMPLE_CASES, seed)
     weights, counts, largest = points.cases.weights, [], []
@@ -186,7 +185,7 @@ def form_growth(
 
 
 def ccc_curve(points: Points, tree: Tree, most: int = MOST_CLASSES) -> Floats:
-    """Return the CCC of each cut of a Ward's tree, from 1 class to `most` or one per five rows."""
+    """Return the CCC of each cut of a Ward's tree, from k = 1 to `most` or one per five rows."""
     deviations, n = axis_deviations(points), row_count(points.cases)
     levels = max(min(most, int(n / 5)), 1)
     total, values = (
@@ -195,7 +194,7 @@ def ccc_curve(points: Points, tree: Tree, most: int = MOST_CLASSES) -> Floats:
     )
     values[0] = 0
     for k, between in enumerate(np.cumsum(tree.criterion[::-1][: levels - 1]) / 2, start=2):
-        if between < total * (1 - 1e-9):  # else each class is one point
+        if between < total * (1 - 1e-9):  # else each cluster is one point
             values[k - 1] = ccc_from_r2(between / total, deviations, n, k)
     return values
 

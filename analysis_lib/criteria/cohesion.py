@@ -9,22 +9,21 @@ from numpy.typing import ArrayLike
 from analysis_lib.arrays import TIE, Floats, ratio
 from analysis_lib.clustering.affinities import AGGREGATIONS, POOL_CASES, Affinities
 from analysis_lib.clustering.clouds import CohesiveForms, cohesive_forms
-from analysis_lib.clustering.counts import check_counts
 from analysis_lib.clustering.molliere import CLASSES, CLOUD_RUNS, KERNEL
 from analysis_lib.clustering.tree import Tree
 from analysis_lib.distances.matrix import Distances
 from analysis_lib.distances.space import Space
 from analysis_lib.distances.sums import Cells
-from analysis_lib.errors import InputError
+from analysis_lib.errors import InputError, check_counts
 from analysis_lib.printing import Printable
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Cohesion(Printable):
-    """One value per class, in the order of the labels; NaN for a class that a sample missed."""
+    """One value per cluster, in the order of the labels; NaN for a cluster that a sample missed."""
 
     values: Floats
-    """The sum of W over the class's ordered pairs of rows, divided by its weight."""
+    """The sum of W over the cluster's ordered pairs of rows, divided by its weight."""
     mean_ranks: Floats
     """The mean W of those pairs, from -1 (the farthest pairs of all) to 1 (the closest)."""
     sampled: int | None
@@ -35,7 +34,7 @@ class Cohesion(Printable):
 
         sample = f", on a sample of {self.sampled:,} cases" if self.sampled else ""
         frame = pd.DataFrame({"cohesion": self.values, "mean rank": self.mean_ranks})
-        return f"Cohesion of {len(frame)} classes{sample}", frame.rename_axis("class")
+        return f"Cohesion of {len(frame)} clusters{sample}", frame.rename_axis("cluster")
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,17 +50,17 @@ class LermanCurves:
     sampled: int | None
 
     def changes(self, aggregation: str = "ward") -> Floats:
-        """Return what each level gains over the one with a class less; NaN for the first."""
+        """Return what each level gains over the one with a cluster less; NaN for the first."""
         return np.diff(self.values[aggregation], prepend=np.nan)
 
     def peak(self, aggregation: str = "ward") -> int | None:
-        """Return the number of classes with the highest value, if there is any value."""
+        """Return the number of clusters with the highest value, if there is any value."""
         values = self.values[aggregation]
         return self.ks[int(np.nanargmax(values))] if np.isfinite(values).any() else None
 
 
 def cohesion(space: Space | Distances, labels: ArrayLike, seed: int = 1) -> Cohesion:
-    """Measure how tight each class is, from the ranks of the distances (Molliere).
+    """Measure how tight each cluster is, from the ranks of the distances (Molliere).
 
     Parameters
     ----------
@@ -73,7 +72,7 @@ def cohesion(space: Space | Distances, labels: ArrayLike, seed: int = 1) -> Cohe
     Returns
     -------
     Cohesion
-        With `values` and `mean_ranks`, one for each class.
+        With `values` and `mean_ranks`, one for each cluster.
     """
     affinities = Affinities(_as_space(space), seed=seed)
     cells = Cells.of(space.cases, [labels])
@@ -97,7 +96,7 @@ def lerman_curves(
     most: int = 20,
     seed: int = 1,
 ) -> LermanCurves:
-    """Follow the search of `dynamic_clouds`, whose options these are, from 2 to `most` classes."""
+    """Follow the search of `dynamic_clouds`, whose options these are, from 2 to `most` clusters."""
     check_counts(classes=classes, runs=runs, kernel=kernel, sample=sample)
     affinities = Affinities(_as_space(space), sample, seed)
     forms = cohesive_forms(affinities, classes, runs, kernel, seed)

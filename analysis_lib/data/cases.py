@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from analysis_lib.arrays import Flags, Floats, Indices, decreasing_order
+from analysis_lib.arrays import Flags, Floats, Indices, decreasing_order, first_rows
 from analysis_lib.errors import InputError, listing, look_up
 
 WeightType = Literal["sampling", "frequency"]
@@ -156,6 +156,10 @@ class Cases:
         return len(self.first_rows)
 
     @property
+    def weight_type(self) -> WeightType:
+        return "frequency" if self.frequency else "sampling"
+
+    @property
     def n_rows(self) -> int:
         return len(self.of_row)
 
@@ -171,9 +175,7 @@ class Cases:
     @cached_property
     def first_rows(self) -> Indices:
         """The first row of each case."""
-        first = np.full(self.of_row.max() + 1, self.n_rows)
-        np.minimum.at(first, self.of_row, np.arange(self.n_rows))
-        return first
+        return first_rows(self.of_row)
 
     def check_k(self, k: int) -> None:
         """Refuse a number of clusters that these cases cannot give."""

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from analysis_lib.arrays import Floats, Indices, distinct_codes
+from analysis_lib.arrays import Floats, Indices, distinct_codes, first_rows
 from analysis_lib.data.tables.columns import Spelt, read_numbers
 from analysis_lib.data.tables.table import known_names, spelt_names
 from analysis_lib.data.text import BLANKS, natural_order
@@ -135,13 +135,6 @@ def _natural_codes(column: Any) -> tuple[Indices, int]:
     spelt = Spelt(column)
     rank = {label: at for at, label in enumerate(natural_order(set(spelt.labels) - BLANKS))}
     return np.array([*(rank.get(label, -1) for label in spelt.labels), -1])[spelt.places], len(rank)
-
-
-def first_rows(codes: Indices) -> Indices:
-    """Return the first row that has each code; codes run from 0 without gaps."""
-    first = np.full(codes.max(initial=-1) + 1, len(codes))
-    np.minimum.at(first, codes, np.arange(len(codes)))
-    return first
 
 
 def spelt_groups(columns: Any, rows: Indices) -> list[str]:

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 import numpy as np
 
 from analysis_lib.arrays import Floats, Indices, decreasing_order, ratio
-from analysis_lib.data.cases import WeightType
 from analysis_lib.data.tables.table import Table
 from analysis_lib.describe.column_profiles import (
     CategoryProfile,
@@ -22,11 +21,10 @@ Profiles = dict[str, NumberProfile | CategoryProfile]
 def table_profiles(table: Table, labels: Indices, columns: Iterable[str] | None = None) -> Profiles:
     """Describe clusters, labelled from 0, by some columns or by all."""
     profiles: Profiles = {}
-    weight_type: WeightType = "frequency" if table.frequency else "sampling"
     for name in table.columns if columns is None else columns:
         if name in table.numeric:
             profiles[name] = number_profile(
-                table.values_of(name), labels, table.weights, weight_type
+                table.values_of(name), labels, table.weights, table.weight_type
             )
         else:
             codes, levels = table.answers_to(name)

@@ -3,9 +3,9 @@
 import numpy as np
 from numba import njit
 
-from analysis_lib.arrays import TIE, Floats, Indices
+from analysis_lib.arrays import TIE, Floats, Indices, frozen
 from analysis_lib.compute.threads import in_parallel, strips
-from analysis_lib.distances.kernels.vectors import frozen, in_lanes, squares_to_lanes
+from analysis_lib.distances.kernels.vectors import in_lanes, squares_to_lanes
 
 
 def centres_of(

@@ -50,9 +50,7 @@ class Space:
         """Return some rows, with their own weights or others. Nothing is estimated anew."""
         kept, ranks = np.unique(self.cases.of_row[rows], return_inverse=True)
         weights = self.cases.row_weights[rows] if weights is None else weights
-        cases = Cases.from_ranks(
-            ranks, weights, "frequency" if self.cases.frequency else "sampling"
-        )
+        cases = Cases.from_ranks(ranks, weights, self.cases.weight_type)
         kept, between = kept[ranks[cases.first_rows]], self.measure.between
         measure = replace(self.measure, between=lambda some, more: between(kept[some], kept[more]))
         points = None if self.points is None else Points(self.points.coordinates[kept], cases)

@@ -13,6 +13,14 @@ from analysis_lib.factorial.mca import famd, mca
 from analysis_lib.factorial.pca import pca
 
 METHODS: dict[str, Callable[..., Factorial]] = {"pca": pca, "ca": ca, "mca": mca, "famd": famd}
+STUDY_SETTINGS: dict[str, Any] = {
+    "method": None,
+    "axes": None,
+    "standardise": True,
+    "rare": 0.02,
+    "missing": "average",
+}
+"""The defaults of an analysis whose axes are to be clustered."""
 _OPTIONS = {name: list(options_of(function)) for name, function in METHODS.items()}
 
 

@@ -129,7 +129,7 @@ def pca(
     data : (rows, columns) DataFrame, array or Table
         A missing number takes its column's weighted mean; constant columns are left out.
     axes : int, optional
-        How many to keep. By default, two more than the usual rules do.
+        How many to keep. By default, three more than the usual rules do.
     weights : (rows,) array, optional
     standardise : bool
         Analyse correlations, or else covariances. Variances divide by the sum of the weights.

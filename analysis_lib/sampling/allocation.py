@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from analysis_lib.arrays import Floats, Indices
-from analysis_lib.data.design import crossed_codes, first_rows, spelt_groups
+from analysis_lib.arrays import Floats, Indices, first_rows
+from analysis_lib.data.design import crossed_codes, spelt_groups
 from analysis_lib.data.tables.columns import read_numbers
 from analysis_lib.data.tables.table import known_names
 from analysis_lib.errors import InputError, listing, look_up

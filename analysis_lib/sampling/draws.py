@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from analysis_lib.arrays import Flags, Floats, Indices, ratio
-from analysis_lib.data.design import crossed_codes, first_rows
+from analysis_lib.arrays import Flags, Floats, Indices, first_rows, ratio
+from analysis_lib.data.design import crossed_codes
 from analysis_lib.data.tables.columns import read_numbers
 from analysis_lib.data.tables.table import known_names, spelt_names
 from analysis_lib.errors import InputError

@@ -33,7 +33,7 @@ class Estimates(NamedTuple):
 
 
 class Estimator:
-    """Estimates for the whole population or for domains, such as classes.
+    """Estimates for the whole population or for domains, such as clusters.
 
     Rows that lie outside a domain, lack a value or weigh nothing stay in the design and count as
     zeros: how many fell into the domain is part of the error.

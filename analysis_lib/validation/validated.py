@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import Indices
 from analysis_lib.clustering.algorithms import need_of
-from analysis_lib.criteria.choice import choose
+from analysis_lib.criteria.choice import choose, most_clusters
 from analysis_lib.criteria.judge import judge
 from analysis_lib.criteria.solutions import Solution
 from analysis_lib.data.sequences.sequences import Sequences
@@ -19,7 +19,8 @@ from analysis_lib.distances.matrix import Distances
 from analysis_lib.distances.sequences.methods import sequence_measure
 from analysis_lib.distances.space import Space
 from analysis_lib.distances.table_space import table_space
-from analysis_lib.errors import InputError, look_up
+from analysis_lib.errors import InputError, check_counts, look_up
+from analysis_lib.factorial.methods import STUDY_SETTINGS
 from analysis_lib.printing import Printable
 from analysis_lib.validation.evidence import FEWEST_DRAWS, SAMPLE_SIZE, Evidence
 from analysis_lib.validation.reruns import null_evidence
@@ -30,7 +31,6 @@ from analysis_lib.validation.verdict import Stability, verdict_on
 
 Entry = str | Mapping[str, Any]
 # The defaults of a study.
-_FACTORIAL = {"method": None, "axes": None, "standardise": True, "rare": 0.02, "missing": "average"}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -105,7 +105,9 @@ def validate(
         The distance's options. For tables also `factorial`, as in the config: `{"axes": 4}`,
         False for the standardised columns, or `{"method": "ca"}` for a table of counts.
     """
-    _check_counts(draws=(draws, FEWEST_DRAWS), resamples=(resamples, 1), sample=(sample, 2))
+    check_counts(FEWEST_DRAWS, draws=draws)
+    check_counts(resamples=resamples)
+    check_counts(2, sample=sample)
     kind, data, method, options = _settled(data, weights, method, options)
 
     def space_of(some: Any, given: Options) -> Space:
@@ -153,12 +155,6 @@ def validate(
     )
 
 
-def _check_counts(**counts: tuple[Any, int]) -> None:
-    for key, (count, least) in counts.items():
-        if not isinstance(count, int | np.integer) or count < least:
-            raise InputError(f"{key} is {count!r}. Make it a whole number, {least} or more.", key)
-
-
 def _settled(
     data: Any, weights: ArrayLike | None, method: str | None, options: Options
 ) -> tuple[str, Any, str, Options]:
@@ -190,8 +186,8 @@ def _factorial_settings(given: Any) -> Options:
         raise InputError('Make factorial False, or a mapping such as {"axes": 4}.', "factorial")
     given = {} if isinstance(given, bool) else given
     for key in given:
-        look_up(_FACTORIAL, key, "factorial setting")
-    return {**_FACTORIAL, **given}
+        look_up(STUDY_SETTINGS, key, "factorial setting")
+    return {**STUDY_SETTINGS, **given}
 
 
 def _counts(data: Any) -> Table:
@@ -202,14 +198,13 @@ def _counts(data: Any) -> Table:
 
 
 def _possible_ks(k: Any, data: Any) -> list[int]:
-    """Cap k at the distinct cases; and at half the people, as a lone case has an ASWw of 1."""
+    """Cap k at the distinct cases, and at the most that may be chosen."""
     cases, wanted = data.cases, list(k) if isinstance(k, Iterable) else [k]
     for each in wanted or [None]:
-        _check_counts(k=(each, 2))
+        check_counts(2, k=each)
     cases.check_k(2)
-    people = cases.row_weights.sum() if cases.frequency else np.count_nonzero(cases.row_weights)
     ks = sorted({min(int(each), len(cases.weights)) for each in wanted})
-    return [each for each in ks if each <= people // 2] or ks[:1]
+    return [each for each in ks if each <= most_clusters(cases)] or ks[:1]
 
 
 def _entries(algorithms: Any, space: Space) -> dict[str, tuple[str, Options]]:

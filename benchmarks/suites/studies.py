@@ -107,8 +107,7 @@ def _other_features(bench: Bench) -> None:
     in_rows = {"path": str(path), "layout": "long", "columns": None}
     on_points = [name for name, each in ALGORITHMS.items() if each.needs != "matrix"]
     bench.study(_table(bench, _survey(100, 10, 10)) | {"algorithms": on_points})  # compiles
-    features: dict[str, dict[str, Any]]
-    for name, base, features in (
+    studies: list[tuple[str, dict[str, Any], dict[str, Any]]] = [
         (
             "2,000 sequences",
             sequences,
@@ -128,7 +127,8 @@ def _other_features(bench: Bench) -> None:
                 "Validation of a table": {"validation": {}},
             },
         ),
-    ):
+    ]
+    for name, base, features in studies:
         usual, results = bench.study(base)
         for work, keys in features.items():
             bench.versus(work, name, bench.study(base | keys)[0], {"Without it": (usual, True)}, 0)

@@ -206,7 +206,7 @@ class Sequences:
         carried = (x.cases for x in channels.values() if isinstance(x, Sequences))
         if weights is None and (cases := common_weighting(carried)):
             weights = cases.row_weights
-            weight_type = weight_type or ("frequency" if cases.frequency else "sampling")
+            weight_type = weight_type or cases.weight_type
         positions = next(iter(grids.values())).positions
         combined = cls.from_codes(codes, alphabet, positions, weights, weight_type)
         return replace(combined, channels=parts)

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from analysis_lib.arrays import Floats
+from analysis_lib.arrays import Floats, frozen
 from analysis_lib.data.cases import Cases, WeightType, content_ranks
 from analysis_lib.errors import InputError
 
@@ -20,10 +20,7 @@ class Points:
     cases: Cases
 
     def __post_init__(self) -> None:
-        # Always read-only, as a memory map is, so that each kernel is compiled once.
-        coordinates = np.ascontiguousarray(self.coordinates, np.float64).view()
-        coordinates.flags.writeable = False
-        object.__setattr__(self, "coordinates", coordinates)
+        object.__setattr__(self, "coordinates", frozen(np.asarray(self.coordinates, np.float64)))
 
     @classmethod
     def from_array(

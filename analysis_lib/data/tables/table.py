@@ -138,6 +138,10 @@ class Table:
         )
 
     @property
+    def weight_type(self) -> WeightType:
+        return "frequency" if self.frequency else "sampling"
+
+    @property
     def columns(self) -> tuple[str, ...]:
         return self.numeric + self.categorical
 
@@ -178,7 +182,7 @@ class Table:
                 content_ranks(self.codes[:, np.argsort(np.strings.lower(self.categorical))])
             )
         ranks = parts[0] if len(parts) == 1 else content_ranks(np.column_stack(parts))
-        return Cases.from_ranks(ranks, self.weights, "frequency" if self.frequency else "sampling")
+        return Cases.from_ranks(ranks, self.weights, self.weight_type)
 
     def without(self, names: Collection[str]) -> Self:
         """Return the other columns. Rows stay pooled as they are here, so `cases` is the same."""

@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 from numba import njit
-from numpy.typing import NDArray
 
-from analysis_lib.arrays import Flags, Floats, Matrix
+from analysis_lib.arrays import Flags, Floats, Matrix, frozen
 from analysis_lib.compute.simd import (
     DOUBLES,
     VECTOR_BYTES,
@@ -35,13 +34,6 @@ def in_lanes(rows: Matrix) -> Matrix:
     blocks[:whole] = rows[: whole * lanes].reshape(whole, lanes, width).transpose(0, 2, 1)
     blocks[whole:, :, :rest] = rows[whole * lanes :].T
     return blocks
-
-
-def frozen(array: NDArray[Any]) -> NDArray[Any]:
-    """Return a contiguous, read-only view, so that a kernel needs one signature."""
-    view = np.ascontiguousarray(array).view()
-    view.flags.writeable = False
-    return view
 
 
 def squares_to_lanes(rows: Floats, blocks: Floats, count: int) -> Floats:

@@ -102,7 +102,7 @@ def find_links(findings: Findings, seed: int) -> Links:
             labels,
             groups,
             cases.row_weights,
-            weight_type="frequency" if cases.frequency else "sampling",
+            weight_type=cases.weight_type,
         )
         links.append(Link(covariate.of_rows(picks.rows), some, table, test, kept))
     links.sort(key=lambda link: -round(link.test.r2, 9))

@@ -115,7 +115,7 @@ def _crossed(data: Table, name: str, down: str, across: str) -> list[Any]:
         codes.clip(0),
         pd.Categorical.from_codes(*answers),
         weights,
-        weight_type="frequency" if data.frequency else "sampling",
+        weight_type=data.weight_type,
     )
     present = np.flatnonzero(crossed.weights.sum(axis=1))
     counts, labels = crossed.weights[present], ([levels[at] for at in present], crossed.levels)

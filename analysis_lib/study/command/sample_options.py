@@ -47,7 +47,9 @@ def add_sample_options(sample: ArgumentParser) -> None:
         each.add_argument(
             "--output", type=csv_path, help="write the table to this new CSV file too"
         )
-    draw.add_argument("--units", metavar="COLUMN", help="draw whole clusters; --size counts them")
+    draw.add_argument(
+        "--units", metavar="COLUMN", help="draw whole units, such as schools; --size counts them"
+    )
     draw.add_argument("--per-unit", type=int, metavar="N", help="then draw N rows in each unit")
     draw.add_argument("--systematic", action="store_true", help="take even steps down the file")
     draw.add_argument("--seed", type=int, default=1, help="default: 1")

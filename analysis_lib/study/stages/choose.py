@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 
-from analysis_lib.criteria.choice import Choice, choose
+from analysis_lib.criteria.choice import Choice, choose, most_clusters
 from analysis_lib.criteria.solutions import Run, Solution
 from analysis_lib.data.sample import Attributes, Sample
 from analysis_lib.distances.space import Space
@@ -34,8 +34,7 @@ def choose_solution(
         raise InputError(
             f"No solution kept {settings['k']} clusters. Choose another k, or lower min_size."
         )
-    # A lone case has an ASWw of 1, so among very few the most clusters would always win.
-    most = max(2, sample.cases.row_weights.sum().round() // 2)
+    most = most_clusters(sample.cases)
     candidates = [each for each in candidates if each.k <= most] or candidates
     choice = choose_with_evidence(candidates, evidence) if evidence else choose(candidates)
     solution = replace(choice.solution, names=_names(sample, choice.solution, attributes, settings))

@@ -7,7 +7,7 @@ from pydantic import Field, field_validator, model_validator
 
 from analysis_lib.distances.tables import TABLE_METHODS
 from analysis_lib.factorial.coding import MissingAnswers
-from analysis_lib.factorial.methods import analyse
+from analysis_lib.factorial.methods import STUDY_SETTINGS, analyse
 from analysis_lib.study.config.base import Columns, Model, Name, Names, OneOrMore
 from analysis_lib.study.config.dataset import Dataset, Part, distance_entries
 from analysis_lib.study.config.methods import Variant, method_type
@@ -35,11 +35,11 @@ class TableFactorial(FactorialSettings):
 
     method: Literal["pca", "mca", "famd"] | None = None
     """By default, `pca` for numbers, `mca` for categories and `famd` for both."""
-    standardise: bool = True
+    standardise: bool = STUDY_SETTINGS["standardise"]
     """Whether PCA works on correlations, rather than on covariances."""
-    rare: float = Field(default=0.02, ge=0, lt=0.5)
+    rare: float = Field(default=STUDY_SETTINGS["rare"], ge=0, lt=0.5)
     """MCA and FAMD pool the answers to a question that hold less than this share."""
-    missing: MissingAnswers = "average"
+    missing: MissingAnswers = STUDY_SETTINGS["missing"]
     """In MCA and FAMD, a missing answer counts as the average one, or as a category of its own."""
     rotation: Literal["varimax", "quartimax", "equamax"] | None = None
     """A rotation that helps to read a PCA; it does not change the clusters."""
