@@ -5,8 +5,9 @@ import weakref
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
-from analysis_lib.compute.threads import THREADS_VARIABLE, in_parallel
+from analysis_lib.compute.threads import THREADS_VARIABLE, in_parallel, one_blas_thread
 
 
 @pytest.fixture(autouse=True)
@@ -43,3 +44,18 @@ def test_the_error_of_the_first_item_is_raised_even_if_it_comes_last():
 
     with pytest.raises(IndexError, match="0"):
         in_parallel(fail, range(9))
+
+
+def test_blas_gets_its_threads_back_when_the_last_of_overlapping_calls_ends():
+    def counts():
+        return {pool["num_threads"] for pool in threadpool_info() if "numpy" in pool["filepath"]}
+
+    with threadpool_limits(2):
+        if not (before := counts()):
+            pytest.skip("numpy uses the system's BLAS")
+        first, second = one_blas_thread(), one_blas_thread()
+        first.__enter__()
+        with second:
+            first.__exit__(None, None, None)
+            assert counts() == {1}
+        assert counts() == before

@@ -9,7 +9,7 @@ import numpy as np
 
 from analysis_lib.arrays import Floats, Indices
 from analysis_lib.association.deals import Singles, add_up_deals, dealer_of
-from analysis_lib.compute.threads import in_parallel, strips
+from analysis_lib.compute.threads import in_parallel, one_blas_thread, strips
 from analysis_lib.distances.cloud import DistanceCloud
 from analysis_lib.errors import InputError
 
@@ -33,6 +33,7 @@ class PermutedModel(NamedTuple):
     """Turn the columns' `DistanceCloud.products` and those figures into (tests, deals), near 1."""
 
 
+@one_blas_thread()
 def permutation_p_values(
     cloud: DistanceCloud, labels: Indices, model: PermutedModel, permutations: int, seed: int
 ) -> Floats:

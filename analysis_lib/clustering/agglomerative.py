@@ -58,13 +58,13 @@ def _merge_all(
     node, nearest, nearest_node = tables[0], tables[1], tables[2]
     row_of, free_rows = tables[3], tables[4]
     slots, terms = np.empty((n, 2), np.uint32), np.empty((n, 3))  # what a replay needs of a merge
-    bound[:] = np.inf
+    bound.fill(np.inf)
     for slot in range(n + 2):
         node[slot] = nearest[slot] = free_rows[slot] = slot  # nodes grow with youth
         nearest_node[slot] = _STALE
     for slot in range(n):
         sizes[slot], lightness[slot] = weights[slot], 0.5 / weights[slot]
-    n_rows = step = 0
+    n_rows = step = np.intp(0)  # a literal would have `_replay` compiled twice
     slot = pending = n - 1
 
     while step < n - 1:

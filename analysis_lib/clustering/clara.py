@@ -117,7 +117,8 @@ def _improved(
 ) -> Indices:
     """Look near each medoid for a more central case, which a sample will seldom have held.
 
-    Many candidates face a few jurors, and the best of them face ever more.
+    Many candidates face a few jurors, and the best of them face ever more. The candidates are the
+    rows: being sorted and alike, they share most of the work of an alignment.
     """
     verdicts = ticks[:, jury].argmin(axis=0)
 
@@ -129,9 +130,9 @@ def _improved(
         if not len(members):
             return medoids[cluster]
         for jurors, kept in _ROUNDS:
-            sums = measure.between(members[:jurors], near).T @ masses[:jurors]
+            sums = measure.between(near, members[:jurors]) @ masses[:jurors]
             near = np.sort(near[decreasing_order(-sums)[:kept]])
         near = np.r_[medoids[cluster], near]
-        return near[first_minimum(measure.between(members, near).T @ masses)]
+        return near[first_minimum(measure.between(near, members) @ masses)]
 
     return np.sort(in_parallel(most_central, range(len(medoids))))

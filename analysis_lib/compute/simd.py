@@ -8,7 +8,7 @@ Nothing checks bounds: pad arrays to a whole number of vectors.
 
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -22,6 +22,8 @@ VECTOR_BYTES = 128
 DOUBLES = VECTOR_BYTES // 8
 SHORT_BYTES = 32
 """The size of a short vector, for kernels that keep too many values for the registers."""
+TILE = 8
+"""The side of the squares that `transpose_tile` copies."""
 
 
 def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
@@ -98,6 +100,34 @@ def store(_: Any, array: Any, offset: Any, vector: Any) -> Any:
         builder.store(arguments[2], address, align=1)
 
     return types.void(array, types.intp, Vector(array.dtype, vector.size)), generate
+
+
+@intrinsic
+def transpose_tile(_: Any, source: Any, start: Any, target: Any, place: Any) -> Any:
+    """Copy the transpose of a tile between contiguous matrices, at offsets counted in elements."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        line = ir.VectorType(context.get_value_type(source.dtype), TILE)
+
+        def addresses(kind: Any, array: Any, offset: Any) -> Iterator[Any]:
+            width = builder.extract_value(
+                context.make_array(kind)(context, builder, array).shape, 1
+            )
+            for _ in range(TILE):
+                yield _address(context, builder, kind, (array, offset), line)
+                offset = builder.add(offset, width)
+
+        lines = [builder.load(at, typ=line, align=1) for at in addresses(source, *arguments[:2])]
+        half, shape = TILE // 2, ir.VectorType(ir.IntType(32), TILE)
+        zipped = [lane // 2 + lane % 2 * TILE for lane in range(TILE)]
+        halves = shape(zipped), shape([lane + half for lane in zipped])
+        for _ in range(half.bit_length()):  # perfect shuffles
+            pairs = zip(lines[:half], lines[half:], strict=True)
+            lines = [builder.shuffle_vector(*pair, lanes) for pair in pairs for lanes in halves]
+        for values, at in zip(lines, addresses(target, *arguments[2:]), strict=True):
+            builder.store(values, at, align=1)
+
+    return types.void(source, types.intp, target, types.intp), generate
 
 
 def _splatter(size: int) -> Callable[..., Any]:

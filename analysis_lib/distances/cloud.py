@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from analysis_lib.arrays import Floats, Indices, first_minimum
-from analysis_lib.compute.threads import strips
+from analysis_lib.compute.threads import in_parallel, one_blas_thread, strips, thread_count
 from analysis_lib.distances.matrix import Distances
 
 _TILE_CELLS = 2**17  # a tile of doubles stays in the cache
@@ -113,6 +113,7 @@ class DistanceCloud:
         """Cut the members into strips whose tiles are small."""
         return strips(len(self), max(16, _TILE_CELLS // len(self)))
 
+    @one_blas_thread()
     def sums(self, masses: Floats) -> Floats:
         """Multiply masses, as (..., members), by the matrix, of which one triangle is read."""
         sums = np.zeros(masses.shape)
@@ -122,6 +123,7 @@ class DistanceCloud:
             sums[..., before] += masses[..., strip] @ tile[:, before]
         return sums * self._unit
 
+    @one_blas_thread()
     def products(self, masses: NDArray[Any]) -> Floats:
         """Return the scalar products between weighted sums of members, seen from the centre.
 
@@ -131,15 +133,21 @@ class DistanceCloud:
         n_sets, n_sums, _ = masses.shape
         flat = masses.reshape(-1, len(self))
         to_centre = (self.to_centre / self._unit).astype(masses.dtype)
-        triangle = np.zeros((n_sets, n_sums, n_sums))
-        for strip in strips(len(self), _PRODUCT_STRIP):
+
+        def part(strip: slice) -> NDArray[Any]:
             # Centring first keeps the sums small, so that single precision is enough.
             tile = self._ticks(strip, strip.stop, masses.dtype)
             tile -= to_centre[: strip.stop]
             tile -= to_centre[strip, None]
             tile[:, strip] /= 2
             pulls = (flat[:, : strip.stop] @ tile.T).reshape(n_sets, n_sums, -1)
-            triangle += pulls @ masses[:, :, strip].mT
+            return pulls @ masses[:, :, strip].mT
+
+        triangle = np.zeros((n_sets, n_sums, n_sums))
+        parts = strips(len(self), _PRODUCT_STRIP)[::-1]
+        for batch in strips(len(parts), 4 * thread_count()):  # to bound memory
+            for each in in_parallel(part, parts[batch]):
+                triangle += each
         return (triangle + triangle.mT) * (-self._unit / 2)
 
     def sketch(self) -> Callable[[NDArray[Any]], Floats]:
@@ -158,6 +166,7 @@ class DistanceCloud:
 
         return products
 
+    @one_blas_thread()
     def first_axis(self) -> Floats:
         """Return the members' coordinates on the main axis of the cloud, up to a factor."""
         roots = np.sqrt(self.weights / self.weight)

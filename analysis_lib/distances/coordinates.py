@@ -14,6 +14,7 @@ from analysis_lib.printing import Printable
 _TILE = 192  # small enough for the cache, and for BLAS to start no threads
 _SPARE_VECTORS = 6
 _MOST_PASSES = 60
+_MOST_CASES_AT_ONCE = 200
 _MOST_CASES_EXACT = 5000
 _TOLERANCES: dict[type, float] = {np.float64: 1e-10, np.float32: 1e-5}
 
@@ -42,7 +43,7 @@ def principal_coordinates(
 ) -> PrincipalCoordinates:
     """Place the rows on the leading axes of weighted classical scaling (Gower 1966).
 
-    The matrix is read a few times and never copied. Rows of weight 0 are projected. Each axis
+    A large matrix is read a few times, never copied. Rows of weight 0 are projected. Each axis
     points towards its longer tail.
 
     Parameters
@@ -65,7 +66,10 @@ def principal_coordinates(
     if exact is None:
         exact = len(masses) <= _MOST_CASES_EXACT
     dtype = np.float64 if exact else np.float32
-    values, images, inertia = _leading_axes(distances.matrix, masses, axes, dtype)
+    if len(masses) <= _MOST_CASES_AT_ONCE:
+        values, images, inertia = _axes_at_once(distances.matrix, masses, axes)
+    else:
+        values, images, inertia = _leading_axes(distances.matrix, masses, axes, dtype)
 
     found = int((values > _TOLERANCES[dtype] / 10 * inertia).sum())
     eigenvalues, points = np.zeros(axes), np.zeros((len(images), axes))
@@ -77,6 +81,22 @@ def principal_coordinates(
         eigenvalues * weights.sum() * distances.unit**2,
         eigenvalues / (inertia or 1),
     )
+
+
+def _axes_at_once(matrix: Matrix, masses: Floats, axes: int) -> tuple[Floats, Floats, float]:
+    """Do as `_leading_axes`, by decomposing the whole matrix of scalar products."""
+    from scipy.linalg import eigh
+
+    count, roots = len(masses), np.sqrt(masses)
+    products = -0.5 * np.square(matrix[:, :count], dtype=np.float64)
+    products -= (means := products @ masses)[:, None]
+    products -= masses @ products[:count]
+    products *= roots
+    symmetric, wanted = products[:count] * roots[:, None], min(axes, count)
+    values, vectors = eigh(symmetric, subset_by_index=(count - wanted, count - 1))
+    if len(values) < wanted:  # LAPACK may miss eigenvalues that are equal to others
+        values, vectors = (each[..., -wanted:] for each in np.linalg.eigh(symmetric))
+    return values[::-1], products @ vectors[:, ::-1], -float(masses @ means[:count])
 
 
 def _leading_axes(

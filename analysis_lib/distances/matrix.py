@@ -6,12 +6,12 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from analysis_lib.arrays import Floats, Indices, Matrix
-from analysis_lib.compute.threads import strips
+from analysis_lib.arrays import Floats, Matrix
 from analysis_lib.data.cases import Cases, WeightType
 from analysis_lib.distances.measure import Measure, Selection
-from analysis_lib.distances.square import checked_square
+from analysis_lib.distances.square import as_square, checked_square
 from analysis_lib.distances.ticks import common_unit
+from analysis_lib.errors import InputError
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,12 +60,23 @@ class Distances:
         euclidean : bool
             Whether these are Euclidean distances, which Ward, centroid and median then square.
         """
-        values = checked_square(square, "distance")
+        from analysis_lib.distances.kernels.given_matrix import among, rank_twins
+
+        values = as_square(square, "distance")
         order = np.arange(len(values)) if ids is None else np.argsort(ids, kind="stable")
-        cases = Cases.from_ranks(_ranks_of_twins(values, order), weights, weight_type)
-        if not np.array_equal(cases.first_rows, np.arange(len(values))):
-            values = values[np.ix_(cases.first_rows, cases.first_rows)]
-        matrix, unit = _compact(values)
+        if len(order) != len(values):
+            raise InputError(
+                f"There are {len(order):,} ids for {len(values):,} rows. Give one per row.", "ids"
+            )
+        ranks = np.empty_like(order)
+        while not (count := rank_twins(values.view(np.uint64), order, ranks)):
+            values = checked_square(square, "distance")  # mends roundings, and refuses the rest
+        cases = Cases.from_ranks(ranks, weights, weight_type)
+        if is_as_given := count == len(values) and ids is None and cases.of_row is ranks:
+            distinct = values
+        else:
+            among(values, cases.first_rows, distinct := np.empty((count, count)))
+        matrix, unit = _compact(distinct) or (distinct.copy() if is_as_given else distinct, 1.0)
         return cls(matrix, cases, unit, euclidean)
 
     def __len__(self) -> int:
@@ -87,29 +98,14 @@ class Distances:
         return ticks / per_unit if per_unit % 1 == 0 else ticks * self.unit
 
 
-def _ranks_of_twins(values: Floats, order: Indices) -> Indices:
-    """Rank rows by `order`, giving one rank to rows that are equally far from everything."""
-    ranks = np.argsort(order)
-    firsts: dict[int, list[int]] = {}
-    for row in order[(values == 0).sum(axis=1)[order] > 1]:
-        alike = firsts.setdefault(hash(values[row].tobytes()), [])
-        twin = next((first for first in alike if np.array_equal(values[first], values[row])), None)
-        if twin is None:
-            alike.append(row)
-        else:
-            ranks[row] = ranks[twin]
-    return np.unique(ranks, return_inverse=True)[1]
+def _compact(values: Floats) -> tuple[Matrix, float] | None:
+    """Return a matrix in 16 bits, and their unit, if that loses nothing."""
+    from analysis_lib.distances.kernels.given_matrix import count_ticks
 
-
-def _compact(values: Floats) -> tuple[Matrix, float]:
-    """Store a matrix in 16 bits if that loses nothing."""
-    unit = common_unit(values[:: max(1, len(values) // 64)])
-    if unit is None or values.max() / unit > np.iinfo(np.uint16).max:
-        return values, 1.0
-    ticks = np.empty(values.shape, np.uint16)
-    for rows in strips(len(values), 64):
-        exact = values[rows] / unit
-        ticks[rows] = np.rint(exact)
-        if np.abs(exact - ticks[rows]).max() > 1e-10:
-            return values, 1.0
-    return ticks, unit
+    sample, tried = values[0], None
+    while (unit := common_unit(sample)) and unit != tried:
+        ticks = np.empty(values.shape, np.uint16)
+        if (misfit := count_ticks(values, unit, ticks)) < 0:
+            return ticks, unit
+        sample, tried = np.append(sample, values[misfit]), unit
+    return None

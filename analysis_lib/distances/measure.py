@@ -34,16 +34,18 @@ class Measure:
         return np.concatenate(in_parallel(lambda rows: self.between(rows, references), parts))
 
     def fill(self, matrix: Matrix) -> Matrix:
-        """Write all distances into a square matrix, computing each pair once."""
+        """Write all distances into a contiguous square matrix, computing each pair once."""
+        from analysis_lib.distances.kernels.mirror import mirror
 
         def fill_strip(columns: slice) -> None:
-            block = self.between(slice(0, columns.stop), columns)
-            matrix[: columns.start, columns] = block[: columns.start]
+            block = np.ascontiguousarray(
+                self.between(slice(0, columns.stop), columns), matrix.dtype
+            )
             corner = np.minimum(block[columns], block[columns].T)  # doubles may round differently
             np.fill_diagonal(corner, 0)
             matrix[columns, columns] = corner
-            for rows in strips(columns.start, 2 * STRIP):  # tiles that fit in the cache
-                matrix[columns, rows] = block[rows].T
+            if columns.start:
+                mirror(block, np.asarray(matrix), columns.start)
 
         in_parallel(fill_strip, reversed(strips(len(matrix), STRIP)))
         return matrix

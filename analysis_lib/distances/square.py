@@ -12,12 +12,12 @@ from analysis_lib.errors import InputError
 _ROUNDING = 1e-9
 
 
-def checked_square(
+def as_square(
     square: Any, noun: str, names: Sequence[object] | None = None, key: str | None = None
 ) -> Floats:
-    """Return an exactly symmetric copy of a matrix of dissimilarities, or say what is wrong."""
+    """Return a square of doubles, which may be the one given, or say what is wrong."""
     try:
-        values = np.array(square, dtype=np.float64, order="C")
+        values = np.asarray(square, dtype=np.float64, order="C")
     except (TypeError, ValueError):
         raise InputError(
             f"The {noun}s must be rows of numbers, all of the same length.", key
@@ -26,6 +26,15 @@ def checked_square(
     if values.shape != (size, size) or not size:
         shape = " by ".join(map(str, values.shape))
         raise InputError(f"The {noun} matrix is {shape}, but must be {size} by {size}.", key)
+    return values
+
+
+def checked_square(
+    square: Any, noun: str, names: Sequence[object] | None = None, key: str | None = None
+) -> Floats:
+    """Return an exactly symmetric copy of a matrix of dissimilarities, or say what is wrong."""
+    values = as_square(square, noun, names, key) + 0.0  # a copy, in which -0 becomes 0
+    size = len(values)
     if names is None:
         names = square.index if hasattr(square, "iloc") else range(size)
 
@@ -51,6 +60,6 @@ def checked_square(
                 f"but that {cell(column, row)}. Make the two equal.",
                 key,
             )
-        mean = (upper + lower) / 2
+        mean = upper / 2 + lower / 2
         values[strip, strip.start :], values[strip.start :, strip] = mean, mean.T
     return values

@@ -1,8 +1,7 @@
 """Costs as whole numbers of ticks, which make ties exact and matrices small."""
 
 from dataclasses import dataclass
-from fractions import Fraction
-from math import lcm
+from math import lcm, remainder
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
@@ -10,6 +9,7 @@ from numpy.typing import ArrayLike, DTypeLike
 from analysis_lib.arrays import Floats
 
 _FINEST_DENOMINATOR = 10_000
+NOISE = 1e-13  # the relative error of a fraction that was computed in doubles
 _ROUNDING = 5e-7  # the largest relative error that fixed point may put on a cost
 
 
@@ -34,18 +34,19 @@ UNROUNDED = Ticks(1.0, np.float64, step=0)
 
 def common_unit(values: ArrayLike) -> float | None:
     """Return the largest simple fraction of which all the values are multiples, if there is one."""
-    distinct = np.unique(values)
-    denominator = 1
-    while len(left := distinct[~_is_whole(distinct * denominator)]):
-        fraction = Fraction(left[0]).limit_denominator(_FINEST_DENOMINATOR)
-        finer = lcm(denominator, fraction.denominator)
-        if finer == denominator or finer > _FINEST_DENOMINATOR:
+    numbers, denominator, misfit = np.ravel(values), 0, -1
+    while True:
+        finer = lcm(denominator or 1, _denominator(float(numbers[misfit])))
+        if not denominator < finer <= _FINEST_DENOMINATOR:
             return None
         denominator = finer
-    if distinct[-1] * denominator > 2**53:
+        whole = np.rint(scaled := numbers * float(denominator))
+        misses = np.abs(scaled - whole) > NOISE * np.abs(scaled)
+        if not misses[misfit := int(misses.argmax())]:
+            break
+    if not whole.max() <= 2**53:
         return None
-    whole = np.rint(distinct * denominator).astype(np.int64)
-    return max(int(np.gcd.reduce(whole)), 1) / denominator
+    return max(int(np.gcd.reduce(whole.astype(np.int64))), 1) / denominator
 
 
 def ticks_for(costs: ArrayLike, largest_sum: float, gaps: ArrayLike = ()) -> Ticks:
@@ -65,5 +66,12 @@ def ticks_for(costs: ArrayLike, largest_sum: float, gaps: ArrayLike = ()) -> Tic
     return UNROUNDED
 
 
-def _is_whole(values: Floats) -> np.ndarray:
-    return np.abs(values - np.rint(values)) <= 1e-13 * np.abs(values)
+def _denominator(value: float) -> int:
+    """Return that of the simple fraction which a value is, by continued fractions; else 0."""
+    before, denominator, rest = 0, 1, value % 1
+    while abs(remainder(value * denominator, 1)) > NOISE * abs(value * denominator):
+        if rest * _FINEST_DENOMINATOR < 0.5 or denominator > _FINEST_DENOMINATOR:
+            return 0
+        term, rest = divmod(1 / rest, 1)
+        before, denominator = denominator, int(term) * denominator + before
+    return denominator

@@ -82,13 +82,13 @@ def coordinates(path: str) -> Task:
 
 
 def checked(path: str) -> Task:
-    """Refuse negative, missing and asymmetric distances, and keep a copy."""
+    """Refuse negative, missing and asymmetric distances, keep a copy, and find rows' twins."""
     from scipy.spatial.distance import squareform
 
     square = _square(path)
 
     def work() -> Any:
         assert square.min() >= 0
-        return squareform(square, checks=True)
+        return squareform(square, checks=True), (square == 0).argmax(axis=1)
 
-    return work, lambda triangle: squareform(triangle).sum(axis=1)
+    return work, lambda kept: squareform(kept[0]).sum(axis=1)

@@ -1,4 +1,4 @@
-"""Sequenzo's side of the suites `distances` and `descriptions`, and one baseline in numpy.
+"""Sequenzo's side of the suites `distances` and `descriptions`.
 
 `data` names a file, its columns of states and its alphabet; `options` are Sequenzo's own.
 """
@@ -103,16 +103,3 @@ def representatives(data: Data, path: str) -> Any:
 def frequency_groups(data: Data, path: str, scores: list[float]) -> Any:
     square, keys = _read_square(path), np.array(scores)
     return lambda: sequenzo.get_relative_frequency_groups(square, 20, keys), lambda x: x["R2"]
-
-
-def checked_square(data: Data, path: str) -> Any:
-    square = _read_square(path)
-
-    def work() -> Any:
-        """Copy the matrix, check its signs and symmetry, and find each row's first twin."""
-        values = square.copy()
-        assert (values >= 0).all()
-        assert np.allclose(values, values.T)
-        return values, (values == 0).argmax(axis=1)
-
-    return work, lambda result: _row_sums(result[0])

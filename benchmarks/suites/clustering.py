@@ -31,7 +31,7 @@ def _python(name: str, task: str, **arguments: Any) -> Peer:
 def run(bench: Bench) -> None:
     _trees(bench)
     matrices = cache(partial(MatrixShape, bench.scratch))
-    for races in (_medoid_searches, _indices, _readings, _maps):
+    for races in (_medoid_searches, _indices, _readings, _maps, _given):
         races(bench, matrices)
     _clara(bench, 100_000)
     _clara(bench, 3_000)
@@ -180,6 +180,12 @@ def _maps(bench: Bench, matrices: Matrices) -> None:
             peers += [_r("cmdscale", "coordinates", path=path)] * (n <= 1_000)  # its time is cubic
             ours = partial(al.principal_coordinates, matrix.distances)
             bench.race("Principal coordinates", str(matrix), ours, _unsigned, peers)
+
+
+def _given(bench: Bench, matrices: Matrices) -> None:
+    large = [("whole", 4_000), ("points", 4_000), ("whole", 1_000), ("points", 1_000)]
+    for kind, n in [*large, ("duplicates", 3_000), ("whole", 100), ("points", 100)]:
+        matrix = matrices(kind, n, False)
         if bench.wants("Checking a given matrix", str(matrix)):
             peer = _python("scipy", "checked", path=matrix.by_row["path"])
             taken = partial(al.Distances.from_matrix, matrix.distances.to_numpy())

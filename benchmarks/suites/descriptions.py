@@ -123,7 +123,7 @@ def _summarise(bench: Bench, shape: str, data: SequenceData, works: list[str]) -
 
 def _typical(bench: Bench, shape: str, data: SequenceData) -> None:
     """Race what works on a matrix. The groups get no weights, which the peers partly ignore."""
-    works = "Representatives", "Relative-frequency groups", "Checking a given matrix"
+    works = "Representatives", "Relative-frequency groups"
     if not any(bench.wants(work, shape) for work in works):
         return
     distances = al.sequence_distances(al.Sequences.from_wide(data.cells), "chi2", step=10)
@@ -136,6 +136,3 @@ def _typical(bench: Bench, shape: str, data: SequenceData) -> None:
     peers = data.peers(BOTH, "frequency_groups", path=path, scores=scores)
     call = partial(frequency_groups, distances, scores=scores)
     bench.race(works[1], shape, call, lambda x: x[0].r2, peers)
-    peers = [x._replace(name="numpy") for x in data.peers(SEQUENZO, "checked_square", path=path)]
-    call = partial(al.Distances.from_matrix, square)
-    bench.race(works[2], shape, call, lambda x: x.to_numpy().sum(axis=1), peers)

@@ -1,37 +1,41 @@
 """Kernels that compare one sequence with many others at the same positions."""
 
-from collections.abc import Iterable
-
 import numpy as np
 from numba import njit
 
-from analysis_lib.arrays import Codes, Matrix
+from analysis_lib.arrays import Codes, Floats, Matrix
 from analysis_lib.compute.simd import (
     VECTOR_BYTES,
-    aligned_zeros,
     is_zero,
     load,
     splat,
     store,
     where_equal,
 )
-from analysis_lib.distances.kernels.lanes import lane_tables, padded_result
+from analysis_lib.distances.kernels.lanes import lane_tables, padded_result, wastes_lanes
 from analysis_lib.distances.kernels.vectors import in_lanes
 
 
 def position_sums(rows: Codes, columns: Codes, costs: Matrix) -> Matrix:
     """Add up symmetric costs along each pair of equally long sequences.
 
-    `costs` is (positions, states, states), where a single matrix may serve every position; or
-    (positions, states), if two different states cost the sum of their two entries.
+    `costs` is (positions, states, states), where a single matrix may serve every position.
     """
     if len(rows) < min(len(columns), VECTOR_BYTES // costs.itemsize):
         return position_sums(columns, rows, costs).T  # or the tables would be most of the work
     out = padded_result(rows, columns, costs.dtype)
-    tables = lane_tables(rows, columns, costs) if costs.ndim == 3 else _sum_tables(columns, costs)
-    for block, _, table in tables:
+    for block, _, table in lane_tables(rows, columns, costs):
         _sum_positions(rows, table, out, block.start)
     return out[:, : len(columns)]
+
+
+def root_sums(rows: Codes, columns: Codes, squares: Matrix, unit: float) -> Floats:
+    """Return the root of `unit` times the `squares[position, state]` that a pair does not share."""
+    if wastes_lanes(rows, columns, VECTOR_BYTES // squares.itemsize):
+        return root_sums(columns, rows, squares, unit).T
+    out = np.empty((len(rows), len(columns)))
+    _root_sums(rows, in_lanes(columns.astype(squares.dtype)), squares, unit, out)
+    return out
 
 
 def prefix_lengths(rows: Codes, columns: Codes, dtype: np.dtype) -> Matrix:
@@ -41,28 +45,38 @@ def prefix_lengths(rows: Codes, columns: Codes, dtype: np.dtype) -> Matrix:
     return out[:, : len(columns)]
 
 
-def _sum_tables(columns: Codes, costs: Matrix) -> Iterable[tuple[slice, int, Matrix]]:
-    """Do as `lane_tables`, a vector at a time rather than a lane at a time."""
-    blocks = in_lanes(columns.astype(costs.dtype))
-    _, length, lanes = blocks.shape
-    table = aligned_zeros((costs.shape[1], length, lanes), costs.dtype)
-    for place, block in enumerate(blocks):
-        _spread_sums(block, costs, table)
-        yield slice(place * lanes, (place + 1) * lanes), length, table
-
-
 @njit(cache=True, nogil=True)
-def _spread_sums(block: Matrix, costs: Matrix, table: Matrix) -> None:
-    """Fill the table of a block of (positions, lanes)."""
-    n_states, length, lanes = table.shape
-    for position in range(length):
-        held, others = load(block, position * lanes), splat(table, 0)
-        for state in range(n_states):
-            others += where_equal(held, splat(table, state), splat(table, costs[position, state]))
-        for state in range(n_states):
-            both = others + splat(table, costs[position, state])
-            both -= where_equal(held, splat(table, state), both)
-            store(table, (state * length + position) * lanes, both)
+def _root_sums(rows: Codes, blocks: Matrix, squares: Matrix, unit: float, out: Floats) -> None:
+    """Take what a pair shares from each of its own sums; all add up in one order, to give 0."""
+    n_blocks, length, lanes = blocks.shape
+    sums, line = (
+        np.zeros(n_blocks * lanes, squares.dtype),
+        np.empty(n_blocks * lanes, squares.dtype),
+    )
+    for block in range(n_blocks):
+        for position in range(length):
+            for lane in range(lanes):
+                sums[block * lanes + lane] += squares[
+                    position, np.uintp(blocks[block, position, lane])
+                ]
+    for row in range(len(rows)):
+        for block in range(0, n_blocks, 2):
+            other = min(block + 1, n_blocks - 1)
+            own = first = second = splat(line, 0)
+            for position in range(length):
+                state = rows[row, position]
+                held, square = splat(line, state), splat(line, squares[position, np.uintp(state)])
+                own += square
+                first += where_equal(
+                    load(blocks, (block * length + position) * lanes), held, square
+                )
+                second += where_equal(
+                    load(blocks, (other * length + position) * lanes), held, square
+                )
+            store(line, block * lanes, (own - first) + (load(sums, block * lanes) - first))
+            store(line, other * lanes, (own - second) + (load(sums, other * lanes) - second))
+        for column in range(out.shape[1]):
+            out[row, column] = np.sqrt(line[column] * unit)
 
 
 @njit(cache=True, nogil=True)

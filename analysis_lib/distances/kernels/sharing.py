@@ -48,7 +48,7 @@ def shared_endings(
     """Split off each row's last spell, if its symbol is common, as far as no prefix needs it."""
     n_rows, width = rows.shape
     step = -(-width // _MOST_DURATIONS)
-    starts, steps = np.empty(n_rows, np.intp), np.zeros(n_rows, np.intp)
+    starts, steps = np.zeros(n_rows, np.intp), np.zeros(n_rows, np.intp)
     users, most_steps = np.zeros(n_symbols, np.intp), np.zeros(n_symbols, np.intp)
     for row in range(n_rows):
         end = width
@@ -62,19 +62,20 @@ def shared_endings(
         users[last] += steps[row] > 0
         most_steps[last] = max(most_steps[last], steps[row])
 
-    symbols = np.full(most_steps.sum() + 1, -1, np.intp)
-    before, n_endings = np.full(n_symbols, -1, np.intp), 0
+    symbols = np.zeros(min(n_symbols, n_rows) * _MOST_DURATIONS + 1, np.intp)
+    symbols[0] = -1
+    firsts, n_endings = np.zeros(n_symbols, np.intp), 0  # 0 for a symbol without endings
     for symbol in range(n_symbols if wanted else 0):
-        if users[symbol] >= max(_FEWEST_ROWS, _SMALLEST_SHARE * n_rows):
-            before[symbol] = n_endings
+        if users[symbol] >= _FEWEST_ROWS and users[symbol] >= _SMALLEST_SHARE * n_rows:
+            firsts[symbol] = n_endings + 1
             for _ in range(most_steps[symbol]):
                 n_endings += 1
                 symbols[n_endings] = symbol
 
     of_row = np.zeros(n_rows, np.intp)
     for row in range(n_rows):
-        first = before[rows[row, starts[row] - 1]]
-        if steps[row] and first >= 0:
-            of_row[row] = first + steps[row]
+        first = firsts[rows[row, starts[row] - 1]]
+        if steps[row] and first:
+            of_row[row] = first + steps[row] - 1
             starts[row] -= steps[row] * step
     return Endings(symbols[: n_endings + 1], step, of_row, starts)

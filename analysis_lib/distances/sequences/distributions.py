@@ -12,7 +12,7 @@ from analysis_lib.data.sequences.transitions import as_rates, state_weights
 from analysis_lib.distances.measure import Measure, Selection
 from analysis_lib.distances.sequences.fit import Fit
 from analysis_lib.distances.sequences.given import check_count
-from analysis_lib.distances.sequences.positions import position_wise
+from analysis_lib.distances.ticks import ticks_for
 from analysis_lib.errors import InputError, look_up
 
 PeriodNorm = Literal["none", "auto"]
@@ -114,13 +114,14 @@ def _between_profiles(codes: Codes, periods: Indices, importance: Floats) -> Mea
 def _between_states(codes: Codes, importance: Floats) -> Measure:
     """Periods of one position hold one state each, so that squares can be looked up."""
     # The time after a sequence's end becomes state 0, which has no importance.
-    squares = position_wise(codes + 1, np.hstack([np.zeros((len(importance), 1)), importance]))
+    states = np.ascontiguousarray(codes + 1)
+    importance = np.hstack([np.zeros((len(importance), 1)), importance])
+    ticks = ticks_for(importance, 2 * importance.max(axis=1).sum())
+    squares = ticks.count(importance).astype(ticks.dtype)
 
     def between(rows: Selection, columns: Selection) -> Matrix:
-        ticks = squares.between(rows, columns)
-        if squares.unit == 1:  # as for euclid, where a further pass would be a tenth of the work
-            return np.sqrt(ticks, dtype=np.float64)
-        block = ticks * float(squares.unit)
-        return np.sqrt(block, out=block)
+        from analysis_lib.distances.kernels.position_lanes import root_sums
+
+        return root_sums(states[rows], states[columns], squares, float(ticks.unit))
 
     return Measure(between, euclidean=True)

@@ -47,7 +47,7 @@ def hamming(
         )
     table = costs.substitution.reshape(-1, *costs.substitution.shape[-2:])
     dearest = fit.once("dearest", table.max(axis=(1, 2)).mean)
-    raw = position_wise(sequences.codes[:, :length], table)
+    raw = _position_wise(sequences.codes[:, :length], table)
     return normalised(raw, norm, sequences.lengths, Bounds(dearest, dearest, 0))
 
 
@@ -75,11 +75,10 @@ def rlcp(sequences: Sequences, fit: Fit, *, norm: Norm = "none") -> Measure:
     return _beyond_prefix(backwards(sequences.codes), sequences.lengths, norm)
 
 
-def position_wise(codes: Codes, costs: Floats) -> Measure:
-    """Add up costs along equally long sequences, in either form that `position_sums` takes."""
+def _position_wise(codes: Codes, costs: Floats) -> Measure:
+    """Add up costs, as (positions or 1, states, states), along equally long sequences."""
     codes = np.ascontiguousarray(codes)
-    dearest = costs.max(axis=(1, 2)) if costs.ndim == 3 else 2 * costs.max(axis=1)
-    ticks = ticks_for(costs, dearest.mean() * codes.shape[1])
+    ticks = ticks_for(costs, costs.max(axis=(1, 2)).mean() * codes.shape[1])
     table = ticks.count(costs).astype(ticks.dtype)
 
     def between(rows: Selection, columns: Selection) -> Matrix:
