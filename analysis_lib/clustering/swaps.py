@@ -13,7 +13,7 @@ from analysis_lib.arrays import TIE, Floats, Indices, Matrix
 from analysis_lib.compute.threads import in_parallel, strips, thread_count
 from analysis_lib.distances.matrix import Distances
 
-_LEAST_SHARED = 2**22  # cells; a smaller update is over before threads have started
+_LEAST_SHARED = 2**20  # cells; a smaller update is over before threads have started
 
 
 class SwapTable:

@@ -168,15 +168,20 @@ maximum = _extreme(">")
 minimum = _extreme("<")
 
 
-@intrinsic
-def where_equal(_: Any, first: Any, second: Any, values: Any) -> Any:
-    """Keep `values` in the lanes where two vectors agree, and put 0 elsewhere."""
+def _where(relation: str) -> Callable[..., Any]:
+    def where(_: Any, first: Any, second: Any, values: Any) -> Any:
+        """Keep `values` in the lanes where two vectors are so related, and put 0 elsewhere."""
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        agree = _compare(builder, first, "==", *arguments[:2])
-        return builder.select(agree, arguments[2], ir.Constant(arguments[2].type, None))
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            holds = _compare(builder, first, relation, *arguments[:2])
+            return builder.select(holds, arguments[2], ir.Constant(arguments[2].type, None))
 
-    return first(first, first, first), generate
+        return first(first, first, first), generate
+
+    return intrinsic(where)
+
+
+where_equal, where_different = _where("=="), _where("!=")
 
 
 def _reduced(builder: Any, operation: str, vector: Any, **flags: Any) -> Any:

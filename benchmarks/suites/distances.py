@@ -78,6 +78,9 @@ def run(bench: Bench) -> None:
             if shape.shortest == 1 or name not in _EQUAL_LENGTHS:
                 _race(bench, work, label, data_of(shape), name)
     _race(bench, "om_spell", "over 4,096 kinds of spell", data_of(_MANY_SPELLS), "om_spell")
+    # TraMineR prices each pair of transitions in a loop, which takes minutes for 80 rows.
+    triples = data_of(Shape(6, states=40, change=0.95))
+    _race(bench, "om_stran", "previous, 40 states (6 rows)", triples, "om_stran", previous=True)
 
     rates = partial(_race, bench, "om, transition rates", name="om", substitution="trate", indel=1)
     rates("4,000 careers", data_of(4000), aim=100)

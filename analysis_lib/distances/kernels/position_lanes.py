@@ -3,16 +3,18 @@
 import numpy as np
 from numba import njit
 
-from analysis_lib.arrays import Codes, Floats, Matrix
+from analysis_lib.arrays import Codes, Flags, Floats, Indices, Matrix
 from analysis_lib.compute.simd import (
     VECTOR_BYTES,
     is_zero,
     load,
     splat,
     store,
+    where_different,
     where_equal,
 )
 from analysis_lib.distances.kernels.lanes import lane_tables, padded_result, wastes_lanes
+from analysis_lib.distances.kernels.sharing import shared_prefixes
 from analysis_lib.distances.kernels.vectors import in_lanes
 
 
@@ -34,7 +36,8 @@ def root_sums(rows: Codes, columns: Codes, squares: Matrix, unit: float) -> Floa
     if wastes_lanes(rows, columns, VECTOR_BYTES // squares.itemsize):
         return root_sums(columns, rows, squares, unit).T
     out = np.empty((len(rows), len(columns)))
-    _root_sums(rows, in_lanes(columns.astype(squares.dtype)), squares, unit, out)
+    blocks = in_lanes(columns.astype(squares.dtype))
+    _root_sums(rows, *shared_prefixes(rows), blocks, squares, unit, out)
     return out
 
 
@@ -46,37 +49,38 @@ def prefix_lengths(rows: Codes, columns: Codes, dtype: np.dtype) -> Matrix:
 
 
 @njit(cache=True, nogil=True)
-def _root_sums(rows: Codes, blocks: Matrix, squares: Matrix, unit: float, out: Floats) -> None:
-    """Take what a pair shares from each of its own sums; all add up in one order, to give 0."""
+def _root_sums(
+    rows: Codes,
+    shared: Indices,
+    saved: Flags,
+    blocks: Matrix,
+    squares: Matrix,
+    unit: float,
+    out: Floats,
+) -> None:
+    """Add up two squares wherever states differ. `sums[depth]` serves rows that share a prefix."""
     n_blocks, length, lanes = blocks.shape
-    sums, line = (
-        np.zeros(n_blocks * lanes, squares.dtype),
-        np.empty(n_blocks * lanes, squares.dtype),
-    )
+    sums = np.zeros((length + 1, lanes), squares.dtype)
+    others, line = np.zeros((length, lanes), squares.dtype), np.zeros(lanes, squares.dtype)
     for block in range(n_blocks):
+        held = blocks[block]
         for position in range(length):
             for lane in range(lanes):
-                sums[block * lanes + lane] += squares[
-                    position, np.uintp(blocks[block, position, lane])
-                ]
-    for row in range(len(rows)):
-        for block in range(0, n_blocks, 2):
-            other = min(block + 1, n_blocks - 1)
-            own = first = second = splat(line, 0)
-            for position in range(length):
-                state = rows[row, position]
-                held, square = splat(line, state), splat(line, squares[position, np.uintp(state)])
-                own += square
-                first += where_equal(
-                    load(blocks, (block * length + position) * lanes), held, square
+                others[position, lane] = squares[position, np.uintp(held[position, lane])]
+        for row in range(len(rows)):
+            total = load(sums, shared[row] * lanes)
+            for position in range(shared[row], length):
+                state, cell = rows[row, np.uintp(position)], position * lanes
+                both = load(others, cell) + splat(
+                    line, squares[np.uintp(position), np.uintp(state)]
                 )
-                second += where_equal(
-                    load(blocks, (other * length + position) * lanes), held, square
-                )
-            store(line, block * lanes, (own - first) + (load(sums, block * lanes) - first))
-            store(line, other * lanes, (own - second) + (load(sums, other * lanes) - second))
-        for column in range(out.shape[1]):
-            out[row, column] = np.sqrt(line[column] * unit)
+                total += where_different(load(held, cell), splat(line, state), both)
+                if saved[row, np.uintp(position + 1)]:
+                    store(sums, cell + lanes, total)
+            store(line, 0, total)
+            roots = out[row, block * lanes :]
+            for lane in range(min(lanes, len(roots))):
+                roots[lane] = np.sqrt(line[lane] * unit)
 
 
 @njit(cache=True, nogil=True)
