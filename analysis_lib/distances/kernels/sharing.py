@@ -37,7 +37,7 @@ def shared_prefixes(rows: Codes) -> tuple[Indices, Flags]:
         shared[row] = depth
         saved[last_to_reach[depth], depth] = True
         for deeper in range(depth + 1, length + 1):
-            last_to_reach[deeper] = row
+            last_to_reach[np.uintp(deeper)] = row
     return shared, saved
 
 

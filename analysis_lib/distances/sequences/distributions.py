@@ -116,7 +116,8 @@ def _between_states(codes: Codes, importance: Floats) -> Measure:
     # The time after a sequence's end becomes state 0, which has no importance.
     states = np.ascontiguousarray(codes + 1)
     importance = np.hstack([np.zeros((len(importance), 1)), importance])
-    ticks = ticks_for(importance, 2 * importance.max(axis=1).sum())
+    dearest = importance.T.copy().max(axis=0)  # numpy is slow along short rows
+    ticks = ticks_for(importance, 2 * dearest.sum())
     squares = ticks.count(importance).astype(ticks.dtype)
 
     def between(rows: Selection, columns: Selection) -> Matrix:
