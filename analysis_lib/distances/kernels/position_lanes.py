@@ -1,37 +1,44 @@
 """Kernels that compare one sequence with many others at the same positions."""
 
-from collections.abc import Iterable
-
 import numpy as np
 from numba import njit
 
-from analysis_lib.arrays import Codes, Matrix
+from analysis_lib.arrays import Codes, Flags, Floats, Indices, Matrix
 from analysis_lib.compute.simd import (
     VECTOR_BYTES,
-    aligned_zeros,
     is_zero,
     load,
     splat,
     store,
+    where_different,
     where_equal,
 )
-from analysis_lib.distances.kernels.lanes import lane_tables, padded_result
+from analysis_lib.distances.kernels.lanes import lane_tables, padded_result, wastes_lanes
+from analysis_lib.distances.kernels.sharing import shared_prefixes
 from analysis_lib.distances.kernels.vectors import in_lanes
 
 
 def position_sums(rows: Codes, columns: Codes, costs: Matrix) -> Matrix:
     """Add up symmetric costs along each pair of equally long sequences.
 
-    `costs` is (positions, states, states), where a single matrix may serve every position; or
-    (positions, states), if two different states cost the sum of their two entries.
+    `costs` is (positions, states, states), where a single matrix may serve every position.
     """
     if len(rows) < min(len(columns), VECTOR_BYTES // costs.itemsize):
         return position_sums(columns, rows, costs).T  # or the tables would be most of the work
     out = padded_result(rows, columns, costs.dtype)
-    tables = lane_tables(rows, columns, costs) if costs.ndim == 3 else _sum_tables(columns, costs)
-    for block, _, table in tables:
+    for block, _, table in lane_tables(rows, columns, costs):
         _sum_positions(rows, table, out, block.start)
     return out[:, : len(columns)]
+
+
+def root_sums(rows: Codes, columns: Codes, squares: Matrix, unit: float) -> Floats:
+    """Return the root of `unit` times the `squares[position, state]` that a pair does not share."""
+    if wastes_lanes(rows, columns, VECTOR_BYTES // squares.itemsize):
+        return root_sums(columns, rows, squares, unit).T
+    out = np.empty((len(rows), len(columns)))
+    blocks = in_lanes(columns.astype(squares.dtype))
+    _root_sums(rows, *shared_prefixes(rows), blocks, squares, unit, out)
+    return out
 
 
 def prefix_lengths(rows: Codes, columns: Codes, dtype: np.dtype) -> Matrix:
@@ -41,28 +48,39 @@ def prefix_lengths(rows: Codes, columns: Codes, dtype: np.dtype) -> Matrix:
     return out[:, : len(columns)]
 
 
-def _sum_tables(columns: Codes, costs: Matrix) -> Iterable[tuple[slice, int, Matrix]]:
-    """Do as `lane_tables`, a vector at a time rather than a lane at a time."""
-    blocks = in_lanes(columns.astype(costs.dtype))
-    _, length, lanes = blocks.shape
-    table = aligned_zeros((costs.shape[1], length, lanes), costs.dtype)
-    for place, block in enumerate(blocks):
-        _spread_sums(block, costs, table)
-        yield slice(place * lanes, (place + 1) * lanes), length, table
-
-
 @njit(cache=True, nogil=True)
-def _spread_sums(block: Matrix, costs: Matrix, table: Matrix) -> None:
-    """Fill the table of a block of (positions, lanes)."""
-    n_states, length, lanes = table.shape
-    for position in range(length):
-        held, others = load(block, position * lanes), splat(table, 0)
-        for state in range(n_states):
-            others += where_equal(held, splat(table, state), splat(table, costs[position, state]))
-        for state in range(n_states):
-            both = others + splat(table, costs[position, state])
-            both -= where_equal(held, splat(table, state), both)
-            store(table, (state * length + position) * lanes, both)
+def _root_sums(
+    rows: Codes,
+    shared: Indices,
+    saved: Flags,
+    blocks: Matrix,
+    squares: Matrix,
+    unit: float,
+    out: Floats,
+) -> None:
+    """Add up two squares wherever states differ. `sums[depth]` serves rows that share a prefix."""
+    n_blocks, length, lanes = blocks.shape
+    sums = np.zeros((length + 1, lanes), squares.dtype)
+    others, line = np.zeros((length, lanes), squares.dtype), np.zeros(lanes, squares.dtype)
+    for block in range(n_blocks):
+        held = blocks[block]
+        for position in range(length):
+            for lane in range(lanes):
+                others[position, lane] = squares[position, np.uintp(held[position, lane])]
+        for row in range(len(rows)):
+            total = load(sums, shared[row] * lanes)
+            for position in range(shared[row], length):
+                state, cell = rows[row, np.uintp(position)], position * lanes
+                both = load(others, cell) + splat(
+                    line, squares[np.uintp(position), np.uintp(state)]
+                )
+                total += where_different(load(held, cell), splat(line, state), both)
+                if saved[row, np.uintp(position + 1)]:
+                    store(sums, cell + lanes, total)
+            store(line, 0, total)
+            roots = out[row, block * lanes :]
+            for lane in range(min(lanes, len(roots))):
+                roots[lane] = np.sqrt(line[lane] * unit)
 
 
 @njit(cache=True, nogil=True)
