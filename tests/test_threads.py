@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from analysis_lib.compute.threads import THREADS_VARIABLE, in_parallel, one_blas_thread
+from analysis_lib.compute.blas import one_blas_thread
+from analysis_lib.compute.threads import THREADS_VARIABLE, in_parallel
 
 
 @pytest.fixture(autouse=True)

@@ -13,11 +13,11 @@ from analysis_lib.association.covariates import ABSENT, groups_of
 from analysis_lib.association.permutations import (
     ROUNDING,
     PermutedModel,
-    check_permutations,
     permutation_p_values,
 )
 from analysis_lib.distances.cloud import DistanceCloud
 from analysis_lib.distances.matrix import Distances
+from analysis_lib.errors import check_counts
 from analysis_lib.printing import Printable
 
 STATISTICS = ("F", "Fbf", "R2", "Bartlett", "Levene")
@@ -88,7 +88,7 @@ def discrepancy_test(
     DiscrepancyTest
         `r2` and its `p_value`; all `statistics` and `p_values`; the groups' `discrepancies`.
     """
-    check_permutations(permutations)
+    check_counts(0, permutations=permutations)
     row_weights = distances.cases.row_weights
     covariate = groups_of(groups, row_weights)
     cloud = DistanceCloud.of(distances, np.flatnonzero(covariate.codes != ABSENT), squared)

@@ -12,14 +12,13 @@ from analysis_lib.association.covariates import ABSENT, CodedCovariate, covariat
 from analysis_lib.association.permutations import (
     ROUNDING,
     PermutedModel,
-    check_permutations,
     permutation_p_values,
 )
 from analysis_lib.data.cases import content_ranks
 from analysis_lib.describe.clusters import checked_labels
 from analysis_lib.distances.cloud import DistanceCloud
 from analysis_lib.distances.matrix import Distances
-from analysis_lib.errors import InputError, listing
+from analysis_lib.errors import InputError, check_counts, listing
 from analysis_lib.printing import Printable
 
 _COLLINEAR = 1e-10
@@ -93,7 +92,7 @@ def multifactor_test(
     MultifactorTest
         `terms` by name, and the `total`, each with its `df`, `r2`, `f` and `p_value`.
     """
-    check_permutations(permutations)
+    check_counts(0, permutations=permutations)
     factors = covariates_of(covariates, len(distances))
     cloud, dropped = _complete_rows(distances, factors, squared)
     profiles = content_ranks(np.column_stack([each.codes[cloud.rows] for each in factors]))

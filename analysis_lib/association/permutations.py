@@ -9,7 +9,8 @@ import numpy as np
 
 from analysis_lib.arrays import Floats, Indices
 from analysis_lib.association.deals import Singles, add_up_deals, dealer_of
-from analysis_lib.compute.threads import in_parallel, one_blas_thread, strips
+from analysis_lib.compute.blas import one_blas_thread
+from analysis_lib.compute.threads import in_parallel, strips
 from analysis_lib.distances.cloud import DistanceCloud
 from analysis_lib.errors import InputError
 

@@ -8,11 +8,10 @@ import numpy as np
 from analysis_lib.arrays import Flags, Indices, ratio
 from analysis_lib.association.covariates import ABSENT, covariates_of
 from analysis_lib.association.discrepancy import group_p_values
-from analysis_lib.association.permutations import check_permutations
 from analysis_lib.association.splits import Split, best_split
 from analysis_lib.distances.cloud import DistanceCloud
 from analysis_lib.distances.matrix import Distances
-from analysis_lib.errors import InputError
+from analysis_lib.errors import InputError, check_counts
 from analysis_lib.printing import Printable
 
 
@@ -89,7 +88,7 @@ def regression_tree(
     RegressionTree
         Its `nodes`, the leaf of each row in `leaves`, and `r2`.
     """
-    check_permutations(permutations)
+    check_counts(0, permutations=permutations)
     if not 0 <= min_share < 0.5:
         raise InputError(
             f"min_share is {min_share}. Give a share from 0 to below 0.5.", "min_share"

@@ -4,14 +4,26 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from importlib import import_module
+from threading import Lock
 from typing import Any
+
+_LOCK = Lock()
+_limits: list[Any] = []
 
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    """NumPy and SciPy each have threads that spin between calls, on the cores that others need."""
-    with _pools().limit(limits=1, user_api="blas"):
+    """Keep each matrix product to the thread that asks for it. Calls may overlap.
+
+    NumPy and SciPy each have threads that spin between calls, on the cores that others need.
+    """
+    with _LOCK:
+        _limits.append(_pools().limit(limits=1))
+    try:
         yield
+    finally:
+        with _LOCK:  # the last call to end undoes the first limit
+            _limits.pop().restore_original_limits()
 
 
 @cache
@@ -19,4 +31,4 @@ def _pools() -> Any:
     from threadpoolctl import ThreadpoolController
 
     import_module("scipy.linalg")  # only the libraries that are loaded are found
-    return ThreadpoolController()
+    return ThreadpoolController().select(user_api="blas")

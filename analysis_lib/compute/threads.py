@@ -4,11 +4,10 @@ import logging
 import os
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import cache, partial
-from threading import Lock
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
@@ -16,9 +15,6 @@ Result = TypeVar("Result")
 
 THREADS_VARIABLE = "NUMBA_NUM_THREADS"
 PROGRESS = "this step is at "
-
-_BLAS_LOCK = Lock()
-_blas_limits: list[Any] = []
 
 
 def thread_count() -> int:
@@ -75,28 +71,6 @@ def _work_through(
             if total and (now := time.monotonic()) > last_word + 2:
                 logging.getLogger(__name__).info(PROGRESS + "%.0f%%", 100 * len(results) / total)
                 last_word = now
-
-
-@contextmanager
-def one_blas_thread() -> Iterator[None]:
-    """Keep each matrix product to the thread that asks for it. Calls may overlap.
-
-    BLAS's own threads spin while they wait for each other, which is ruinous on busy cores.
-    """
-    with _BLAS_LOCK:
-        _blas_limits.append(_blas().limit(limits=1))
-    try:
-        yield
-    finally:
-        with _BLAS_LOCK:  # the last call to end undoes the first limit
-            _blas_limits.pop().restore_original_limits()
-
-
-@cache
-def _blas() -> Any:
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController().select(user_api="blas")
 
 
 def strips(length: int, width: int) -> list[slice]:

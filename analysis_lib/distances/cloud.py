@@ -13,7 +13,8 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from analysis_lib.arrays import Floats, Indices, first_minimum
-from analysis_lib.compute.threads import in_parallel, one_blas_thread, strips, thread_count
+from analysis_lib.compute.blas import one_blas_thread
+from analysis_lib.compute.threads import in_parallel, strips, thread_count
 from analysis_lib.distances.matrix import Distances
 
 _TILE_CELLS = 2**17  # a tile of doubles stays in the cache

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from analysis_lib.arrays import Floats, Matrix
+from analysis_lib.arrays import Floats, Matrix, frozen
 from analysis_lib.data.cases import Cases, WeightType
 from analysis_lib.distances.measure import Measure, Selection
 from analysis_lib.distances.square import as_square, checked_square
@@ -26,10 +26,7 @@ class Distances:
     """Whether cases are points of a Euclidean space; Ward and its kin then square distances."""
 
     def __post_init__(self) -> None:
-        # Always read-only, as a memory map is, so that each kernel is compiled once.
-        matrix = np.ascontiguousarray(self.matrix).view()
-        matrix.flags.writeable = False
-        object.__setattr__(self, "matrix", matrix)
+        object.__setattr__(self, "matrix", frozen(self.matrix))
 
     @classmethod
     def from_measure(cls, measure: Measure, cases: Cases, out: Matrix | None = None) -> Self:
