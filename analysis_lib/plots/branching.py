@@ -78,7 +78,7 @@ def branching_plot(root: Node, key: StateKey) -> Canvas:
         axes.text(
             centre,
             top + 0.04,
-            shortened(node.title, int(column * node.leaves() / LETTER)),
+            shortened(node.title, int(column * node.leaves() / LETTER / 1.08)),
             ha="center",
             va="bottom",
             weight="bold" if node.is_marked else "normal",

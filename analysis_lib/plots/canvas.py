@@ -1,16 +1,19 @@
 """The look that all figures share. Margins are set by hand: automatic layout triples the time."""
 
 import io
+import logging
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import wraps
 from typing import Any, ParamSpec, Self, TypeVar
+from unicodedata import east_asian_width
 
 import numpy as np
 from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.font_manager import get_font_names
 from matplotlib.ticker import MaxNLocator
 
 from analysis_lib.arrays import Floats, Indices
@@ -25,8 +28,15 @@ MARKERS = "osD^vPX<>"  # which tell curves apart in black and white
 _LEGEND_ROW = 0.19
 # Without dates, the same figure gives the same file.
 _METADATA = {"svg": ("Date", "Creator", "Format", "Type"), "pdf": ("CreationDate",), "png": ()}
+# A letter that the main font lacks comes from the first of these that is installed and has it.
+_FALLBACKS = (
+    *("DejaVu Sans", "Arial Unicode MS", "Microsoft YaHei", "Yu Gothic", "Malgun Gothic"),
+    *("Nirmala UI", "Droid Sans Fallback", "WenQuanYi Zen Hei", "Noto Sans CJK JP"),
+    *("Noto Sans Devanagari", "Noto Sans Thai"),
+)
+_INSTALLED = set(get_font_names())
 _STYLE: Any = {
-    "font.family": "sans-serif",
+    "font.family": ["sans-serif", *(name for name in _FALLBACKS if name in _INSTALLED)],
     "font.sans-serif": ["Arial", "Helvetica", "Liberation Sans", "DejaVu Sans"],
     "font.size": 8.5,
     "text.color": INK,
@@ -56,6 +66,15 @@ _STYLE: Any = {
 }
 
 
+def _is_worth_telling(record: logging.LogRecord) -> bool:
+    """Keep matplotlib from saying, even of Latin text, that a fallback font has no bold."""
+    message = record.getMessage()
+    return "font weight" not in message or not any(name in message for name in _FALLBACKS)
+
+
+logging.getLogger("matplotlib.font_manager").addFilter(_is_worth_telling)
+
+
 def house_style(draw: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """Draw in our style, leaving the user's own settings as they are."""
 
@@ -79,7 +98,7 @@ class Canvas(Figure):
         if not legend:
             return cls((width, height))
         labels = [shortened(each.get_label(), int(width / LETTER) - 8) for each in legend]
-        columns = max(int(width / (0.45 + LETTER * max(map(len, labels)))), 1)
+        columns = max(int(width / (0.45 + widest(labels))), 1)
         rows = -(-len(labels) // columns)
         full = height + _LEGEND_ROW * rows + 0.1
         canvas = cls((width, full))
@@ -157,7 +176,22 @@ def spaced(places: Sequence[float], gap: float) -> list[float]:
 def shortened(text: str, most: int) -> str:
     """Make text fit: on one line, with nothing that XML forbids, and of at most `most` letters."""
     text = "".join(letter if letter.isprintable() else " " for letter in text)
-    return text if len(text) <= most else text[: most - 1] + "…"
+    if letters(text) <= most:
+        return text
+    text = text[: max(most - 1, 0)]
+    while text and letters(text) >= most:
+        text = text[:-1]
+    return text + "…"
+
+
+def letters(text: str) -> int:
+    """Count the room that text takes, in letters: a Chinese character takes two."""
+    return len(text) + sum(east_asian_width(letter) in "WF" for letter in text)
+
+
+def widest(texts: Iterable[str]) -> float:
+    """Estimate the width of the longest text, in inches."""
+    return LETTER * max(map(letters, texts))
 
 
 def by_weight(weights: Floats, count: int) -> Indices:

@@ -8,13 +8,13 @@ from matplotlib.patches import Patch
 
 from analysis_lib.arrays import Floats
 from analysis_lib.plots.canvas import (
-    LETTER,
     WIDE,
     Canvas,
     house_style,
     new_plot,
     round_ticks,
     shortened,
+    widest,
 )
 from analysis_lib.plots.colours import ACCENT, INK, MISSING_COLOUR, MUTED
 from analysis_lib.plots.sequences import StateKey
@@ -63,7 +63,7 @@ def _bars(
 ) -> Canvas:
     """Stack (bars, parts) shares from left to right, in the colours of the legend."""
     names = [shortened(name, 40) for name in names]
-    margins = 0.25 + LETTER * max(map(len, names)), 0.45, right
+    margins = 0.25 + widest(names), 0.45, right
     canvas, axes = new_plot(WIDE, 0.65 + _LINE * (places[-1] + 1), "", margins, legend)
     ends = np.cumsum(parts, axis=1)
     boxes = [

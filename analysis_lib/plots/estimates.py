@@ -2,7 +2,14 @@
 
 from collections.abc import Sequence
 
-from analysis_lib.plots.canvas import LETTER, Canvas, house_style, new_plot, round_ticks, shortened
+from analysis_lib.plots.canvas import (
+    Canvas,
+    house_style,
+    new_plot,
+    round_ticks,
+    shortened,
+    widest,
+)
 from analysis_lib.plots.colours import group_colours
 from analysis_lib.sampling.estimates import Estimates
 
@@ -13,7 +20,7 @@ _WIDTH = 4.7  # inches: the most that a phone shows without scrolling
 def shares_plot(names: Sequence[str], shares: Estimates) -> Canvas:
     """Draw the share of each named class on its interval."""
     labels = [f"{shortened(name, 26)} ({number})" for number, name in enumerate(names, 1)]
-    left = 0.2 + LETTER * max(map(len, labels))
+    left = 0.2 + widest(labels)
     canvas, axes = new_plot(_WIDTH, 0.6 + 0.24 * len(names), margins=(left, 0.45, 0.25))
     for row, colour in enumerate(group_colours(len(names))):
         axes.plot([shares.low[row], shares.high[row]], [row, row], color=colour, linewidth=2)

@@ -23,6 +23,7 @@ from analysis_lib.plots.canvas import (
     new_plot,
     round_ticks,
     shortened,
+    widest,
 )
 from analysis_lib.plots.colours import INK, MISSING_COLOUR, MUTED, RULE, as_rgb, palette
 
@@ -60,7 +61,7 @@ class StateKey:
     def mark_time(self, axes: Axes, width: float, is_titled: bool = True) -> None:
         """Name as many positions as fit along an axis of that width, in inches."""
         names = [shortened(name, 10) for name in self.positions]
-        room = width / (LETTER * max(map(len, names)) + 0.2)
+        room = width / (widest(names) + 0.2)
         steps = (1, 2, 3, 4, 6, 12, 24, 36, 60, 120, 240, 600, 1200, 2400, len(names))
         step = next(step for step in steps if len(names) / step <= room)
         axes.set_xticks(np.arange(0, len(names), step) + 0.5, names[::step])

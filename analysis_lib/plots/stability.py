@@ -8,7 +8,7 @@ from matplotlib.patches import Patch
 
 from analysis_lib.arrays import Floats, Indices
 from analysis_lib.clustering.agreement import overlaps
-from analysis_lib.plots.canvas import LETTER, WIDE, Canvas, house_style, new_plot, shortened
+from analysis_lib.plots.canvas import WIDE, Canvas, house_style, new_plot, shortened, widest
 from analysis_lib.plots.colours import INK, MUTED, group_colours
 
 _MOST_DOTS = 2000
@@ -21,9 +21,9 @@ _BAR, _SPACES = 0.035, 0.16
 def jaccard_plot(
     jaccards: Floats, means: Floats, names: Sequence[str], limits: tuple[float, float]
 ) -> Canvas:
-    """Draw a line of dots per cluster. `limits` part unreliable, doubtful and stable."""
+    """Draw a line of dots per cluster. `limits` part unstable, fairly stable and stable."""
     k, labels = len(means), [shortened(f"{n + 1}. {name}", 34) for n, name in enumerate(names)]
-    margins = 0.3 + LETTER * max(map(len, labels)), 0.42, 0.4
+    margins = 0.3 + widest(labels), 0.42, 0.4
     canvas, axes = new_plot(WIDE, 0.8 + (0.27 if k < 30 else 0.14) * k, margins=margins)
     shown = jaccards[: _MOST_DOTS // k]
     offsets = np.linspace(-0.22, 0.22, len(shown))
@@ -33,7 +33,7 @@ def jaccard_plot(
     axes.scatter(means, range(k), 55, colours, edgecolors=INK, linewidths=0.8, zorder=3)
     ends = np.r_[0, limits, 1]
     for word, middle in zip(
-        ("unreliable", "doubtful", "stable"), ends[1:] + ends[:-1], strict=True
+        ("unstable", "fairly stable", "stable"), ends[1:] + ends[:-1], strict=True
     ):
         axes.text(middle / 2, -0.65, word, ha="center", color=MUTED)
     axes.vlines(limits, -1.05, k - 0.5, MUTED, (0, (3, 2)), linewidth=0.7)

@@ -7,7 +7,15 @@ import numpy as np
 
 from analysis_lib.arrays import Floats, Indices
 from analysis_lib.data.sequences.sequences import Sequences
-from analysis_lib.plots.canvas import LETTER, WIDE, Canvas, by_weight, house_style, shortened
+from analysis_lib.plots.canvas import (
+    LETTER,
+    WIDE,
+    Canvas,
+    by_weight,
+    house_style,
+    letters,
+    shortened,
+)
 from analysis_lib.plots.colours import MUTED
 from analysis_lib.plots.sequences import StateKey, add_distribution, add_rows
 
@@ -89,9 +97,10 @@ def _grid(panels: Sequence[Panel], key: StateKey, measure: str) -> Canvas:
     return canvas
 
 
-def _wrapped(title: str, letters: int) -> list[str]:
+def _wrapped(title: str, most: int) -> list[str]:
     """Break a title into at most two lines, after a word or a spell."""
-    if len(title) <= letters:
-        return [shortened(title, letters)] * bool(title)
-    end = max(title.rfind(mark, letters // 3, letters) for mark in " -") + 1 or letters
-    return [shortened(line.strip(), letters) for line in (title[:end], title[end:])]
+    if letters(title) <= most:
+        return [shortened(title, most)] * bool(title)
+    fitting = most * len(title) // letters(title)
+    end = max(title.rfind(mark, fitting // 3, fitting) for mark in " -") + 1 or fitting
+    return [shortened(line.strip(), most) for line in (title[:end], title[end:])]

@@ -20,6 +20,7 @@ from analysis_lib.plots.canvas import (
     house_style,
     new_plot,
     shortened,
+    widest,
 )
 from analysis_lib.plots.colours import ACCENT, INK, MUTED, RULE, group_colours
 
@@ -70,11 +71,11 @@ def heat_plot(
     NaN leaves a cell blank. `titles` say what the rows and the columns are.
     """
     rows, columns = [shortened(x, 32) for x in rows], [shortened(x, 22) for x in columns]
-    left = 0.2 + LETTER * max(map(len, rows)) + 0.2 * bool(titles[0])
-    longest = LETTER * max(map(len, columns))
+    left = 0.2 + widest(rows) + 0.2 * bool(titles[0])
+    longest = widest(columns)
     cell = min((WIDE - left - 0.1) / len(columns), 0.75)
     turn = 0 if longest <= cell - 0.04 else 45 if cell > 0.2 else 90
-    right = 0.1 + (max(0.72 * LETTER * len(columns[-1]) - cell / 2, 0) if turn == 45 else 0)
+    right = 0.1 + (max(0.72 * widest(columns[-1:]) - cell / 2, 0) if turn == 45 else 0)
     cell = min(cell, (WIDE - left - right) / len(columns))
     above = 0.15 + {0: 0.12, 45: 0.75 * longest, 90: longest}[turn] + 0.2 * bool(titles[1])
     tall = (0.21 if len(rows) <= MOST_CELLS_ACROSS else 0.13) * len(rows)
@@ -121,7 +122,7 @@ def score_curves(scores: Floats, names: Sequence[str], title: str) -> Canvas:
         {"color": colour, "marker": marker, "label": f"Axis {axis + 1}", "lw": 1}
         for axis, (colour, marker) in enumerate([(BELOW, "o"), (ABOVE, "s")][: scores.shape[1]])
     ]
-    margins = 0.2 + LETTER * max(map(len, names)), 0.42, 0.15
+    margins = 0.2 + widest(names), 0.42, 0.15
     legend = [Line2D([], [], **style) for style in styles]
     canvas, axes = new_plot(SMALL, 0.92 + 0.17 * len(names), title, margins, legend)
     axes.axvline(0, color=RULE, lw=0.9)
@@ -141,7 +142,7 @@ def icicle_plot(tree: Tree, labels: Indices, names: Sequence[str]) -> Canvas:
     place_of = np.argsort(tree.branches(count))  # of each leaf, from the left
     order = np.argsort(place_of[tree.nodes(count)], kind="stable")
     texts = [shortened(names[row], 22) for row in order]
-    below = 0.2 + LETTER * max(map(len, texts))
+    below = 0.2 + widest(texts)
     canvas, axes = new_plot(WIDE, min(0.13 * count, 3.6) + 0.5 + below, "", (0.65, below, 0.15))
     bars, fills = [], []
     for level in range(1, count + 1):

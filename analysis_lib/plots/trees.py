@@ -7,7 +7,7 @@ from matplotlib.collections import LineCollection
 
 from analysis_lib.arrays import Indices
 from analysis_lib.clustering.tree import Tree
-from analysis_lib.plots.canvas import LETTER, WIDE, Canvas, house_style, new_plot, shortened, spaced
+from analysis_lib.plots.canvas import WIDE, Canvas, house_style, new_plot, shortened, spaced, widest
 from analysis_lib.plots.colours import ACCENT, INK, group_colours
 
 MOST_BRANCHES = 60
@@ -28,7 +28,7 @@ def dendrogram_plot(tree: Tree, labels: Indices, names: Sequence[str] = ()) -> C
     cluster = tree.main_labels(count, labels)
     texts = [shortened(names[first_rows[node]], 22) for node in branches] if len(names) else []
     texts = texts if count == tree.n_leaves else []
-    below = 0.2 + LETTER * max(map(len, texts)) if texts else 0.42
+    below = 0.2 + widest(texts) if texts else 0.42
     canvas, axes = new_plot(WIDE, 3.1 + below, "", (0.65, below, 0.55))
 
     colours, heights = group_colours(k), tree.heights
@@ -63,8 +63,8 @@ def dendrogram_plot(tree: Tree, labels: Indices, names: Sequence[str] = ()) -> C
         axes.set_xticks(range(count), texts, rotation=90, size=7.5)
     else:
         runs = np.split(np.arange(count), np.flatnonzero(np.diff(owners)) + 1)
-        widest = {owners[run[0]]: run for run in sorted(runs, key=len)}
-        numbers = {run.mean(): str(n + 1) for n, run in sorted(widest.items())}
+        longest = {owners[run[0]]: run for run in sorted(runs, key=len)}
+        numbers = {run.mean(): str(n + 1) for n, run in sorted(longest.items())}
         ticks = spaced(list(numbers), count / 32)
         axes.set_xticks(ticks, [numbers[tick] for tick in ticks], color=INK)
         axes.set_xlabel("Cluster")

@@ -11,7 +11,16 @@ from matplotlib.ticker import MaxNLocator
 
 from analysis_lib.arrays import Floats, Indices
 from analysis_lib.describe.variables import Box, Distribution, Moments
-from analysis_lib.plots.canvas import LETTER, SMALL, WIDE, Canvas, house_style, new_plot, shortened
+from analysis_lib.plots.canvas import (
+    LETTER,
+    SMALL,
+    WIDE,
+    Canvas,
+    house_style,
+    new_plot,
+    shortened,
+    widest,
+)
 from analysis_lib.plots.colours import INK, MUTED, group_colours
 
 _BARS = "#aab4c0"
@@ -81,7 +90,7 @@ def scatter_plot(
 def answers_plot(shares: Mapping[str, Mapping[str, float]]) -> Canvas:
     """Draw a bar for each question, divided among its answers, and name those that have room."""
     labels = [shortened(name, 24) for name in shares]
-    left = 0.2 + LETTER * max(map(len, labels))
+    left = 0.2 + widest(labels)
     canvas, axes = new_plot(WIDE, 0.56 + 0.23 * len(labels), margins=(left, 0.44, 0.25))
     for row, answers in enumerate(shares.values()):
         widths = np.array(list(answers.values()))

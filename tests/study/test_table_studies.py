@@ -152,12 +152,15 @@ def test_a_negative_count_is_refused_with_its_row(tmp_path):
     assert 'Row 4, column "bus" is negative' in problems_of(study)
 
 
-def test_labels_stay_in_the_frame_and_cover_neither_each_other_nor_a_point():
+def test_labels_stay_in_the_frame_and_cover_no_other_label_point_or_leader():
     spots = np.random.default_rng(1).normal([3, 2], 0.6, (50, 2))
     half, frame = np.array([0.3, 0.06]), np.array([[0, 0], [6, 4]])
     places = free_places(spots, np.tile(half, (50, 1)), np.c_[spots, 0 * spots], frame, spots[0])
     assert len(places) > 35
     assert all((abs(a - b) >= 2 * half).any() for a, b in combinations(places.values(), 2))
-    for centre in places.values():
+    for at, centre in places.items():
+        line = np.linspace(spots[at], np.clip(spots[at], centre - half, centre + half), 200)
+        others = np.array([place for other, place in places.items() if other != at])
+        assert (abs(line[:, None] - others) >= half - 0.02).any(axis=2).all()
         assert (abs(spots - centre) >= half).any(axis=1).all()
         assert (frame[0] <= centre - half).all() and (centre + half <= frame[1]).all()
