@@ -57,6 +57,20 @@ def test_init_takes_numbered_questions_for_a_table_and_leaves_out_dates(tmp_path
     assert "# categorical: [q1, q2, q3, q4]" in text
 
 
+def test_init_readies_numbered_states_for_labels_and_takes_a_year_but_no_id_as_covariate(tmp_path):
+    rows = np.arange(60)
+    frame = pd.DataFrame({f"t{n}": rows % 3 for n in range(4)})
+    frame.assign(idhouse=rows // 2, born=1950 + rows % 25).to_csv(
+        data := tmp_path / "data.csv", index=False
+    )
+    dataset, text = started(data)
+    assert dataset["covariates"] == ["born"]
+    text = text.replace("  1: ", "  1: Left home").replace("# time_label", "time_label")
+    (study := tmp_path / "study.yaml").write_text(text.replace("# figures", "figures"))
+    display = check_study(study, {})[1]["data"].config.display()
+    assert (display["styles"]["1"]["label"], display["time_label"]) == ("Left home", "Age")
+
+
 def survey():
     random = np.random.default_rng(2)
     return pd.DataFrame(random.integers(1, 6, (40, 6)), columns=list("abcdef"))

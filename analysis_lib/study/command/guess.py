@@ -63,7 +63,7 @@ class Guess:
 
     def tell(self, role: str, names: list[str]) -> None:
         if names:
-            self.remarks.append(f"  {role}: {listing(names, 6, quote=False)}")
+            self.remarks.append(f"  {role}: {listing(names, 10, quote=False)}")
 
 
 def guess_dataset(sheet: Sheet) -> Guess:
@@ -91,7 +91,7 @@ def guess_dataset(sheet: Sheet) -> Guess:
     if is_matrix:
         guess.kind = "distances"
     elif run and persists(sheet, run):
-        _add_sequences(guess, run, rest, values)
+        _add_sequences(guess, sheet, run, rest, values)
     elif are_names and not weights and are_counts(sheet, rest):
         _add_counts(guess, sheet, rest)
     else:
@@ -109,25 +109,41 @@ def guess_dataset(sheet: Sheet) -> Guess:
         guess.tell("Perhaps weights, but not used", likely)
     if guess.kind == "contingency" and not _PERSON.search(ids[0]):
         guess.keys["show_ids"] = True, "the report names the rows; make it false for people"
-    elif guess.kind == "contingency" or (are_names and not run and len(sheet) <= _MOST_NAMED_ROWS):
+    elif guess.kind in ("contingency", "distances") or (
+        are_names and not run and len(sheet) <= _MOST_NAMED_ROWS
+    ):
         guess.keys["show_ids"] = False, "true names the rows in the report, for all who read it"
         guess.remarks.append("  The report will number the rows; show_ids: true names them.")
     return guess
 
 
-def _add_sequences(guess: Guess, run: list[str], rest: list[str], values: Values) -> None:
+def _add_sequences(
+    guess: Guess, sheet: Sheet, run: list[str], rest: list[str], values: Values
+) -> None:
     guess.kind = "sequences"
     guess.keys["columns"] = {"from": run[0], "to": run[-1]}, f"{len(run)} positions"
     states = natural_order(set().union(*(values[column] for column in run)))
-    example = yaml_text({state: {"label": "..."} for state in states[:1]})[:-1]
-    guess.keys["states"] = states, f"to name them: {example}, ...}}"
-    covariates = [x for x in rest if x not in run and 1 < len(values[x]) <= _MOST_LEVELS]
+    if all(state.isdigit() for state in states):
+        guess.keys["states"] = dict.fromkeys(states), "after each colon, write the state's label"
+    else:
+        example = yaml_text({states[0]: "its label"})[:-1]
+        guess.keys["states"] = states, f"to name them: {example}, ...}}"
+    guess.offers["time_label"] = "Age", "the title of the time axis in figures"
+    covariates = [x for x in rest if x not in run and _could_be_covariate(sheet, x, values[x])]
     if covariates := covariates[:_MOST_COVARIATES]:
         guess.keys["covariates"] = covariates, "to set against the clusters"
     guess.remarks.append(f"  Positions: {len(run)}, from {run[0]} to {run[-1]}")
     guess.tell("States", states)
     guess.tell("Covariates", covariates)
     guess.tell("Left out", [x for x in rest if x not in (*run, *covariates)])
+
+
+def _could_be_covariate(sheet: Sheet, column: str, values: set[str]) -> bool:
+    """Take a few categories, or numbers such as a year of birth, but nothing like an id."""
+    if len(values) <= _MOST_LEVELS:
+        return len(values) > 1
+    is_clerical = _ID.fullmatch(column) or _CLERICAL.fullmatch(column)
+    return not is_clerical and is_numeric(sheet, column) and is_usable(sheet, column)
 
 
 def _add_counts(guess: Guess, sheet: Sheet, rest: list[str]) -> None:
@@ -160,7 +176,7 @@ def _add_columns(guess: Guess, sheet: Sheet, rest: list[str], values: Values) ->
     )
     passive = [x for x in usable if x in passive or (x in fewer and 5 * len(fewer) <= len(others))]
     active = [column for column in usable if column not in passive]
-    guess.keys["columns"] = _span(sheet, active), "keep those on which the types should differ"
+    guess.keys["columns"] = _span(sheet, active), "keep those on which the clusters should differ"
     entries = guess.keys if passive else guess.offers
     entries["supplementary"] = passive or active[-1:], "these describe the clusters, but build none"
     guess.tell("To build the clusters", active)

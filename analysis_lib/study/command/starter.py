@@ -63,15 +63,23 @@ def _study_text(data: Path, study: Path, guess: Guess, rows: int) -> str:
             f"# Guessed from {yaml_text(data.name)}: read it over. `typologia check` lists any ",
             "problem.\n# To use a key that starts with #, delete the # and the space after it.\n",
             f"title: {yaml_text(name.replace('_', ' ').capitalize())}\n",
-            f"seed: 1\ndatasets:\n  {yaml_text(name)}:\n",
-            *(_entry(key, yaml_text(value), comment) for key, (value, comment) in keys.items()),
+            "seed: 1\n# figures: [svg, pdf, png]     # to have every figure in these formats\n",
+            f"datasets:\n  {yaml_text(name)}:\n",
+            *(_guessed(key, *entry) for key, entry in keys.items()),
             _SEQUENCE_DISTANCES * (guess.kind == "sequences"),
             _entry("# algorithms", algorithms, "by default, those that suit the size"),
             _entry("k", f"{{from: 2, to: {most}}}", "the numbers of clusters to try"),
             _entry("# choose", "{k: 3, names: [first, second, third]}", "to keep another solution"),
-            _entry("# validation", "false", "quicker, but with no verdict on the types"),
+            _entry("# validation", "false", "quicker, but with no verdict"),
         ]
     )
+
+
+def _guessed(key: str, value: object, comment: str) -> str:
+    """Write a key on one line, or a mapping that awaits its values with a line for each."""
+    if isinstance(value, dict) and all(each is None for each in value.values()):
+        return _entry(key, "", comment) + "".join(f"      {yaml_text(x)}: \n" for x in value)
+    return _entry(key, yaml_text(value), comment)
 
 
 def _entry(key: str, value: str, comment: str) -> str:
