@@ -187,7 +187,7 @@ def _dendrogram(findings: Findings) -> list[Section]:
         "dendrogram",
         dendrogram_plot(tree, chosen.labels, findings.row_names),
         f"Dendrogram cut into {chosen.k} clusters",
-        f"{top}, each ending in a bar that shows the weight it holds, "
+        f"{top}, each ending in a bar that shows its size, "
         "in the colour of the cluster that most of its cases are in.",
     )
     return [Section("tree", "The tree", Order.TREE, [Text(text), figure])]
@@ -196,12 +196,13 @@ def _dendrogram(findings: Findings) -> list[Section]:
 def _silhouettes(findings: Findings) -> Section:
     chosen, weights = findings.chosen, findings.sample.cases.row_weights
     misplaced = weights[chosen.silhouettes < 0].sum() / weights.sum()
+    below = f"{misplaced:.1%} of the cases are" if misplaced else "no case is"
     figure = Figure.of(
         "silhouettes",
         silhouette_plot(chosen.labels, chosen.silhouettes, weights),
         f"Silhouettes of the {solution_name(chosen)}",
         "Each case’s silhouette, from 1 (well inside its cluster) through 0 (on a border) to −1. "
-        f"The dashed line is the mean; {misplaced:.1%} of the weight is closer to another cluster.",
+        f"The dashed line is the mean; {below} closer to another cluster.",
     )
     blocks = [Heading("How well the cases fit"), figure]
     return Section("clusters", "The clusters", Order.CLUSTERS + 5, blocks)

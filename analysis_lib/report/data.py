@@ -65,7 +65,7 @@ def cluster_cards(findings: Findings, contents: Sequence[list[Any]]) -> list[Gro
             "card",
             contents[n],
             chosen.names[n],
-            f"{chosen.shares[n]:.1%} of the weight · {counted(rows[n], 'row')}"
+            f"{counted(rows[n], 'case')} · {chosen.shares[n]:.1%} of the total"
             + f" · silhouette {widths[n]:.2f}" * bool(chosen.shares[n]),
             (n + 1, colour),
         )

@@ -95,7 +95,7 @@ def _means_table(sample: Sample, estimator: Estimator) -> Tabulation:
         rows += [[name, n + 1, *_row(means, n)] for n in range(len(means.values))]
     return Tabulation(
         "estimated-means",
-        "Means over the rows that have a value. One that rests on a single unit has no interval.",
+        "Means over the cases that have a value. One that rests on a single unit has no interval.",
         {"variable": "", "cluster": "d"} | _columns("mean", "n"),
         rows,
     )

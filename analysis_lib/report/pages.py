@@ -9,6 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from analysis_lib.locations import BUNDLE
 from analysis_lib.report.blocks import Section
+from analysis_lib.report.paper import UNBROKEN, printed_parts
 from analysis_lib.report.wording import formatted
 
 
@@ -48,6 +49,7 @@ def _templates() -> Environment:
         "svg_address": lambda svg: "data:image/svg+xml;base64," + b64encode(svg.encode()).decode(),
         "text_colour": _text_colour,
         "folder_address": quote,
+        "printed_parts": printed_parts,
     }
-    templates.globals["zip"] = zip
+    templates.globals["UNBROKEN"] = UNBROKEN
     return templates

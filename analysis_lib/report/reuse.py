@@ -17,7 +17,7 @@ def reuse_section(recovered: float, prototype: str) -> Section:
             "a solution by pam or kmeans would be more faithful."
         )
     how = (
-        "To use it: typologia assign typology.json new.csv --output assigned.csv. For regressions, "
+        "To use it: typologia assign results/NAME/typology.json new.csv. For regressions, "
         "tables/closeness.csv gives each case’s closeness to each cluster, from 0 to 1."
     )
     blocks = [Text(text, "plain" if recovered >= _FAITHFUL else "warning"), Text(how, "note")]

@@ -41,8 +41,8 @@ def settings_section(
         Text(
             "Beside this report are memberships.csv (each row’s cluster), quality.csv (every "
             "index of every solution) and summary.json; each table is in tables/ as CSV, and "
-            "each figure in figures/ as SVG. For PDF or PNG too, add figures: [svg, pdf, png] at "
-            "the top of the config.",
+            "each figure in figures/ as SVG, and as PDF or PNG if the top of the config asks: "
+            "figures: [svg, pdf, png].",
             "note",
         ),
     ]
@@ -68,6 +68,8 @@ def _described(method: str, options: dict[str, Any]) -> str:
         if isinstance(value, list):
             is_matrix = isinstance(value[0], list)
             return "as a matrix" if is_matrix else listing(map(spelt, value), 12, quote=False)
+        if isinstance(value, bool):
+            return str(value).lower()
         return f"{value:.6g}" if isinstance(value, float) else str(value)
 
     def listed(mapping: dict[str, Any]) -> list[str]:

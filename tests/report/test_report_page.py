@@ -9,6 +9,8 @@ from scipy.spatial.distance import pdist
 
 from analysis_lib.describe.names import state_codes
 from analysis_lib.plots.colours import as_seen, palette
+from analysis_lib.report.blocks import Section, Tabulation
+from analysis_lib.report.pages import report_page
 
 from studies import run_study, write_study
 
@@ -27,6 +29,24 @@ def test_every_example_report_fits_and_shows_its_figures(example, open_report, w
         files = set(re.findall(r"(?:figures|tables)/[\w.-]+\.(?:svg|csv)", page.content()))
         assert len(files) > 15
         assert all((report.parent / name).exists() for name in files)
+
+
+def test_a_wide_table_is_printed_whole_within_the_margins(tmp_path, open_report):
+    titles = [f"question_{n}" for n in range(30)]
+    values = np.arange(1000, 1060).reshape(2, 30)
+    table = Tabulation.of_matrix("wide", "", "group", (["first", "second"], titles), values)
+    heading = dict.fromkeys(("title", "dataset", "description"), "")
+    (report := tmp_path / "report.html").write_text(
+        report_page([Section("wide", "", 0, [table])], heading), encoding="utf-8"
+    )
+    page = open_report(report, 673)  # A4 less its margins
+    assert page.inner_text("main").count("1059.000") == 1
+    page.emulate_media(media="print")
+    assert page.inner_text("main").count("1059.000") == 1
+    assert set(page.inner_text("main").split()) >= {*titles, *(f"{x:.3f}" for x in values.flat)}
+    for part in page.locator("table:visible").all():
+        assert part.bounding_box()["width"] <= 673
+        assert "second" in part.inner_text()
 
 
 def test_the_explorer_shows_any_solution(example, open_report):

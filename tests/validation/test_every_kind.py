@@ -14,6 +14,7 @@ from analysis_lib.report.conclusion import conclusion
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.pages import report_page
 from analysis_lib.report.validation.section import sections
+from analysis_lib.report.validation.verdict import verdict_sentences
 from analysis_lib.study.planning.check import check_study
 from analysis_lib.study.planning.validation_jobs import null_jobs, stability_job
 from analysis_lib.study.stages.validate import draw_nulls, resample, road_of
@@ -88,6 +89,24 @@ def test_a_count_table_is_distinct_only_if_its_rows_fall_into_types(tmp_path, li
 def test_three_rows_are_too_few_to_be_distinct(tmp_path):
     found = validated(tmp_path, pd.DataFrame({"x": [0, 1, 9], "y": [2, 1, 7]}), columns=["x", "y"])
     assert found.verdict.name != "distinct"
+
+
+def test_a_pair_of_outliers_is_called_tiny_and_a_fuller_solution_is_named(tmp_path):
+    frame = pd.DataFrame({"x": np.r_[0:1:10j, 20:21:10j, 27, 27.1]})
+    found = validated(tmp_path, frame, columns=["x"], k=[2, 3])
+    three = replace(next(x for x in found.solutions if x.k == 3), names=tuple("ABC"))
+    choice = replace(found.choice, solution=three, rule="silhouette")
+    page = str(conclusion(replace(found, choice=choice, stability=None), None, {}))
+    assert "Cluster 3 is tiny" in page
+    assert "The best without any is 2 clusters" in page
+
+
+def test_the_claim_counts_unstable_clusters_whatever_their_mean(tmp_path):
+    found = validated(tmp_path, mixed(), columns=["y", "z"], k=3)
+    shaky = replace(found.stability, jaccards=np.array([[1, 1, 0.4]]))
+    claim = verdict_sentences(replace(found, stability=shaky, evidence=None))[0]
+    assert "1 of the 3 is unstable" in claim
+    assert "are stable" not in claim
 
 
 def test_ragged_channels_with_gaps():

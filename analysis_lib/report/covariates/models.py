@@ -60,7 +60,7 @@ def together(links: Links) -> list[Any]:
         text += f" The model has no room for {listing(left_out, quote=False)}"
         text += " (too many groups, or too many missing values)."
     if model.dropped:
-        text += f" It leaves out {counted(model.dropped, 'row')} with a missing value."
+        text += f" It leaves out {counted(model.dropped, 'case')} with a missing value."
     rows = [
         [name, term.df, chosen[name].test.r2, term.r2, term.f, term.p_value]
         for name, term in model.terms.items()
@@ -132,9 +132,9 @@ def tree_blocks(findings: Findings, links: Links, key: StateKey | None) -> list[
         sums = np.bincount(tree.leaves * k + picks.labels, picks.weights, len(tree.nodes) * k)
         weights = np.asarray(sums, np.float64).reshape(-1, 1, k)
     caption = (
-        f"Each panel is {shows} of a group, with its value and its share of the weight. Each "
+        f"Each panel is {shows} of a group, with its value and its share of the cases. Each "
         "split is marked with its covariate and the share of the group’s differences that it "
-        f"explains. A split needs p ≤ {SURE} and 5% of the weight on each side, and the tree "
+        f"explains. A split needs p ≤ {SURE} and 5% of the cases on each side, and the tree "
         f"stops after {_DEPTH - 1} splits in a row."
     )
     if len(covariates) < len(links.tested):

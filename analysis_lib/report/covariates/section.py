@@ -85,8 +85,8 @@ def _lead(links: list[Link]) -> str:
     sentences = ["No covariate is clearly linked to the differences between the cases."]
     if best := next((link for link in links if link.reading in sure), None):
         sentences = [
-            f"The strongest link is with “{best.name}”, which explains {best.test.r2:.1%} of the "
-            "differences between the cases."
+            f"The strongest clear link is with “{best.name}”, which explains {best.test.r2:.1%} "
+            "of the differences between the cases."
         ]
     wordings = {
         Reading.KEPT: "The clusters keep most of the link with {}.",
@@ -143,12 +143,12 @@ def _cautions(links: Links) -> list[Text]:
     notes = []
     if links.picks.is_sample:
         notes.append(
-            "The cross-tables use every row. All else in this section rests on a random sample "
+            "The cross-tables use every case. All else in this section rests on a random sample "
             f"of {links.picks.weights.sum():,.0f} cases, and can overlook a faint link."
         )
     gaps = [f"“{x.name}” ({x.table.dropped:,})" for x in links.tested if x.table.dropped]
     if gaps:
-        notes.append(f"Rows without a value are left out for {listing(gaps, quote=False)}.")
+        notes.append(f"Cases without a value are left out for {listing(gaps, quote=False)}.")
     if sparse := [f"“{link.name}”" for link in links.tested if link.table.sparse]:
         notes.append(
             f"With few cases per cell, “p, clusters” is rough for {listing(sparse, quote=False)}."
@@ -167,7 +167,7 @@ def _method(links: Links) -> list[Text]:
         "lies between the covariate’s groups; a few per cent is usual. F tests it, and Levene "
         "tests whether some groups are more varied than others. Their p-values come from "
         f"{counted(links.permutations, 'permutation')}, so none is below "
-        f"{1 / links.permutations:.3f}. Over 20 different numbers are cut into 5 classes.",
+        f"{1 / links.permutations:.3f}. Over 20 different numbers are cut into 5 ranges.",
         "“Kept” is how much of the pseudo-R² is gone once the clusters are known, from 0%. "
         f"A covariate is linked if “p, cases” is at most {SURE}, and missed if the clusters keep "
         f"under half of the link and “p, clusters” is above {LIKELY}. The p-values allow neither "

@@ -90,7 +90,7 @@ def _indicators(findings: Findings) -> list[Any]:
     lead = f"A sequence changes state {means[-1, 0]:.1f} times on average"
     if changes[eventful] - changes[calm] >= 0.1:
         lead += (
-            f", from {changes[calm]:.1f} in cluster {calm + 1}, the most stable, to "
+            f", from {changes[calm]:.1f} in cluster {calm + 1}, the calmest, to "
             f"{changes[eventful]:.1f} in cluster {eventful + 1}, the most eventful"
         )
     table = Tabulation.of_matrix(
@@ -106,7 +106,7 @@ def _indicators(findings: Findings) -> list[Any]:
         "Entropy runs from 0, for a sequence spent in one state, to 1, for equal time in all. "
         "Complexity (0 to 1) and turbulence (from 1) also grow with the changes of state. "
         + "Missing cells are skipped. " * sequences.has_missing
-        + "The values of every row are in tables/indicators.csv.",
+        + "The values of every case are in tables/indicators.csv.",
         "note",
     )
     columns: dict[str, Any] = {"cluster": chosen.labels + 1}

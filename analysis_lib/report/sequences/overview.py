@@ -103,7 +103,7 @@ def _splits(findings: Findings, key: StateKey) -> list[Section]:
         branching_plot(root, key),
         "The last splits of the tree, with the state distribution of each group",
         "What each split separates: every panel is the state distribution of a group, under its "
-        f"share of the weight. In bold are the groups of the cut into {k}"
+        f"share of the cases. In bold are the groups of the cut into {k}"
         + " that these splits reach" * (k > shown)
         + ", each numbered as the cluster that most of its cases are in.",
     )
@@ -123,7 +123,7 @@ def _clusters(findings: Findings, weights: Floats, key: StateKey) -> Section:
                 state_distribution_plot(weights, some, key),
                 "The state distribution of each cluster",
                 "The share of a cluster’s cases in each state, position by position. Under its "
-                "name are its share of the weight and its number of rows.",
+                "name are its share of all the cases and its size.",
             )
         )
         members.append(

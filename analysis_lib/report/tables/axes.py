@@ -149,7 +149,7 @@ def dominant_rows(findings: Findings, analysis: Factorial) -> list[Text]:
         shares = masses * analysis.row_coordinates[:, axis] ** 2 / analysis.eigenvalues[axis]
         if shares[row := int(shares.argmax())] > max(_DOMINANT, 8 * masses[row]):
             warnings.append(
-                f"One row ({row_titles(findings, [row])[0]}) makes {shares[row]:.0%} of axis "
+                f"One case ({row_titles(findings, [row])[0]}) makes {shares[row]:.0%} of axis "
                 f"{axis + 1}. List it under supplementary_rows to see the axes without it."
             )
     return [Text(warning, "warning") for warning in warnings]
@@ -191,9 +191,9 @@ def row_tables(
     if len(analysis.row_coordinates) <= MOST_FILED_ROWS:
         rows = analysis.rows
         measures: list[tuple[str, str, Any, str]] = [
-            ("coordinates", "Principal coordinates of the rows.", rows.coordinates, ".3f"),
-            ("contributions", "How much of each axis a row makes.", rows.contributions, ".1%"),
-            ("cos2", "Squared cosines: how much of a row each axis shows.", rows.cos2, ".3f"),
+            ("coordinates", "Principal coordinates of the cases.", rows.coordinates, ".3f"),
+            ("contributions", "How much of each axis a case makes.", rows.contributions, ".1%"),
+            ("cos2", "Squared cosines: how much of a case each axis shows.", rows.cos2, ".3f"),
         ]
         for name, caption, values, style in measures:
             tables += row_table(findings, f"row-{name}", caption, titles, values, style)
@@ -204,19 +204,19 @@ def row_tables(
 def map_section(findings: Findings, analysis: Factorial) -> Section:
     """Open the section on the clusters with their map."""
     weights, shares = findings.sample.cases.row_weights, analysis.shares
-    caption = f"The rows by cluster, on a plane that shows {shares[:2].sum():.0%} of the inertia"
+    caption = f"The cases by cluster, on a plane that shows {shares[:2].sum():.0%} of the inertia"
     caption += ": clusters that overlap here may differ on other axes." if len(shares) > 2 else "."
     names = []
     if len(weights) <= MOST_LABELS:
         names = [str(label) for label in row_labels(findings)]
         if not findings.row_names:
-            caption += " Rows are numbered in the order of the file; show_ids: true names them."
+            caption += " Each bears its row number; show_ids: true names them."
     elif findings.chosen.k <= MOST_ELLIPSES:
         caption += " Each ellipse holds about half of its cluster."
     if len(weights) > MOST_DOTS:
-        caption += f" The dots are a sample of up to {MOST_DOTS:,} rows, drawn by weight."
+        caption += f" The dots are a sample of up to {MOST_DOTS:,} cases, drawn by weight."
     elif not weights.all():
-        caption += " Hollow marks are supplementary rows."
+        caption += " Hollow marks are supplementary cases."
     canvas = plot_factor_map(analysis, findings.chosen.labels, names=names)
     figure = Figure.of("row-map", canvas, "The clusters on the first two axes", caption)
     return Section("clusters", "The clusters", Order.CLUSTERS, [figure])

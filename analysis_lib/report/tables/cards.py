@@ -50,7 +50,7 @@ def trait_cards(findings: Findings, traits: Traits, centres: CentreDistances) ->
 
 
 def profile_figure(traits: Traits, note: str = "") -> Figure:
-    caption = "Means and shares by cluster: red above that of all rows, and blue below."
+    caption = "Means and shares by cluster: red above that of all cases, and blue below."
     if len(traits.most_varied(MOST_TRAITS + 1)) > MOST_TRAITS:
         caption += f" These are the {MOST_TRAITS} that differ most."
     if len(traits.means) > MOST_CLUSTERS_ACROSS:

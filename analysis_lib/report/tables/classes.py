@@ -38,7 +38,7 @@ def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
     )
     text = Text(
         "Each cluster is shown by what sets it apart most: its mean or its share, against that of "
-        f"all rows. Bars measure the gap in standard deviations, up to {LONGEST}.{starred}"
+        f"all cases. Bars measure the gap in standard deviations, up to {LONGEST}.{starred}"
     )
     differences = [
         Text(_what_separates(profiles, passive) + likeness(centres)),
@@ -61,8 +61,8 @@ def _made_by_gaps(traits: Traits, passive: list[str]) -> list[Text]:
     strongest = ((n, at, traits.each[at]) for n, at in enumerate(traits.gaps.argmax(axis=1)))
     return [
         Text(
-            f"Cluster {n + 1} gathers rows with no answer to {trait.column}, rather than a "
-            "type. Make that column supplementary, or set missing: {rows: drop}.",
+            f"Cluster {n + 1} gathers cases with no answer to {trait.column}, rather than "
+            "like ones. Make that column supplementary, or set missing: {rows: drop}.",
             "warning",
         )
         for n, at, trait in strongest
@@ -133,5 +133,5 @@ def _explorer(findings: Findings, active: list[str]) -> Section:
 
     section = explorer_section(findings, sketch, {})
     if len(sample) < len(findings.sample.data):
-        section.blocks.append(Text(f"These bars come from a sample of {_SAMPLE:,} rows.", "note"))
+        section.blocks.append(Text(f"These bars come from a sample of {_SAMPLE:,} cases.", "note"))
     return section

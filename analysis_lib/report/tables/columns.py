@@ -43,7 +43,7 @@ def columns_sections(
     text += f", and also described by {listing(passive, quote=False)}." if passive else "."
     if gaps and not has_points:
         text += (
-            " Incomplete rows are kept: Gower’s and Jaccard’s distances compare two rows on the "
+            " Incomplete cases are kept: Gower’s and Jaccard’s distances compare two on the "
             "columns that both have, and matching takes an empty cell as one more answer."
         )
     titles = {"column": "", "type": "", "role": "", "missing": ",d", "summary": ""}

@@ -39,7 +39,7 @@ def adequacy_blocks(analysis: PCA) -> list[Any]:
     band = next(word for start, word in _KMO_BANDS.items() if found.kmo >= start)
     is_correlated = found.p_value < 0.05
     text = (
-        "A PCA is warranted. "
+        f"A PCA is warranted{', if only just' * (found.kmo < 0.6)}. "
         if is_correlated and found.kmo >= 0.5
         else "A PCA summarises these variables badly, though clusters on enough axes remain sound. "
     )

@@ -158,7 +158,7 @@ def _circle(analysis: Factorial, axes: tuple[int, int]) -> Figure:
 def _category_map(analysis: Factorial, axes: tuple[int, int], supplementary: bool) -> Figure:
     caption = (
         f"The {'supplementary ' * supplementary}categories on {_plane_title(analysis, axes)}. "
-        "Those in the same direction tend to be found in the same rows, and common ones lie near "
+        "Those in the same direction tend to be found in the same cases, and common ones lie near "
         "the centre."
     ) + _those_drawn((analysis.supplementary if supplementary else analysis).categories)
     name = "supplementary-map" if supplementary else f"category-map-{axes[0]}"
@@ -193,7 +193,7 @@ def _details(findings: Findings, analysis: Factorial) -> list[Group]:
             *_coordinates("supplementary-correlations", "variable", passive.variables),
             *_categories("supplementary-category", passive.categories, passive.eta2),
         ],
-        "The rows on the axes": row_tables(findings, analysis, scores),
+        "The cases on the axes": row_tables(findings, analysis, scores),
     }
     return [Group("folded", blocks, title) for title, blocks in groups.items() if blocks]
 

@@ -91,8 +91,8 @@ def centre_blocks(findings: Findings, centres: CentreDistances, columns: list[st
         for row, title in zip(members, row_titles(findings, members), strict=True)
     ]
     titles = {"cluster": "d", "row": "", "distance": ".3f"}
-    typical = Tabulation("typical-members", f"The rows nearest to each {noun}.", titles, rows)
-    caption = f"The distance from each row to the {noun} of its cluster."
+    typical = Tabulation("typical-members", f"The cases nearest to each {noun}.", titles, rows)
+    caption = f"The distance from each case to the {noun} of its cluster."
     own = row_table(findings, "row-distances", caption, ["distance"], centres.from_rows[:, None])
     details = [between, typical, *where_filed(findings, own), *own]
     folded = Group("folded", details, f"Distances between and to the {noun}s")
@@ -140,7 +140,7 @@ def tree_sections(findings: Findings, is_standardised: bool = False) -> list[Sec
         crossed = np.bincount(cells[cases.row_weights > 0], minlength=chosen.k**2)
         if moved := crossed.sum() - crossed.reshape(chosen.k, -1).max(axis=1).sum():
             text = (
-                f"After the cut, {counted(moved, 'row')} moved to a nearer centre. The branches "
+                f"After the cut, {counted(moved, 'case')} moved to a nearer centre. The branches "
                 "are those of the cut, and their colours those of the final clusters."
             )
             blocks.append(Text(text))
@@ -176,7 +176,7 @@ def _schedule(findings: Findings, algorithm: str, tree: Tree, is_standardised: b
     caption += f" The stage in bold leaves {k} clusters."
     table = Tabulation("schedule", caption, titles, rows, [len(rows) - k])
     caption = (
-        "Read across at any number of clusters: rows under one bar are together. "
+        "Read across at any number of clusters: cases under one bar are together. "
         f"The dashed line is the cut into {k}."
     )
     icicle = Figure.of(

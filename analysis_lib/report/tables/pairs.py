@@ -97,7 +97,9 @@ def _scatters(
         description = f"Scatter plot of {names[1]} against {names[0]}"
         figures.append(Figure.of(f"variables-scatter-{number}", canvas, description))
     entries = [(f"Cluster {n}", colour) for n, colour in enumerate(group_colours(chosen.k), 1)]
-    note = Text(f"The dots are {_MOST_POINTS} rows taken by weight; the lines rest on all.", "note")
+    note = Text(
+        f"The dots are {_MOST_POINTS} cases taken by weight; the lines rest on all.", "note"
+    )
     return [
         *[Legend(entries)] * (chosen.k <= _MOST_LEVELS_SHOWN),
         Group("grid", figures),
@@ -123,7 +125,7 @@ def _crossed(data: Table, name: str, down: str, across: str) -> list[Any]:
     test = f"{crossed.test} test of independence: p {'= ' * ('<' not in p_value)}{p_value}"
     blocks = [
         Heading(f"{down} by {across}"),
-        Text(test + ", which is rough with so few rows in some cells" * crossed.sparse + "."),
+        Text(test + ", which is rough with so few cases in some cells" * crossed.sparse + "."),
         Tabulation.of_matrix(name, "", down, labels, counts, most_shown=0),
     ]
     for side, axis in (("row", 1), ("column", 0)):

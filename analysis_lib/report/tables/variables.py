@@ -139,7 +139,7 @@ def _change(name: str, transform: Transform) -> str:
     if "recode" in transform:
         return f"“{name}” has merged categories"
     if "breaks" in transform:
-        return f"“{name}” is cut into {len(transform['labels'])} classes"
+        return f"“{name}” is cut into {len(transform['labels'])} ranges"
     return f"“{name}” stands for {formula(name, transform)}"
 
 
@@ -192,8 +192,8 @@ def _histograms(skewed: list[_Number], numbers: list[_Number]) -> list[Group]:
         description = f"Histogram of {name}, with a box plot for each cluster"
         figures.append(Figure.of(f"variable-{file_name(name)}", canvas, description))
     note = (
-        "The dashed curve is the normal one. Each box, for all rows or for one cluster, holds the "
-        "middle half of the weight around the median; dots are extreme values."
+        "The dashed curve is the normal one. Each box, for all cases or for one cluster, holds "
+        "their middle half around the median; dots are extreme values."
     )
     if len(sketches) > len(figures):
         note += (

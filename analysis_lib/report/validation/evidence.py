@@ -65,7 +65,7 @@ def _against_nulls(evidence: Evidence, key: Key) -> list[Any]:
     method = (
         "Any algorithm returns clusters. So the whole analysis was run again on "
         f"{evidence.draws:,} made-up datasets that resemble these data but hold no types. The grey "
-        "band holds nine in ten of their results: real types lie above it."
+        "band holds nine in ten of their results: real types lie well above it."
     )
     method += "".join(f" The model “{x}” is {NULL_MODELS[x].description}." for x in found)
     if evidence.is_sampled:
@@ -83,6 +83,12 @@ def _against_nulls(evidence: Evidence, key: Key) -> list[Any]:
         f"A clear gap is above both {CLEAR_GAP:g} (the dotted line) and the band, between "
         f"clusters of {FEWEST_MEMBERS} cases or more."
     )
+    bands = [found[name].silhouette for name in evidence.deciding]
+    if all(x.observed > x.high for x in bands) and not evidence.is_separated(key):
+        reading = (
+            "The chosen silhouette lies above the band, but not by enough: the best of the "
+            f"solutions tried can do so by luck. {reading}"
+        )
     chosen = Tabulation(
         "null-models",
         "The chosen solution against each null model. To be called distinct it needs a p of at "

@@ -92,8 +92,8 @@ def _other_ks(findings: Findings) -> list[Any]:
         flow_plot(steps, chosen.labels, findings.sample.cases.row_weights, chosen.names),
         "The flow of cases between clusters as their number grows",
         f"Each column is a solution of {chosen.algorithm} on {distance_name(chosen)}, and each "
-        "bar a cluster. Cases keep the colour of their chosen cluster. A type that stays in one "
-        "piece over many columns does not depend on the number of clusters.",
+        "bar a cluster. Cases keep the colour of their chosen cluster. A cluster that stays in "
+        "one piece over many columns does not depend on the number of clusters.",
     )
     return [Heading("How clusters split as their number grows"), figure]
 

@@ -56,28 +56,35 @@ def verdict_sentences(findings: Findings) -> list[str]:
         return _of_a_given_partition(findings, verdict)
     recovery = (
         f"In {len(findings.stability.jaccards):,} resamples the clusters come back with a mean "
-        f"Jaccard index of {verdict.jaccard:.2f} (stable from {STABLE}, unreliable under "
+        f"Jaccard index of {verdict.jaccard:.2f} (stable from {STABLE}, unstable under "
         f"{DOUBTFUL})."
     )
-    sentences = [_claim(verdict), _separation(findings, verdict), recovery]
-    jaccards = findings.stability.mean_jaccards
-    if fragile := [cluster for cluster in verdict.weak if jaccards[cluster] < DOUBTFUL]:
+    sentences = [_claim(findings, verdict), _separation(findings, verdict), recovery]
+    if fragile := unstable_clusters(findings):
         sentences.append(f"{clusters_are(fragile)} unstable, and should not be interpreted.")
     if shifting := [cluster for cluster in verdict.weak if cluster not in fragile]:
         sentences.append(f"{clusters_are(shifting)} only fairly stable, with uncertain borders.")
     return sentences
 
 
+def unstable_clusters(findings: Findings) -> list[int]:
+    """List the clusters, from 0, that resamples too seldom find again."""
+    if findings.stability is None:
+        return []
+    return np.flatnonzero(findings.stability.mean_jaccards < DOUBTFUL).tolist()
+
+
 def null_descriptions(evidence: Evidence) -> str:
     return listing([NULL_MODELS[name].description for name in evidence.deciding], quote=False)
 
 
-def _claim(verdict: Verdict) -> str:
+def _claim(findings: Findings, verdict: Verdict) -> str:
     if verdict.name == "distinct":
         return (
-            "The clusters are better separated than in data without types, and they come back when "
-            f"the cases are resampled. {'The stable ones' if verdict.weak else 'They'} may be "
-            "presented as types that exist in these data."
+            "The clusters are better separated than in data without types, and "
+            f"{'on the whole ' * bool(verdict.weak)}they come back when the cases are resampled. "
+            f"{'The stable ones' if verdict.weak else 'They'} may be presented as types that exist "
+            "in these data."
         )
     if verdict.name == "unreliable":
         return (
@@ -89,13 +96,14 @@ def _claim(verdict: Verdict) -> str:
             "The data hold more structure than data without types, but not all these clusters are "
             "stable. Use them to describe the data, and do not present every one as a type."
         )
-    stable = "stable" if (verdict.jaccard or 0) >= STABLE else "fairly stable"
-    if verdict.p_value is None:
-        return f"The clusters are {stable}, but were not tested against chance. {_SUMMARY}"
-    return (
-        f"The clusters are {stable}, but not clearly better separated than those found in data "
-        f"without types. {_SUMMARY}"
-    )
+    apart = "not clearly better separated than those found in data without types"
+    test = "were not tested against chance" if verdict.p_value is None else f"are {apart}"
+    k, unstable = findings.chosen.k, len(unstable_clusters(findings))
+    if unstable:
+        count = f"{unstable} of the {k} {'is' if unstable == 1 else 'are'} unstable"
+        return f"The clusters {test}, and {count}. {_SUMMARY}"
+    stable = "stable" if not verdict.weak else "fairly stable"
+    return f"The clusters are {stable}, but {test.removeprefix('are ')}. {_SUMMARY}"
 
 
 def _separation(findings: Findings, verdict: Verdict) -> str:
@@ -123,7 +131,7 @@ def _of_a_given_partition(findings: Findings, verdict: Verdict) -> list[str]:
     )
     return [
         claim,
-        f"Of the weight, {fitting:.0%} is closer to its own cluster than to any other.",
+        f"Of the cases, {fitting:.0%} are closer to their own cluster than to any other.",
         "A partition made elsewhere cannot be made again on resamples or on data without types, so "
         "its stability is unknown and it is never called distinct.",
     ]
