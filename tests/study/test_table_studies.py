@@ -128,7 +128,7 @@ def test_a_cluster_made_by_a_skipped_question_is_pointed_out(tmp_path):
     frame = pd.DataFrame({"a": ["x", "y", None] * 10, "b": ["u", "v", "u"] * 10})
     keys = {"factorial": {"missing": "category"}}
     results = run_study(table_study(tmp_path, frame, algorithms="ward", k=3, **keys))
-    assert "gathers rows with no answer to a" in words_of(results)
+    assert "gathers cases with no answer to a" in words_of(results)
 
 
 @pytest.mark.parametrize(

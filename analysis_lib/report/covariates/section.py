@@ -168,7 +168,7 @@ def _method(links: Links) -> list[Text]:
         "tests whether some groups are more varied than others. Their p-values come from "
         f"{counted(links.permutations, 'permutation')}, so none is below "
         f"{1 / links.permutations:.3f}. Over 20 different numbers are cut into 5 ranges.",
-        "“Kept” is how much of the pseudo-R² is gone once the clusters are known, from 0%. "
+        "“Kept” is how much of the pseudo-R² is gone once the clusters are known. "
         f"A covariate is linked if “p, cases” is at most {SURE}, and missed if the clusters keep "
         f"under half of the link and “p, clusters” is above {LIKELY}. The p-values allow neither "
         "for the number of covariates nor for strata or clustered sampling.",

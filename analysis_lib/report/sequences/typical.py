@@ -151,7 +151,7 @@ def _frequent(findings: Findings, key: StateKey) -> Group:
         rows += [[name, _spelt(sequences, row, key), share] for row, share in pairs]
     table = Tabulation(
         "frequent-sequences",
-        "The sequences of most weight in each group, as states and their durations.",
+        "The commonest sequences in each group, as states and their durations.",
         {"group": "", "sequence": "", "share": ".1%"},
         rows,
         firsts,
