@@ -93,7 +93,7 @@ def _meet(centres: Floats, half: Floats | float, boxes: Floats) -> Flags:
     across, up = (
         np.abs(centres[:, [at]] - boxes[:, at]) < (half + boxes[:, 2:])[:, at] for at in (0, 1)
     )
-    return (across & up).any(axis=1)
+    return np.any(across & up, axis=1)
 
 
 def _width(text: str) -> float:
