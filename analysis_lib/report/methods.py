@@ -115,11 +115,11 @@ def _validation(findings: Findings) -> list[str]:
             f"was {'' if verdict.is_separated else 'not '}significantly higher (p = "
             f"{verdict.p_value:.2g}, by a max-T test over all solutions; Westfall and Young 1993)."
         ]
-    jaccards = stability.mean_jaccards
+    low, high = (f"{end(stability.mean_jaccards):.2f}" for end in (min, max))
+    spread = f"were all {low}" if low == high else f"ran from {low} to {high}"
     sentences.append(
         f"Over {len(stability.jaccards):,} bootstrap resamples of at most {stability.size:,} "
-        f"cases, the clusters’ mean Jaccard indices (Hennig 2007) ran from {jaccards.min():.2f} to "
-        f"{jaccards.max():.2f}; random halves agreed with an adjusted Rand index (Hubert and "
-        f"Arabie 1985) of {stability.halves.mean():.2f}."
+        f"cases, the clusters’ mean Jaccard indices (Hennig 2007) {spread}; random halves agreed "
+        f"with an adjusted Rand index (Hubert and Arabie 1985) of {stability.halves.mean():.2f}."
     )
     return [*sentences, _CONCLUSIONS[verdict.name]]
