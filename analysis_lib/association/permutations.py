@@ -12,7 +12,6 @@ from analysis_lib.association.deals import Singles, add_up_deals, dealer_of
 from analysis_lib.compute.blas import one_blas_thread
 from analysis_lib.compute.threads import in_parallel, strips
 from analysis_lib.distances.cloud import DistanceCloud
-from analysis_lib.errors import InputError
 
 ROUNDING = 1e-5
 """Permuted statistics are in single precision: those this close are tied."""
@@ -98,11 +97,3 @@ def _batches(
         size = batch.stop - batch.start
         figures = in_parallel(partial(fill, batch.start), strips(size, hand))
         yield masses[:size], np.concatenate(figures)
-
-
-def check_permutations(permutations: int) -> None:
-    if not isinstance(permutations, int | np.integer) or permutations < 0:
-        raise InputError(
-            f"The number of permutations is {permutations}. Give a whole number, or 0 for no test.",
-            "permutations",
-        )

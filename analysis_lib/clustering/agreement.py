@@ -26,11 +26,14 @@ def adjusted_rand(table: Floats) -> float:
     return float(ratio(pairs(table) - chance, (down + across) / 2 - chance, undefined=1))
 
 
+def jaccards(table: Floats) -> Floats:
+    """Return the Jaccard index of each first cluster with each second one, from `overlaps`."""
+    return ratio(table, table.sum(axis=1)[:, None] + table.sum(axis=0) - table, undefined=0)
+
+
 def best_jaccards(table: Floats) -> Floats:
     """Return each first cluster's Jaccard index with the most similar second one; NaN if empty."""
-    sizes = table.sum(axis=1)
-    unions = sizes[:, None] + table.sum(axis=0) - table
-    return np.where(sizes > 0, ratio(table, unions, undefined=0).max(axis=1), np.nan)
+    return np.where(table.any(axis=1), jaccards(table).max(axis=1), np.nan)
 
 
 def companions_kept(table: Floats) -> Floats:

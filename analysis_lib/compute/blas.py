@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from importlib import import_module
 from threading import Lock
 from typing import Any
 
@@ -28,7 +27,7 @@ def one_blas_thread() -> Iterator[None]:
 
 @cache
 def _pools() -> Any:
+    import scipy.linalg  # noqa: F401 (only the libraries that are loaded are found)
     from threadpoolctl import ThreadpoolController
 
-    import_module("scipy.linalg")  # only the libraries that are loaded are found
     return ThreadpoolController().select(user_api="blas")

@@ -72,3 +72,8 @@ def group_colours(count: int) -> list[str]:
 @cache
 def _group_palette(count: int) -> tuple[str, ...]:
     return tuple(palette([None] * count, GROUP_SEEDS))
+
+
+def ink_on(background: str) -> str:
+    """Return the colour in which text can be read on another."""
+    return INK if as_rgb([background])[0] @ [0.299, 0.587, 0.114] > 135 else "#fff"

@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 
 from analysis_lib.arrays import Floats, Indices
 from analysis_lib.plots.canvas import WIDE, Canvas, by_weight, house_style, new_plot
-from analysis_lib.plots.colours import INK, MUTED, RULE, as_rgb, group_colours
+from analysis_lib.plots.colours import INK, MUTED, RULE, group_colours, ink_on
 from analysis_lib.plots.labels import MOST_LABELS, label_points
 
 Plane = tuple[int, int]
@@ -199,7 +199,7 @@ def _apart(axes: Axes, centres: list[Floats], points: Floats) -> Floats:
 
 
 def _badge(axes: Axes, centre: Floats, number: int, colour: str) -> None:
-    ink = INK if as_rgb([colour])[0] @ [0.299, 0.587, 0.114] > 135 else "white"
+    ink = ink_on(colour)
     axes.plot(*centre, marker="o", ms=72 * _BADGE, color=colour, mec="white", mew=1, zorder=4)
     style: dict[str, Any] = {"weight": "bold", "ha": "center", "va": "center_baseline", "zorder": 5}
     axes.text(centre[0], centre[1], str(number), color=ink, size=8 if number < 10 else 7, **style)

@@ -8,6 +8,7 @@ from urllib.parse import quote
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from analysis_lib.locations import BUNDLE
+from analysis_lib.plots.colours import ink_on
 from analysis_lib.report.blocks import Section
 from analysis_lib.report.paper import UNBROKEN, printed_parts
 from analysis_lib.report.wording import formatted
@@ -30,11 +31,6 @@ def index_page(summaries: list[dict[str, Any]], settings: dict[str, Any]) -> str
     return _templates().get_template("index.html.j2").render(summaries=summaries, **settings)
 
 
-def _text_colour(background: str) -> str:
-    red, green, blue = bytes.fromhex(background[1:])
-    return "#111" if 0.299 * red + 0.587 * green + 0.114 * blue > 135 else "#fff"
-
-
 def _templates() -> Environment:
     templates = Environment(
         loader=FileSystemLoader(BUNDLE / "reports"),
@@ -47,7 +43,7 @@ def _templates() -> Environment:
         "cell": formatted,
         "kind": lambda block: type(block).__name__.lower(),
         "svg_address": lambda svg: "data:image/svg+xml;base64," + b64encode(svg.encode()).decode(),
-        "text_colour": _text_colour,
+        "text_colour": ink_on,
         "folder_address": quote,
         "printed_parts": printed_parts,
     }

@@ -17,6 +17,7 @@ from analysis_lib.report.findings import Findings
 from analysis_lib.report.nearness import map_blocks, picked_cases
 from analysis_lib.report.sequences.overview import state_key
 from analysis_lib.report.sequences.typical import ALL, MOST_DRAWN, cluster_titles, typical_blocks
+from analysis_lib.report.validation.verdict import clusters_are
 
 _MOST_STATES_ACROSS = 12
 _MOST_CHANGES = 3
@@ -58,24 +59,20 @@ def _artefacts(findings: Findings) -> list[Text]:
     if len(clusters := np.flatnonzero(found.made_by_missing)):
         own = listing([f"{share:.0%}" for share in found.missing_shares[clusters]], quote=False)
         warnings.append(
-            f"{_made(clusters)} by missing data: {own} of the time is missing, against "
-            f"{missing:.0%} overall. That shows how the cases were observed rather than what they "
-            "did. Try lower costs for the missing state, or leave out the emptiest sequences."
+            f"{clusters_are(clusters)} mostly made by missing data: {own} of the time is missing, "
+            f"against {missing:.0%} overall. That shows how the cases were observed rather than "
+            "what they did. Try lower costs for the missing state, or leave out the emptiest "
+            "sequences."
         )
     if len(clusters := np.flatnonzero(found.made_by_length)):
         own = listing([f"{length:.1f}" for length in lengths[clusters]], quote=False)
         warnings.append(
-            f"{_made(clusters)} by length: the sequences last {own} positions on average, against "
-            f"{lengths @ shares:.1f} overall. Unless length is what you study, cut all the "
-            "sequences to a common period, or try a distance that is normalised by length."
+            f"{clusters_are(clusters)} mostly made by length: the sequences last {own} positions "
+            f"on average, against {lengths @ shares:.1f} overall. Unless length is what you study, "
+            "cut all the sequences to a common period, or try a distance that is normalised by "
+            "length."
         )
     return [Text(warning, "warning") for warning in warnings]
-
-
-def _made(clusters: np.ndarray) -> str:
-    numbers = listing(clusters + 1, quote=False)
-    subject = f"Cluster {numbers} is" if len(clusters) == 1 else f"Clusters {numbers} are"
-    return f"{subject} mostly made"
 
 
 def _indicators(findings: Findings) -> list[Any]:

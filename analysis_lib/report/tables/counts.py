@@ -37,7 +37,7 @@ from analysis_lib.report.tables.axes import (
     scree,
     with_a_plane,
 )
-from analysis_lib.report.tables.count_classes import cluster_sections
+from analysis_lib.report.tables.count_clusters import cluster_sections
 from analysis_lib.report.tables.formation import tree_sections
 from analysis_lib.report.tables.rows import row_table, row_titles, where_filed
 from analysis_lib.report.wording import formatted

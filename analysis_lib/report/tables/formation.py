@@ -115,7 +115,7 @@ def _history(findings: Findings, columns: list[str], numbers: list[str]) -> list
         Tabulation.of_matrix(
             f"{stage}-centres",
             f"The {stage} centres, {where}.",
-            "cluster",
+            "coordinate",
             (columns, numbers),
             (np.asarray(centres) * units).T,
             ",.3f",

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from analysis_lib.clustering.agreement import jaccards, overlaps
 from analysis_lib.criteria.cohesion import LermanCurves, cohesion, lerman_curves
 from analysis_lib.criteria.solutions import Run, Solution
 from analysis_lib.distances.space import Space
@@ -138,13 +139,10 @@ def _lerman_blocks(curves: LermanCurves, aggregation: str, peak: int, distance: 
 def _comparison(findings: Findings, metric_run: Run, rank_run: Run) -> list[Any]:
     metric = _nearest_in_k(metric_run, findings.chosen.k)
     ranked = _nearest_in_k(rank_run, findings.chosen.k)
-    weights, cells = (
-        findings.sample.cases.row_weights,
-        ranked.labels.astype(np.intp) * metric.k + metric.labels,
-    )
-    shares = np.bincount(cells, weights, ranked.k * metric.k).reshape(ranked.k, -1) / weights.sum()
-    overlaps = shares / (ranked.shares[:, None] + metric.shares - shares)
-    nearest, best = overlaps.argmax(axis=1), overlaps.max(axis=1)
+    weights = findings.sample.cases.row_weights
+    shares = overlaps(ranked.labels, metric.labels, weights / weights.sum())
+    likeness = jaccards(shares)
+    nearest, best = likeness.argmax(axis=1), likeness.max(axis=1)
     matched = best > _MATCH
     reading = (
         f"Of the {ranked.k} clusters from the order of the distances, {matched.sum()} "

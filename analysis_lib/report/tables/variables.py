@@ -230,7 +230,8 @@ def _answer_weights(findings: Findings, name: str) -> Floats:
     data, chosen = findings.sample.data, findings.chosen
     codes, levels = data.answers_to(name)
     width = len(levels) + 1
-    cells = np.bincount(chosen.labels * width + codes + 1, data.weights, chosen.k * width)
+    places = chosen.labels.astype(np.intp) * width + codes + 1
+    cells = np.bincount(places, data.weights, chosen.k * width)
     return cells.reshape(-1, width).astype(np.float64)
 
 

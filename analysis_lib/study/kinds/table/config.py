@@ -183,7 +183,7 @@ class TableDataset(RowsAndColumns):
 
     def parts(self) -> dict[str, Part]:
         settings = self.display() | self.plain("factorial")
-        parts = {"clusters": Part("analysis_lib.report.tables.classes", settings)}
+        parts = {"clusters": Part("analysis_lib.report.tables.clusters", settings)}
         parts["variables"] = Part(
             "analysis_lib.report.tables.variables", self.display(), is_heavy=True
         )
