@@ -34,7 +34,7 @@ def repeated(call: Callable[[], float], pid: int) -> Cost:
     """Meter a call that returns its own duration: once if it is slow, else warm and by a median."""
     Path(f"/proc/{pid}/clear_refs").write_text("5")  # restarts the kernel's record of the peak
     before, times = _peak_megabytes(pid), [call()]
-    megabytes = _peak_megabytes(pid) - before
+    megabytes = max(_peak_megabytes(pid) - before, 0)
     if times[0] < _SLOW:
         times = [call()]
         while sum(times) < _ENOUGH and len(times) < _MOST_REPEATS:

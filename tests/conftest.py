@@ -9,9 +9,11 @@ from studies import ROOT, typologia
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
+    """Keep the tests that share a study in one process, and begin with the long tests."""
     for item in items:
-        if "example" in item.fixturenames:  # in one process, so that the study runs once
+        if "example" in item.fixturenames:
             item.add_marker(pytest.mark.xdist_group("example"))
+    items.sort(key=lambda item: not item.get_closest_marker("workflow"))
 
 
 @pytest.fixture(scope="session")

@@ -46,7 +46,7 @@ def python_pages():
     for page in PAGES:
         if code := "".join(blocks(page, "python")):
             opens_results = '"results' in code
-            marks = [pytest.mark.workflow] * opens_results
+            marks = [pytest.mark.workflow, pytest.mark.xdist_group("example")] * opens_results
             yield pytest.param(page, opens_results, id=page.name, marks=marks)
 
 

@@ -11,7 +11,7 @@ import analysis_lib as al
 
 from studies import Results, careers, typologia, write_config
 
-pytestmark = pytest.mark.workflow
+pytestmark = [pytest.mark.workflow, pytest.mark.xdist_group("assign")]
 
 STORED = Path(__file__).parent / "format_1"
 

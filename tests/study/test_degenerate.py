@@ -19,6 +19,7 @@ def test_identical_rows_leave_nothing_to_cluster(tmp_path, kind, rows):
 
 
 @pytest.mark.workflow
+@pytest.mark.xdist_group("degenerate")
 def test_costs_that_tell_no_cases_apart_are_refused(tmp_path):
     frame = pd.DataFrame([list("AAB"), list("ABB"), list("BBB")], columns=ABC)
     free = {"d": {"method": "hamming", "substitution": [[0, 0], [0, 0]]}}
@@ -51,6 +52,7 @@ def results(tmp_path_factory):
 
 
 @pytest.mark.workflow
+@pytest.mark.xdist_group("degenerate")
 def test_no_report_shows_nan(results, open_report):
     for each in results.values():
         page = open_report(each.folder / "report.html")
@@ -61,6 +63,7 @@ def test_no_report_shows_nan(results, open_report):
 
 
 @pytest.mark.workflow
+@pytest.mark.xdist_group("degenerate")
 def test_k_is_capped_and_identical_rows_stay_together(results):
     two = results["two"]
     assert two.memberships.cluster.tolist() == [1, 2] * 5
@@ -68,6 +71,7 @@ def test_k_is_capped_and_identical_rows_stay_together(results):
 
 
 @pytest.mark.workflow
+@pytest.mark.xdist_group("degenerate")
 def test_eleven_clusters_of_many_copies_are_listed_in_order(results):
     many = results["many"]
     assert (many.summary["cases"], many.summary["distinct"]) == (60_000, 12)

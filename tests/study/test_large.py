@@ -7,7 +7,9 @@ import pytest
 from analysis_lib.study.planning.plan import plan_study
 from analysis_lib.study.planning.sizes import LARGE
 
-from studies import Results, careers, run_study, typologia, write_study
+from studies import careers, typologia, write_study
+
+EXPORTS_ONLY = ("--until", "export")
 
 
 def many_sequences(n):
@@ -52,13 +54,14 @@ def test_a_small_study_is_not_split(tmp_path):
 def test_split_jobs_on_a_cluster_executor_give_a_local_runs_results(tmp_path):
     keys = {"columns": {"from": "m1", "to": "m24"}, "weights": "weight"}
     keys["algorithms"] = ["ward", {"method": "clara", "size": 60, "samples": 12}]
-    local = run_study(write_study(tmp_path / "local", careers(700), **keys))
-    with_limits(write_study(tmp_path / "far", careers(700), **keys), "{split_above: 200}")
+    write_study(tmp_path / "local", careers(700), **keys)
+    typologia("run", *EXPORTS_ONLY, cwd=tmp_path / "local")
+    with_limits(write_study(tmp_path / "far", careers(700), **keys), "{split_above: 400}")
     flags = ["--executor", "cluster-generic", "--cluster-generic-submit-cmd", "bash", "--jobs", "8"]
     flags += ["--seconds-between-status-checks", "1", "--max-status-checks-per-second", "100"]
-    said = typologia("run", *flags, cwd=tmp_path / "far")
+    said = typologia("run", *EXPORTS_ONLY, *flags, cwd=tmp_path / "far")
     assert "block 2 of" in said
     assert "batch 2 of 2" in said
-    far = Results(tmp_path / "far" / "results" / "data")
-    pd.testing.assert_frame_equal(local.quality, far.quality, rtol=1e-9)
-    pd.testing.assert_frame_equal(local.table("partitions"), far.table("partitions"))
+    for file in ("quality.csv", "tables/partitions.csv"):
+        local, far = (pd.read_csv(tmp_path / x / "results/data" / file) for x in ("local", "far"))
+        pd.testing.assert_frame_equal(local, far, rtol=1e-9)
