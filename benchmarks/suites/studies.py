@@ -28,12 +28,12 @@ def run(bench: Bench) -> None:
     bench.study(_dataset(Shape(100), bench) | _every_method())  # compiles what is left
     _sequences(bench)
     _tables(bench)
-    _other_features(bench)
     if bench.wants("The manual's study", "10,000 careers"):
         path = careers(10_000, bench.scratch)[1]
         dataset = careers_dataset(path) | {"covariates": ["good_grades"]}
         theirs = _manual_in_r(bench, path, "m1", "m70", "good_grades")
         _versus(bench, "The manual's study", "10,000 careers", bench.study(dataset), theirs, 40)
+    _other_features(bench)
 
 
 def _mvad(bench: Bench) -> None:
@@ -131,7 +131,8 @@ def _other_features(bench: Bench) -> None:
     for name, base, features in studies:
         usual, results = bench.study(base)
         for work, keys in features.items():
-            bench.versus(work, name, bench.study(base | keys)[0], {"Without it": (usual, True)}, 0)
+            dataset = {key: value for key, value in (base | keys).items() if value is not None}
+            bench.versus(work, name, bench.study(dataset)[0], {"Without it": (usual, True)}, 0)
         output = results / "assigned.csv"
         cost = command(
             TYPOLOGIA, "assign", results / "typology.json", base["path"], "--output", output
