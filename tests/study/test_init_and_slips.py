@@ -116,6 +116,7 @@ def shops_study(folder, text, kind="table", **keys):
     [
         ("\nSource: our survey\n* provisional\n", "footnote, in row 7 and 8"),
         ("Figures are for the year 2020,,,\n", "footnote, in row 6"),
+        ("```\n", "footnote, in row 6"),
         ("Mean (n = 4),2.5,28.75,5.75\n", 'Row 6 of data.csv is called "Mean'),
         ("Region,10,115,23\n", "Row 6 of data.csv is the sum"),
     ],
@@ -132,6 +133,12 @@ def test_an_empty_case_or_a_long_name_is_no_footer(tmp_path, ending):
 def test_a_column_of_totals_is_refused_among_counts(tmp_path):
     text = "shop,staff,area,sales\na,1,2,3\nb,5,2,7\nc,4,4,8\n"
     assert '"sales" is the sum' in problems_of(shops_study(tmp_path, text, "contingency"))
+
+
+@pytest.mark.parametrize(("count", "fault"), [("-1", "negative"), ("inf", "infinite")])
+def test_an_impossible_count_is_refused_where_it_stands(tmp_path, count, fault):
+    study = shops_study(tmp_path, f"{SHOPS}yew,1,{count},2\n", "contingency")
+    assert f'Row 6, column "area" is {fault}' in problems_of(study)
 
 
 def test_init_refuses_a_footnote_before_it_becomes_a_state(tmp_path):

@@ -13,7 +13,7 @@ _SUMMARY = re.compile(
 )
 _FOOTNOTE = re.compile(
     r"(?is)(sources?|notes?|champ|lecture|quelle|fuente|fonte|base|n)\s*[:=].*"
-    r"|[*†‡©]+\s*\w.*|(\S+\s+){4}\S.*"
+    r"|```|[*†‡©]+\s*\w.*|(\S+\s+){4}\S.*"
 )
 _MOST_FOOTNOTES = 20
 _FEWEST_TERMS = 3

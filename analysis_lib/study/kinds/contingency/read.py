@@ -55,10 +55,12 @@ def read_sample(sheet: Sheet, settings: Settings) -> Sample:
     counts = pd.DataFrame(
         {passive.get(x, x): sheet.numbers(x, "columns").fillna(0) for x in [*active, *passive]}
     )
-    if len(negative := np.argwhere(counts.to_numpy() < 0)):
-        row, column = negative[0]
+    cells = counts.to_numpy()
+    if len(faulty := np.argwhere((cells < 0) | np.isinf(cells))):
+        row, column = faulty[0]
+        fault = "negative" if cells[row, column] < 0 else "infinite"
         raise InputError(
-            f'Row {counts.index[row]}, column "{counts.columns[column]}" is negative. '
+            f'Row {counts.index[row]}, column "{counts.columns[column]}" is {fault}. '
             "Give counts of 0 or more.",
             "columns",
         )
