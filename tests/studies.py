@@ -15,6 +15,7 @@ from analysis_lib.study.planning.check import check_study
 
 ROOT = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent
+NO_REPORT = ("--until", "export")  # drawing is half of a small study's time
 
 
 def careers(n=90):
@@ -49,9 +50,9 @@ def typologia(*words, cwd, status=0, program=BIN / "typologia", **options):
     return said
 
 
-def run_study(study):
+def run_study(study, *flags):
     """Run a study beside its file, and return the results of its dataset `data`."""
-    said = typologia("run", study, cwd=study.parent)
+    said = typologia("run", study, *flags, cwd=study.parent)
     return Results(study.parent / "results" / "data", said)
 
 
@@ -67,7 +68,8 @@ class Results:
         self.summary = json.loads((folder / "summary.json").read_text(encoding="utf-8"))
         self.memberships = pd.read_csv(folder / "memberships.csv", dtype={0: str})
         self.quality = pd.read_csv(folder / "quality.csv")
-        self.report = (folder / "report.html").read_text(encoding="utf-8")
+        page = folder / "report.html"
+        self.report = page.read_text(encoding="utf-8") if page.exists() else None
 
     def table(self, name):
         return pd.read_csv(self.folder / "tables" / f"{name}.csv")

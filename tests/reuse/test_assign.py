@@ -9,7 +9,7 @@ import pytest
 
 import analysis_lib as al
 
-from studies import Results, careers, typologia, write_config
+from studies import NO_REPORT, Results, careers, typologia, write_config
 
 pytestmark = [pytest.mark.workflow, pytest.mark.xdist_group("assign")]
 
@@ -85,7 +85,7 @@ def folder(tmp_path_factory):
     BIRTHS.to_csv(folder / "births.csv", index=False)
     datasets["ages"] = shared | {"kind": "sequences", "path": "spells.csv", "layout": "spells"}
     datasets["ages"] |= {"origin": "born", "join": {"path": "births.csv", "id": "person"}, "k": 2}
-    typologia("run", write_config(folder, **datasets), cwd=folder)
+    typologia("run", write_config(folder, **datasets), *NO_REPORT, "typology", cwd=folder)
     return folder
 
 
@@ -103,7 +103,8 @@ def test_the_studys_own_cases_return_to_their_clusters_alone_or_together(folder,
     together = stored.assign(folder / f"{name}.csv")
     assert together.cluster.tolist() == results.memberships.cluster.tolist()
     assert together.cluster_name.tolist() == results.memberships.cluster_name.tolist()
-    assert "puts 100.0% of the study’s own cases back" in results.report
+    provenance = json.loads((results.folder / "typology.json").read_bytes())["provenance"]
+    assert provenance["recovered_share"] == 1
     closeness = results.table("closeness").filter(like="closeness")
     np.testing.assert_allclose(together.filter(like="closeness"), closeness, atol=2e-6)
     for row in (0, 3, len(frame) - 1):

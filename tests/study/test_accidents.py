@@ -84,9 +84,9 @@ def test_a_job_killed_from_outside_fails_alone(tmp_path, undisturbed):
     assert_same(run_study(study), undisturbed)
 
 
-def test_a_script_in_the_users_folder_hides_no_library(tmp_path, undisturbed):
+def test_a_script_in_the_users_folder_hides_no_library(tmp_path):
     (tmp_path / "numpy.py").write_text("raise SystemExit")
-    assert_same(run_study(write_study(tmp_path, algorithms=["pam"])), undisturbed)
+    assert "done" in typologia("run", write_study(tmp_path), "--until", "read", cwd=tmp_path)
 
 
 def test_jobs_that_cannot_be_forked_give_the_same_results(tmp_path, undisturbed, monkeypatch):

@@ -7,9 +7,7 @@ import pytest
 from analysis_lib.study.planning.plan import plan_study
 from analysis_lib.study.planning.sizes import LARGE
 
-from studies import careers, typologia, write_study
-
-EXPORTS_ONLY = ("--until", "export")
+from studies import NO_REPORT, careers, typologia, write_study
 
 
 def many_sequences(n):
@@ -55,11 +53,11 @@ def test_split_jobs_on_a_cluster_executor_give_a_local_runs_results(tmp_path):
     keys = {"columns": {"from": "m1", "to": "m24"}, "weights": "weight"}
     keys["algorithms"] = ["ward", {"method": "clara", "size": 60, "samples": 12}]
     write_study(tmp_path / "local", careers(700), **keys)
-    typologia("run", *EXPORTS_ONLY, cwd=tmp_path / "local")
-    with_limits(write_study(tmp_path / "far", careers(700), **keys), "{split_above: 400}")
+    typologia("run", *NO_REPORT, cwd=tmp_path / "local")
+    with_limits(write_study(tmp_path / "far", careers(700), **keys), "{split_above: 200}")
     flags = ["--executor", "cluster-generic", "--cluster-generic-submit-cmd", "bash", "--jobs", "8"]
     flags += ["--seconds-between-status-checks", "1", "--max-status-checks-per-second", "100"]
-    said = typologia("run", *EXPORTS_ONLY, *flags, cwd=tmp_path / "far")
+    said = typologia("run", *NO_REPORT, *flags, cwd=tmp_path / "far")
     assert "block 2 of" in said
     assert "batch 2 of 2" in said
     for file in ("quality.csv", "tables/partitions.csv"):

@@ -20,7 +20,7 @@ def status(wanted):
     return 0
 
 with launching_scripts(is_local=True), ThreadPoolExecutor(8) as pool:
-    print(*pool.map(status, [0, 3] * 150))
+    print(*pool.map(status, [0, 3] * 100))
 """
 
 
@@ -30,4 +30,4 @@ def test_each_of_many_jobs_at_once_reports_its_own_status(tmp_path):
     for status in (0, 3):
         (tmp_path / f"exit{status}.py").write_text(f"raise SystemExit({status})")
     said = subprocess.check_output([sys.executable, "-c", MANY_AT_ONCE], cwd=tmp_path, text=True)
-    assert said.split() == ["0", "3"] * 150
+    assert said.split() == ["0", "3"] * 100

@@ -14,7 +14,17 @@ import analysis_lib as al
 from analysis_lib.study.planning.plan import plan_study
 
 from reference import SHARED, cases_by_id, needs_shared, read_data
-from studies import BIN, ROOT, Results, careers, run_study, typologia, write_config, write_study
+from studies import (
+    BIN,
+    NO_REPORT,
+    ROOT,
+    Results,
+    careers,
+    run_study,
+    typologia,
+    write_config,
+    write_study,
+)
 
 pytestmark = pytest.mark.workflow
 
@@ -26,6 +36,7 @@ def test_the_example_finds_the_five_simulated_pathways(example):
     assert str(output / "careers" / "report.html") in said
     assert len(results.memberships) == results.summary["cases"] == 800
     assert "Simulated data" in results.report
+    assert "puts 100.0% of the study’s own cases back" in results.report  # PAM's own rule
     assert 'href="careers/report.html"' in (output / "index.html").read_text(encoding="utf-8")
 
 
@@ -50,7 +61,7 @@ def test_plain_snakemake_on_shuffled_rescaled_rows_gives_the_same_results(tmp_pa
     frame = careers().sample(frac=1, random_state=1)
     frame.assign(weight=frame.weight * 1000).to_csv(study.with_name("data.csv"), index=False)
     flags = "--cores=1", "--configfile", study, "--config", f"output={tmp_path / 'out'}"
-    typologia("-s", ROOT / "Snakefile", *flags, cwd=tmp_path, program=BIN / "snakemake")
+    typologia("-s", ROOT / "Snakefile", *NO_REPORT, *flags, cwd=tmp_path, program=BIN / "snakemake")
     theirs = Results(tmp_path / "out" / "data")
     assert not (tmp_path / "out" / "careers").exists()
     pd.testing.assert_frame_equal(ours.quality, theirs.quality, rtol=1e-9)
@@ -127,7 +138,7 @@ def test_only_the_affected_jobs_rerun_and_nobodys_files_are_lost(tmp_path):
 
     careers(60).to_csv(tmp_path / "data.csv", index=False)
     os.utime(tmp_path / "data.csv", (1, 1))  # new data with an old date
-    assert run_study(study).summary["cases"] == 60
+    assert run_study(study, *NO_REPORT).summary["cases"] == 60
 
 
 @pytest.mark.parametrize(
