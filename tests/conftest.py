@@ -7,6 +7,11 @@ from playwright.sync_api import sync_playwright
 from studies import ROOT, typologia
 
 
+def pytest_configure():
+    """The tests' processes fill the cores already, and idle BLAS threads would spin on them."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """Keep the tests that share a study in one process, and begin with the long tests."""

@@ -12,7 +12,7 @@ from analysis_lib.study.kinds.sequences.read import read_rows, read_sample
 from analysis_lib.study.planning.check import check_study
 from analysis_lib.study.stages.read import read_attributes
 
-from studies import careers, problems_of, run_study, write_config, write_study
+from studies import NO_REPORT, careers, problems_of, run_study, write_config, write_study
 
 SPELLS = "id,start,end,state,sex\nb,1,4,A,f\na,2,3,B,m\nb,3,6,B,\nc,,,,f\n"
 PEOPLE = "person;weight;team\na;1,5;x\nz;1;x\nb;0,5;y\n"
@@ -85,7 +85,8 @@ def test_every_layout_gives_the_cases_of_the_wide_one(tmp_path, layout):
 
 @pytest.mark.workflow
 def test_spells_with_a_second_file_give_the_results_of_the_wide_file(tmp_path):
-    wide, spells = (run_study(careers_as(name, tmp_path / name)) for name in ("wide", "spells"))
+    wide = run_study(careers_as("wide", tmp_path / "wide"), *NO_REPORT)
+    spells = run_study(careers_as("spells", tmp_path / "spells"))
     pd.testing.assert_frame_equal(spells.memberships, wide.memberships, check_exact=True)
     pd.testing.assert_frame_equal(spells.quality, wide.quality, check_exact=True)
 

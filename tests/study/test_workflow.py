@@ -44,7 +44,7 @@ def test_the_example_finds_the_five_simulated_pathways(example):
 def test_the_manuals_study_of_mvad(tmp_path):
     dataset = yaml.safe_load((ROOT / "config/examples/mvad.yaml").read_text())["datasets"]["mvad"]
     shutil.copyfile(SHARED / "data/mvad.csv", tmp_path / "mvad.csv")
-    results = run_study(write_config(tmp_path, data=dataset))
+    results = run_study(write_config(tmp_path, data=dataset), *NO_REPORT)
     assert results.summary["distinct"] == 490
     states = read_data("mvad.csv").loc[:, "Sep.93":"Jun.99"].agg("-".join, axis=1)
     medoids = {states[cluster["medoid_row"] - 1] for cluster in results.summary["clusters"]}
@@ -76,7 +76,7 @@ def test_every_row_is_accounted_for_and_a_given_partition_is_judged(tmp_path):
     given = {"method": "given", "column": "region"}
     study = write_study(tmp_path, algorithms=["pam", given], choose={"algorithm": "given"})
     frame.to_csv(tmp_path / "data.csv", index=False)
-    results = run_study(study)
+    results = run_study(study, *NO_REPORT)
     rows = results.memberships
     assert rows.id.tolist() == frame.id.tolist()
     assert np.isnan(rows.cluster[0])
