@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.random import Generator
 
 import analysis_lib as al
-from analysis_lib.criteria.judge import judge
+from analysis_lib.criteria.evaluation import evaluate
 from analysis_lib.study.stages.validate import draw_nulls, resample, road_of
 from analysis_lib.validation.selection import choose_with_evidence
 from analysis_lib.validation.verdict import verdict_on
@@ -157,7 +157,7 @@ def outcome(data: Any, settings: dict[str, Any]) -> Outcome:
         road = road_of(data, distance, settings)
         space = road.space(data)
         for name, cluster in road.algorithms.items():
-            solutions += judge(space, cluster(space, settings["ks"]), distance, name).solutions
+            solutions += evaluate(space, cluster(space, settings["ks"]), distance, name).solutions
     evidence = draw_nulls(data, settings)
     chosen = choose_with_evidence(solutions, evidence).solution
     if not evidence.is_separated(chosen.key):  # no resampling could make it distinct

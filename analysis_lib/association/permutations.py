@@ -44,26 +44,26 @@ def permutation_p_values(
     sketch's error leaves in doubt are computed.
     """
 
-    def judge(products: Floats, figures: Floats) -> Floats:
+    def evaluate(products: Floats, figures: Floats) -> Floats:
         return model.statistics(products / cloud.discrepancy, figures)
 
     batches = _batches(cloud, labels, model, permutations, seed)
     first = masses, figures = next(batches)
     if len(cloud) < _FEWEST_SCREENED or len(masses) <= _PILOTS:
-        found = [judge(cloud.products(x), others) for x, others in chain([first], batches)]
+        found = [evaluate(cloud.products(x), others) for x, others in chain([first], batches)]
         return _shares_reaching(np.hstack(found))
 
     sketch, pilots = cloud.sketch(), slice(_PILOTS)
-    exact = judge(cloud.products(masses[pilots]), figures[pilots])
-    errors = (exact - judge(sketch(masses[pilots]), figures[pilots]))[:, 1:]
+    exact = evaluate(cloud.products(masses[pilots]), figures[pilots])
+    errors = (exact - evaluate(sketch(masses[pilots]), figures[pilots]))[:, 1:]
     observed, bias = exact[:, :1], errors.mean(axis=1, keepdims=True)
     doubt = _SAFETY * errors.std(axis=1, keepdims=True) + 2 * ROUNDING * (1 + np.abs(observed))
     found = []
     for masses, figures in chain([first], batches):
-        statistics = judge(sketch(masses), figures) + bias
+        statistics = evaluate(sketch(masses), figures) + bias
         settled = (np.abs(statistics - observed) > doubt) | np.isnan(observed)
         if len(close := np.flatnonzero(~settled.all(axis=0))):
-            statistics[:, close] = judge(cloud.products(masses[close]), figures[close])
+            statistics[:, close] = evaluate(cloud.products(masses[close]), figures[close])
         found.append(statistics)
     found[0][:, pilots] = exact
     return _shares_reaching(np.hstack(found))

@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 from analysis_lib.clustering.centre_sweeps import kmeans_sweep, ward_kmeans_sweep
 from analysis_lib.clustering.clara import clara
 from analysis_lib.clustering.linkages import LINKAGES
-from analysis_lib.clustering.molliere import dynamic_clouds, mclas, mclas1
+from analysis_lib.clustering.molliere.algorithms import dynamic_clouds, mclas, mclas1
 from analysis_lib.clustering.partitions import Partitions
 from analysis_lib.distances.space import Space
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import TIE, Floats, Indices, ratio
-from analysis_lib.clustering.affinities import self_masses
+from analysis_lib.clustering.molliere.affinities import self_masses
 from analysis_lib.criteria.pairs import PairSums, pair_sums
 from analysis_lib.criteria.solutions import DIRECTIONS
 from analysis_lib.data.cases import Cases

@@ -14,9 +14,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import Floats, Indices, first_minimum, ratio
-from analysis_lib.clustering.affinities import self_masses
+from analysis_lib.clustering.ccc import point_indices
+from analysis_lib.clustering.molliere.affinities import self_masses
 from analysis_lib.compute.threads import in_parallel, strips
-from analysis_lib.criteria.ccc import point_indices
 from analysis_lib.criteria.indices import RANK_CRITERIA, Assessment, assess
 from analysis_lib.data.cases import Cases, content_ranks
 from analysis_lib.data.tables.points import Points

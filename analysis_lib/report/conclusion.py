@@ -60,7 +60,7 @@ class Gauge:
 
 def conclusion(findings: Findings, portraits: Portraits | None, choose: dict[str, Any]) -> Section:
     """Write the first section. `choose` holds what the config imposed."""
-    chosen, weights = findings.chosen, findings.sample.cases.row_weights
+    chosen, weights = findings.chosen, findings.dataset.cases.row_weights
     silhouette, widths = chosen.indices["ASWw"], chosen.cluster_silhouettes(weights)
     columns = (
         range(1, chosen.k + 1),
@@ -94,7 +94,7 @@ def conclusion(findings: Findings, portraits: Portraits | None, choose: dict[str
 def _opening(findings: Findings) -> list[Text]:
     chosen, verdict = findings.chosen, findings.verdict
     found = (
-        f"The {findings.sample.cases.n_rows:,} cases were sorted into {chosen.k} clusters, which "
+        f"The {findings.dataset.cases.n_rows:,} cases were sorted into {chosen.k} clusters, which "
         f"account for {chosen.indices['R2']:.0%} of the differences between them."
     )
     if verdict is None:
@@ -131,14 +131,14 @@ def _cautions(findings: Findings, widths: np.ndarray) -> list[Text]:
 
 
 def _has_few_cases(findings: Findings, solution: Solution) -> bool:
-    return len(findings.sample.cases) < 3 * solution.k
+    return len(findings.dataset.cases) < 3 * solution.k
 
 
 def _tiny_clusters(findings: Findings) -> str:
     """Warn if the highest silhouette came with clusters of a handful, and name an alternative."""
     if findings.choice.rule != "silhouette" or findings.choice.candidates == 1:
         return ""
-    weights = findings.sample.cases.row_weights
+    weights = findings.dataset.cases.row_weights
 
     def sizes(solution: Solution) -> Floats:  # one row may stand for many cases
         return np.maximum(np.bincount(solution.labels), np.bincount(solution.labels, weights))

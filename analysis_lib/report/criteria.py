@@ -194,7 +194,7 @@ def _dendrogram(findings: Findings) -> list[Section]:
 
 
 def _silhouettes(findings: Findings) -> Section:
-    chosen, weights = findings.chosen, findings.sample.cases.row_weights
+    chosen, weights = findings.chosen, findings.dataset.cases.row_weights
     misplaced = weights[chosen.silhouettes < 0].sum() / weights.sum()
     below = f"{misplaced:.1%} of the cases are" if misplaced else "no case is"
     figure = Figure.of(

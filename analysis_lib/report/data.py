@@ -13,11 +13,11 @@ from analysis_lib.report.wording import counted
 
 def data_section(findings: Findings, config: dict[str, Any]) -> Section:
     """Account for every input row."""
-    sample, cases = findings.sample, findings.sample.cases
+    dataset, cases = findings.dataset, findings.dataset.cases
     weightless = int((cases.row_weights == 0).sum())
     facts = {
-        "Rows read": f"{sample.n_input:,}",
-        "Left out": f"{sample.n_input - cases.n_rows:,}",
+        "Rows read": f"{dataset.n_input:,}",
+        "Left out": f"{dataset.n_input - cases.n_rows:,}",
         "Distinct cases": f"{len(cases):,}",
     }
     sentences = []
@@ -46,19 +46,19 @@ def data_section(findings: Findings, config: dict[str, Any]) -> Section:
         )
     warnings = [
         f"Left out, with no cluster in memberships.csv: {counted(len(rows), 'row')} ({reason})."
-        for reason, rows in sample.left_out.items()
+        for reason, rows in dataset.left_out.items()
     ]
     blocks = [
         Facts(facts),
         Text(" ".join(sentences)),
-        *(Text(warning, "warning") for warning in [*warnings, *sample.notes]),
+        *(Text(warning, "warning") for warning in [*warnings, *dataset.notes]),
     ]
     return Section("data", "The data", Order.DATA, blocks)
 
 
 def cluster_cards(findings: Findings, contents: Sequence[list[Any]]) -> list[Group]:
     """Put each cluster's own blocks under its number, name and size."""
-    chosen, weights = findings.chosen, findings.sample.cases.row_weights
+    chosen, weights = findings.chosen, findings.dataset.cases.row_weights
     widths, rows = chosen.cluster_silhouettes(weights), np.bincount(chosen.labels)
     return [
         Group(

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from analysis_lib.arrays import Floats
+from analysis_lib.data.dataset import Dataset
 from analysis_lib.data.design import SampleDesign
-from analysis_lib.data.sample import Sample
 from analysis_lib.errors import listing
 from analysis_lib.plots.estimates import shares_plot
 from analysis_lib.report.blocks import Figure, Group, Order, Section, Tabulation, Text
@@ -20,11 +20,11 @@ _FEW_DEGREES = 12
 
 def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
     assert findings.attributes is not None and findings.attributes.design is not None
-    sample, chosen, design = findings.sample, findings.chosen, findings.attributes.design
-    weights = _by_input_row(sample, sample.cases.row_weights)
+    dataset, chosen, design = findings.dataset, findings.chosen, findings.attributes.design
+    weights = _by_input_row(dataset, dataset.cases.row_weights)
     if (implied := design.weights) is not None:  # design effects need the population's size
         weights *= implied[weights > 0].sum() / weights.sum()
-    labels = _by_input_row(sample, chosen.labels).astype(np.intp)
+    labels = _by_input_row(dataset, chosen.labels).astype(np.intp)
     whole = Estimator(design, weights)
     by_class = [whole.proportions(labels == number) for number in range(chosen.k)]
     shares = Estimates(*map(np.concatenate, zip(*by_class, strict=True)))
@@ -47,16 +47,16 @@ def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
             [[n + 1, name, *_row(shares, n)] for n, name in enumerate(chosen.names)],
         ),
     ]
-    if settings["kind"] == "table" and sample.data.numeric:
-        means = _means_table(sample, Estimator(design, weights, labels))
+    if settings["kind"] == "table" and dataset.data.numeric:
+        means = _means_table(dataset, Estimator(design, weights, labels))
         blocks.append(Group("folded", [means], "The clusters’ means, with their intervals"))
     return [Section("estimates", "In the population", Order.COVARIATES - 1, blocks)]
 
 
-def _by_input_row(sample: Sample, values: Any) -> Floats:
+def _by_input_row(dataset: Dataset, values: Any) -> Floats:
     """Rows that were left out are still part of the design: they get zeros."""
-    spread = np.zeros(sample.n_input)
-    spread[sample.used] = values
+    spread = np.zeros(dataset.n_input)
+    spread[dataset.used] = values
     return spread
 
 
@@ -88,10 +88,10 @@ def _method(design: SampleDesign, columns: dict[str, list[str]]) -> str:
     return " ".join(sentences)
 
 
-def _means_table(sample: Sample, estimator: Estimator) -> Tabulation:
+def _means_table(dataset: Dataset, estimator: Estimator) -> Tabulation:
     rows = []
-    for name in sample.data.numeric:
-        means = estimator.means(_by_input_row(sample, sample.data.values_of(name)))
+    for name in dataset.data.numeric:
+        means = estimator.means(_by_input_row(dataset, dataset.data.values_of(name)))
         rows += [[name, n + 1, *_row(means, n)] for n in range(len(means.values))]
     return Tabulation(
         "estimated-means",

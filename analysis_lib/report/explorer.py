@@ -26,7 +26,7 @@ def explorer_section(
     findings: Findings, sketch: Sketch, shared: dict[str, Any], legend: Legend | None = None
 ) -> Section:
     """Describe every solution. `sketch` gives each cluster's `name` and what to draw of it."""
-    chosen, weights = findings.chosen, findings.sample.cases.row_weights
+    chosen, weights = findings.chosen, findings.dataset.cases.row_weights
     solutions = []
     for solution in findings.solutions:
         solution = chosen if solution.key == chosen.key else solution

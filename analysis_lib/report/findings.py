@@ -8,7 +8,7 @@ from analysis_lib.arrays import Floats
 from analysis_lib.clustering.tree import Tree
 from analysis_lib.criteria.choice import Choice
 from analysis_lib.criteria.solutions import Run, Solution
-from analysis_lib.data.sample import Attributes, Sample
+from analysis_lib.data.dataset import Attributes, Dataset
 from analysis_lib.distances.space import Space
 from analysis_lib.validation.evidence import Evidence
 from analysis_lib.validation.sweep import Rivals, rivals_of
@@ -19,7 +19,7 @@ from analysis_lib.validation.verdict import Stability, Verdict, verdict_on
 class Findings:
     """A dataset, all its solutions and the chosen one."""
 
-    sample: Sample
+    dataset: Dataset
     runs: list[Run]
     choice: Choice
     attributes: Attributes | None
@@ -33,14 +33,14 @@ class Findings:
 
     @cached_property
     def verdict(self) -> Verdict | None:
-        weights = self.sample.cases.row_weights
+        weights = self.dataset.cases.row_weights
         if not self.is_validated:
             return None
         return verdict_on(self.chosen, weights, self.evidence, self.stability)
 
     @cached_property
     def rivals(self) -> Rivals:
-        return rivals_of(self.chosen, self.solutions, self.sample.cases.row_weights)
+        return rivals_of(self.chosen, self.solutions, self.dataset.cases.row_weights)
 
     @property
     def consistency(self) -> Floats:
@@ -81,5 +81,5 @@ class Findings:
     def row_names(self) -> list[str]:
         """The id of each row that was used, if the report may show them."""
         if self.attributes and self.attributes.are_shown:
-            return self.attributes.ids[self.sample.used].tolist()
+            return self.attributes.ids[self.dataset.used].tolist()
         return []

@@ -14,7 +14,7 @@ from analysis_lib.report.nearness import MOST_CASES, map_blocks, picked_cases
 
 
 def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
-    distances, chosen, names = findings.sample.data, findings.chosen, findings.row_names
+    distances, chosen, names = findings.dataset.data, findings.chosen, findings.row_names
     centres = distances.cases.of_row[chosen.medoids]
     numbers = [str(n + 1) for n in range(chosen.k)]
     between = Tabulation.of_matrix(

@@ -44,7 +44,7 @@ def _analysis(
     findings: Findings, settings: dict[str, Any], fitted: list[dict[str, Any]]
 ) -> list[str]:
     chosen, config = findings.chosen, settings["config"]
-    count = int((findings.sample.cases.row_weights > 0).sum())
+    count = int((findings.dataset.cases.row_weights > 0).sum())
     weighted = f", using {config['weight_type']} weights" * bool(config["weights"])
     at = [name for name, *_ in settings["distances"]].index(chosen.distance)
     _, method, options = settings["distances"][at]

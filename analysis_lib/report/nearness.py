@@ -19,7 +19,7 @@ _MOST_CELLS = 250_000  # cases times positions: aligning them costs its square
 
 def most_cases(findings: Findings) -> int:
     """Return how many cases to compare; fewer if long sequences must be aligned anew."""
-    positions = getattr(findings.sample.data, "positions", ())
+    positions = getattr(findings.dataset.data, "positions", ())
     if findings.space.stored is not None or not positions:
         return MOST_CASES
     return min(max(_MOST_CELLS // len(positions), _FEWEST_CASES), MOST_CASES)
@@ -31,7 +31,7 @@ def distances_of(findings: Findings, picks: Picks) -> Distances:
 
 def picked_cases(findings: Findings, seed: int) -> tuple[Picks, Distances]:
     """Return the distinct cases of each cluster, or a sample of them, and their distances."""
-    picks = thinned(findings.sample.cases, findings.chosen.labels, most_cases(findings), seed)
+    picks = thinned(findings.dataset.cases, findings.chosen.labels, most_cases(findings), seed)
     distances = distances_of(findings, picks)
     # Each pick pools rows, so its weight is about their number.
     return picks, replace(distances, cases=replace(distances.cases, frequency=True))

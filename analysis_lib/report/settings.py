@@ -80,7 +80,7 @@ def _described(method: str, options: dict[str, Any]) -> str:
 
 
 def _cost_table(findings: Findings, distance: str, fitted: dict[str, Any]) -> list[Tabulation]:
-    states = getattr(findings.sample.data, "alphabet", ())
+    states = getattr(findings.dataset.data, "alphabet", ())
     if np.shape(fitted.get("substitution", 0)) != (len(states), len(states)):
         return []
     costs, titles = np.array(fitted["substitution"]), [*states]

@@ -194,10 +194,10 @@ def _root(correlations: Floats) -> Floats:
 
 def _without_dips(column: _Column, n_rows: int) -> Callable[[Floats], Floats]:
     """Return the quantile function of the nearest density with one mode."""
-    from analysis_lib.validation.one_hump import one_humped
+    from analysis_lib.validation.unimodal import unimodal_fit
 
     marks = (np.arange(n_rows) + 0.499) / n_rows  # off the middle, where weights often tie
-    quantiles = one_humped(column.quantiles(marks))
+    quantiles = unimodal_fit(column.quantiles(marks))
     gaps = np.append(np.diff(quantiles), 0)
 
     def interpolated(uniforms: Floats) -> Floats:

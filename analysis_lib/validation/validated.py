@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from analysis_lib.arrays import Indices
 from analysis_lib.clustering.algorithms import need_of
 from analysis_lib.criteria.choice import choose, most_clusters
-from analysis_lib.criteria.judge import judge
+from analysis_lib.criteria.evaluation import evaluate
 from analysis_lib.criteria.solutions import Solution
 from analysis_lib.data.sequences.sequences import Sequences
 from analysis_lib.data.tables.table import Table, as_frame, spelt_names
@@ -241,7 +241,7 @@ def _swept(
     return [
         solution
         for name, cluster in road.algorithms.items()
-        for solution in judge(space, cluster(space, ks), distance, name, seed).solutions
+        for solution in evaluate(space, cluster(space, ks), distance, name, seed).solutions
     ]
 
 

@@ -9,7 +9,7 @@ from scipy.spatial.distance import cdist
 
 import analysis_lib as al
 from analysis_lib.clustering.algorithms import ALGORITHMS
-from analysis_lib.clustering.group_trees import GroupTrees
+from analysis_lib.clustering.molliere.group_trees import GroupTrees
 from analysis_lib.clustering.subsample import subsample
 from analysis_lib.distances.sequences.methods import sequence_measure
 from analysis_lib.distances.space import Space

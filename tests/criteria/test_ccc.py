@@ -4,8 +4,14 @@ import numpy as np
 import pytest
 
 import analysis_lib as al
+from analysis_lib.clustering.ccc import (
+    axis_deviations,
+    ccc,
+    ccc_from_r2,
+    expected_r2,
+    point_indices,
+)
 from analysis_lib.clustering.ward import ward
-from analysis_lib.criteria.ccc import axis_deviations, ccc, ccc_from_r2, expected_r2, point_indices
 from analysis_lib.data.tables.points import Points
 from analysis_lib.distances.tables import table_distances
 

@@ -4,8 +4,13 @@ import numpy as np
 import pytest
 
 import analysis_lib as al
-from analysis_lib.criteria.classifiability import Curves, ccc_curve, factor_sweep, form_growth
-from analysis_lib.criteria.trimming import sub_populations
+from analysis_lib.clustering.molliere.classifiability import (
+    Curves,
+    ccc_curve,
+    factor_sweep,
+    form_growth,
+)
+from analysis_lib.clustering.molliere.trimming import sub_populations
 
 from planted import planted_points
 from reference import assert_close

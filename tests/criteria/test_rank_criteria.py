@@ -7,10 +7,10 @@ from scipy.spatial.distance import pdist, squareform
 from scipy.stats import mannwhitneyu, rankdata
 
 import analysis_lib as al
-from analysis_lib.clustering.affinities import Affinities, aggregate
-from analysis_lib.clustering.clouds import CohesiveForms
-from analysis_lib.clustering.forms import strong_forms
-from analysis_lib.criteria.cohesion import lerman_along, lerman_curves
+from analysis_lib.clustering.molliere.affinities import Affinities, aggregate
+from analysis_lib.clustering.molliere.cohesion import lerman_along, lerman_curves
+from analysis_lib.clustering.molliere.dynamic_clouds import CohesiveForms
+from analysis_lib.clustering.molliere.forms import strong_forms
 from analysis_lib.criteria.indices import assess
 from analysis_lib.distances.space import Space
 

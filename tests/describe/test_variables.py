@@ -9,7 +9,7 @@ from scipy import stats
 
 from analysis_lib.criteria.choice import Choice
 from analysis_lib.criteria.solutions import Solution
-from analysis_lib.data.sample import Attributes, Sample
+from analysis_lib.data.dataset import Attributes, Dataset
 from analysis_lib.data.tables.prepare import apply_transforms, fit_transforms
 from analysis_lib.data.tables.table import Table
 from analysis_lib.describe.pairs import correlations, cramers_vs
@@ -139,7 +139,7 @@ def findings_of(frame, labels, weights=None, are_shown=False):
     k, ids = labels.max() + 1, np.char.add("person-", np.arange(len(frame)).astype(str))
     solution = Solution("d", "a", labels, {}, np.empty(0), np.arange(k), np.full(k, 1 / k))
     choice = Choice(solution, 1, 0)
-    sample = Sample(Table.from_frame(frame, weights), len(frame))
+    sample = Dataset(Table.from_frame(frame, weights), len(frame))
     return Findings(sample, [], choice, Attributes("id", ids, are_shown, {}), None)
 
 

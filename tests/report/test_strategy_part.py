@@ -5,11 +5,11 @@ import pytest
 
 from analysis_lib.clustering.algorithms import ALGORITHMS
 from analysis_lib.criteria.choice import choose
-from analysis_lib.criteria.judge import judge
-from analysis_lib.data.sample import Sample
+from analysis_lib.criteria.evaluation import evaluate
+from analysis_lib.data.dataset import Dataset
 from analysis_lib.report.blocks import Figure, Text, walk
 from analysis_lib.report.findings import Findings
-from analysis_lib.report.tables.strategy import sections
+from analysis_lib.report.molliere.section import sections
 from analysis_lib.study.store import load, save
 
 from planted import planted_points, point_space
@@ -21,11 +21,11 @@ def report(tmp_path):
         space, path = point_space(rows), tmp_path / "runs"
         save(
             path,
-            [judge(space, ALGORITHMS[m].run(space, list(ks)), "euclidean", m) for m in methods],
+            [evaluate(space, ALGORITHMS[m].run(space, list(ks)), "euclidean", m) for m in methods],
         )
         runs = load(path)
         choice = choose([each for run in runs for each in run.solutions])
-        findings = Findings(Sample(space.points, len(rows)), runs, choice, None, lambda _: space)
+        findings = Findings(Dataset(space.points, len(rows)), runs, choice, None, lambda _: space)
         blocks = list(walk(sections(findings, {"seed": 1})))
         text = " ".join(each.text for each in blocks if isinstance(each, Text))
         return text, {each.name for each in blocks if isinstance(each, Figure)}

@@ -14,7 +14,7 @@ from analysis_lib.association.tree import regression_tree
 from analysis_lib.criteria.choice import Choice
 from analysis_lib.criteria.solutions import Run, Solution
 from analysis_lib.data.cases import Cases
-from analysis_lib.data.sample import Attributes, Covariate, Sample
+from analysis_lib.data.dataset import Attributes, Covariate, Dataset
 from analysis_lib.data.simulated.careers import simulate_careers
 from analysis_lib.describe.thinning import drawn, thinned
 from analysis_lib.distances.sequences.methods import sequence_measure
@@ -50,7 +50,7 @@ def findings_of(data, labels=None, columns=None, space=None):
             read[name] = Covariate(np.where(codes < 0, np.nan, codes), tuple(map(str, levels)))
     attributes = Attributes("id", np.arange(n).astype(str), False, read)
     choice = Choice(chosen, 1, 0.0)
-    return Findings(Sample(data, n), [Run([chosen], None)], choice, attributes, lambda _: space)
+    return Findings(Dataset(data, n), [Run([chosen], None)], choice, attributes, lambda _: space)
 
 
 class Written:

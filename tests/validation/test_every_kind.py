@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import analysis_lib as al
-from analysis_lib.criteria.judge import judge
+from analysis_lib.criteria.evaluation import evaluate
 from analysis_lib.report.conclusion import conclusion
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.pages import report_page
@@ -38,7 +38,8 @@ def validated(folder, frame, **keys):
         road = road_of(sample.data, distance, settings)
         space = road.space(sample.data)
         runs += [
-            judge(space, run(space, checked.ks), distance, x) for x, run in road.algorithms.items()
+            evaluate(space, run(space, checked.ks), distance, x)
+            for x, run in road.algorithms.items()
         ]
     evidence = Evidence.joined([draw_nulls(sample.data, x) for x in null_jobs(checked, 1).values()])
     choice = choose_with_evidence([each for run in runs for each in run.solutions], evidence)

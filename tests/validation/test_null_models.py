@@ -8,7 +8,7 @@ from scipy.stats import skew
 
 import analysis_lib as al
 from analysis_lib.validation.nulls import NULL_MODELS, nulls_of
-from analysis_lib.validation.one_hump import one_humped
+from analysis_lib.validation.unimodal import unimodal_fit
 
 from reference import each_case, sequences_of
 
@@ -95,7 +95,7 @@ def test_one_hump_is_the_best_pair_of_isotonic_regressions(decimals):
         before = isotonic_regression(gaps[:mode], increasing=False).x
         fits.append(np.cumsum([quantiles[0], *before, *isotonic_regression(gaps[mode:]).x]))
     best = min(fits, key=lambda fit: np.abs(fit - quantiles).sum())
-    assert one_humped(quantiles) == pytest.approx(best)
+    assert unimodal_fit(quantiles) == pytest.approx(best)
 
 
 def test_answers_are_slices_of_one_trait_whatever_their_codes():

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import analysis_lib as al
-from analysis_lib.criteria.judge import judge
+from analysis_lib.criteria.evaluation import evaluate
 from analysis_lib.study.planning.plan import plan_study
 from analysis_lib.study.stages.validate import draw_nulls, resample, road_of
 from analysis_lib.validation.evidence import Evidence
@@ -50,7 +50,7 @@ def everything(data, **changes):
     name = next(iter(settings["sweep"]))
     road = road_of(data, name, settings)
     space = road.space(data)
-    chosen = judge(space, road.algorithms["ward"](space, [3]), name, "ward").solutions[0]
+    chosen = evaluate(space, road.algorithms["ward"](space, [3]), name, "ward").solutions[0]
     evidence, stability = draw_nulls(data, settings), resample(data, chosen, settings)
     found = evidence.observed, *evidence.nulls.values(), stability.jaccards, stability.halves
     return np.concatenate([each.ravel() for each in (*found, stability.orders)])
@@ -90,7 +90,7 @@ def test_ties_show_on_a_grid_and_nowhere_else():
         data = al.Table.from_frame(points)
         road = road_of(data, "gower", settings := settings_for(data, wide=True, **QUICK))
         space = road.space(data)
-        chosen = judge(space, road.algorithms["ward"](space, [3]), "gower", "ward").solutions[0]
+        chosen = evaluate(space, road.algorithms["ward"](space, [3]), "gower", "ward").solutions[0]
         return resample(data, chosen, settings).orders.min()
 
     grid = np.indices((9, 9)).reshape(2, -1).T

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from analysis_lib.data.files.sheet import Sheet
-from analysis_lib.data.sequences.owners import Owners
+from analysis_lib.data.sequences.case_index import CaseIndex
 from analysis_lib.errors import InputError, listing
 
 
@@ -17,7 +17,7 @@ class CaseSheet(Sheet):
 
     source: Sheet
     """The file of the states, as it was read."""
-    owners: Owners
+    case_index: CaseIndex
     joined: Sheet | None = None
     """The second file's further columns, with one row per case."""
     faults: dict[str, str] = field(default_factory=dict)
@@ -43,22 +43,22 @@ class CaseSheet(Sheet):
 def by_case(source: Sheet, id_column: str) -> CaseSheet:
     """Keep one row for each id, in the order of first appearance."""
     id_column = source.find(id_column, "id")
-    owners = Owners.from_ids(source.text(id_column, "id"))
+    case_index = CaseIndex.from_ids(source.text(id_column, "id"))
     columns, faults = [], {}
     for name, column in source.cells.items():
         try:
-            columns.append(owners.constant(column))
+            columns.append(case_index.constant(column))
         except InputError as error:
-            columns.append(column.iloc[owners.first_rows])
+            columns.append(column.iloc[case_index.first_rows])
             faults[name] = str(error)
     inherited = {each.name: getattr(source, each.name) for each in fields(Sheet)}
     inherited |= {"stored": pd.concat(columns, axis=1), "id_column": id_column}
-    return CaseSheet(**inherited, source=source, owners=owners, faults=faults)
+    return CaseSheet(**inherited, source=source, case_index=case_index, faults=faults)
 
 
 def join(cases: CaseSheet, second: Sheet, id_column: str) -> CaseSheet:
     """Add the columns of a file with one row per id. Cases that it lacks get empty cells."""
-    ids, theirs = cases.owners.ids, second.text(id_column, "join")
+    ids, theirs = cases.case_index.ids, second.text(id_column, "join")
     places = _rows_of(ids, theirs, cases.name, second.name)
     lacking = places < 0
     both = [name for name in second.cells if name in cases.cells and name != theirs.name]

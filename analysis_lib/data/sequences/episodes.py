@@ -63,9 +63,9 @@ def _without_overlaps(
 ) -> tuple[_Pieces, Flags]:
     """Cut time wherever a row starts or stops; flag the pieces that several states claimed."""
     rows = np.flatnonzero((codes != EMPTY) & (timeline.stops > timeline.starts))
-    owners, codes = timeline.owners.of_row[rows], codes[rows]
+    owners, codes = timeline.case_index.of_row[rows], codes[rows]
     # All the cases' times are laid end to end on one line.
-    zeros = timeline.opening(0, np.arange(len(timeline.owners)))
+    zeros = timeline.opening(0, np.arange(len(timeline.case_index)))
     ticks = np.array([timeline.starts[rows], timeline.stops[rows]]) - zeros[owners]
     room = ticks.max(initial=0) + 1
     ticks += owners * room
@@ -94,9 +94,8 @@ def _without_overlaps(
         pair = rivals[0], rivals[codes[rivals] != codes[rivals[0]]][0]
         claims = [f'"{states[codes[x]]}" in row {timeline.rows[rows[x]]}' for x in pair]
         position = timeline.positions[timeline.place_of(cuts[piece], cases[piece])]
-        return (
-            f'id "{timeline.owners.ids.iloc[cases[piece]]}" at {position}: {" and ".join(claims)}'
-        )
+        case_id = timeline.case_index.ids.iloc[cases[piece]]
+        return f'id "{case_id}" at {position}: {" and ".join(claims)}'
 
     if len(disputed := np.flatnonzero(unsettled)):
         disputed = disputed[np.unique(cases[disputed], return_index=True)[1]]
@@ -113,7 +112,7 @@ def _without_overlaps(
 
 def _by_position(timeline: Timeline, pieces: _Pieces) -> tuple[Codes, int]:
     """Give each position the state that lasts longest in it; count those that saw several."""
-    shape = len(timeline.owners), len(timeline.positions)
+    shape = len(timeline.case_index), len(timeline.positions)
     cases, starts, stops, states = pieces
     firsts, lasts = timeline.place_of(starts, cases), timeline.place_of(stops - 1, cases)
     heads, tails = cases * shape[1] + firsts, cases * shape[1] + lasts

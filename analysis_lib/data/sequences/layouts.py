@@ -8,8 +8,8 @@ import pandas as pd
 
 from analysis_lib.arrays import Codes
 from analysis_lib.data.cases import Cases
+from analysis_lib.data.sequences.case_index import CaseIndex
 from analysis_lib.data.sequences.episodes import lay_out
-from analysis_lib.data.sequences.owners import Owners
 from analysis_lib.data.sequences.states import EMPTY, StateGrid, encode_states
 from analysis_lib.data.sequences.timeline import Timeline
 from analysis_lib.errors import InputError, suggestion
@@ -36,16 +36,16 @@ def read_spells(
 
     if not isinstance(weights, str | None):
         raise InputError("Give the weights as the name of a column.", "weights")
-    owners = Owners.from_ids(column(names["id"]))
+    case_index = CaseIndex.from_ids(column(names["id"]))
     times = {"start": column(names["start"]), "end": column(names["end"])}
     if names["start"] == names["end"]:
         times = {"time": column(names["start"])}
     if names["origin"]:
-        times["origin"] = owners.constant(column(names["origin"]), "origin")
+        times["origin"] = case_index.constant(column(names["origin"]), "origin")
     codes, states = encode(column(names["state"]).to_frame())
-    timeline = Timeline.read(owners, times, codes[:, 0] != EMPTY, *timing)
-    by_case = owners.constant(column(weights), "weights") if weights else None
-    return lay_out(timeline, codes[:, 0], states, priority), owners.ids.index, by_case
+    timeline = Timeline.read(case_index, times, codes[:, 0] != EMPTY, *timing)
+    by_case = case_index.constant(column(weights), "weights") if weights else None
+    return lay_out(timeline, codes[:, 0], states, priority), case_index.ids.index, by_case
 
 
 def read_channel(channel: Any) -> StateGrid:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from analysis_lib.arrays import Flags, Indices
-from analysis_lib.data.sequences.owners import Owners
+from analysis_lib.data.sequences.case_index import CaseIndex
 from analysis_lib.data.sequences.periods import (
     DateOrder,
     Unit,
@@ -28,7 +28,7 @@ from analysis_lib.errors import InputError, listing, look_up
 class Timeline:
     """Each row's stretch of time, in ticks (see `Times`), cut to the positions that are kept."""
 
-    owners: Owners
+    case_index: CaseIndex
     rows: pd.Index
     starts: Indices
     stops: Indices
@@ -46,7 +46,7 @@ class Timeline:
     @classmethod
     def read(
         cls,
-        owners: Owners,
+        case_index: CaseIndex,
         columns: dict[str, pd.Series],
         stated: Flags,
         unit: Unit | None = None,
@@ -80,14 +80,14 @@ class Timeline:
             )
         unit = unit or precision
         is_dated = are_dates and "origin" not in columns
-        origins = np.full(len(owners), calendar_origin(unit))
+        origins = np.full(len(case_index), calendar_origin(unit))
         if origin := times.get("origin"):
-            is_timed = np.bincount(owners.of_row, start.known) > 0
+            is_timed = np.bincount(case_index.of_row, start.known) > 0
             _refuse_empty(columns, "origin", is_timed & ~origin.known)
             # Spells known only to the month must not straddle two ages.
             origins = first_ticks(periods_of(origin.starts, 0, precision), 0, precision)
 
-        own, stops = origins[owners.of_row], end.stops if end_included else end.starts
+        own, stops = origins[case_index.of_row], end.stops if end_included else end.starts
         firsts = periods_of(start.starts[timed], own[timed], unit)
         lasts = periods_of(np.where(end.known, stops - 1, start.starts)[timed], own[timed], unit)
         dating = (unit, date_order) if is_dated else None
@@ -99,12 +99,16 @@ class Timeline:
 
         since = lowest or f"{names([first])[0]} (row {rows[timed[firsts.argmin()]]})"
         until = highest or f"{names([last])[0]} (row {rows[timed[lasts.argmax()]]})"
-        check_size(len(owners), first, last, f"Time runs from {since} to {until}")
-        opens, closes = (first_ticks(x, origins, unit)[owners.of_row] for x in (first, last + 1))
+        check_size(len(case_index), first, last, f"Time runs from {since} to {until}")
+        opens, closes = (
+            first_ticks(x, origins, unit)[case_index.of_row] for x in (first, last + 1)
+        )
         starts = start.starts.clip(opens, closes)
         stops = np.where(end.known, stops, closes).clip(opens, closes)
         labels = names(range(first, last + 1))
-        return cls(owners, rows, starts, stops, origins, unit, first, labels, are_dates, date_order)
+        return cls(
+            case_index, rows, starts, stops, origins, unit, first, labels, are_dates, date_order
+        )
 
     def place_of(self, ticks: Indices, cases: Indices) -> Indices:
         """Return the position, from 0, in which each tick falls for its case."""

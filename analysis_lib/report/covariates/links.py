@@ -77,7 +77,7 @@ class Links:
 
 
 def find_links(findings: Findings, seed: int) -> Links:
-    cases, labels = findings.sample.cases, findings.chosen.labels.astype(np.intp)
+    cases, labels = findings.dataset.cases, findings.chosen.labels.astype(np.intp)
     usable, untested = _usable_covariates(findings)
     # With many covariates, permutations give way first, and only then the size of the sample.
     effort = sum(len(groups.categories) + 2 for _, groups in usable) or 1
@@ -114,7 +114,7 @@ def _usable_covariates(
 ) -> tuple[list[tuple[CodedCovariate, CodedCovariate]], dict[str, str]]:
     """Return the covariates that make groups, with those groups, and what the others lack."""
     assert findings.attributes is not None
-    used, weights = findings.sample.used, findings.sample.cases.row_weights
+    used, weights = findings.dataset.used, findings.dataset.cases.row_weights
     usable, untested = [], {}
     for name, column in findings.attributes.covariates.items():
         try:
@@ -129,7 +129,7 @@ def _usable_covariates(
         groups = covariate.as_groups(weights)
         if len(groups.categories) < 2:
             untested[name] = "it has only one value" if groups.categories else "it is empty"
-        elif len(groups.categories) == people(findings.sample.cases).sum():
+        elif len(groups.categories) == people(findings.dataset.cases).sum():
             untested[name] = "no two cases share a value"
         else:
             usable.append((covariate, groups))

@@ -81,7 +81,7 @@ def by_position(findings: Findings, links: Links, key: StateKey | None) -> list[
     """Say when each covariate matters, if the cases are sequences and so have a key."""
     if key is None:
         return []
-    sequences = links.picks.sequences_of(findings.sample.data)
+    sequences = links.picks.sequences_of(findings.dataset.data)
     curves = {link.name: r2_by_position(sequences, link.groups) for link in links.tested}
     shown = [link for link in links.surest_first if link.test.p_value <= LIKELY][:_MOST_CURVES]
     shown = [link for link in shown if np.isfinite(curves[link.name]).any()]
@@ -123,7 +123,7 @@ def tree_blocks(findings: Findings, links: Links, key: StateKey | None) -> list[
     if len(tree.nodes) == 1:
         text = "No covariate splits the cases into two sizeable groups that clearly differ."
         return [heading, Text(text)]
-    picks, data, k = links.picks, findings.sample.data, findings.chosen.k
+    picks, data, k = links.picks, findings.dataset.data, findings.chosen.k
     if key:
         shows = "the state distribution"
         weights = state_weights(picks.sequences_of(data), tree.leaves)

@@ -31,7 +31,7 @@ def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
         for name, reason in links.untested.items()
     ]
     if links.tested:
-        data = findings.sample.data
+        data = findings.dataset.data
         key = state_key(data, settings) if isinstance(data, Sequences) else None
         blocks = [
             *_summary(links),

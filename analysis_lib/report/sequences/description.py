@@ -25,7 +25,7 @@ _AVERAGED = ("transitions", "entropy", "complexity", "turbulence")
 
 
 def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
-    sequences = findings.sample.data
+    sequences = findings.dataset.data
     key = state_key(sequences, settings)
     weights = _with_total(state_weights(sequences, findings.chosen.labels))
     picks, distances = picked_cases(findings, settings["seed"])
@@ -51,7 +51,7 @@ def _with_total(by_cluster: Floats) -> Floats:
 def _artefacts(findings: Findings) -> list[Text]:
     """Warn of the clusters that say more about how cases were observed than what they did."""
     found, shares = (
-        completeness(findings.sample.data, findings.chosen.labels),
+        completeness(findings.dataset.data, findings.chosen.labels),
         findings.chosen.shares,
     )
     lengths, warnings = np.nan_to_num(found.mean_lengths), []
@@ -76,7 +76,7 @@ def _artefacts(findings: Findings) -> list[Text]:
 
 
 def _indicators(findings: Findings) -> list[Any]:
-    sequences, chosen, attributes = findings.sample.data, findings.chosen, findings.attributes
+    sequences, chosen, attributes = findings.dataset.data, findings.chosen, findings.attributes
     assert attributes is not None
     values, weights = sequence_indicators(sequences), sequences.cases.row_weights
     sums = [np.bincount(chosen.labels, weights * np.nan_to_num(values[x])) for x in _AVERAGED]
@@ -110,7 +110,7 @@ def _indicators(findings: Findings) -> list[Any]:
     columns |= {name: values[name] for name in ("length", "missing", *_AVERAGED)}
     columns["transitions"] = np.nan_to_num(values["transitions"]).astype(np.int32)
     by_row = Tabulation.of_arrays(
-        "indicators", attributes.id_name, attributes.ids, findings.sample.used, columns
+        "indicators", attributes.id_name, attributes.ids, findings.dataset.used, columns
     )
     return [Text(lead + ".", "lead"), table, note, by_row]
 
@@ -132,7 +132,7 @@ def _times(weights: Floats, key: StateKey) -> list[Any]:
 
 
 def _entropy(findings: Findings, weights: Floats, key: StateKey) -> list[Any]:
-    weights = weights[:, :, : counted_states(findings.sample.data, with_missing=False)]
+    weights = weights[:, :, : counted_states(findings.dataset.data, with_missing=False)]
     values = entropy(ratio(weights, weights.sum(axis=2, keepdims=True)))
     names, peak = cluster_titles(findings.chosen.k), int(np.nanargmax(values[-1].round(9)))
     colours = group_colours(min(findings.chosen.k, MOST_DRAWN))
@@ -151,7 +151,7 @@ def _entropy(findings: Findings, weights: Floats, key: StateKey) -> list[Any]:
 
 
 def _transitions(findings: Findings, key: StateKey) -> list[Any]:
-    sequences, chosen = findings.sample.data, findings.chosen
+    sequences, chosen = findings.dataset.data, findings.chosen
     if len(key.positions) < 2:
         return []
     weights = _with_total(transition_rates(sequences, chosen.labels, with_missing=True).weights)

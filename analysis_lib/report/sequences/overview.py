@@ -35,7 +35,7 @@ _SKETCHED = 1500  # cases per cluster, which place a band to about a pixel
 
 
 def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
-    sequences, chosen = findings.sample.data, findings.chosen
+    sequences, chosen = findings.dataset.data, findings.chosen
     key = state_key(sequences, settings)
     strips = [strip(sequences, row, key) for row in chosen.medoids]
     by_cluster = state_weights(sequences, chosen.labels)
@@ -97,7 +97,7 @@ def _splits(findings: Findings, key: StateKey) -> list[Section]:
         return []
     tree, k = findings.tree[1], findings.chosen.k
     shown = min(max(k + 1, 6), _MOST_GROUPS_IN_TREE, tree.n_leaves)
-    root = last_splits(findings.sample.data, tree, findings.chosen.labels, shown)
+    root = last_splits(findings.dataset.data, tree, findings.chosen.labels, shown)
     figure = Figure.of(
         "splits",
         branching_plot(root, key),
@@ -111,7 +111,7 @@ def _splits(findings: Findings, key: StateKey) -> list[Section]:
 
 
 def _clusters(findings: Findings, weights: Floats, key: StateKey) -> Section:
-    sequences, chosen = findings.sample.data, findings.chosen
+    sequences, chosen = findings.dataset.data, findings.chosen
     titles = [f"{n + 1}. {name}" for n, name in enumerate(chosen.names)]
     panels = panels_of(chosen.labels, sequences.cases.row_weights, titles)
     distributions, members = [], []
@@ -148,7 +148,7 @@ def _clusters(findings: Findings, weights: Floats, key: StateKey) -> Section:
 
 
 def _explorer(findings: Findings, key: StateKey, seed: int) -> Section:
-    sequences = findings.sample.data
+    sequences = findings.dataset.data
     panels = sum(solution.k for solution in findings.solutions)
     n_periods = np.clip(BUDGET * 3 // 4 // (panels * len(key.labels)), 1, 120)
     starts = np.unique(np.linspace(0, len(key.positions), n_periods, endpoint=False).astype(int))

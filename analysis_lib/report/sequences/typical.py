@@ -35,7 +35,7 @@ def typical_blocks(
     findings: Findings, weights: Floats, picks: Picks, distances: Distances, key: StateKey
 ) -> list[Any]:
     """`weights` are those of the states in each group; `distances` are between the `picks`."""
-    sequences = picks.sequences_of(findings.sample.data)
+    sequences = picks.sequences_of(findings.dataset.data)
     clusters, labels = np.unique(picks.labels, return_inverse=True)  # some may weigh nothing
     names = [*np.array(cluster_titles(findings.chosen.k))[clusters].tolist(), ALL]
     notes = []
@@ -115,7 +115,7 @@ def _representatives(
 
 
 def _modal(findings: Findings, weights: Floats, key: StateKey) -> Group:
-    sequences, chosen = findings.sample.data, findings.chosen
+    sequences, chosen = findings.dataset.data, findings.chosen
     groups = [x for by in (chosen.labels, None) for x in members_by_cluster(sequences.cases, by)]
     modes = modes_of(sequences, groups, ratio(weights, weights.sum(axis=2, keepdims=True)))
     cases = Cases(np.arange(len(groups)), np.ones(len(groups)), frequency=True)
@@ -140,7 +140,7 @@ def _modal(findings: Findings, weights: Floats, key: StateKey) -> Group:
 
 
 def _frequent(findings: Findings, key: StateKey) -> Group:
-    sequences, chosen = findings.sample.data, findings.chosen
+    sequences, chosen = findings.dataset.data, findings.chosen
     found = frequent_sequences(sequences, chosen.labels, top=_MOST_FREQUENT)
     found += frequent_sequences(sequences, top=_MOST_FREQUENT)
     rows: list[list[Any]] = []

@@ -203,7 +203,7 @@ def row_tables(
 
 def map_section(findings: Findings, analysis: Factorial) -> Section:
     """Open the section on the clusters with their map."""
-    weights, shares = findings.sample.cases.row_weights, analysis.shares
+    weights, shares = findings.dataset.cases.row_weights, analysis.shares
     caption = f"The cases by cluster, on a plane that shows {shares[:2].sum():.0%} of the inertia"
     caption += ": clusters that overlap here may differ on other axes." if len(shares) > 2 else "."
     names = []

@@ -28,7 +28,7 @@ _SAMPLE = 20_000
 
 
 def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
-    table, chosen, passive = findings.sample.data, findings.chosen, settings["supplementary"]
+    table, chosen, passive = findings.dataset.data, findings.chosen, settings["supplementary"]
     active = [name for name in table.columns if name not in passive]
     profiles = table_profiles(table, chosen.labels, [*active, *passive])
     traits = TableTraits(table, profiles, passive).of(chosen.labels, chosen.k)
@@ -72,7 +72,7 @@ def _made_by_gaps(traits: Traits, passive: list[str]) -> list[Text]:
 
 def _sample(findings: Findings) -> tuple[Indices, Table]:
     """Take a large table's rows by weight, with a member of every cluster of every solution."""
-    table = findings.sample.data
+    table = findings.dataset.data
     if len(table) <= _SAMPLE:
         return np.arange(len(table)), table
     cases = table.cases
@@ -132,6 +132,6 @@ def _explorer(findings: Findings, active: list[str]) -> Section:
         return [{"name": names[n], "bars": trait_bars(traits, n, count).bars} for n in clusters]
 
     section = explorer_section(findings, sketch, {})
-    if len(sample) < len(findings.sample.data):
+    if len(sample) < len(findings.dataset.data):
         section.blocks.append(Text(f"These bars come from a sample of {_SAMPLE:,} cases.", "note"))
     return section

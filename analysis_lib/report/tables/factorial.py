@@ -50,7 +50,7 @@ _METHODS = {
 
 def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
     options, fitted = settings["factorial"], findings.space.analysis
-    kept = fitted or analyse(findings.sample.data, options, settings["supplementary"])
+    kept = fitted or analyse(findings.dataset.data, options, settings["supplementary"])
     analysis = with_a_plane(kept)
     blocks = [
         *_method(kept, options, fitted),

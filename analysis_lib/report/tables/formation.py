@@ -62,7 +62,7 @@ def members_text(findings: Findings, centres: CentreDistances, cluster: int) -> 
     if findings.row_names or len(rows) < 2:
         names = listing(row_titles(findings, rows), _MOST_NAMED_MEMBERS, quote=False)
     else:
-        names = "rows " + listing(findings.sample.used[rows] + 1, _MOST_NAMED_MEMBERS, quote=False)
+        names = "rows " + listing(findings.dataset.used[rows] + 1, _MOST_NAMED_MEMBERS, quote=False)
     return Text(f"{opening}: {names or 'none has weight'}.", "note")
 
 
@@ -133,7 +133,7 @@ def tree_sections(findings: Findings, is_standardised: bool = False) -> list[Sec
     """Read the dendrogram, and add the schedule and the icicle plot of a small table."""
     if findings.tree is None:
         return []
-    (algorithm, tree), chosen, cases = findings.tree, findings.chosen, findings.sample.cases
+    (algorithm, tree), chosen, cases = findings.tree, findings.chosen, findings.dataset.cases
     blocks = _jump(tree.criterion, chosen.k)
     if algorithm == chosen.algorithm:
         cells = tree.cut(chosen.k) * chosen.k + chosen.labels
@@ -152,7 +152,7 @@ def tree_sections(findings: Findings, is_standardised: bool = False) -> list[Sec
 
 def _schedule(findings: Findings, algorithm: str, tree: Tree, is_standardised: bool) -> list[Any]:
     """SPSS standardises over n - 1 where we do over n, so its distances are a little shorter."""
-    is_ward, size = algorithm.startswith("ward"), findings.sample.data.size
+    is_ward, size = algorithm.startswith("ward"), findings.dataset.data.size
     stages, names = schedule(tree, ward=is_ward), row_titles(findings)
     scale = (1 - 1 / size) ** (1 if tree.squared else 0.5) if is_standardised else 1
     coefficients = stages.coefficients * scale

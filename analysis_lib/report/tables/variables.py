@@ -45,8 +45,11 @@ class _Number(NamedTuple):
 
 
 def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
-    data: Table = findings.sample.data
-    prepared, members = findings.sample.prepared, rows_by_cluster(findings.chosen.labels, len(data))
+    data: Table = findings.dataset.data
+    prepared, members = (
+        findings.dataset.prepared,
+        rows_by_cluster(findings.chosen.labels, len(data)),
+    )
     parts = [(slice(None), data.weights), *((rows, data.weights[rows]) for rows in members)]
     numbers = in_parallel(lambda name: _number(data, parts, name), data.numeric)
     answers = {name: _answer_weights(findings, name) for name in data.categorical}
@@ -206,10 +209,10 @@ def _histograms(skewed: list[_Number], numbers: list[_Number]) -> list[Group]:
 
 
 def _extremes(findings: Findings, numbers: list[_Number]) -> list[Group]:
-    names, labels, used = findings.row_names, findings.chosen.labels, findings.sample.used
+    names, labels, used = findings.row_names, findings.chosen.labels, findings.dataset.used
     rows: list[list[Any]] = []
     for name, (whole, *_), _, extremes, *_ in numbers:
-        values = findings.sample.data.values_of(name)
+        values = findings.dataset.data.values_of(name)
         for row in extremes:
             score = (values[row] - whole["mean"]) / whole["SD"]
             title = names[row] if names else int(used[row]) + 1
@@ -227,7 +230,7 @@ def _extremes(findings: Findings, numbers: list[_Number]) -> list[Group]:
 
 def _answer_weights(findings: Findings, name: str) -> Floats:
     """Return the weight of (classes, answers), no answer coming first."""
-    data, chosen = findings.sample.data, findings.chosen
+    data, chosen = findings.dataset.data, findings.chosen
     codes, levels = data.answers_to(name)
     width = len(levels) + 1
     places = chosen.labels.astype(np.intp) * width + codes + 1

@@ -25,7 +25,7 @@ def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
 
 
 def _other_methods(findings: Findings) -> list[Any]:
-    chosen, rivals, weights = findings.chosen, findings.rivals, findings.sample.cases.row_weights
+    chosen, rivals, weights = findings.chosen, findings.rivals, findings.dataset.cases.row_weights
     heading = Heading("Do other distances and algorithms find the same clusters?")
     if not rivals.solutions:
         advice = "List more distances or algorithms to see which clusters depend on them."
@@ -76,7 +76,7 @@ def _all_pairs(findings: Findings, order: np.ndarray) -> list[Group]:
     caption = "The adjusted Rand index between solutions; the first is the chosen one."
     if len(solutions) <= len(order):
         caption += " The others are picked evenly, from the most like it to the least."
-    matrix = rand_matrix(solutions, findings.sample.cases.row_weights)
+    matrix = rand_matrix(solutions, findings.dataset.cases.row_weights)
     table = Tabulation.of_matrix("agreement", caption, "solution", (names, numbers), matrix, ".2f")
     return [Group("folded", [table], "The agreement between every two solutions")]
 
@@ -89,7 +89,7 @@ def _other_ks(findings: Findings) -> list[Any]:
         return []
     figure = Figure.of(
         "flow",
-        flow_plot(steps, chosen.labels, findings.sample.cases.row_weights, chosen.names),
+        flow_plot(steps, chosen.labels, findings.dataset.cases.row_weights, chosen.names),
         "The flow of cases between clusters as their number grows",
         f"Each column is a solution of {chosen.algorithm} on {distance_name(chosen)}, and each "
         "bar a cluster. Cases keep the colour of their chosen cluster. A cluster that stays in "

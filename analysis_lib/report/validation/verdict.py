@@ -123,7 +123,9 @@ def _separation(findings: Findings, verdict: Verdict) -> str:
 
 
 def _of_a_given_partition(findings: Findings, verdict: Verdict) -> list[str]:
-    fitting = np.average(findings.chosen.silhouettes > 0, weights=findings.sample.cases.row_weights)
+    fitting = np.average(
+        findings.chosen.silhouettes > 0, weights=findings.dataset.cases.row_weights
+    )
     claim = (
         f"The given clusters fit these data. {_SUMMARY}"
         if verdict.name == "descriptive"

@@ -10,7 +10,7 @@ from analysis_lib.data.files.margins import column_of_totals
 from analysis_lib.data.files.sheet import Sheet
 from analysis_lib.data.text import BLANKS, as_label, natural_order
 from analysis_lib.errors import InputError, listing
-from analysis_lib.study.command.signs import (
+from analysis_lib.study.command.column_heuristics import (
     BARE_WEIGHT,
     Values,
     are_counts,

@@ -66,7 +66,7 @@ class Choose(Model):
         return self.k or (len(self.names) if self.names else None)
 
 
-class Dataset(Model):
+class DatasetSettings(Model):
     """What all kinds of dataset have in common. Each kind adds its own keys and defaults."""
 
     home: ClassVar[str]
@@ -168,7 +168,7 @@ class Dataset(Model):
             parts["samples"] = Part("analysis_lib.report.clara", {}, needs_attributes=False)
         if methods & {"mclas1", "mclas", "dynamic_clouds"}:
             parts["strategy"] = Part(
-                "analysis_lib.report.tables.strategy", {}, False, is_heavy=True
+                "analysis_lib.report.molliere.section", {}, False, is_heavy=True
             )
         if self.covariates:
             parts["covariates"] = Part(

@@ -24,7 +24,7 @@ def reference() -> str:
     """Return one table per mapping of the config, and one of the methods with their options."""
     root = Study.model_json_schema()
     models: dict[str, Schema] = {"Study": root, **root["$defs"]}
-    datasets = {name: model for name, model in models.items() if name.endswith("Dataset")}
+    datasets = {name: model for name, model in models.items() if name.endswith("DatasetSettings")}
     first, *others = (model["properties"] for model in datasets.values())
     common = {key: x for key, x in first.items() if all(each.get(key) == x for each in others)}
     pages = [_INTRODUCTION, _table("Study", root)]

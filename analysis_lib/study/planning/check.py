@@ -9,13 +9,13 @@ import numpy as np
 
 from analysis_lib.clustering.algorithms import Need, need_of
 from analysis_lib.criteria.solutions import EXACT_UP_TO
+from analysis_lib.data.dataset import Dataset
 from analysis_lib.data.files.file_path import split_part
 from analysis_lib.data.files.sheet import Sheet
-from analysis_lib.data.sample import Sample
 from analysis_lib.distances.space import Space
 from analysis_lib.distances.table_space import embedded
 from analysis_lib.errors import InputError, listing, suggestion
-from analysis_lib.study.config.dataset import MOST_CLUSTERS, Dataset
+from analysis_lib.study.config.dataset import MOST_CLUSTERS, DatasetSettings
 from analysis_lib.study.config.methods import Variant
 from analysis_lib.study.config.problems import Place, Problems
 from analysis_lib.study.config.study import Study, read_study
@@ -34,7 +34,7 @@ _SWEEP_KEYS = ("distances", "algorithms", "k")
 class Checked:
     """A dataset whose defaults are settled and whose files have been read."""
 
-    config: Dataset
+    config: DatasetSettings
     reading: dict[str, Any]
     files: list[Path]
     data_files: list[Path] = field(default_factory=list)
@@ -73,7 +73,9 @@ def check_study(path: Path, overrides: dict[str, Any]) -> tuple[Study, dict[str,
 class _DatasetCheck:
     """Runs the same functions as the jobs will, and goes on past each refusal."""
 
-    def __init__(self, dataset: Dataset, folder: Path, place: Place, problems: Problems) -> None:
+    def __init__(
+        self, dataset: DatasetSettings, folder: Path, place: Place, problems: Problems
+    ) -> None:
         self.dataset, self.folder, self.place, self.problems = dataset, folder, place, problems
         self.reader = import_module(f"{dataset.home}.read")
 
@@ -107,7 +109,7 @@ class _DatasetCheck:
             self.check_choice(is_read=sample is not None)
         return self.result
 
-    def check_file(self, sheet: Sheet) -> Sample | None:
+    def check_file(self, sheet: Sheet) -> Dataset | None:
         reading, attributes = self.result.reading, self.dataset.plain("id", "show_ids")
         with self.at():
             read_attributes(sheet, attributes | {"covariates": []})
@@ -127,7 +129,7 @@ class _DatasetCheck:
             return self.reader.read_sample(sheet, reading | {"weights": None})
         return None
 
-    def check_distances(self, sample: Sample | None) -> None:
+    def check_distances(self, sample: Dataset | None) -> None:
         compare = import_module(self.dataset.comparer)
         for distance in self.dataset.distance_variants():
             self.result.distances.append(distance)
@@ -161,7 +163,7 @@ class _DatasetCheck:
             size = len(space.cases) ** 2 * np.dtype(space.measure.dtype).itemsize
             self.result.matrix_bytes[distance.name] = size
 
-    def check_size(self, sample: Sample) -> None:
+    def check_size(self, sample: Dataset) -> None:
         file_bytes = sum(path.stat().st_size for path in self.result.data_files)
         self.result.size = Size(sample.n_input, len(sample.cases), sample.cells, file_bytes)
         if len(sample.cases) > LARGE and self.dataset.algorithms is None:
@@ -187,7 +189,7 @@ class _DatasetCheck:
         if running:
             self.result.algorithms = [x for x in self.result.algorithms if x.name in running]
 
-    def check_given(self, sheet: Sheet, sample: Sample) -> None:
+    def check_given(self, sheet: Sheet, sample: Dataset) -> None:
         for algorithm in self.result.algorithms:
             if algorithm.method == "given":
                 with self.at(*algorithm.place):

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from analysis_lib.criteria.choice import Choice, choose, most_clusters
 from analysis_lib.criteria.solutions import Run, Solution
-from analysis_lib.data.sample import Attributes, Sample
+from analysis_lib.data.dataset import Attributes, Dataset
 from analysis_lib.distances.space import Space
 from analysis_lib.errors import InputError
 from analysis_lib.study.jobs import Settings, module_of
@@ -15,7 +15,7 @@ from analysis_lib.validation.selection import choose_with_evidence
 
 
 def choose_solution(
-    sample: Sample,
+    sample: Dataset,
     runs: list[Run],
     attributes: Attributes | None,
     find_space: Callable[[str], Space],
@@ -48,7 +48,7 @@ def choose_solution(
 
 
 def _names(
-    sample: Sample, solution: Solution, attributes: Attributes | None, settings: Settings
+    sample: Dataset, solution: Solution, attributes: Attributes | None, settings: Settings
 ) -> tuple[str, ...]:
     names = (
         settings["names"]

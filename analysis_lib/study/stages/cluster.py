@@ -7,14 +7,14 @@ import numpy as np
 from analysis_lib.clustering.algorithms import ALGORITHMS
 from analysis_lib.clustering.clara import SIZE, best_of_samples
 from analysis_lib.clustering.partitions import Partitions
-from analysis_lib.criteria.judge import judge
+from analysis_lib.criteria.evaluation import evaluate
 from analysis_lib.criteria.solutions import Run
-from analysis_lib.data.sample import Sample
+from analysis_lib.data.dataset import Dataset
 from analysis_lib.distances.space import Space
 from analysis_lib.study.jobs import Settings, module_of
 
 
-def run_algorithm(sample: Sample, space: Space, batches: list[Any], settings: Settings) -> Run:
+def run_algorithm(sample: Dataset, space: Space, batches: list[Any], settings: Settings) -> Run:
     """Find the partitions, and measure their quality. `batches` are CLARA's samples, if split."""
     names: list[str] = []
     if settings["method"] == "given":
@@ -25,10 +25,10 @@ def run_algorithm(sample: Sample, space: Space, batches: list[Any], settings: Se
     else:
         found = ALGORITHMS[settings["method"]].run(space, settings["ks"], **settings["options"])
     seed = settings.get("seed", 0)  # given only where indices come from samples
-    return judge(space, found, settings["distance"], settings["algorithm"], seed, names)
+    return evaluate(space, found, settings["distance"], settings["algorithm"], seed, names)
 
 
-def _given(sample: Sample, settings: Settings) -> tuple[Partitions, list[str]]:
+def _given(sample: Dataset, settings: Settings) -> tuple[Partitions, list[str]]:
     from analysis_lib.study.stages.read import read_partition
 
     sheet = module_of(settings).read_rows(settings["reading"])

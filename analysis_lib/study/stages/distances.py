@@ -10,7 +10,7 @@ import numpy as np
 
 from analysis_lib.arrays import Matrix
 from analysis_lib.compute.threads import in_parallel, strips
-from analysis_lib.data.sample import Sample
+from analysis_lib.data.dataset import Dataset
 from analysis_lib.distances.matrix import Distances
 from analysis_lib.distances.measure import STRIP, Measure
 from analysis_lib.distances.space import Space
@@ -19,12 +19,12 @@ from analysis_lib.study.jobs import Settings, module_of
 from analysis_lib.study.store import load, save
 
 
-def space_of(sample: Sample, settings: Settings) -> Space:
+def space_of(sample: Dataset, settings: Settings) -> Space:
     """Set a distance up, which is cheap: nothing is measured yet."""
     return module_of(settings).space(sample.data, settings)
 
 
-def write_block(sample: Sample, settings: Settings, path: Path) -> None:
+def write_block(sample: Dataset, settings: Settings, path: Path) -> None:
     """Compute some columns of a large matrix, down to the diagonal, as (strip, row, column)."""
     measure, (start, stop) = space_of(sample, settings).measure, settings["columns"]
     wanted = strips(stop, STRIP)[start // STRIP :]
@@ -38,7 +38,7 @@ def write_block(sample: Sample, settings: Settings, path: Path) -> None:
 
 
 def write_distances(
-    sample: Sample, settings: Settings, blocks: Sequence[str], matrix: Path, record: Path
+    sample: Dataset, settings: Settings, blocks: Sequence[str], matrix: Path, record: Path
 ) -> None:
     """Compute a matrix, or put it together from its blocks. It stays empty if no job needs it."""
     measure = space_of(sample, settings).measure
@@ -51,7 +51,7 @@ def write_distances(
     save(record, {"settings": settings, "fitted": measure.fitted})
 
 
-def load_space(sample: Sample, matrix: str, record: str) -> Space:
+def load_space(sample: Dataset, matrix: str, record: str) -> Space:
     """Set a distance up again, with its matrix mapped into memory."""
     settings = load(record)["settings"]
     space = space_of(sample, settings)

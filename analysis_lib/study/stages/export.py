@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from analysis_lib.criteria.choice import local_peaks, structure
+from analysis_lib.data.dataset import Attributes
 from analysis_lib.data.files.csv_output import write_columns, write_csv
-from analysis_lib.data.sample import Attributes
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.settings import versions
 from analysis_lib.report.validation.verdict import headline, verdict_sentences
@@ -25,7 +25,7 @@ def export(findings: Findings, settings: Settings, outputs: Any) -> None:
     write_columns(
         outputs.partitions,
         [attributes.id_name, *(f"{d}/{a}/{k}" for d, a, k in (each.key for each in solutions))],
-        [attributes.ids, *(findings.sample.by_input_row(each.labels + 1) for each in solutions)],
+        [attributes.ids, *(findings.dataset.by_input_row(each.labels + 1) for each in solutions)],
     )
     indices = list(dict.fromkeys(name for each in solutions for name in each.indices))
     estimated = [name for name in indices if any(name in each.errors for each in solutions)]
@@ -42,7 +42,7 @@ def export(findings: Findings, settings: Settings, outputs: Any) -> None:
 
 
 def _write_memberships(findings: Findings, attributes: Attributes, path: Path) -> None:
-    sample, chosen = findings.sample, findings.chosen
+    sample, chosen = findings.dataset, findings.chosen
     notes = np.full(sample.n_input, "", object)
     notes[sample.used[sample.cases.row_weights == 0]] = "zero weight: assigned after the fit"
     for reason, rows in sample.left_out.items():
@@ -86,7 +86,7 @@ def _validation(findings: Findings) -> dict[str, Any] | None:
 
 
 def _summary(findings: Findings, attributes: Attributes, settings: Settings) -> dict[str, Any]:
-    sample, chosen = findings.sample, findings.chosen
+    sample, chosen = findings.dataset, findings.chosen
     widths, sizes = chosen.cluster_silhouettes(sample.cases.row_weights), np.bincount(chosen.labels)
     return {
         **{key: settings[key] for key in ("dataset", "title", "kind")},

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from analysis_lib.data.sample import Attributes, Sample
+from analysis_lib.data.dataset import Attributes, Dataset
 from analysis_lib.distances.space import Space
 from analysis_lib.report.findings import Findings
 from analysis_lib.study.stages.distances import load_space
@@ -19,7 +19,7 @@ def load_evidence(inputs: Any) -> Evidence | None:
     return Evidence.joined([load(path) for path in inputs.nulls]) if inputs.get("nulls") else None
 
 
-def space_finder(sample: Sample, inputs: Any) -> Callable[[str], Space]:
+def space_finder(sample: Dataset, inputs: Any) -> Callable[[str], Space]:
     """Return a function that loads a distance by name, from a job's `records` and `matrices`."""
 
     def find(name: str) -> Space:

@@ -4,9 +4,9 @@ import numpy as np
 
 from analysis_lib.arrays import Flags, Floats, Indices
 from analysis_lib.data.cases import checked_weights
+from analysis_lib.data.dataset import Attributes, Covariate
 from analysis_lib.data.design import SampleDesign
 from analysis_lib.data.files.sheet import Sheet, read_sheet
-from analysis_lib.data.sample import Attributes, Covariate
 from analysis_lib.errors import InputError, listing, suggestion
 from analysis_lib.study.jobs import Settings
 

@@ -15,7 +15,7 @@ from analysis_lib.study.jobs import Settings, module_of
 
 def write_typology(findings: Findings, settings: Settings, file: Path, closeness: Path) -> Section:
     """Write both files, and return the report's section on how well the stored rule does."""
-    sample, chosen, attributes = findings.sample, findings.chosen, findings.attributes
+    sample, chosen, attributes = findings.dataset, findings.chosen, findings.attributes
     assert attributes is not None
     weights, kind = sample.cases.row_weights, module_of(settings)
     prototypes, distances = kind.prototypes(findings, settings["distances"][chosen.distance])

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from analysis_lib.data.dataset import Dataset
 from analysis_lib.data.files.margins import column_of_totals, refuse_sums
 from analysis_lib.data.files.sheet import Sheet
-from analysis_lib.data.sample import Sample
 from analysis_lib.data.tables.table import Table
 from analysis_lib.errors import InputError
 from analysis_lib.factorial.counts import cross_table, multiple_choice_table
@@ -47,7 +47,7 @@ def _crossed(people: Sheet, settings: Settings) -> Sheet:
     return Sheet(cells, people.name, ".", id_column=name)
 
 
-def read_sample(sheet: Sheet, settings: Settings) -> Sample:
+def read_sample(sheet: Sheet, settings: Settings) -> Dataset:
     """Read the counts; an empty cell is 0. Each row weighs its total."""
     passive = {sheet.find(name, "supplementary"): name for name in settings["supplementary"]}
     columns = list(sheet.cells.columns[1:]) if settings["rows"] else settings["columns"]
@@ -76,7 +76,7 @@ def read_sample(sheet: Sheet, settings: Settings) -> Sample:
     by_totals = settings | {"weight_type": "sampling"}
     weights = without_supplementary_rows(with_mean_one(totals[used]), sheet, by_totals, used)
     table = Table.with_types(counts[used], counts.columns, (), weights, "sampling")
-    return Sample(table, len(sheet), {} if used.all() else {"no counts": np.flatnonzero(~used)})
+    return Dataset(table, len(sheet), {} if used.all() else {"no counts": np.flatnonzero(~used)})
 
 
 def stand_in(settings: Settings) -> None:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from analysis_lib.arrays import Flags
-from analysis_lib.data.sample import Sample
+from analysis_lib.data.dataset import Dataset
 from analysis_lib.data.tables.table import Table
 from analysis_lib.data.text import find_label
 from analysis_lib.reuse.prototypes import Centres
@@ -14,14 +14,14 @@ from analysis_lib.study.kinds.table.reuse import prototypes
 __all__ = ["prototypes", "read_new", "stored_reading"]
 
 
-def stored_reading(sample: Sample, reading: Settings) -> Settings:
+def stored_reading(sample: Dataset, reading: Settings) -> Settings:
     kept = {key: reading[key] for key in ("id", "decimal", "rows", "columns", "weights")}
     if not reading["rows"]:
         kept["columns"] = [x for x in sample.data.numeric if x not in reading["supplementary"]]
     return kept
 
 
-def read_new(reading: Settings, centres: Centres) -> tuple[Any, Sample, dict[str, Flags]]:
+def read_new(reading: Settings, centres: Centres) -> tuple[Any, Dataset, dict[str, Flags]]:
     """Read counts, or cross answers, as the study did. An unseen answer is not counted."""
     from analysis_lib.study.kinds.contingency.read import read_rows, read_sample
     from analysis_lib.study.stages.read import open_sheet

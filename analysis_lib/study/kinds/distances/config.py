@@ -4,11 +4,11 @@ from pathlib import Path
 from typing import Any, Literal
 
 from analysis_lib.study.config.base import Columns
-from analysis_lib.study.config.dataset import Dataset, Part
+from analysis_lib.study.config.dataset import DatasetSettings, Part
 from analysis_lib.study.config.methods import Variant
 
 
-class DistancesDataset(Dataset):
+class DistancesDataset(DatasetSettings):
     """A square matrix of distances computed elsewhere, with one row and one column per case."""
 
     home = "analysis_lib.study.kinds.distances"

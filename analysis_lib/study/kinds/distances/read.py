@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pandas as pd
 
+from analysis_lib.data.dataset import Dataset
 from analysis_lib.data.files.matrix_file import square_values
 from analysis_lib.data.files.sheet import Sheet
-from analysis_lib.data.sample import Sample
 from analysis_lib.data.text import find_label
 from analysis_lib.distances.matrix import Distances
 from analysis_lib.study.jobs import Settings
@@ -21,7 +21,7 @@ def read_rows(settings: Settings) -> Sheet:
     return sheet
 
 
-def read_sample(sheet: Sheet, settings: Settings) -> Sample:
+def read_sample(sheet: Sheet, settings: Settings) -> Dataset:
     """Read the matrix. Columns that are labelled by the rows' ids may come in any order."""
     id_column = settings["id"] or sheet.id_column
     ids = None if id_column is None else sheet.ids(id_column)
@@ -34,7 +34,7 @@ def read_sample(sheet: Sheet, settings: Settings) -> Sample:
         euclidean=settings["euclidean"],
         weight_type=settings["weight_type"],
     )
-    return Sample(distances, len(sheet), prepared={"labels": ids or columns})
+    return Dataset(distances, len(sheet), prepared={"labels": ids or columns})
 
 
 def stand_in(settings: Settings) -> None:

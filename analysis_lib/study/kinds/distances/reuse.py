@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from analysis_lib.arrays import Flags, Floats
-from analysis_lib.data.sample import Sample
+from analysis_lib.data.dataset import Dataset
 from analysis_lib.errors import InputError
 from analysis_lib.report.findings import Findings
 from analysis_lib.reuse.prototypes import MedoidIds
@@ -15,17 +15,17 @@ from analysis_lib.study.jobs import Settings
 
 def prototypes(findings: Findings, distance: Settings) -> tuple[MedoidIds, Floats]:
     """Return the prototypes, and each of the study's rows' distances to them."""
-    given, medoids = findings.sample.data, findings.chosen.medoids
-    labels = findings.sample.prepared["labels"]
+    given, medoids = findings.dataset.data, findings.chosen.medoids
+    labels = findings.dataset.prepared["labels"]
     ticks = given.between(given.cases.of_row, given.cases.of_row[medoids])
     return MedoidIds(ids=[labels[row] for row in medoids]), ticks * given.unit
 
 
-def stored_reading(sample: Sample, reading: Settings) -> Settings:
+def stored_reading(sample: Dataset, reading: Settings) -> Settings:
     return {key: reading[key] for key in ("id", "decimal")}
 
 
-def read_new(reading: Settings, medoids: MedoidIds) -> tuple[Any, Sample, dict[str, Flags]]:
+def read_new(reading: Settings, medoids: MedoidIds) -> tuple[Any, Dataset, dict[str, Flags]]:
     """Read one column for each medoid, named by its id."""
     from analysis_lib.data.files.sheet import read_sheet
 
@@ -38,6 +38,6 @@ def read_new(reading: Settings, medoids: MedoidIds) -> tuple[Any, Sample, dict[s
         sheet = replace(sheet, id_column=first)
     return (
         sheet,
-        Sample(distances, len(sheet)),
+        Dataset(distances, len(sheet)),
         {"missing distance": np.isnan(distances).any(axis=1)},
     )

@@ -13,7 +13,7 @@ from analysis_lib.distances.sequences.estimated_costs import COST_METHODS
 from analysis_lib.distances.sequences.methods import SEQUENCE_METHODS
 from analysis_lib.errors import InputError, suggestion
 from analysis_lib.study.config.base import Columns, Model, Name, Names
-from analysis_lib.study.config.dataset import Dataset, Part, distance_entries, locate
+from analysis_lib.study.config.dataset import DatasetSettings, Part, distance_entries, locate
 from analysis_lib.study.config.methods import Variant, method_type
 
 SequenceDistance: Any = method_type(SEQUENCE_METHODS, default="om")
@@ -106,7 +106,7 @@ class Channel(Strand):
     """This channel's states, in the order of its cost matrices."""
 
 
-class SequencesDataset(Strand, Dataset):
+class SequencesDataset(Strand, DatasetSettings):
     """State sequences."""
 
     home = "analysis_lib.study.kinds.sequences"

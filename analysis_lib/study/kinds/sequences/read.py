@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from analysis_lib.data.dataset import Dataset
 from analysis_lib.data.files.sheet import Sheet
-from analysis_lib.data.sample import Sample
 from analysis_lib.data.sequences.case_sheet import CaseSheet, by_case, join
 from analysis_lib.data.sequences.channels import ChannelCodes, combine_channels
 from analysis_lib.data.sequences.episodes import lay_out
@@ -49,7 +49,7 @@ def read_rows(settings: Settings) -> Sheet:
     return join(by_case(source, id_column), other, their_id)
 
 
-def read_sample(sheet: Sheet, settings: Settings) -> Sample:
+def read_sample(sheet: Sheet, settings: Settings) -> Dataset:
     """Read one sequence per row of `read_rows`, leaving out the rows that hold no state."""
     (grids, timeline), rules = _grids(sheet, settings), missing_rules(settings["missing"])[1]
     notes = list(sheet.notes) if isinstance(sheet, CaseSheet) else []
@@ -74,7 +74,7 @@ def read_sample(sheet: Sheet, settings: Settings) -> Sample:
     )
     left_out = {} if used.all() else {"no state observed": np.flatnonzero(~used)}
     notes, decided = notes + _unobserved(grids), _decided(grids, timeline, settings)
-    return Sample(replace(sequences, channels=channels), len(sheet), left_out, notes, decided)
+    return Dataset(replace(sequences, channels=channels), len(sheet), left_out, notes, decided)
 
 
 def _decided(grids: list[StateGrid], timeline: Timeline | None, settings: Settings) -> Settings:
@@ -93,13 +93,13 @@ def _decided(grids: list[StateGrid], timeline: Timeline | None, settings: Settin
     return fixed | {"channels": {name: given | more for (name, given), more in pairs}}
 
 
-def stand_in(settings: Settings) -> Sample | None:
+def stand_in(settings: Settings) -> Dataset | None:
     """Make up sequences of the declared states, to check costs when the file cannot be read."""
     if not settings.get("states"):
         return None
     states = declared_states(settings["states"])
     codes = np.arange(len(states), dtype=np.int16).repeat(2).reshape(-1, 2)
-    return Sample(Sequences.from_codes(codes, states, ["1", "2"]), len(states))
+    return Dataset(Sequences.from_codes(codes, states, ["1", "2"]), len(states))
 
 
 def channels_of(settings: Settings) -> list[Settings]:
@@ -137,7 +137,7 @@ def _grids(sheet: Sheet, settings: Settings) -> tuple[list[StateGrid], Timeline 
     by_row = [encoded([source.find(own["state"], "state")], own) for own in channels]
     stated = np.any([codes[:, 0] != EMPTY for codes, _ in by_row], axis=0)
     options = {key: settings[key] for key in ("unit", "date_order", "positions", "end_included")}
-    timeline = Timeline.read(sheet.owners, times, stated, **options)
+    timeline = Timeline.read(sheet.case_index, times, stated, **options)
     grids = [
         lay_out(timeline, codes[:, 0], states, own["priority"])
         for (codes, states), own in zip(by_row, channels, strict=True)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from analysis_lib.arrays import Flags, Floats
-from analysis_lib.data.sample import Sample
+from analysis_lib.data.dataset import Dataset
 from analysis_lib.data.sequences.states import UndeclaredStates
 from analysis_lib.data.text import as_label
 from analysis_lib.report.findings import Findings
@@ -17,20 +17,20 @@ from analysis_lib.study.jobs import Settings
 
 def prototypes(findings: Findings, distance: Settings) -> tuple[MedoidSequences, Floats]:
     """Return the prototypes, and each of the study's rows' distances to them."""
-    sequences, space, chosen = findings.sample.data, findings.space, findings.chosen
+    sequences, space, chosen = findings.dataset.data, findings.space, findings.chosen
     cases = sequences.cases
     ticks = space.measure.to_references(len(cases), cases.of_row[chosen.medoids])
     found = MedoidSequences.of(sequences, space, chosen, distance)
     return found, ticks[cases.of_row] * float(space.measure.unit)
 
 
-def stored_reading(sample: Sample, reading: Settings) -> Settings:
+def stored_reading(sample: Dataset, reading: Settings) -> Settings:
     """Fix the states and the positions, which new rows alone could not tell."""
     kept = {key: value for key, value in reading.items() if key != "path"}
     return kept | sample.prepared | {"weights": None, "join": None}
 
 
-def read_new(reading: Settings, medoids: MedoidSequences) -> tuple[Any, Sample, dict[str, Flags]]:
+def read_new(reading: Settings, medoids: MedoidSequences) -> tuple[Any, Dataset, dict[str, Flags]]:
     """Read sequences as the study did. A state that it never saw counts as an empty cell."""
     from analysis_lib.study.kinds.sequences.read import channels_of, read_rows, read_sample
 
@@ -64,4 +64,4 @@ def _cases_holding(sheet: Any, reading: Settings, channel: Settings, values: set
     for name in source.select(channel["columns"] or [channel["state"]], "columns"):
         cells = source.cells[name]
         rows |= cells.isin(list(filter(holds, cells.unique()))).to_numpy()
-    return rows if source is sheet else np.bincount(sheet.owners.of_row, rows) > 0
+    return rows if source is sheet else np.bincount(sheet.case_index.of_row, rows) > 0

@@ -9,7 +9,7 @@ from analysis_lib.distances.tables import TABLE_METHODS
 from analysis_lib.factorial.coding import MissingAnswers
 from analysis_lib.factorial.methods import STUDY_SETTINGS, analyse
 from analysis_lib.study.config.base import Columns, Model, Name, Names, OneOrMore
-from analysis_lib.study.config.dataset import Dataset, Part, distance_entries
+from analysis_lib.study.config.dataset import DatasetSettings, Part, distance_entries
 from analysis_lib.study.config.methods import Variant, method_type
 
 TableDistance: Any = method_type(TABLE_METHODS, default="euclidean")
@@ -78,7 +78,7 @@ class Transform(Model):
     """Each new category, with the old ones that it takes in."""
 
 
-class RowsAndColumns(Dataset):
+class RowsAndColumns(DatasetSettings):
     """What tables of cases and tables of counts have in common."""
 
     comparer = "analysis_lib.study.kinds.table.compare"

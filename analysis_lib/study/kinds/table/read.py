@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from analysis_lib.arrays import Flags, Indices
+from analysis_lib.data.dataset import Dataset
 from analysis_lib.data.files.margins import refuse_sums
 from analysis_lib.data.files.sheet import Sheet
-from analysis_lib.data.sample import Sample
 from analysis_lib.data.tables.prepare import (
     Transform,
     apply_transforms,
@@ -26,7 +26,7 @@ def read_rows(settings: Settings) -> Sheet:
     return open_sheet(settings)
 
 
-def read_sample(sheet: Sheet, settings: Settings) -> Sample:
+def read_sample(sheet: Sheet, settings: Settings) -> Dataset:
     """Read the active and the supplementary columns, and leave out the rows that cannot be used."""
     frame, active = typed_columns(sheet, settings)
     refuse_sums(frame, sheet.name)
@@ -46,7 +46,7 @@ def read_sample(sheet: Sheet, settings: Settings) -> Sample:
         for name, transform in prepared.items()
         if (power_of(transform) or 0) < 0
     ]
-    return Sample(table, len(sheet), left_out, notes, prepared)
+    return Dataset(table, len(sheet), left_out, notes, prepared)
 
 
 def unusable_rows(

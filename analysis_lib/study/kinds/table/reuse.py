@@ -3,7 +3,7 @@
 from typing import Any
 
 from analysis_lib.arrays import Flags, Floats
-from analysis_lib.data.sample import Sample
+from analysis_lib.data.dataset import Dataset
 from analysis_lib.data.tables.table import Table
 from analysis_lib.data.text import find_label
 from analysis_lib.errors import InputError, listing
@@ -14,13 +14,13 @@ from analysis_lib.study.jobs import Settings
 
 def prototypes(findings: Findings, distance: Settings) -> tuple[Centres | MedoidRows, Floats]:
     """Return the prototypes, and each of the study's rows' distances to them."""
-    table, space = findings.sample.data, findings.space
+    table, space = findings.dataset.data, findings.space
     model = MedoidRows if space.points is None else Centres
     found = model.of(table, space, findings.chosen, distance)
     return found, found.measure(table).distances
 
 
-def stored_reading(sample: Sample, reading: Settings) -> Settings:
+def stored_reading(sample: Dataset, reading: Settings) -> Settings:
     """Fix each active column's type and transform, which new rows alone could not tell."""
     table = sample.data
     active = [name for name in table.columns if name not in reading["supplementary"]]
@@ -33,7 +33,7 @@ def stored_reading(sample: Sample, reading: Settings) -> Settings:
     }
 
 
-def read_new(reading: Settings, prototypes: Any) -> tuple[Any, Sample, dict[str, Flags]]:
+def read_new(reading: Settings, prototypes: Any) -> tuple[Any, Dataset, dict[str, Flags]]:
     """Read the active columns as the study did."""
     import pandas as pd
 
@@ -59,4 +59,4 @@ def read_new(reading: Settings, prototypes: Any) -> tuple[Any, Sample, dict[str,
     frame = apply_transforms(frame[used], reading["transform"])
     coded = [name for name in frame if frame[name].dtype == "category"]
     table = Table.with_types(frame, frame.columns.difference(coded, sort=False), coded)
-    return sheet, Sample(table, len(sheet), left_out), {}
+    return sheet, Dataset(table, len(sheet), left_out), {}

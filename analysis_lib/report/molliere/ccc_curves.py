@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from analysis_lib.clustering.molliere import CLASSES
-from analysis_lib.criteria.classifiability import (
+from analysis_lib.clustering.molliere.algorithms import CLASSES
+from analysis_lib.clustering.molliere.classifiability import (
     GOOD_CCC,
     MOST_CLASSES,
     Classifiability,
@@ -14,12 +14,12 @@ from analysis_lib.criteria.classifiability import (
     factor_sweep,
     form_growth,
 )
+from analysis_lib.clustering.molliere.trimming import sub_populations
 from analysis_lib.criteria.solutions import Run
-from analysis_lib.criteria.trimming import sub_populations
 from analysis_lib.data.tables.points import Points
 from analysis_lib.distances.space import Space
 from analysis_lib.errors import listing
-from analysis_lib.plots.strategy import growth_plot, levels_plot
+from analysis_lib.plots.molliere import growth_plot, levels_plot
 from analysis_lib.report.blocks import Figure, Group, Heading, Tabulation, Text
 from analysis_lib.report.wording import formatted
 

@@ -8,7 +8,7 @@ from analysis_lib.arrays import Floats, Indices
 _MODES = 21  # places that are tried for the mode
 
 
-def one_humped(quantiles: Floats) -> Floats:
+def unimodal_fit(quantiles: Floats) -> Floats:
     """Move evenly spaced quantiles so that their gaps shrink up to a mode, and then widen."""
     modes = np.linspace(1, len(quantiles) - 2, _MODES).astype(np.intp)
     steps = np.full((_MODES, len(quantiles)), quantiles[0])

@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
+from analysis_lib.clustering.ccc import point_indices
 from analysis_lib.clustering.partitions import Partitions
-from analysis_lib.criteria.ccc import point_indices
 from analysis_lib.criteria.indices import assess
 from analysis_lib.criteria.sampled import estimate
 from analysis_lib.criteria.solutions import EXACT_UP_TO, Run, Solution
 from analysis_lib.distances.space import Space
 
 
-def judge(
+def evaluate(
     space: Space,
     found: Partitions,
     distance: str = "",

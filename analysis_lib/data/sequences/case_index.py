@@ -12,7 +12,7 @@ from analysis_lib.errors import InputError, listing
 
 
 @dataclass(frozen=True, eq=False)
-class Owners:
+class CaseIndex:
     """The cases that rows belong to, in the order in which their ids first appear."""
 
     ids: pd.Series

@@ -10,11 +10,9 @@ from typing import Any
 import numpy as np
 
 from analysis_lib.arrays import TIE, Flags, Floats, Indices, decreasing_order
-from analysis_lib.clustering.forms import strong_forms
-from analysis_lib.clustering.group_trees import GroupTrees
-from analysis_lib.clustering.molliere import CLASSES, GROUPS
-from analysis_lib.criteria.ccc import axis_deviations, row_count
-from analysis_lib.criteria.classifiability import (
+from analysis_lib.clustering.ccc import axis_deviations, row_count
+from analysis_lib.clustering.molliere.algorithms import CLASSES, GROUPS
+from analysis_lib.clustering.molliere.classifiability import (
     GOOD_CCC,
     STABLE_RUNS,
     Curves,
@@ -22,6 +20,8 @@ from analysis_lib.criteria.classifiability import (
     repeated_curves,
     sample_of,
 )
+from analysis_lib.clustering.molliere.forms import strong_forms
+from analysis_lib.clustering.molliere.group_trees import GroupTrees
 from analysis_lib.data.cases import Cases
 from analysis_lib.data.tables.points import Points
 

@@ -5,15 +5,15 @@ from typing import Any
 import numpy as np
 
 from analysis_lib.clustering.agreement import jaccards, overlaps
-from analysis_lib.criteria.cohesion import LermanCurves, cohesion, lerman_curves
+from analysis_lib.clustering.molliere.cohesion import LermanCurves, cohesion, lerman_curves
 from analysis_lib.criteria.solutions import Run, Solution
 from analysis_lib.distances.space import Space
 from analysis_lib.errors import listing
-from analysis_lib.plots.strategy import levels_plot
+from analysis_lib.plots.molliere import levels_plot
 from analysis_lib.plots.tables import heat_plot
 from analysis_lib.report.blocks import Figure, Group, Heading, Order, Section, Tabulation, Text
 from analysis_lib.report.findings import Findings
-from analysis_lib.report.tables.ccc_curves import numeric_blocks
+from analysis_lib.report.molliere.ccc_curves import numeric_blocks
 from analysis_lib.report.wording import counted, solution_name
 
 _MATCH = 0.5  # above this overlap, a class can match only one other
@@ -139,7 +139,7 @@ def _lerman_blocks(curves: LermanCurves, aggregation: str, peak: int, distance: 
 def _comparison(findings: Findings, metric_run: Run, rank_run: Run) -> list[Any]:
     metric = _nearest_in_k(metric_run, findings.chosen.k)
     ranked = _nearest_in_k(rank_run, findings.chosen.k)
-    weights = findings.sample.cases.row_weights
+    weights = findings.dataset.cases.row_weights
     shares = overlaps(ranked.labels, metric.labels, weights / weights.sum())
     likeness = jaccards(shares)
     nearest, best = likeness.argmax(axis=1), likeness.max(axis=1)

@@ -6,9 +6,9 @@ in time and memory that grow linearly. `details` names the algorithm under "stra
 
 import numpy as np
 
-from analysis_lib.clustering.affinities import POOL_CASES, Affinities, Aggregation
 from analysis_lib.clustering.centre_sweeps import around_centres
-from analysis_lib.clustering.clouds import cohesive_forms, on_all_cases, settle
+from analysis_lib.clustering.molliere.affinities import POOL_CASES, Affinities, Aggregation
+from analysis_lib.clustering.molliere.dynamic_clouds import cohesive_forms, on_all_cases, settle
 from analysis_lib.clustering.partitions import Partitions
 from analysis_lib.data.tables.points import Points
 from analysis_lib.distances.space import Space
@@ -20,7 +20,7 @@ CLOUD_RUNS, KERNEL = 15, 5
 
 def mclas1(space: Space, ks: list[int], *, groups: int = GROUPS, seed: int = 1) -> Partitions:
     """K-means into many `groups`, Ward's tree on them, and each cut consolidated."""
-    from analysis_lib.clustering.group_trees import GroupTrees
+    from analysis_lib.clustering.molliere.group_trees import GroupTrees
 
     _check(space, ks, groups=groups)
     trees = GroupTrees(_points_of(space), seed)
@@ -33,7 +33,7 @@ def mclas(
     space: Space, ks: list[int], *, classes: int = CLASSES, runs: int = RUNS, seed: int = 1
 ) -> Partitions:
     """Ward's tree on the strong forms of k-means `runs` into `classes`; each cut consolidated."""
-    from analysis_lib.clustering.group_trees import GroupTrees
+    from analysis_lib.clustering.molliere.group_trees import GroupTrees
 
     _check(space, ks, classes=classes, runs=runs)
     trees = GroupTrees(_points_of(space), seed)

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import TIE, Floats, ratio
-from analysis_lib.clustering.affinities import AGGREGATIONS, POOL_CASES, Affinities
-from analysis_lib.clustering.clouds import CohesiveForms, cohesive_forms
-from analysis_lib.clustering.molliere import CLASSES, CLOUD_RUNS, KERNEL
+from analysis_lib.clustering.molliere.affinities import AGGREGATIONS, POOL_CASES, Affinities
+from analysis_lib.clustering.molliere.algorithms import CLASSES, CLOUD_RUNS, KERNEL
+from analysis_lib.clustering.molliere.dynamic_clouds import CohesiveForms, cohesive_forms
 from analysis_lib.clustering.tree import Tree
 from analysis_lib.distances.matrix import Distances
 from analysis_lib.distances.space import Space

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from analysis_lib.arrays import TIE, Floats, Indices, decreasing_order, ratio
-from analysis_lib.clustering.affinities import Affinities, Aggregation, aggregate
-from analysis_lib.clustering.forms import at_least, growing_forms
+from analysis_lib.clustering.molliere.affinities import Affinities, Aggregation, aggregate
+from analysis_lib.clustering.molliere.forms import at_least, growing_forms
 from analysis_lib.clustering.tree import Tree
 from analysis_lib.compute.threads import in_parallel, strips
 from analysis_lib.data.cases import Cases

@@ -11,7 +11,7 @@ from analysis_lib.data.design import SampleDesign
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class Dataset:
     """Data of any kind, made from the input rows that could be used."""
 
     data: Any

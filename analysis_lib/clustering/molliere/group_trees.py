@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from analysis_lib.arrays import Floats, Indices, decreasing_order
-from analysis_lib.clustering.forms import at_least, strong_forms
 from analysis_lib.clustering.kmeans import CentrePartition, consolidate, kmeans
 from analysis_lib.clustering.lloyd import Lloyd, PreparedPoints
+from analysis_lib.clustering.molliere.forms import at_least, strong_forms
 from analysis_lib.clustering.starts import at_random
 from analysis_lib.clustering.subsample import subsample
 from analysis_lib.clustering.tree import Tree

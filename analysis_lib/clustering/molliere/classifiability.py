@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 
 from analysis_lib.arrays import Flags, Floats, Indices, decreasing_order
-from analysis_lib.clustering.forms import growing_forms
-from analysis_lib.clustering.group_trees import GroupTrees
-from analysis_lib.clustering.molliere import CLASSES, GROUPS, RUNS
+from analysis_lib.clustering.ccc import axis_deviations, ccc_from_r2, row_count
+from analysis_lib.clustering.molliere.algorithms import CLASSES, GROUPS, RUNS
+from analysis_lib.clustering.molliere.forms import growing_forms
+from analysis_lib.clustering.molliere.group_trees import GroupTrees
 from analysis_lib.clustering.subsample import subsample
 from analysis_lib.clustering.tree import Tree
-from analysis_lib.criteria.ccc import axis_deviations, ccc_from_r2, row_count
 from analysis_lib.data.cases import Cases
 from analysis_lib.data.tables.points import Points
 from analysis_lib.errors import InputError, check_counts, listing

@@ -1,0 +1,1 @@
+"""The section on Molliere's strategy."""
