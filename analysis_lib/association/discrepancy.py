@@ -15,8 +15,8 @@ from analysis_lib.association.permutations import (
     PermutedModel,
     permutation_p_values,
 )
-from analysis_lib.distances.cloud import DistanceCloud
 from analysis_lib.distances.matrix import Distances
+from analysis_lib.distances.subset import Subset
 from analysis_lib.errors import check_counts
 from analysis_lib.printing import Printable
 
@@ -91,28 +91,28 @@ def discrepancy_test(
     check_counts(0, permutations=permutations)
     row_weights = distances.cases.row_weights
     covariate = groups_of(groups, row_weights)
-    cloud = DistanceCloud.of(distances, np.flatnonzero(covariate.codes != ABSENT), squared)
-    labels, k = covariate.codes[cloud.rows], len(covariate.categories)
+    subset = Subset.of(distances, np.flatnonzero(covariate.codes != ABSENT), squared)
+    labels, k = covariate.codes[subset.rows], len(covariate.categories)
 
-    masses = cloud.masses(labels, k)
+    masses = subset.masses(labels, k)
     weights = masses.sum(axis=1)
-    to_groups = cloud.sums(masses) / weights[:, None]
+    to_groups = subset.sums(masses) / weights[:, None]
     discrepancies = (to_groups * masses).sum(axis=1) / (2 * weights)
     # A case's distance to its group's centre is its mean distance to the group, less the
     # discrepancy; the mean of these is the discrepancy again.
     spread = float((masses * (to_groups - 2 * discrepancies[:, None]) ** 2).sum())
-    spread *= spread > TIE * cloud.weight * cloud.discrepancy**2
-    statistics = _statistics(weights, discrepancies, cloud.discrepancy, spread)
+    spread *= spread > TIE * subset.weight * subset.discrepancy**2
+    statistics = _statistics(weights, discrepancies, subset.discrepancy, spread)
 
-    total, within = cloud.weight * cloud.discrepancy, float(weights @ discrepancies)
+    total, within = subset.weight * subset.discrepancy, float(weights @ discrepancies)
     sums = {
         "between": (total - within, k - 1),
-        "within": (within, cloud.weight - k),
-        "total": (total, cloud.weight - 1),
+        "within": (within, subset.weight - k),
+        "total": (total, subset.weight - 1),
     }
     p_values = dict.fromkeys(STATISTICS, np.nan)
     if permutations > 1 and total > 0:
-        p_values = group_p_values(cloud, labels, permutations, seed)
+        p_values = group_p_values(subset, labels, permutations, seed)
         if not discrepancies.all():
             p_values["Bartlett"] = np.nan
         if not spread:
@@ -123,27 +123,27 @@ def discrepancy_test(
         levels=covariate.categories,
         weights=weights,
         discrepancies=discrepancies,
-        total_discrepancy=cloud.discrepancy,
+        total_discrepancy=subset.discrepancy,
         anova={x: AnovaRow(ss, df, float(ratio(ss, df))) for x, (ss, df) in sums.items()},
-        dropped=int(np.count_nonzero(row_weights)) - len(cloud.rows),
+        dropped=int(np.count_nonzero(row_weights)) - len(subset.rows),
     )
 
 
 def group_p_values(
-    cloud: DistanceCloud,
+    subset: Subset,
     labels: Indices,
     permutations: int,
     seed: int,
     names: tuple[str, ...] = STATISTICS,
 ) -> dict[str, float]:
-    """Return the p-values of some statistics, given a group for each of the cloud's rows.
+    """Return the p-values of some statistics, given a group for each of the subset's rows.
 
     Shuffling breaks any link between the groups and the weights, and with it changes how much
     group centres vary by chance. So each statistic is divided by the design effect of its own
     labelling, which is 1 when weights are equal.
     """
     # The largest group comes last, since its sums follow from those of the others.
-    copies = cloud.row_weights if cloud.distances.cases.frequency else None
+    copies = subset.row_weights if subset.distances.cases.frequency else None
     order = np.argsort(np.bincount(labels, copies), kind="stable")
     labels, k = np.argsort(order)[labels], len(order)
     tested = [STATISTICS.index(name) for name in names]
@@ -152,12 +152,12 @@ def group_p_values(
         return _permuted_statistics(products, moments)[tested]
 
     model = PermutedModel(np.eye(k, k - 1), np.asarray, statistics)
-    p_values = permutation_p_values(cloud, labels, model, permutations, seed)
+    p_values = permutation_p_values(subset, labels, model, permutations, seed)
     return dict(zip(names, p_values.tolist(), strict=True))
 
 
 def _permuted_statistics(products: Floats, moments: Floats) -> Floats:
-    """Return what each test compares, as (tests, deals), for a cloud whose discrepancy is 1."""
+    """Return what each test compares, as (tests, permutations), at a discrepancy of 1."""
     weights, centre_sums, spread_sums, *reweighted = np.moveaxis(moments, 2, 0)
     lengths = np.c_[products.diagonal(0, 1, 2), products.sum(axis=(1, 2))]
     discrepancies = np.maximum((centre_sums - lengths / weights) / weights, ROUNDING)

@@ -16,8 +16,8 @@ from analysis_lib.association.permutations import (
 )
 from analysis_lib.data.cases import content_ranks
 from analysis_lib.describe.clusters import checked_labels
-from analysis_lib.distances.cloud import DistanceCloud
 from analysis_lib.distances.matrix import Distances
+from analysis_lib.distances.subset import Subset
 from analysis_lib.errors import InputError, check_counts, listing
 from analysis_lib.printing import Printable
 
@@ -94,18 +94,18 @@ def multifactor_test(
     """
     check_counts(0, permutations=permutations)
     factors = covariates_of(covariates, len(distances))
-    cloud, dropped = _complete_rows(distances, factors, squared)
-    profiles = content_ranks(np.column_stack([each.codes[cloud.rows] for each in factors]))
-    examples = cloud.rows[np.unique(profiles, return_index=True)[1]]
+    subset, dropped = _complete_rows(distances, factors, squared)
+    profiles = content_ranks(np.column_stack([each.codes[subset.rows] for each in factors]))
+    examples = subset.rows[np.unique(profiles, return_index=True)[1]]
     blocks = [np.ones((len(examples), 1)), *(each.columns(examples) for each in factors)]
     design = np.hstack(blocks)
     owners = np.repeat(np.arange(len(blocks)), [block.shape[1] for block in blocks])
     # The models to compare with the full one: without each covariate, then without any.
     models = [owners != term for term in range(1, len(blocks))] + [owners == 0]
-    products, moments = _fit(cloud, design[profiles])
+    products, moments = _fit(subset, design[profiles])
     ranks = np.array([_rank(moments[np.ix_(model, model)]) for model in models])
-    df, residual_df = _rank(moments) - ranks, cloud.weight - _rank(moments)
-    r2 = ratio(_added(products, moments, models), cloud.weight * cloud.discrepancy) * (df > 0)
+    df, residual_df = _rank(moments) - ranks, subset.weight - _rank(moments)
+    r2 = ratio(_added(products, moments, models), subset.weight * subset.discrepancy) * (df > 0)
     f = ratio(r2 * (residual_df if residual_df > 0 else np.nan), df * max(1 - r2[-1], 0))
 
     def condense(by_profile: Floats) -> Floats:
@@ -117,13 +117,13 @@ def multifactor_test(
         moments, *noise = figures.swapaxes(0, 1)
         added, once, twice = _added(np.stack([products, *noise]), moments, models).swapaxes(0, 1)
         residual = np.maximum(1 - added[-1] / moments[:, 0, 0], ROUNDING)
-        # As for one covariate, each labelling is judged against its own design effect.
+        # As for one covariate, each labelling is set against its own design effect.
         return (added / residual / ratio(twice, once, undefined=1).clip(TIE))[tested]
 
     p_values, tested = np.full(len(models), np.nan), df > 0
-    if permutations > 1 and df[-1] and cloud.discrepancy > 0:
+    if permutations > 1 and df[-1] and subset.discrepancy > 0:
         permuted = PermutedModel(design[:, 1:], condense, statistics)
-        p_values[tested] = permutation_p_values(cloud, profiles, permuted, permutations, seed)
+        p_values[tested] = permutation_p_values(subset, profiles, permuted, permutations, seed)
     *terms, total = map(Term, df.tolist(), r2.tolist(), f.tolist(), p_values.tolist())
     names = [each.name for each in factors]
     return MultifactorTest(dict(zip(names, terms, strict=True)), total, dropped)
@@ -159,46 +159,46 @@ def link_kept(
     """
     groups = groups_of(covariate, distances.cases.row_weights)
     factor = groups if as_groups else CodedCovariate.of(covariate, len(distances))
-    cloud, dropped = _complete_rows(distances, [factor], squared)
-    own = factor.columns(cloud.rows)
+    subset, dropped = _complete_rows(distances, [factor], squared)
+    own = factor.columns(subset.rows)
     labellings = [
-        np.unique(checked_labels(labels, len(distances))[cloud.rows], return_inverse=True)[1]
+        np.unique(checked_labels(labels, len(distances))[subset.rows], return_inverse=True)[1]
         for labels in [None, *partitions]
     ]
     remaining = []
     for labels in labellings:
         design = np.c_[np.ones(len(labels)), labels[:, None] == np.arange(labels.max()), own]
         without = np.arange(design.shape[1]) <= labels.max()
-        remaining.append(_added(*_fit(cloud, design), [without])[0])
-    r2 = ratio(np.array(remaining), cloud.weight * cloud.discrepancy)
+        remaining.append(_added(*_fit(subset, design), [without])[0])
+    r2 = ratio(np.array(remaining), subset.weight * subset.discrepancy)
     return LinkKept(
         k=np.array([labels.max() + 1 for labels in labellings]),
         remaining=r2,
         kept=1 - ratio(r2, r2[0]),
-        bic=np.array([_bic(cloud, labels, factor) for labels in labellings]),
+        bic=np.array([_bic(subset, labels, factor) for labels in labellings]),
         dropped=dropped,
     )
 
 
 def _complete_rows(
     distances: Distances, factors: list[CodedCovariate], squared: bool | None
-) -> tuple[DistanceCloud, int]:
+) -> tuple[Subset, int]:
     complete = np.all([each.codes != ABSENT for each in factors], axis=0)
-    cloud = DistanceCloud.of(distances, np.flatnonzero(complete), squared)
-    if not len(cloud):
+    subset = Subset.of(distances, np.flatnonzero(complete), squared)
+    if not len(subset):
         raise InputError(
             f"No row of positive weight has a value for {listing(x.name for x in factors)}. "
             "Leave out the covariates that are mostly empty.",
             "covariates",
         )
-    return cloud, int(np.count_nonzero(distances.cases.row_weights)) - len(cloud.rows)
+    return subset, int(np.count_nonzero(distances.cases.row_weights)) - len(subset.rows)
 
 
-def _fit(cloud: DistanceCloud, design: Floats) -> tuple[Floats, Floats]:
+def _fit(subset: Subset, design: Floats) -> tuple[Floats, Floats]:
     """Return the products of a design's columns through the distances, and with one another."""
-    weighted = design.T * cloud.row_weights
-    masses = np.array([np.bincount(cloud.places, column) for column in weighted])
-    return cloud.products(masses[None])[0], weighted @ design
+    weighted = design.T * subset.row_weights
+    masses = np.array([np.bincount(subset.places, column) for column in weighted])
+    return subset.products(masses[None])[0], weighted @ design
 
 
 def _rank(moments: Floats) -> int:
@@ -216,15 +216,17 @@ def _added(products: Floats, moments: Floats, models: list[Any]) -> Floats:
     return explained(np.arange(moments.shape[-1])) - np.array([explained(x) for x in models])
 
 
-def _bic(cloud: DistanceCloud, labels: Indices, factor: CodedCovariate) -> float:
-    weights, codes, k = cloud.row_weights, factor.codes[cloud.rows], labels.max() + 1
+def _bic(subset: Subset, labels: Indices, factor: CodedCovariate) -> float:
+    weights, codes, k = subset.row_weights, factor.codes[subset.rows], labels.max() + 1
     sizes = np.bincount(labels, weights)
     if factor.numbers is None:
         cells = labels * len(factor.categories) + codes
         deviance = -2 * weights @ np.log(np.bincount(cells, weights)[cells] / sizes[labels])
-        return float(deviance + k * (len(np.unique(codes)) - 1) * np.log(cloud.weight))
+        return float(deviance + k * (len(np.unique(codes)) - 1) * np.log(subset.weight))
     values = factor.numbers[codes]
     residuals = values - (np.bincount(labels, weights * values) / sizes)[labels]
     with np.errstate(divide="ignore"):
-        deviance = cloud.weight * (np.log(2 * np.pi * (weights @ residuals**2) / cloud.weight) + 1)
-    return float(deviance + (k + 1) * np.log(cloud.weight))
+        deviance = subset.weight * (
+            np.log(2 * np.pi * (weights @ residuals**2) / subset.weight) + 1
+        )
+    return float(deviance + (k + 1) * np.log(subset.weight))

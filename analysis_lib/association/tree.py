@@ -9,8 +9,8 @@ from analysis_lib.arrays import Flags, Indices, ratio
 from analysis_lib.association.covariates import ABSENT, covariates_of
 from analysis_lib.association.discrepancy import group_p_values
 from analysis_lib.association.splits import Split, best_split
-from analysis_lib.distances.cloud import DistanceCloud
 from analysis_lib.distances.matrix import Distances
+from analysis_lib.distances.subset import Subset
 from analysis_lib.errors import InputError, check_counts
 from analysis_lib.printing import Printable
 
@@ -105,21 +105,23 @@ def regression_tree(
     leaves = np.zeros(len(distances), np.intp)
 
     def grow(rows: Indices, path: str, rule: str) -> None:
-        cloud = DistanceCloud.of(distances, rows, squared)
-        node = Subgroup(path, rule, len(rows), cloud.weight, cloud.discrepancy, cloud.medoid)
+        subset = Subset.of(distances, rows, squared)
+        node = Subgroup(path, rule, len(rows), subset.weight, subset.discrepancy, subset.medoid)
         leaves[rows] = len(nodes)
         nodes.append(node)
-        if len(path) + 1 >= max_depth or not (split := best_split(cloud, factors, least_weight)):
+        if len(path) + 1 >= max_depth or not (split := best_split(subset, factors, least_weight)):
             return
         codes, p = split.covariate.codes, None
-        sides = np.isin(codes[cloud.rows], split.left).astype(np.intp)
+        sides = np.isin(codes[subset.rows], split.left).astype(np.intp)
         if permutations > 1:
-            p = group_p_values(cloud, sides, permutations, seed, ("R2",))["R2"]
+            p = group_p_values(subset, sides, permutations, seed, ("R2",))["R2"]
             if p > alpha:
                 return
-        r2 = split.gain / (cloud.weight * cloud.discrepancy)
+        r2 = split.gain / (subset.weight * subset.discrepancy)
         nodes[-1] = replace(node, covariate=split.covariate.name, r2=r2, p_value=p)
-        left = _goes_left(split, codes[rows], float(cloud.row_weights @ sides) >= cloud.weight / 2)
+        left = _goes_left(
+            split, codes[rows], float(subset.row_weights @ sides) >= subset.weight / 2
+        )
         grow(rows[left], path + "L", _rule(split, left=True))
         grow(rows[~left], path + "R", _rule(split, left=False))
 

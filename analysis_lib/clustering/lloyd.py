@@ -54,9 +54,9 @@ class PreparedPoints:
 class Lloyd:
     """One run, which can be stopped and resumed. Its labels are always the nearest centres."""
 
-    def __init__(self, cloud: PreparedPoints, centres: Floats, threaded: bool = True) -> None:
-        n, (k, width) = len(cloud.weights), centres.shape
-        self.cloud, self.centres, self.threaded = cloud, centres.copy(), threaded
+    def __init__(self, points: PreparedPoints, centres: Floats, threaded: bool = True) -> None:
+        n, (k, width) = len(points.weights), centres.shape
+        self.points, self.centres, self.threaded = points, centres.copy(), threaded
         self.moves: list[Floats] = []
         """How far each centre went, at each iteration."""
         self.labels = np.full(n, -1)
@@ -74,11 +74,11 @@ class Lloyd:
             totals = self._totals.sum(axis=0)
             filled = totals[:, -1] > 0
             sizes = np.where(filled, totals[:, -2], 1.0)
-            centres = self.cloud.origin + totals[:, :-2] / sizes[:, None]
+            centres = self.points.origin + totals[:, :-2] / sizes[:, None]
             if not filled.all():  # an empty cluster starts again from the worst-placed case
-                misfits = squares_to_own(self.cloud.coordinates, self.labels, centres)
+                misfits = squares_to_own(self.points.coordinates, self.labels, centres)
                 worst = np.argsort(-misfits, kind="stable")[: np.count_nonzero(~filled)]
-                centres[~filled] = self.cloud.coordinates[worst]
+                centres[~filled] = self.points.coordinates[worst]
             moves = np.sqrt(np.square(centres - self.centres).sum(axis=1))
             self.centres = centres
             self.moves.append(moves)
@@ -89,15 +89,15 @@ class Lloyd:
         return self
 
     def objective(self) -> float:
-        squares = squares_to_own(self.cloud.coordinates, self.labels, self.centres)
-        return float((squares * self.cloud.weights).sum())
+        squares = squares_to_own(self.points.coordinates, self.labels, self.centres)
+        return float((squares * self.points.weights).sum())
 
     def _assign(self) -> None:
-        cloud = self.cloud
-        shrunk = np.minimum(np.maximum((self.centres - cloud.origin) / cloud.radius, -1e15), 1e15)
+        points = self.points
+        shrunk = np.minimum(np.maximum((self.centres - points.origin) / points.radius, -1e15), 1e15)
         norms = np.square(shrunk).sum(axis=1).astype(np.float32)
         slopes = (-2 * shrunk).astype(np.float32)
-        data = cloud.coordinates, cloud.singles, cloud.weights, cloud.origin, cloud.radius
+        data = points.coordinates, points.singles, points.weights, points.origin, points.radius
         state = self.centres, slopes, norms, self._drift, self.labels, self._safe_until
 
         def assign(item: tuple[int, slice]) -> None:

@@ -15,14 +15,14 @@ Starter = Callable[[Generator], Floats]
 _SMALLEST_SAMPLE = 10_000
 
 
-def spread(cloud: PreparedPoints, k: int) -> Starter:
+def spread(points: PreparedPoints, k: int) -> Starter:
     """Greedy k-means++ (Arthur and Vassilvitskii 2007): the best of a few draws at each step.
 
     Among many cases it works on a sample that favours remote ones and is weighted to make up
     for it (Bachem, Lucic and Krause 2018), so that a small, far cluster is not missed. Lloyd's
     iterations on that sample then bring the centres most of the way, at little cost.
     """
-    size = max(_SMALLEST_SAMPLE, 100 * k, len(cloud.weights) // 20)
+    size = max(_SMALLEST_SAMPLE, 100 * k, len(points.weights) // 20)
     trials = 4 + int(2 * np.log(k))
 
     def seeds(coordinates: Floats, blocks: Floats, weights: Floats, generator: Generator) -> Floats:
@@ -36,46 +36,48 @@ def spread(cloud: PreparedPoints, k: int) -> Starter:
             chosen[step], nearest = candidates[best], squares[best]
         return coordinates[chosen]
 
-    if len(cloud.weights) <= 2 * size:
-        return partial(seeds, cloud.coordinates, in_lanes(cloud.coordinates), cloud.weights)
-    remoteness = cloud.squares + np.average(cloud.squares, weights=cloud.weights)
-    chances = np.cumsum(cloud.weights * remoteness)
+    if len(points.weights) <= 2 * size:
+        return partial(seeds, points.coordinates, in_lanes(points.coordinates), points.weights)
+    remoteness = points.squares + np.average(points.squares, weights=points.weights)
+    chances = np.cumsum(points.weights * remoteness)
 
     def on_a_sample(generator: Generator) -> Floats:
         sample, counts = np.unique(_weighted(chances, size, generator), return_counts=True)
         if len(sample) < k:
-            return seeds(cloud.coordinates, in_lanes(cloud.coordinates), cloud.weights, generator)
-        coordinates, weights = cloud.coordinates[sample], counts / remoteness[sample]
+            return seeds(
+                points.coordinates, in_lanes(points.coordinates), points.weights, generator
+            )
+        coordinates, weights = points.coordinates[sample], counts / remoteness[sample]
         start = seeds(coordinates, in_lanes(coordinates), weights, generator)
         return Lloyd(PreparedPoints(coordinates, weights), start, threaded=False).run(300).centres
 
     return on_a_sample
 
 
-def at_random(cloud: PreparedPoints, k: int) -> Starter:
+def at_random(points: PreparedPoints, k: int) -> Starter:
     """Draw cases without replacement, in proportion to their weights."""
 
     def draw(generator: Generator) -> Floats:
-        delays = generator.exponential(size=len(cloud.weights)) / cloud.weights
-        return cloud.coordinates[np.sort(np.argpartition(delays, k - 1)[:k])]
+        delays = generator.exponential(size=len(points.weights)) / points.weights
+        return points.coordinates[np.sort(np.argpartition(delays, k - 1)[:k])]
 
     return draw
 
 
-def earliest(cloud: PreparedPoints, cases: Cases, k: int) -> Indices:
+def earliest(points: PreparedPoints, cases: Cases, k: int) -> Indices:
     """Take the first distinct rows of the file."""
     return _in_file_order(cases)[:k]
 
 
-def separated(cloud: PreparedPoints, cases: Cases, k: int) -> Indices:
+def separated(points: PreparedPoints, cases: Cases, k: int) -> Indices:
     """SPSS's choice: from the first rows, one pass over the file lets remote rows take over."""
     order = _in_file_order(cases)
     chosen, place, reach = order[:k].copy(), k, 16
     while k > 1 and place < len(order):
-        centres = cloud.coordinates[chosen]
+        centres = points.coordinates[chosen]
         apart = squared_distances(centres, centres) + np.diag(np.full(k, np.inf))
         # Replacements soon become rare, so ever longer runs of rows are tested at once.
-        squares = squared_distances(cloud.coordinates[order[place : place + reach]], centres)
+        squares = squared_distances(points.coordinates[order[place : place + reach]], centres)
         nearest, two_least = squares.argmin(axis=1), np.partition(squares, 1, axis=1)
         beyond_pair = two_least[:, 0] > apart.min()
         replaces = beyond_pair | (two_least[:, 1] > apart.min(axis=1)[nearest])

@@ -11,8 +11,8 @@ from analysis_lib.arrays import TIE, Floats, Indices, decreasing_order, first_mi
 from analysis_lib.compute.threads import strips
 from analysis_lib.describe.clusters import rows_by_cluster
 from analysis_lib.describe.summary_results import by_row
-from analysis_lib.distances.cloud import DistanceCloud
 from analysis_lib.distances.matrix import Distances
+from analysis_lib.distances.subset import Subset
 from analysis_lib.errors import InputError, look_up
 from analysis_lib.printing import Printable
 
@@ -65,14 +65,16 @@ class FrequencyGroups(Printable):
         return f"The medoids of relative-frequency groups: R2 {self.r2:.3f}, F {self.f:.3g}", frame
 
 
-def _weight_within(cloud: DistanceCloud, radius: float) -> Floats:
-    return np.concatenate([(cloud.tile(part) <= radius) @ cloud.weights for part in cloud.strips()])
+def _weight_within(subset: Subset, radius: float) -> Floats:
+    return np.concatenate(
+        [(subset.tile(part) <= radius) @ subset.weights for part in subset.strips()]
+    )
 
 
-_CRITERIA: dict[str, Callable[[DistanceCloud, float], Floats]] = {
+_CRITERIA: dict[str, Callable[[Subset, float], Floats]] = {
     "density": _weight_within,
-    "frequency": lambda cloud, _: _weight_within(cloud, 0),
-    "centrality": lambda cloud, _: -cloud.to_centre,
+    "frequency": lambda subset, _: _weight_within(subset, 0),
+    "centrality": lambda subset, _: -subset.to_centre,
 }
 
 
@@ -110,33 +112,33 @@ def representatives(
     reach = radius * float(distances.between(fitted, fitted).max()) * distances.unit
     inside, outside = reach * (1 - TIE), reach * (1 + TIE)
 
-    def choose(cloud: DistanceCloud) -> Representatives:
-        candidates = decreasing_order(score(cloud, inside))
+    def choose(subset: Subset) -> Representatives:
+        candidates = decreasing_order(score(subset, inside))
         chosen: list[int] = []
-        nearest, gaps = np.zeros(len(cloud), np.intp), np.full(len(cloud), np.inf)
+        nearest, gaps = np.zeros(len(subset), np.intp), np.full(len(subset), np.inf)
         while len(candidates := candidates[gaps[candidates] > outside]):
-            to_new = cloud.tile(candidates[:1])[0]
+            to_new = subset.tile(candidates[:1])[0]
             nearest[to_new < gaps], gaps = len(chosen), np.minimum(gaps, to_new)
             chosen.append(candidates[0])
-            covered = cloud.weights * (gaps <= inside)
-            enough = covered.sum() >= coverage * cloud.weight * (1 - TIE)
+            covered = subset.weights * (gaps <= inside)
+            enough = covered.sum() >= coverage * subset.weight * (1 - TIE)
             if enough if count is None else len(chosen) == count:
                 break
-        masses = cloud.masses(nearest[cloud.places], len(chosen))
-        weights, spread, central = masses.sum(axis=1), masses @ gaps, masses @ cloud.to_centre
+        masses = subset.masses(nearest[subset.places], len(chosen))
+        weights, spread, central = masses.sum(axis=1), masses @ gaps, masses @ subset.to_centre
         return Representatives(
-            rows=cloud.first_rows[chosen],
+            rows=subset.first_rows[chosen],
             weights=weights,
             covered=masses @ (gaps <= inside),
             mean_distances=spread / weights,
-            discrepancies=(cloud.sums(masses) * masses).sum(axis=1) / (2 * weights**2),
+            discrepancies=(subset.sums(masses) * masses).sum(axis=1) / (2 * weights**2),
             gains=1 - ratio(spread, central),
-            coverage=float(covered.sum() / cloud.weight),
+            coverage=float(covered.sum() / subset.weight),
             quality=float(1 - ratio(spread.sum(), central.sum())),
             radius=reach,
         )
 
-    return [choose(cloud) for cloud in _clouds(distances, labels)]
+    return [choose(subset) for subset in _subsets(distances, labels)]
 
 
 def frequency_groups(
@@ -171,29 +173,29 @@ def frequency_groups(
     if values is not None and (values.shape != (len(distances),) or np.isnan(values).any()):
         raise InputError(f"Give one score to each of the {len(distances):,} rows.", "scores")
 
-    def cut(cloud: DistanceCloud) -> FrequencyGroups:
-        keys = cloud.first_axis()[cloud.places] if values is None else values[cloud.rows]
-        size = max(1, round(cloud.weight)) if frequency else len(cloud.rows)
+    def cut(subset: Subset) -> FrequencyGroups:
+        keys = subset.first_axis()[subset.places] if values is None else values[subset.rows]
+        size = max(1, round(subset.weight)) if frequency else len(subset.rows)
         n_groups = min(k, size)
-        weights = np.full(n_groups, cloud.weight / n_groups)
+        weights = np.full(n_groups, subset.weight / n_groups)
         if whole:
             weights = size // n_groups + (np.arange(n_groups) < size % n_groups).astype(np.float64)
-        return _groups(cloud, np.argsort(keys, kind="stable"), weights, size)
+        return _groups(subset, np.argsort(keys, kind="stable"), weights, size)
 
-    return [cut(cloud) for cloud in _clouds(distances, labels)]
+    return [cut(subset) for subset in _subsets(distances, labels)]
 
 
-def _groups(cloud: DistanceCloud, order: Indices, weights: Floats, size: int) -> FrequencyGroups:
-    ends = np.cumsum(cloud.row_weights[order])
-    starts, places = np.r_[0, ends[:-1]], cloud.places[order]
+def _groups(subset: Subset, order: Indices, weights: Floats, size: int) -> FrequencyGroups:
+    ends = np.cumsum(subset.row_weights[order])
+    starts, places = np.r_[0, ends[:-1]], subset.places[order]
     medoids, within = np.empty(len(weights), np.intp), np.empty(len(weights))
-    quantiles, distances = np.empty((len(weights), len(_QUANTILES))), cloud.distances
+    quantiles, distances = np.empty((len(weights), len(_QUANTILES))), subset.distances
     for group, end in enumerate(np.cumsum(weights)):
         shared = np.minimum(ends, end) - np.maximum(starts, end - weights[group])
-        inside = shared > TIE * cloud.weight
+        inside = shared > TIE * subset.weight
         masses = np.bincount(places[inside], shared[inside])
         own = np.flatnonzero(masses)
-        members, masses = cloud.members[own], masses[own]
+        members, masses = subset.members[own], masses[own]
         parts = strips(len(members), _ROWS_AT_ONCE)
         sums = np.concatenate([distances.between(members[x], members) @ masses for x in parts])
         medoid = first_minimum(sums)
@@ -201,18 +203,18 @@ def _groups(cloud: DistanceCloud, order: Indices, weights: Floats, size: int) ->
         gaps = distances.matrix[members[medoid], members] * float(distances.unit)
         reached = np.cumsum(masses[nearest_first := np.argsort(gaps)])
         quantiles[group] = gaps[nearest_first[np.searchsorted(reached / reached[-1], _QUANTILES)]]
-    total = (cloud.to_centre.min() + cloud.discrepancy) * cloud.weight
+    total = (subset.to_centre.min() + subset.discrepancy) * subset.weight
     r2 = float(1 - ratio(within.sum(), total))
     f = float(ratio(r2 * (size - len(weights)), (1 - r2) * (len(weights) - 1)))
-    rows = cloud.first_rows[medoids]
+    rows = subset.first_rows[medoids]
     return FrequencyGroups(rows, weights, within / weights, quantiles, r2, f)
 
 
-def _clouds(distances: Distances, labels: ArrayLike | None) -> list[DistanceCloud]:
-    clouds = [DistanceCloud.of(distances, rows) for rows in rows_by_cluster(labels, len(distances))]
-    if empty := [cluster for cluster, cloud in enumerate(clouds) if not len(cloud)]:
+def _subsets(distances: Distances, labels: ArrayLike | None) -> list[Subset]:
+    subsets = [Subset.of(distances, rows) for rows in rows_by_cluster(labels, len(distances))]
+    if empty := [cluster for cluster, subset in enumerate(subsets) if not len(subset)]:
         raise InputError(
             f"Cluster {empty[0]} has no row of positive weight. Number the clusters from 0, "
             "without gaps."
         )
-    return clouds
+    return subsets

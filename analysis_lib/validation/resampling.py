@@ -113,7 +113,7 @@ def recounted(counts: Table, random: Generator, share: float = 1.0) -> Table:
 
 
 def _sides(strata: Indices, random: Generator) -> Indices:
-    """Deal items out to two sides in turn, in a random order within each stratum."""
+    """Give items to two sides in turn, in a random order within each stratum."""
     return np.argsort(np.lexsort((random.random(len(strata)), strata))) % 2
 
 

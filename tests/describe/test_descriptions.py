@@ -12,7 +12,7 @@ from analysis_lib.describe import summaries
 from analysis_lib.describe.indicators import sequence_indicators
 from analysis_lib.describe.representatives import frequency_groups, representatives
 from analysis_lib.describe.spells import sequence_strings
-from analysis_lib.distances.cloud import DistanceCloud
+from analysis_lib.distances.subset import Subset
 
 from reference import assert_close
 
@@ -191,5 +191,5 @@ def test_the_first_axis_is_the_first_principal_component():
     points, weights = random.normal(size=(300, 80)) * 0.9 ** np.arange(80), random.random(300)
     distances = al.Distances.from_matrix(squareform(pdist(points, "sqeuclidean")), weights)
     component = points @ np.linalg.eigh(np.cov(points.T, aweights=weights))[1][:, -1]
-    axis = DistanceCloud.of(distances, np.arange(300)).first_axis()
+    axis = Subset.of(distances, np.arange(300)).first_axis()
     assert_close(abs(np.corrcoef(axis, component)[0, 1]), 1)

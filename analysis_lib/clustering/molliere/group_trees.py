@@ -28,7 +28,7 @@ class GroupTrees:
 
     def __init__(self, points: Points, seed: int) -> None:
         self.points, self.seed = points, seed
-        self.cloud = self.pilot = PreparedPoints(points.fitted, points.cases.weights)
+        self.whole = self.pilot = PreparedPoints(points.fitted, points.cases.weights)
         if len(points.fitted) > _PILOT_CASES:
             kept, weights = subsample(points.cases.weights, _PILOT_CASES, seed)
             self.pilot = PreparedPoints(points.fitted[kept], weights)
@@ -39,8 +39,8 @@ class GroupTrees:
         for number in range(count):
             start = draw(np.random.default_rng([self.seed, k, number]))
             run = Lloyd(self.pilot, start).run(_ITERATIONS)
-            if self.pilot is not self.cloud:
-                run = Lloyd(self.cloud, run.centres).run(_RUN_ITERATIONS_ON_ALL)
+            if self.pilot is not self.whole:
+                run = Lloyd(self.whole, run.centres).run(_RUN_ITERATIONS_ON_ALL)
             yield run.labels
 
     def forms(self, classes: int, runs: int, least: int = 1) -> Indices:
@@ -69,13 +69,13 @@ class GroupTrees:
         points = self.points
 
         def improve(k: int) -> CentrePartition:
-            if self.pilot is self.cloud:
-                return consolidate(points, tree.cut(k), self.cloud)
+            if self.pilot is self.whole:
+                return consolidate(points, tree.cut(k), self.whole)
             start = self._centres(tree.cut(k)[points.cases.first_rows[: len(points.fitted)]])[0]
             start = Lloyd(self.pilot, start).run(_ITERATIONS).centres
             return kmeans(points, k, centres=start, iterations=_FINAL_ITERATIONS_ON_ALL)
 
-        return in_parallel(improve, ks) if self.pilot is self.cloud else list(map(improve, ks))
+        return in_parallel(improve, ks) if self.pilot is self.whole else list(map(improve, ks))
 
     def _centres(self, groups: Indices) -> tuple[Floats, Floats]:
-        return centres_of(self.cloud.coordinates, groups, self.cloud.weights, groups.max() + 1)
+        return centres_of(self.whole.coordinates, groups, self.whole.weights, groups.max() + 1)

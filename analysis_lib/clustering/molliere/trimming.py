@@ -1,7 +1,7 @@
 """Molliere's more classifiable sub-population: the rows that lie in the larger strong forms.
 
 Trimming carves gaps along the borders that k-means draws, and so makes the CCC positive on any
-data. It is therefore set against clouds without clusters, trimmed in the same way.
+data. It is therefore set against data without clusters, trimmed in the same way.
 """
 
 from dataclasses import dataclass
@@ -97,12 +97,12 @@ def _null_heights(points: Points, shares: list[float], classes: int, seed: int) 
     generator, shape = np.random.default_rng([seed, 1]), points.coordinates.shape
 
     def heights(coordinates: Floats) -> list[float]:
-        cloud = Points(coordinates * deviations, points.cases)
-        forms = _stable_forms(cloud, classes, seed)
+        null = Points(coordinates * deviations, points.cases)
+        forms = _stable_forms(null, classes, seed)
         sizes = np.bincount(forms, weights) / weights.sum()
         order = decreasing_order(sizes)
         before = (np.cumsum(sizes[order]) - sizes[order])[np.argsort(order)][forms]
-        return [_height(_part(cloud, before < share * (1 - TIE)), seed) for share in shares]
+        return [_height(_part(null, before < share * (1 - TIE)), seed) for share in shares]
 
     boxes = [heights(generator.random(shape)) for _ in range(_DRAWS)]
     gaussians = [heights(generator.normal(size=shape)) for _ in range(_DRAWS)]

@@ -50,14 +50,14 @@ def numeric_blocks(space: Space, run: Run, seed: int) -> list[Any]:
         ),
     ]
     text = (
-        "The cubic clustering criterion (CCC) sets each level of a tree against an even cloud "
+        "The cubic clustering criterion (CCC) sets each level of a tree against evenly spread data "
         f"without clusters. Above {GOOD_CCC:g} it speaks for compact clusters. Each curve is one "
         f"tree on “{run.solutions[0].distance}”{scope}, and dots mark its peaks: trust only those "
         "that recur."
     )
     blocks = [
         heading,
-        Text(_verdict(found), "lead"),
+        Text(_reading(found), "lead"),
         Text(text),
         Group("grid", figures),
         _values(found),
@@ -73,19 +73,19 @@ def _numbers(ks: list[int]) -> str:
     return f"{ks[0]} clusters" + others * (len(ks) > 1)
 
 
-def _verdict(found: Classifiability) -> str:
+def _reading(found: Classifiability) -> str:
     height = f"a typical curve reaches {formatted(found.height, ',.1f')}"
     if found.is_classifiable and found.recurring:
         return f"Yes: {height}, and run after run marks {_numbers(found.recurring)}."
     if found.is_classifiable:
         return f"Yes: {height}. But no number of clusters recurs from run to run."
-    verdict = f"Not classifiable: {height}."
+    reading = f"Not classifiable: {height}."
     if found.recurring:
-        verdict += (
+        reading += (
             f" The curves do mark {_numbers(found.recurring)}, which may be a handy division, or "
             "a sign of clusters that overlap."
         )
-    return verdict
+    return reading
 
 
 def _figure(name: str, curves: Curves, title: str, caption: str, bar: float = 0) -> Figure:
@@ -152,7 +152,7 @@ def _trimmed(points: Points, classes: int, seed: int) -> list[Any]:
     text = (
         "Removing the small strong forms leaves the cores of any clusters. It also carves gaps "
         "into data without clusters, so the result counts only if it beats even and bell-shaped "
-        "clouds that are trimmed alike, and marks the same number of clusters run after run."
+        "data that are trimmed alike, and marks the same number of clusters run after run."
     ) + (f" This was tried on a sample of {sampled:,} cases." if sampled else "")
     table = Tabulation(
         "strategy-trimming",
@@ -184,10 +184,10 @@ def _trimmed(points: Points, classes: int, seed: int) -> list[Any]:
             Text(text),
             folded,
         ]
-    verdict = (
+    reading = (
         f"Yes: a core of {best.share:.0%} of the weight beats data without clusters, and marks "
         f"{_numbers(best.curves.recurring)}."
     )
     caption = "The horizontal line is the bar that data without clusters set."
     figure = _figure("trimmed", best.curves, "CCC after trimming", caption, best.bar)
-    return [heading, Text(verdict, "lead"), Text(text), figure, folded]
+    return [heading, Text(reading, "lead"), Text(text), figure, folded]

@@ -1,4 +1,4 @@
-"""Some rows seen as a weighted cloud of points, read from the matrix a tile at a time.
+"""Some rows of a matrix of distances, with their centre and spread, read a tile at a time.
 
 A dissimilarity plays the part of a squared length, which gives any set of cases a centre and a
 sum of squares (McArdle and Anderson 2001; Studer, Ritschard, Gabadinho and Müller 2011).
@@ -23,7 +23,7 @@ _LANDMARKS = 96
 
 
 @dataclass(frozen=True, eq=False)
-class DistanceCloud:
+class Subset:
     """Rows of positive weight, in an order that depends only on their content."""
 
     distances: Distances
@@ -169,7 +169,7 @@ class DistanceCloud:
 
     @one_blas_thread()
     def first_axis(self) -> Floats:
-        """Return the members' coordinates on the main axis of the cloud, up to a factor."""
+        """Return the members' coordinates on the main axis of the subset, up to a factor."""
         roots = np.sqrt(self.weights / self.weight)
 
         def project(vectors: Floats) -> Floats:
