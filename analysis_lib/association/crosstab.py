@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import Floats, Indices, ratio
-from analysis_lib.association.covariates import ABSENT, groups_of
 from analysis_lib.data.cases import Cases, WeightType
+from analysis_lib.data.covariates import ABSENT, groups_of
 from analysis_lib.describe.clusters import checked_labels
 from analysis_lib.printing import Printable
 

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from analysis_lib.arrays import TIE, Floats, Indices, ratio
-from analysis_lib.association.covariates import ABSENT, groups_of
 from analysis_lib.association.permutations import (
     ROUNDING,
     PermutedModel,
     permutation_p_values,
 )
+from analysis_lib.data.covariates import ABSENT, groups_of
 from analysis_lib.distances.matrix import Distances
 from analysis_lib.distances.subset import Subset
 from analysis_lib.errors import check_counts

@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import TIE, Floats, Indices, ratio
-from analysis_lib.association.covariates import ABSENT, CodedCovariate, covariates_of, groups_of
 from analysis_lib.association.permutations import (
     ROUNDING,
     PermutedModel,
     permutation_p_values,
 )
 from analysis_lib.data.cases import content_ranks
+from analysis_lib.data.covariates import ABSENT, CodedCovariate, covariates_of, groups_of
 from analysis_lib.describe.clusters import checked_labels
 from analysis_lib.distances.matrix import Distances
 from analysis_lib.distances.subset import Subset

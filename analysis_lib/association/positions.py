@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from analysis_lib.arrays import TIE, Floats, ratio
-from analysis_lib.association.covariates import ABSENT, groups_of
 from analysis_lib.association.discrepancy import STATISTICS, discrepancy_test
+from analysis_lib.data.covariates import ABSENT, groups_of
 from analysis_lib.data.sequences.sequences import Sequences
 from analysis_lib.data.sequences.states import EMPTY
 from analysis_lib.data.sequences.transitions import state_weights

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from analysis_lib.arrays import Flags, Indices, ratio
-from analysis_lib.association.covariates import ABSENT, covariates_of
 from analysis_lib.association.discrepancy import group_p_values
-from analysis_lib.association.splits import Split, best_split
+from analysis_lib.clustering.splits import Split, best_split
+from analysis_lib.data.covariates import ABSENT, covariates_of
 from analysis_lib.distances.matrix import Distances
 from analysis_lib.distances.subset import Subset
 from analysis_lib.errors import InputError, check_counts

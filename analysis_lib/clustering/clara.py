@@ -1,7 +1,7 @@
 """CLARA: PAM on many samples (Kaufman and Rousseeuw 1990, chapter 3), with weights.
 
 Samples are drawn from the distinct cases in proportion to their weight. Their medoids compete on
-one larger sample. The winners give way to any more central case nearby, and then take every case.
+an evaluation sample. The winners give way to any more central case nearby, then take every case.
 """
 
 from collections.abc import Iterable, Iterator
@@ -12,18 +12,18 @@ import numpy as np
 from analysis_lib.arrays import Floats, Indices, Matrix, decreasing_order, first_minimum
 from analysis_lib.clustering.agreement import adjusted_rand, overlaps
 from analysis_lib.clustering.partitions import Partitions
-from analysis_lib.clustering.subsample import priority_sample
 from analysis_lib.compute.threads import in_parallel, strips
 from analysis_lib.distances.measure import Measure
 from analysis_lib.distances.space import Space
 from analysis_lib.errors import InputError
+from analysis_lib.sampling.weighted import WeightedSampler
 
 SAMPLES, SIZE = 20, 1500
-_JURY = 40_000
-"""The draws on which the samples' medoids are compared."""
+_EVALUATION_SIZE = 40_000
+"""The cases on which the samples' medoids are compared."""
 _NEIGHBOURS = 8192
 _ROUNDS = ((128, 1024), (1024, 128), (4096, 32))
-"""In the search near a medoid: the jurors of each round, and the candidates that it keeps."""
+"""In the search near a medoid: the members read in each round, and the candidates that it keeps."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,10 +54,10 @@ def sample_medoids(
     """Return, for each numbered sample and each k, PAM's medoids among the distinct cases."""
     from analysis_lib.clustering.pam import pam_range
 
+    sampler = WeightedSampler(space.cases.weights, size)
+
     def solve(number: int) -> list[Indices]:
-        cases, weights = priority_sample(
-            space.cases.weights, size, np.random.default_rng([seed, 1, number])
-        )
+        cases, weights = sampler.draw(np.random.default_rng([seed, 1, number]))
         sample = space.of_rows(space.cases.first_rows[cases], weights)
         return [np.sort(cases[fit.medoids]) for fit in pam_range(sample.distances, ks)]
 
@@ -69,13 +69,13 @@ def best_of_samples(space: Space, drawn: list[list[Indices]], size: int, seed: i
     from analysis_lib.clustering.pam import around_medoids
 
     cases, measure, random = space.cases, space.measure, np.random.default_rng([seed, 0])
-    jury, weights = priority_sample(cases.weights, _JURY, random)
-    winners, agreement = _compare(measure, drawn, jury, weights, size)
+    sample, weights = WeightedSampler(cases.weights, _EVALUATION_SIZE).draw(random)
+    winners, agreement = _compare(measure, drawn, sample, weights, size)
     if len(cases.weights) > size:
-        order = random.permutation(len(jury))
-        jury, weights = jury[order], weights[order]
+        order = random.permutation(len(sample))
+        sample, weights = sample[order], weights[order]
         winners = [
-            _improved(measure, medoids, ticks[:, : len(cases.weights)], jury, weights)
+            _improved(measure, medoids, ticks[:, : len(cases.weights)], sample, weights)
             for medoids, ticks in zip(winners, _to_all(space, winners), strict=True)
         ]
     fits = [
@@ -86,18 +86,18 @@ def best_of_samples(space: Space, drawn: list[list[Indices]], size: int, seed: i
 
 
 def _compare(
-    measure: Measure, drawn: list[list[Indices]], jury: Indices, weights: Floats, size: int
+    measure: Measure, drawn: list[list[Indices]], sample: Indices, weights: Floats, size: int
 ) -> tuple[list[Indices], SampleAgreement]:
-    """Return, for each k, the medoids that are nearest to the jury, and how the others compare."""
-    candidates = np.unique(np.concatenate([medoids for sample in drawn for medoids in sample]))
+    """Return, for each k, the medoids that are nearest to a sample, and how others compare."""
+    candidates = np.unique(np.concatenate([medoids for sets in drawn for medoids in sets]))
     parts = in_parallel(
-        lambda part: measure.between(jury[part], candidates), strips(len(jury), 4096)
+        lambda part: measure.between(sample[part], candidates), strips(len(sample), 4096)
     )
     ticks, weights = np.concatenate(parts).T.copy(), weights / weights.mean()
     winners, means, rands = [], [], []
     for rivals in zip(*drawn, strict=True):
         blocks = [ticks[np.searchsorted(candidates, medoids)] for medoids in rivals]
-        means.append(np.array([each.min(axis=0) @ weights for each in blocks]) / len(jury))
+        means.append(np.array([each.min(axis=0) @ weights for each in blocks]) / len(sample))
         labels, best = [each.argmin(axis=0) for each in blocks], first_minimum(means[-1])
         rands.append([adjusted_rand(overlaps(labels[best], other, weights)) for other in labels])
         winners.append(rivals[best])
@@ -113,24 +113,24 @@ def _to_all(space: Space, medoid_sets: list[Indices]) -> Iterator[Matrix]:
 
 
 def _improved(
-    measure: Measure, medoids: Indices, ticks: Matrix, jury: Indices, weights: Floats
+    measure: Measure, medoids: Indices, ticks: Matrix, sample: Indices, weights: Floats
 ) -> Indices:
     """Look near each medoid for a more central case, which a sample will seldom have held.
 
-    Many candidates face a few jurors, and the best of them face ever more. The candidates are the
-    rows: being sorted and alike, they share most of the work of an alignment.
+    Many candidates are measured against a few members of the sample, and the best against ever
+    more. The candidates are the rows: being sorted and alike, they share most of an alignment.
     """
-    verdicts = ticks[:, jury].argmin(axis=0)
+    labels = ticks[:, sample].argmin(axis=0)
 
     def most_central(cluster: int) -> int:
         own, count = ticks[cluster], min(_NEIGHBOURS, ticks.shape[1])
         near = np.flatnonzero(own <= np.partition(own, count - 1)[count - 1])
         near = near[ticks[:, near].argmin(axis=0) == cluster][: 2 * _NEIGHBOURS]
-        members, masses = jury[verdicts == cluster], weights[verdicts == cluster]
+        members, masses = sample[labels == cluster], weights[labels == cluster]
         if not len(members):
             return medoids[cluster]
-        for jurors, kept in _ROUNDS:
-            sums = measure.between(near, members[:jurors]) @ masses[:jurors]
+        for n_read, kept in _ROUNDS:
+            sums = measure.between(near, members[:n_read]) @ masses[:n_read]
             near = np.sort(near[decreasing_order(-sums)[:kept]])
         near = np.r_[medoids[cluster], near]
         return near[first_minimum(measure.between(near, members) @ masses)]

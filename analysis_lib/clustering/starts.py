@@ -10,6 +10,7 @@ from analysis_lib.arrays import Floats, Indices, first_minimum
 from analysis_lib.clustering.lloyd import Lloyd, PreparedPoints
 from analysis_lib.data.cases import Cases
 from analysis_lib.distances.kernels.vectors import in_lanes, squared_distances, squares_to_lanes
+from analysis_lib.sampling.weighted import random_start
 
 Starter = Callable[[Generator], Floats]
 _SMALLEST_SAMPLE = 10_000
@@ -56,12 +57,7 @@ def spread(points: PreparedPoints, k: int) -> Starter:
 
 def at_random(points: PreparedPoints, k: int) -> Starter:
     """Draw cases without replacement, in proportion to their weights."""
-
-    def draw(generator: Generator) -> Floats:
-        delays = generator.exponential(size=len(points.weights)) / points.weights
-        return points.coordinates[np.sort(np.argpartition(delays, k - 1)[:k])]
-
-    return draw
+    return lambda generator: points.coordinates[random_start(points.weights, k, generator)]
 
 
 def earliest(points: PreparedPoints, cases: Cases, k: int) -> Indices:

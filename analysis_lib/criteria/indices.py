@@ -171,22 +171,36 @@ def _silhouettes(
     cases: Cases, cells: Cells, tables: Sequence[Floats], to_own: Floats
 ) -> dict[str, Floats]:
     sizes, neighbour = cells.sizes, np.empty(to_own.shape)
-    for partition, own_sizes in enumerate(cells.by_partition(sizes[:, None])):
-        means = ratio(tables[partition].take(cells.cases, axis=1), own_sizes, undefined=np.inf)
-        means[cells.labels[partition], np.arange(len(cells.cases))] = np.inf
-        means.min(axis=0, out=neighbour[partition])
+    for at, own_sizes in enumerate(cells.by_partition(sizes)):
+        neighbour[at] = _to_neighbour(
+            tables[at].take(cells.cases, axis=1), own_sizes, cells.labels[at]
+        )
     neighbour[cells.counts < 2] = np.nan
-
-    def widths(own_weights: Floats) -> Floats:
-        # A case with no one to be compared with is as near to its own cluster as to the next.
-        own_weights = own_weights[cells.clusters]
-        own = np.divide(to_own, own_weights, out=neighbour.copy(), where=own_weights > 0)
-        return ratio(neighbour - own, np.maximum(neighbour, own), undefined=0)
-
     alone = sizes <= 1 + TIE
     if not cases.frequency:
         alone |= cells.totals(np.bincount(cells.of_row, cases.row_weights > 0)) == 1
-    return {"ASW": widths(np.where(alone, 0, sizes - 1)), "ASWw": widths(sizes)}
+    weights = {"ASW": np.where(alone, 0, sizes - 1), "ASWw": sizes}
+    return {x: _widths(to_own, weights[x][cells.clusters], neighbour) for x in weights}
+
+
+def _to_neighbour(sums: Floats, sizes: Floats, labels: Indices) -> Floats:
+    """Return each case's least mean distance to another cluster, from (clusters, cases) sums."""
+    means = ratio(sums, sizes[:, None], undefined=np.inf)
+    means[labels, np.arange(len(labels))] = np.inf
+    return means.min(axis=0)
+
+
+def _widths(to_own: Floats, own_weights: Floats, neighbour: Floats) -> Floats:
+    """Set each case's weighted sum of distances in its own cluster against `_to_neighbour`."""
+    # A case with no one to be compared with is as near to its own cluster as to the next.
+    own = np.divide(to_own, own_weights, out=neighbour.copy(), where=own_weights > 0)
+    return ratio(neighbour - own, np.maximum(neighbour, own), undefined=0)
+
+
+def asww_widths(sums: Floats, sizes: Floats, labels: Indices) -> Floats:
+    """Return each case's ASWw silhouette, from its weighted sums of distances to each cluster."""
+    to_own = sums[labels, np.arange(len(labels))]
+    return _widths(to_own, sizes[labels], _to_neighbour(sums, sizes, labels))
 
 
 def _explained(cells: Cells, any_table: Floats, to_own: Floats) -> tuple[Floats, Floats]:

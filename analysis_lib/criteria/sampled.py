@@ -17,13 +17,14 @@ from analysis_lib.arrays import Floats, Indices, first_minimum, ratio
 from analysis_lib.clustering.ccc import point_indices
 from analysis_lib.clustering.molliere.affinities import self_masses
 from analysis_lib.compute.threads import in_parallel, strips
-from analysis_lib.criteria.indices import RANK_CRITERIA, Assessment, assess
+from analysis_lib.criteria.indices import RANK_CRITERIA, Assessment, assess, asww_widths
 from analysis_lib.data.cases import Cases, content_ranks
 from analysis_lib.data.tables.points import Points
 from analysis_lib.distances.matrix import Distances
 from analysis_lib.distances.measure import Measure
 from analysis_lib.distances.sums import Cells
 from analysis_lib.errors import InputError
+from analysis_lib.sampling.weighted import WeightedSampler
 
 # Silhouettes measure each case against as many members of each cluster as these limits allow.
 _FEWEST_MEMBERS, _MOST_MEMBERS = 16, 256
@@ -96,22 +97,23 @@ def sampled_silhouettes(cases: Cases, measure: Measure, labels: ArrayLike, seed:
 def _from_samples(
     cells: Cells, selves: float, measure: Measure, seed: int, samples: int, size: int
 ) -> list[Estimate]:
-    # In this order, a stratum holds cells that are alike and that share their clusters.
+    # In this order, a sampler's zone holds cells that are alike and that share their clusters.
     order = np.argsort(content_ranks(cells.labels.T), kind="stable")
     order = order[cells.weights[order] > 0]
     weights, favour = cells.weights[order], np.zeros(len(cells.weights))
     for partition, labels in enumerate(cells.labels):
         sizes = cells.cluster_weights(partition)
         np.maximum(favour, ratio(1, sizes * np.count_nonzero(sizes), 0)[labels], out=favour)
-    strata = _Strata(weights, weights * (favour[order] + 2 / weights.sum()), size)
+    sampler = WeightedSampler(weights, size, weights * (favour[order] + 2 / weights.sum()))
+    unseen = sampler.unseen
 
     def one_sample(number: int) -> tuple[Floats, list[Assessment], Indices, Floats]:
-        members, masses = strata.draw(np.random.default_rng([seed, number]))
+        members, masses = sampler.draw_with_halves(np.random.default_rng([seed, number]))
         members = order[members]
         matrix = measure.between(cells.cases[members], cells.cases[members])
         parts = [_assess_part(cells, selves, measure, members, matrix, part) for part in masses]
         whole, *halves = np.array([[list(each.indices.values()) for each in p] for p in parts])
-        corrected = whole + strata.unseen * (whole - np.mean(halves, axis=0))
+        corrected = whole + unseen * (whole - np.mean(halves, axis=0))
         return np.where(np.isnan(corrected), whole, corrected), parts[0], members, masses[0]
 
     values, assessments, members, masses = zip(
@@ -140,43 +142,6 @@ def _from_samples(
             )
         )
     return found
-
-
-class _Strata:
-    """A way to draw about `size` units: the likeliest for certain, and one from each stratum."""
-
-    def __init__(self, weights: Floats, chances: Floats, size: int) -> None:
-        certain = np.full(len(weights), len(weights) <= size)
-        self.count = size
-        while not certain.all():
-            self.count = max(size - int(certain.sum()), size // 2)
-            likely = ~certain & (chances * self.count >= 0.999 * chances[~certain].sum())
-            if not likely.any():
-                break
-            certain |= likely
-        self.certain, self.others = np.flatnonzero(certain), np.flatnonzero(~certain)
-        self.weights, self.chances = weights, chances
-        self.cumulated = np.cumsum(chances[self.others])
-        squares = weights[self.others] ** 2
-        inflated = (squares / chances[self.others]).sum() * chances[self.others].sum() / self.count
-        self.unseen = 1 - float(ratio(squares.sum(), inflated, undefined=1))
-        """The finite population correction: the share of self-pairs that is due to sampling."""
-
-    def draw(self, generator: np.random.Generator) -> tuple[Indices, Floats]:
-        """Return the units drawn, and what they weigh in the sample and in each of its halves."""
-        drawn, masses = self.others, np.empty((3, 0))
-        if len(self.others):
-            pairs = -(-self.count // 2)
-            marks = (np.arange(2 * pairs) + generator.random(2 * pairs)) / (2 * pairs)
-            drawn = self.others[np.searchsorted(self.cumulated, marks * self.cumulated[-1])]
-            half = np.repeat(generator.integers(2, size=pairs), 2) ^ np.tile([0, 1], pairs)
-            masses = np.array([np.ones(2 * pairs), half, 1 - half])
-            masses *= self.weights[drawn] / self.chances[drawn]
-            left = self.weights.sum() - self.weights[self.certain].sum()
-            masses *= max(left, 0) / masses.sum(axis=1, keepdims=True)
-        masses = np.hstack([np.tile(self.weights[self.certain], (3, 1)), masses])
-        units, unit_of = np.unique(np.r_[self.certain, drawn], return_inverse=True)
-        return units, np.array([np.bincount(unit_of, part) for part in masses])
 
 
 def _assess_part(
@@ -227,25 +192,21 @@ def _silhouettes(cells: Cells, measure: Measure, partition: int, seed: int) -> F
         return np.full(len(cells.of_row), np.nan)
     pairs = _EUCLIDEAN_PAIRS if measure.euclidean else _OTHER_PAIRS
     count = min(max(pairs // (len(labels) * len(clusters)), _FEWEST_MEMBERS), _MOST_MEMBERS)
-    drawn, shares = [], []
+    drawn, masses = [], []
     for cluster in clusters:
         inside = np.flatnonzero((labels == cluster) & (cells.weights > 0))
-        strata = _Strata(cells.weights[inside], cells.weights[inside], count)
+        sampler = WeightedSampler(cells.weights[inside], count)
         # Seeded by its first cell, so that the names of the clusters change nothing.
-        units, masses = strata.draw(np.random.default_rng([seed, inside[0]]))
+        units, weights = sampler.draw(np.random.default_rng([seed, inside[0]]))
         drawn.append(cells.cases[inside[units]])
-        shares.append(masses[0] / sizes[cluster])
+        masses.append(weights)
     members, ends = np.concatenate(drawn), np.cumsum([len(each) for each in drawn])
 
     def widths(strip: slice) -> Floats:
         blocks = np.split(measure.between(members, cells.cases[strip]), ends[:-1])
-        means = np.full((len(sizes), strip.stop - strip.start), np.inf)
-        for cluster, share, block in zip(clusters, shares, blocks, strict=True):
-            means[cluster] = np.einsum("i,ij->j", share, block)
-        at_home = labels[strip], np.arange(means.shape[1])
-        own, means[at_home] = means[at_home], np.inf
-        neighbour = means.min(axis=0)
-        own = np.where(np.isinf(own), neighbour, own)  # a cluster without weight scores 0
-        return ratio(neighbour - own, np.maximum(neighbour, own), undefined=0)
+        sums = np.zeros((len(sizes), strip.stop - strip.start))
+        for cluster, weights, block in zip(clusters, masses, blocks, strict=True):
+            sums[cluster] = np.einsum("i,ij->j", weights, block)
+        return asww_widths(sums, sizes, labels[strip])
 
     return np.concatenate(in_parallel(widths, strips(len(labels), 1024)))[cells.of_row]

@@ -1,6 +1,7 @@
 """Principal coordinates: the map that best respects a matrix of distances."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,11 +10,10 @@ from analysis_lib.arrays import Floats, Matrix
 from analysis_lib.compute.threads import strips
 from analysis_lib.distances.matrix import Distances
 from analysis_lib.errors import InputError
+from analysis_lib.factorial.eigen import leading_axes
 from analysis_lib.printing import Printable
 
 _TILE = 192  # small enough for the cache, and for BLAS to start no threads
-_SPARE_VECTORS = 6
-_MOST_PASSES = 60
 _MOST_CASES_AT_ONCE = 200
 _MOST_CASES_EXACT = 5000
 _TOLERANCES: dict[type, float] = {np.float64: 1e-10, np.float32: 1e-5}
@@ -69,7 +69,8 @@ def principal_coordinates(
     if len(masses) <= _MOST_CASES_AT_ONCE:
         values, images, inertia = _axes_at_once(distances.matrix, masses, axes)
     else:
-        values, images, inertia = _leading_axes(distances.matrix, masses, axes, dtype)
+        multiply = partial(_squares_times, distances.matrix, dtype=dtype)
+        values, images, inertia = leading_axes(multiply, masses, axes, _TOLERANCES[dtype])
 
     found = int((values > _TOLERANCES[dtype] / 10 * inertia).sum())
     eigenvalues, points = np.zeros(axes), np.zeros((len(images), axes))
@@ -84,7 +85,7 @@ def principal_coordinates(
 
 
 def _axes_at_once(matrix: Matrix, masses: Floats, axes: int) -> tuple[Floats, Floats, float]:
-    """Do as `_leading_axes`, by decomposing the whole matrix of scalar products."""
+    """Do as `leading_axes`, by decomposing the whole matrix of scalar products."""
     from scipy.linalg import eigh
 
     count, roots = len(masses), np.sqrt(masses)
@@ -97,37 +98,6 @@ def _axes_at_once(matrix: Matrix, masses: Floats, axes: int) -> tuple[Floats, Fl
     if len(values) < wanted:  # LAPACK may miss eigenvalues that are equal to others
         values, vectors = (each[..., -wanted:] for each in np.linalg.eigh(symmetric))
     return values[::-1], products @ vectors[:, ::-1], -float(masses @ means[:count])
-
-
-def _leading_axes(
-    matrix: Matrix, masses: Floats, axes: int, dtype: type
-) -> tuple[Floats, Floats, float]:
-    """Return eigenvalues, each case's scalar product with their axes, and the total inertia.
-
-    This is the block Lanczos method, with the whole basis kept orthogonal. The basis starts with
-    the root of the masses, which keeps all the other vectors centred.
-    """
-    count, roots = len(masses), np.sqrt(masses)[:, None]
-    start = np.random.default_rng(0).standard_normal((count, axes + _SPARE_VECTORS - 1))
-    basis = np.linalg.qr(np.hstack([roots, start]))[0]
-    images = -0.5 * _squares_times(matrix, basis * roots, dtype)
-    inertia = -float((basis[:, 0] * roots[:, 0]) @ images[:count, 0])
-    images = images[:, 1:] - masses @ images[:count, 1:]
-    for _ in range(_MOST_PASSES):
-        products = images[:count] * roots
-        values, turns = np.linalg.eigh(basis[:, 1:].T @ products)
-        values, turns = (each[..., ::-1][..., : axes + _SPARE_VECTORS] for each in (values, turns))
-        residuals = products @ turns - basis[:, 1:] @ turns * values
-        errors, scale = np.linalg.norm(residuals, axis=0), values.max(initial=0)
-        if basis.shape[1] >= count or (errors[:axes] <= _TOLERANCES[dtype] * scale).all():
-            break
-        fresh = np.linalg.qr(residuals)[0][:, : count - basis.shape[1]]
-        for _ in range(2):  # once is not enough when the residuals are nearly dependent
-            fresh = np.linalg.qr(fresh - basis @ (basis.T @ fresh))[0]
-        block = -0.5 * _squares_times(matrix, fresh * roots, dtype)
-        basis = np.hstack([basis, fresh])
-        images = np.hstack([images, block - masses @ block[:count]])
-    return values[:axes], images[:, : len(turns)] @ turns[:, :axes], inertia
 
 
 def _squares_times(matrix: Matrix, vectors: Floats, dtype: type) -> Floats:

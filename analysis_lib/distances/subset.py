@@ -16,10 +16,12 @@ from analysis_lib.arrays import Floats, Indices, first_minimum
 from analysis_lib.compute.blas import one_blas_thread
 from analysis_lib.compute.threads import in_parallel, strips, thread_count
 from analysis_lib.distances.matrix import Distances
+from analysis_lib.factorial.eigen import leading_axes
 
 _TILE_CELLS = 2**17  # a tile of doubles stays in the cache
 _PRODUCT_STRIP = 256
 _LANDMARKS = 96
+_AXIS_TOLERANCE = 1e-8
 
 
 @dataclass(frozen=True, eq=False)
@@ -170,18 +172,7 @@ class Subset:
     @one_blas_thread()
     def first_axis(self) -> Floats:
         """Return the members' coordinates on the main axis of the subset, up to a factor."""
-        roots = np.sqrt(self.weights / self.weight)
-
-        def project(vectors: Floats) -> Floats:
-            pulls = self.sums((vectors - np.outer(vectors @ roots, roots)) * roots) * roots
-            return np.outer(pulls @ roots, roots) - pulls
-
-        # A block Krylov space holds the axis after a few passes over the matrix.
-        basis = images = np.empty((0, len(self)))
-        block = np.random.default_rng(0).normal(size=(8, len(self)))
-        while len(basis) < min(len(self), 56):
-            fresh = np.linalg.qr(np.vstack([basis, block]).T)[0].T[len(basis) :]
-            block = project(fresh)
-            basis, images = np.vstack([basis, fresh]), np.vstack([images, block])
-        axis = np.linalg.eigh(basis @ images.T)[1][:, -1] @ basis / roots
+        masses = self.weights / self.weight
+        images = leading_axes(lambda columns: self.sums(columns.T).T, masses, 1, _AXIS_TOLERANCE)[1]
+        axis = images.sum(axis=1)  # a single member has no axis
         return -axis if axis[0] > 0 else axis

@@ -1,6 +1,6 @@
 """The eigendecomposition behind every factorial method, with axes that order cannot change."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -12,6 +12,7 @@ NEGLIGIBLE = 1e-12
 """An eigenvalue this small, beside the largest, is rounding error."""
 _TIED = 1e-9
 _LARGE = 150  # rows of a matrix, from which it pays to find only some of its vectors
+_SPARE_VECTORS, _MOST_PASSES = 6, 60
 
 
 def principal_axes(
@@ -37,6 +38,40 @@ def principal_axes_of_rows(
     values, mixtures = _positive_part(scaled @ scaled.T, wanted)
     vectors = scaled.T @ mixtures
     return _settled(values, vectors / np.linalg.norm(vectors, axis=0), names)
+
+
+def leading_axes(
+    multiply: Callable[[Floats], Floats], masses: Floats, axes: int, tolerance: float
+) -> tuple[Floats, Floats, float]:
+    """Return eigenvalues, each case's scalar product with their axes, and the total inertia.
+
+    `multiply` gives the product of the squared distances with some columns; any rows beyond the
+    masses are projected.
+
+    This is the block Lanczos method, with the whole basis kept orthogonal. The basis starts with
+    the root of the masses, which keeps all the other vectors centred.
+    """
+    count, roots = len(masses), np.sqrt(masses)[:, None]
+    start = np.random.default_rng(0).standard_normal((count, axes + _SPARE_VECTORS - 1))
+    basis = np.linalg.qr(np.hstack([roots, start]))[0]
+    images = -0.5 * multiply(basis * roots)
+    inertia = -float((basis[:, 0] * roots[:, 0]) @ images[:count, 0])
+    images = images[:, 1:] - masses @ images[:count, 1:]
+    for _ in range(_MOST_PASSES):
+        products = images[:count] * roots
+        values, turns = np.linalg.eigh(basis[:, 1:].T @ products)
+        values, turns = (each[..., ::-1][..., : axes + _SPARE_VECTORS] for each in (values, turns))
+        residuals = products @ turns - basis[:, 1:] @ turns * values
+        errors, scale = np.linalg.norm(residuals, axis=0), values.max(initial=0)
+        if basis.shape[1] >= count or (errors[:axes] <= tolerance * scale).all():
+            break
+        fresh = np.linalg.qr(residuals)[0][:, : count - basis.shape[1]]
+        for _ in range(2):  # once is not enough when the residuals are nearly dependent
+            fresh = np.linalg.qr(fresh - basis @ (basis.T @ fresh))[0]
+        block = -0.5 * multiply(fresh * roots)
+        basis = np.hstack([basis, fresh])
+        images = np.hstack([images, block - masses @ block[:count]])
+    return values[:axes], images[:, : len(turns)] @ turns[:, :axes], inertia
 
 
 def _by_blocks(blocks: Sequence[Floats], matrix: Floats) -> Floats:

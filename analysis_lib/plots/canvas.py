@@ -8,7 +8,6 @@ from functools import wraps
 from typing import Any, ParamSpec, Self, TypeVar
 from unicodedata import east_asian_width
 
-import numpy as np
 from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
@@ -16,7 +15,6 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import get_font_names
 from matplotlib.ticker import MaxNLocator
 
-from analysis_lib.arrays import Floats, Indices
 from analysis_lib.plots.colours import INK, MUTED, RULE
 
 Arguments = ParamSpec("Arguments")
@@ -192,9 +190,3 @@ def letters(text: str) -> int:
 def widest(texts: Iterable[str]) -> float:
     """Estimate the width of the longest text, in inches."""
     return LETTER * max(map(letters, texts))
-
-
-def by_weight(weights: Floats, count: int) -> Indices:
-    """Return the item under each of `count` even marks along items as long as their weights."""
-    ends = np.cumsum(weights)
-    return np.searchsorted(ends, (np.arange(count) + 0.5) / count * ends[-1])

@@ -13,13 +13,13 @@ from analysis_lib.plots.canvas import (
     SMALL,
     WIDE,
     Canvas,
-    by_weight,
     house_style,
     new_plot,
     round_ticks,
     spaced,
 )
 from analysis_lib.plots.colours import INK, MUTED, RULE, group_colours
+from analysis_lib.sampling.weighted import by_weight
 
 Curve = tuple[list[int], Floats]
 Ribbon = tuple[list[int], Floats, Floats]

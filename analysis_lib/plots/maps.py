@@ -10,9 +10,10 @@ from matplotlib.patches import Circle, Ellipse
 from matplotlib.ticker import MaxNLocator
 
 from analysis_lib.arrays import Floats, Indices
-from analysis_lib.plots.canvas import WIDE, Canvas, by_weight, house_style, new_plot
+from analysis_lib.plots.canvas import WIDE, Canvas, house_style, new_plot
 from analysis_lib.plots.colours import INK, MUTED, RULE, group_colours, ink_on
 from analysis_lib.plots.labels import MOST_LABELS, label_points
+from analysis_lib.sampling.weighted import by_weight
 
 Plane = tuple[int, int]
 """The axes across and up, from 0."""

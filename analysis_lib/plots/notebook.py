@@ -8,9 +8,9 @@ from matplotlib.colors import is_color_like, to_hex
 from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import Indices
-from analysis_lib.association.covariates import ABSENT, CodedCovariate
 from analysis_lib.clustering.tree import Tree
 from analysis_lib.criteria.indices import silhouettes
+from analysis_lib.data.covariates import ABSENT, CodedCovariate
 from analysis_lib.data.sequences.sequences import Sequences
 from analysis_lib.data.sequences.transitions import state_weights
 from analysis_lib.data.text import as_label

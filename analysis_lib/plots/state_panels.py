@@ -11,13 +11,13 @@ from analysis_lib.plots.canvas import (
     LETTER,
     WIDE,
     Canvas,
-    by_weight,
     house_style,
     letters,
     shortened,
 )
 from analysis_lib.plots.colours import MUTED
 from analysis_lib.plots.sequences import StateKey, add_distribution, add_rows
+from analysis_lib.sampling.weighted import by_weight
 
 _INDEX_LINES = 600
 _LABEL, _TICKS, _RIGHT = 0.2, 0.42, 0.16  # inches

@@ -1,5 +1,6 @@
 """Samples of people, drawn so that neither row order nor the pooling of rows can change them."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -11,8 +12,11 @@ from analysis_lib.arrays import Floats, Indices
 from analysis_lib.data.cases import Cases
 from analysis_lib.data.sequences.sequences import Sequences
 from analysis_lib.data.tables.table import Table
+from analysis_lib.describe.thinning import Picks
 from analysis_lib.distances.space import Space
 from analysis_lib.errors import InputError
+
+_MIXER = 0x2545F4914F6CDD1D  # any large odd number folds columns into one key
 
 
 def stream(seed: int, purpose: str, number: int = 0) -> Generator:
@@ -41,18 +45,25 @@ class Population:
     """The people whom rows stand for: one each, or as many as a frequency weight says.
 
     `strata` and `units` hold one label per row. Samples keep each stratum's share; resamples and
-    halves take or leave whole units, within strata.
+    halves take or leave whole units, within strata. `columns` holds the codes of all else that will
+    be read of the rows, and so tells identical cases apart.
     """
 
     def __init__(
-        self, cases: Cases, strata: ArrayLike | None = None, units: ArrayLike | None = None
+        self,
+        cases: Cases,
+        strata: ArrayLike | None = None,
+        units: ArrayLike | None = None,
+        columns: Iterable[Indices] = (),
     ) -> None:
         design = _codes(units, cases.n_rows, "units"), _codes(strata, cases.n_rows, "strata")
-        rows = np.lexsort((cases.row_weights, cases.of_row, *design))
+        keys = cases.of_row
+        for column in columns:
+            keys = keys * _MIXER + column
+        rows = np.lexsort((cases.row_weights, keys, *design))
         self._rows = rows = rows[cases.row_weights[rows] > 0]
-        weights, ones = cases.row_weights[rows], np.ones(len(rows))
-        self._copies = (np.ceil(weights) if cases.frequency else ones).astype(np.int64)
-        self._weights = ones if cases.frequency else weights
+        self._copies = people(cases)[rows]
+        self._weights = np.ones(len(rows)) if cases.frequency else cases.row_weights[rows]
         self._strata = design[1][rows]
         opens_stratum = np.r_[True, np.diff(self._strata) != 0]
         self._last_of_strata = np.flatnonzero(np.r_[opens_stratum[1:], True])
@@ -102,6 +113,23 @@ class Population:
 
     def _drawn(self, places: Indices) -> Drawn:
         return Drawn(self._rows[places], self._weights[places] / self._weights[places].mean())
+
+
+def people(cases: Cases) -> Indices:
+    """Return how many people each row stands for in a test."""
+    return np.ceil(cases.row_weights if cases.frequency else cases.row_weights > 0).astype(np.intp)
+
+
+def sample_for_tests(
+    cases: Cases, labels: Indices, columns: Iterable[Indices], most: int, seed: int
+) -> Picks:
+    """Draw a simple random sample of at most `most` people, on which tests stay valid."""
+    if people(cases).sum() <= most:
+        rows = np.flatnonzero(cases.row_weights)
+        return Picks(rows, labels[rows], cases.row_weights[rows], is_sample=False)
+    drawn = Population(cases, columns=[labels, *columns]).sample(most, stream(seed, "tests"))
+    rows, places, copies = np.unique(drawn.rows, return_index=True, return_counts=True)
+    return Picks(rows, labels[rows], drawn.weights[places] * copies, is_sample=True)
 
 
 def recounted(counts: Table, random: Generator, share: float = 1.0) -> Table:

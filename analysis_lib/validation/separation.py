@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from analysis_lib.arrays import Floats, Indices, ratio
+from analysis_lib.criteria.indices import asww_widths
 from analysis_lib.distances.matrix import Distances
 from analysis_lib.distances.sums import Cells
 
@@ -21,17 +22,13 @@ def separation(distances: Distances, partitions: Sequence[Indices]) -> Floats:
     the dimension. Weights should have a mean of 1.
     """
     cells = Cells.of(distances.cases, partitions)
-    everyone, masses = np.arange(len(cells.cases)), cells.weights / cells.weights.sum()
+    masses = cells.weights / cells.weights.sum()
     scores = np.full((len(partitions), 3), np.nan)
     for at, sums in enumerate(cells.sums(distances)):
         labels, sizes = cells.labels[at], cells.cluster_weights(at)
         if len(sizes) < 2 or not sizes.all():
             continue
-        means = sums.plain[:, cells.cases] / sizes[:, None]
-        own = means[labels, everyone]
-        means[labels, everyone] = np.inf
-        nearest = means.min(axis=0)
-        scores[at, 0] = masses @ ratio(nearest - own, np.maximum(nearest, own), undefined=0)
+        scores[at, 0] = masses @ asww_widths(sums.plain[:, cells.cases], sizes, labels)
         scores[at, 1] = _narrowest_gap(sums.squared[:, cells.cases], labels, cells.weights, sizes)
         scores[at, 2] = sizes.min()
     return scores

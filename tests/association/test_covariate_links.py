@@ -80,8 +80,8 @@ def test_each_labelling_is_judged_against_its_own_design_effect():
     assert got.p_value == pytest.approx(exact, abs=0.012)
 
 
-def test_each_share_of_the_permutations_is_dealt_afresh(monkeypatch):
-    monkeypatch.setattr("analysis_lib.association.permutations._DEAL_CELLS", 8)  # two at a time
+def test_each_share_of_the_permutations_is_drawn_afresh(monkeypatch):
+    monkeypatch.setattr("analysis_lib.association.permutations._STREAM_CELLS", 8)  # two at a time
     # Two of the six labellings put the near points together.
     got = discrepancy_test(between([0, 1, 5, 6]), [0, 0, 1, 1], 1000)
     assert got.p_value == pytest.approx(1 / 3, abs=0.05)

@@ -10,9 +10,9 @@ from scipy.spatial.distance import cdist
 import analysis_lib as al
 from analysis_lib.clustering.algorithms import ALGORITHMS
 from analysis_lib.clustering.molliere.group_trees import GroupTrees
-from analysis_lib.clustering.subsample import subsample
 from analysis_lib.distances.sequences.methods import sequence_measure
 from analysis_lib.distances.space import Space
+from analysis_lib.sampling.weighted import subsample
 
 from planted import agreement, answer_space, planted_answers, planted_points, point_space
 from reference import assert_close
@@ -34,8 +34,8 @@ def tied_rows(seed):
 def size(request, monkeypatch):
     """Send small data down the road of large ones too."""
     if request.param == "sampled":
-        monkeypatch.setattr("analysis_lib.clustering.group_trees._PILOT_CASES", 150)
-        monkeypatch.setattr("analysis_lib.clustering.group_trees._MOST_FORMS", 20)
+        monkeypatch.setattr("analysis_lib.clustering.molliere.group_trees._PILOT_CASES", 150)
+        monkeypatch.setattr("analysis_lib.clustering.molliere.group_trees._MOST_FORMS", 20)
         monkeypatch.setitem(ALGORITHMS["dynamic_clouds"].run.__kwdefaults__, "sample", 150)
 
 

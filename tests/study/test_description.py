@@ -16,7 +16,7 @@ from analysis_lib.criteria.solutions import Run, Solution
 from analysis_lib.data.cases import Cases
 from analysis_lib.data.dataset import Attributes, Covariate, Dataset
 from analysis_lib.data.simulated.careers import simulate_careers
-from analysis_lib.describe.thinning import drawn, thinned
+from analysis_lib.describe.thinning import thinned
 from analysis_lib.distances.sequences.methods import sequence_measure
 from analysis_lib.distances.space import Space
 from analysis_lib.report import matrix, nearness
@@ -27,6 +27,7 @@ from analysis_lib.report.pages import joined, report_page
 from analysis_lib.report.sequences import description
 from analysis_lib.report.sequences import overview as sequence_part
 from analysis_lib.report.validation.verdict import merit
+from analysis_lib.validation.resampling import sample_for_tests
 
 from reference import assert_close, cases_by_id, needs_shared, read_data
 from studies import ROOT, run_study, write_study
@@ -242,8 +243,10 @@ def test_thinning_keeps_the_weight_of_every_cluster_and_serves_a_small_one():
 def test_a_frequency_is_drawn_as_its_copies_would_be():
     counts, labels = np.arange(30), np.arange(30) % 2
     copies = np.arange(30).repeat(counts)
-    pooled = drawn(Cases(np.arange(30), counts * 1.0, True), labels, [], 100, seed=1)
-    apart = drawn(Cases(copies, np.ones(len(copies)), False), labels[copies], [], 100, seed=1)
+    pooled = sample_for_tests(Cases(np.arange(30), counts * 1.0, True), labels, [], 100, seed=1)
+    apart = sample_for_tests(
+        Cases(copies, np.ones(len(copies)), False), labels[copies], [], 100, seed=1
+    )
     assert_close(np.bincount(pooled.rows, pooled.weights), np.bincount(copies[apart.rows]))
 
 

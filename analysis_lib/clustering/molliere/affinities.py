@@ -10,11 +10,11 @@ import numpy as np
 
 from analysis_lib.arrays import Floats, Indices, Matrix, frozen, ratio
 from analysis_lib.clustering.linkages import SUM, WARD, Linkage
-from analysis_lib.clustering.subsample import subsample
 from analysis_lib.data.cases import Cases
 from analysis_lib.distances.measure import Selection
 from analysis_lib.distances.space import Space
 from analysis_lib.errors import look_up
+from analysis_lib.sampling.weighted import subsample
 
 Aggregation = Literal["ward", "average", "sum"]
 AGGREGATIONS = {"ward": Linkage(WARD), "average": Linkage(weighted=True), "sum": Linkage(SUM)}

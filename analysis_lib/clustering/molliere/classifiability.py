@@ -14,12 +14,12 @@ from analysis_lib.clustering.ccc import axis_deviations, ccc_from_r2, row_count
 from analysis_lib.clustering.molliere.algorithms import CLASSES, GROUPS, RUNS
 from analysis_lib.clustering.molliere.forms import growing_forms
 from analysis_lib.clustering.molliere.group_trees import GroupTrees
-from analysis_lib.clustering.subsample import subsample
 from analysis_lib.clustering.tree import Tree
 from analysis_lib.data.cases import Cases
 from analysis_lib.data.tables.points import Points
 from analysis_lib.errors import InputError, check_counts, listing
 from analysis_lib.printing import Printable
+from analysis_lib.sampling.weighted import subsample
 
 SAMPLE_CASES = 10_000
 MOST_CLASSES, REPEATS, STABLE_RUNS = 20, 4, 20

@@ -15,6 +15,7 @@ from analysis_lib.clustering.molliere.forms import at_least, growing_forms
 from analysis_lib.clustering.tree import Tree
 from analysis_lib.compute.threads import in_parallel, strips
 from analysis_lib.data.cases import Cases
+from analysis_lib.sampling.weighted import random_start
 
 _MOST_ROUNDS, _ROUNDS_ON_ALL = 50, 3
 _CANDIDATES_PER_SEAT = 3
@@ -84,10 +85,11 @@ def cohesive_forms(
     forms are cohesive, the next best are kept too.
     """
     weights, found = affinities.weights, []
+    classes = min(classes, len(weights))
     for number in range(runs):
-        delays = np.random.default_rng([seed, number]).exponential(size=len(weights)) / weights
-        start, firsts = np.full(len(weights), -1), np.argsort(delays)[:classes]
-        start[firsts] = np.arange(len(firsts))
+        firsts = random_start(weights, classes, np.random.default_rng([seed, number]))
+        start = np.full(len(weights), -1)
+        start[firsts] = np.arange(classes)
         found.append(settle(affinities, start, kernel))
     order = decreasing_order(np.array([_merit(affinities, each) for each in found]))
     first, *finer = growing_forms(found[run].labels for run in order[: -(-2 * runs // 3)])

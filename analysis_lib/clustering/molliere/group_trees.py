@@ -9,13 +9,13 @@ from analysis_lib.clustering.kmeans import CentrePartition, consolidate, kmeans
 from analysis_lib.clustering.lloyd import Lloyd, PreparedPoints
 from analysis_lib.clustering.molliere.forms import at_least, strong_forms
 from analysis_lib.clustering.starts import at_random
-from analysis_lib.clustering.subsample import subsample
 from analysis_lib.clustering.tree import Tree
 from analysis_lib.clustering.ward import ward
 from analysis_lib.compute.threads import in_parallel
 from analysis_lib.data.cases import Cases
 from analysis_lib.data.tables.points import Points
 from analysis_lib.distances.centres import centres_of, nearest_targets
+from analysis_lib.sampling.weighted import subsample
 
 _PILOT_CASES = 20_000
 _MOST_FORMS = 2_000  # Ward's time is quadratic, and without types nearly every case is a form

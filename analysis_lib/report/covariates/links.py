@@ -5,15 +5,16 @@ from enum import StrEnum
 
 import numpy as np
 
-from analysis_lib.association.covariates import MOST_LEVELS, CodedCovariate
 from analysis_lib.association.crosstab import IndependenceTest, independence_test
 from analysis_lib.association.discrepancy import DiscrepancyTest, discrepancy_test
 from analysis_lib.association.factors import link_kept
-from analysis_lib.describe.thinning import Picks, drawn, people
+from analysis_lib.data.covariates import MOST_LEVELS, CodedCovariate
+from analysis_lib.describe.thinning import Picks
 from analysis_lib.distances.matrix import Distances
 from analysis_lib.errors import InputError
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.nearness import distances_of, most_cases
+from analysis_lib.validation.resampling import people, sample_for_tests
 
 SURE, LIKELY = 0.01, 0.05
 _WORK = 60_000_000  # people times permutations times groups: about a second
@@ -84,7 +85,7 @@ def find_links(findings: Findings, seed: int) -> Links:
     most = min(most_cases(findings), max(_WORK // (effort * _FEWEST_PERMUTATIONS), _FEWEST_PEOPLE))
     affordable = round(_WORK // (effort * min(most, int(people(cases).sum()))), -2)
     permutations = min(max(affordable, _FEWEST_PERMUTATIONS), _MOST_PERMUTATIONS)
-    picks = drawn(cases, labels, [each.codes for each, _ in usable], most, seed)
+    picks = sample_for_tests(cases, labels, [each.codes for each, _ in usable], most, seed)
     distances, links = distances_of(findings, picks), []
     for covariate, groups in usable:
         some = groups.of_rows(picks.rows).as_groups(picks.weights)

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from analysis_lib.arrays import Floats
-from analysis_lib.association.covariates import ABSENT
 from analysis_lib.association.factors import multifactor_test
 from analysis_lib.association.positions import r2_by_position
 from analysis_lib.association.tree import RegressionTree, regression_tree
+from analysis_lib.data.covariates import ABSENT
 from analysis_lib.data.sequences.transitions import state_weights
 from analysis_lib.errors import listing
 from analysis_lib.plots.branching import Node, branching_plot

@@ -11,7 +11,6 @@ from analysis_lib.describe.column_profiles import NumberProfile
 from analysis_lib.describe.profiles import Profiles, names_from_columns, table_profiles
 from analysis_lib.describe.traits import LONGEST, TableTraits, Traits
 from analysis_lib.errors import listing
-from analysis_lib.plots.canvas import by_weight
 from analysis_lib.report.blocks import Order, Section, Text
 from analysis_lib.report.explorer import bars_per_cluster, explorer_section
 from analysis_lib.report.findings import Findings
@@ -23,6 +22,7 @@ from analysis_lib.report.tables.formation import (
     likeness,
     tree_sections,
 )
+from analysis_lib.sampling.weighted import by_weight
 
 _SAMPLE = 20_000
 

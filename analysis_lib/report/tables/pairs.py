@@ -8,13 +8,13 @@ from analysis_lib.arrays import Indices, ratio
 from analysis_lib.association.crosstab import independence_test
 from analysis_lib.data.tables.table import Table
 from analysis_lib.describe.pairs import Correlations, correlations, cramers_vs, strongest_pairs
-from analysis_lib.plots.canvas import by_weight
 from analysis_lib.plots.colours import group_colours
 from analysis_lib.plots.tables import heat_plot
 from analysis_lib.plots.variables import scatter_plot
 from analysis_lib.report.blocks import Figure, Group, Heading, Legend, Tabulation, Text
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.wording import formatted
+from analysis_lib.sampling.weighted import by_weight
 
 _MOST_LISTED, _MOST_IN_MATRIX, _MOST_SCATTERS, _MOST_CROSSED = 10, 12, 2, 2
 _MOST_POINTS, _MOST_FILED = 600, 20_000

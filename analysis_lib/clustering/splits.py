@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from analysis_lib.arrays import TIE, Flags, Floats, Indices, first_minimum, ratio
-from analysis_lib.association.covariates import ABSENT, CodedCovariate
 from analysis_lib.compute.threads import strips
+from analysis_lib.data.covariates import ABSENT, CodedCovariate
 from analysis_lib.distances.subset import Subset
 
 _MOST_LEVELS_TRIED_IN_FULL = 14
