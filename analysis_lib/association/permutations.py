@@ -9,11 +9,11 @@ from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from analysis_lib.arrays import Floats, Indices
 from analysis_lib.compute.blas import one_blas_thread
+from analysis_lib.compute.kernels import njit
 from analysis_lib.compute.threads import in_parallel, strips
 from analysis_lib.distances.subset import Subset
 from analysis_lib.errors import InputError

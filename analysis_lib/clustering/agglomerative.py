@@ -9,10 +9,10 @@ distance found stays a lower bound, and is looked up again only when it is the s
 """
 
 import numpy as np
-from numba import njit
 
 from analysis_lib.arrays import TIE, Floats, Indices, Matrix
 from analysis_lib.clustering.linkages import FARTHEST, NEAREST, SUM, WARD, Linkage
+from analysis_lib.compute.kernels import njit
 from analysis_lib.compute.simd import DOUBLES, load, lowest, minimum
 
 _GONE = 2**62  # the node of an empty slot, which is older than none

@@ -3,9 +3,9 @@
 import heapq
 
 import numpy as np
-from numba import njit
 
 from analysis_lib.arrays import TIE, Flags, Floats, Indices, Matrix
+from analysis_lib.compute.kernels import njit
 
 
 def divide(matrix: Matrix, weights: Floats, squared: bool) -> tuple[Indices, Floats]:

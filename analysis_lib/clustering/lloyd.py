@@ -8,10 +8,10 @@ a vector of cases at a time, and again in double precision if rounding could hav
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from analysis_lib.arrays import TIE, Floats, Indices, frozen
+from analysis_lib.compute.kernels import njit
 from analysis_lib.compute.simd import (
     VECTOR_BYTES,
     load,

@@ -7,9 +7,9 @@ from copy import copy
 from typing import Self
 
 import numpy as np
-from numba import njit
 
 from analysis_lib.arrays import TIE, Floats, Indices, Matrix
+from analysis_lib.compute.kernels import njit
 from analysis_lib.compute.threads import in_parallel, strips, thread_count
 from analysis_lib.distances.matrix import Distances
 

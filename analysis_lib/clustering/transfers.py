@@ -1,9 +1,9 @@
 """Hartigan's transfers: move one case at a time, while that lowers the sum of squares."""
 
 import numpy as np
-from numba import njit
 
 from analysis_lib.arrays import TIE, Floats, Indices
+from analysis_lib.compute.kernels import njit
 from analysis_lib.distances.centres import centres_of
 
 _CLOSE_CALL = 1.05

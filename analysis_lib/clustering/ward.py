@@ -8,7 +8,6 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import TIE, Floats, Indices
@@ -16,6 +15,7 @@ from analysis_lib.clustering.hierarchical import hierarchical
 from analysis_lib.clustering.kmeans import CentrePartition, consolidate
 from analysis_lib.clustering.lloyd import PreparedPoints
 from analysis_lib.clustering.tree import Tree
+from analysis_lib.compute.kernels import njit
 from analysis_lib.compute.simd import DOUBLES, load, lowest, splat, store
 from analysis_lib.compute.threads import in_parallel
 from analysis_lib.data.tables.points import Points

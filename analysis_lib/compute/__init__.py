@@ -1,1 +1,1 @@
-"""Vector arithmetic and threads for the kernels."""
+"""What the kernels run on: their cache, vector arithmetic and threads."""

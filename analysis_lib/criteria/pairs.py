@@ -10,9 +10,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from analysis_lib.arrays import Floats, Indices, Matrix
+from analysis_lib.compute.kernels import njit
 from analysis_lib.compute.simd import (
     DOUBLES,
     aligned_zeros,

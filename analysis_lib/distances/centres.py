@@ -1,9 +1,9 @@
 """The centres of clusters of points, and the distances to them."""
 
 import numpy as np
-from numba import njit
 
 from analysis_lib.arrays import TIE, Floats, Indices, frozen
+from analysis_lib.compute.kernels import njit
 from analysis_lib.compute.threads import in_parallel, strips
 from analysis_lib.distances.kernels.vectors import in_lanes, squares_to_lanes
 

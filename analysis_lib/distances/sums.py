@@ -10,10 +10,10 @@ from itertools import pairwise
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import TIE, Floats, Indices, Matrix
+from analysis_lib.compute.kernels import njit
 from analysis_lib.compute.threads import in_parallel, strips
 from analysis_lib.data.cases import Cases, content_ranks
 from analysis_lib.distances.matrix import Distances

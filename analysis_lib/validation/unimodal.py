@@ -1,9 +1,9 @@
 """The nearest density with one mode, by Grenander's estimate."""
 
 import numpy as np
-from numba import njit
 
 from analysis_lib.arrays import Floats, Indices
+from analysis_lib.compute.kernels import njit
 
 _MODES = 21  # places that are tried for the mode
 

@@ -9,9 +9,9 @@ Each carry out of the top lengthens the common subsequence by one.
 """
 
 import numpy as np
-from numba import njit
 
 from analysis_lib.arrays import Codes, Flags, Indices, Matrix
+from analysis_lib.compute.kernels import njit
 from analysis_lib.compute.simd import VECTOR_BYTES, aligned_zeros, load, splat, store
 from analysis_lib.compute.threads import strips
 from analysis_lib.distances.kernels.lanes import padded_result, wastes_lanes

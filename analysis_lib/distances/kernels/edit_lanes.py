@@ -14,9 +14,9 @@ a common last spell, backwards from the end; the best alignment is where the two
 """
 
 import numpy as np
-from numba import njit
 
 from analysis_lib.arrays import Codes, Flags, Indices, Matrix
+from analysis_lib.compute.kernels import njit
 from analysis_lib.compute.simd import (
     VECTOR_BYTES,
     aligned_zeros,

@@ -1,9 +1,9 @@
 """Kernels that take in a matrix of distances that was computed elsewhere."""
 
 import numpy as np
-from numba import njit
 
 from analysis_lib.arrays import Floats, Indices, Matrix
+from analysis_lib.compute.kernels import njit
 from analysis_lib.distances.ticks import NOISE
 
 _BAND = 16  # rows, which stay in the cache while they are compared with their columns

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 import numpy as np
-from numba import njit
 
 from analysis_lib.arrays import Codes, Flags, Matrix
+from analysis_lib.compute.kernels import njit
 from analysis_lib.compute.simd import VECTOR_BYTES, aligned_zeros
 from analysis_lib.compute.threads import strips
 

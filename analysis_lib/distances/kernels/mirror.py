@@ -1,8 +1,7 @@
 """Copy distances to both sides of a matrix's diagonal."""
 
-from numba import njit
-
 from analysis_lib.arrays import Matrix
+from analysis_lib.compute.kernels import njit
 from analysis_lib.compute.simd import TILE, transpose_tile
 
 _BAND = 64  # rows, which stay in the cache between their two copies

@@ -1,9 +1,9 @@
 """Kernels that compare one sequence with many others at the same positions."""
 
 import numpy as np
-from numba import njit
 
 from analysis_lib.arrays import Codes, Flags, Floats, Indices, Matrix
+from analysis_lib.compute.kernels import njit
 from analysis_lib.compute.simd import (
     VECTOR_BYTES,
     is_zero,

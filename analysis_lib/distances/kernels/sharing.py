@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from analysis_lib.arrays import Codes, Flags, Indices
+from analysis_lib.compute.kernels import njit
 
 _MOST_DURATIONS = 32  # per symbol, so that the endings' states stay in the cache
 _FEWEST_ROWS = 8

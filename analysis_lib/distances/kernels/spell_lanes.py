@@ -5,9 +5,9 @@ lesser of the two spells' bonuses. So no table grows with the number of differen
 """
 
 import numpy as np
-from numba import njit
 
 from analysis_lib.arrays import Codes, Matrix
+from analysis_lib.compute.kernels import njit
 from analysis_lib.compute.simd import (
     VECTOR_BYTES,
     aligned_zeros,

@@ -9,9 +9,9 @@ layer extends itself; otherwise layer k holds length k and extends layer k - 1.
 from typing import Any
 
 import numpy as np
-from numba import njit
 
 from analysis_lib.arrays import Codes, Flags, Floats, Indices
+from analysis_lib.compute.kernels import njit
 from analysis_lib.compute.simd import (
     DOUBLES,
     SHORT_BYTES,

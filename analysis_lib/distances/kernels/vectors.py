@@ -6,9 +6,9 @@ Every pair adds up its columns in the same order, so distances are exactly symme
 from typing import Any
 
 import numpy as np
-from numba import njit
 
 from analysis_lib.arrays import Flags, Floats, Matrix, frozen
+from analysis_lib.compute.kernels import njit
 from analysis_lib.compute.simd import (
     DOUBLES,
     VECTOR_BYTES,
