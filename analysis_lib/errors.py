@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Iterable, Mapping
 from difflib import get_close_matches
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any, TypeVar
 
 Entry = TypeVar("Entry")
@@ -61,6 +61,21 @@ def check_options(name: str, function: Callable[..., Any], options: Iterable[str
             raise InputError(
                 f'{name} has no option "{option}". {suggestion(option, known)}', option
             )
+
+
+def wrong_kind(key: str, given: object, wanted: str) -> InputError:
+    """Say that an argument is the wrong kind of thing, and what to give instead."""
+    is_plain = given is None or isinstance(given, str | Real)
+    found = repr(given) if is_plain else f"of type {type(given).__name__}"
+    return InputError(f"`{key}` is {found}, but must be {wanted}.", key)
+
+
+def ks_of(k: Any) -> list[int]:
+    """List the numbers of clusters that were asked for, as one number or as several."""
+    ks = list(k) if isinstance(k, Iterable) else [k]
+    if not all(isinstance(each, Integral) for each in ks):
+        raise wrong_kind("k", k, "a whole number, or a list of them")
+    return [int(each) for each in ks]
 
 
 def check_counts(least: int = 1, /, **counts: Any) -> None:

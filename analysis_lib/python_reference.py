@@ -34,7 +34,7 @@ _TITLES = {
 
 def python_reference() -> str:
     """Return an index, then one section for each package, with its names and their results."""
-    public = {name: getattr(analysis_lib, name) for name in analysis_lib.__all__}
+    public = {name: inspect.unwrap(getattr(analysis_lib, name)) for name in dir(analysis_lib)}
     entries = {f"al.{name}": each for name, each in public.items()}
     waiting = list(public.values())
     for each in waiting:

@@ -25,7 +25,7 @@ class IndependenceTest(Printable):
     residuals: Floats
     """Departures from independence in standard errors, which allow for the weights."""
     chi_square: float
-    """Pearson's statistic on the summed weights."""
+    """Pearson's statistic, with sampling weights rescaled to a mean of 1."""
     df: int
     cramers_v: float
     test: str
@@ -66,7 +66,7 @@ def independence_test(
         Rows without a value are dropped. More than 20 different numbers are cut into 5 classes.
     weights : (rows,) array, optional
     weight_type : "sampling" or "frequency", optional
-        By default, weights that are all whole numbers are frequencies.
+        With "frequency", a weight counts copies of its row. The default is "sampling".
 
     Returns
     -------
@@ -104,11 +104,11 @@ def independence_test(
         levels=groups.categories,
         weights=table,
         residuals=ratio(table - expected, np.sqrt(np.maximum(variances, 0))),
-        chi_square=chi_square,
+        chi_square=chi_square / cases.unit_weight,
         df=df,
         cramers_v=float(np.sqrt(ratio(chi_square, total * min(free)))),
         test="Pearson" if as_counts else "Rao-Scott",
-        design_effect=effect,
+        design_effect=effect / cases.unit_weight,
         test_df=test_df,
         p_value=float(chdtrc(test_df, chi_square / effect * test_df / df)) if df else np.nan,
         sparse=bool(np.mean(expected[rows > 0] * size / total < _FEW_CASES) > _MOST_SPARSE_CELLS),

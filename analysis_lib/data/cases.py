@@ -8,29 +8,34 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from analysis_lib.arrays import Flags, Floats, Indices, decreasing_order, first_rows
-from analysis_lib.errors import InputError, listing, look_up
+from analysis_lib.data.frames import aligned, is_pandas
+from analysis_lib.errors import InputError, listing, look_up, wrong_kind
 
 WeightType = Literal["sampling", "frequency"]
 
 _GLANCE = 100
 
 
-def checked_weights(weights: Any, n_rows: int) -> Floats:
+def checked_weights(weights: Any, n_rows: int, index: Any = None) -> Floats:
     """Return one weight per row, refusing any that is negative, missing or infinite.
 
-    Messages name rows by the index of a pandas Series, and otherwise by position from 0.
+    A Series is aligned on `index`. Messages name its rows by their labels, and others by position.
     """
     if not n_rows:
         raise InputError("There are no rows to analyse.")
     if weights is None:
         return np.ones(n_rows)
-    values = np.array(weights, dtype=np.float64)
+    weights = aligned(weights, index, "weights")
+    try:
+        values = np.array(weights, dtype=np.float64, ndmin=1)
+    except (TypeError, ValueError):
+        raise wrong_kind("weights", weights, "one number per row") from None
     if values.shape != (n_rows,):
         raise InputError(
             f"There are {values.size:,} weights for {n_rows:,} rows. Give one per row.", "weights"
         )
     if len(bad := np.flatnonzero(~(np.isfinite(values) & (values >= 0)))):
-        names = weights.index[bad] if hasattr(weights, "iloc") else bad
+        names = weights.index[bad] if is_pandas(weights) else bad
         found = [
             f"{'missing' if np.isnan(value) else format(value, 'g')} in row {name}"
             for name, value in zip(names, values[bad], strict=True)
@@ -45,11 +50,19 @@ def checked_weights(weights: Any, n_rows: int) -> Floats:
     return values
 
 
-def are_frequencies(weights: Floats, weight_type: WeightType | None) -> bool:
-    """Whether weights count copies of their rows; by default, if they are all whole."""
-    if weight_type is None:
-        return bool((weights == np.floor(weights)).all())
-    return look_up({"sampling": False, "frequency": True}, weight_type, "weight_type")
+def are_frequencies(weight_type: WeightType | None) -> bool:
+    """Whether weights count copies of their rows. They do only if they are declared to."""
+    return look_up({"sampling": False, "frequency": True}, weight_type or "sampling", "weight_type")
+
+
+def sample_size_of(weights: Floats, frequency: bool) -> float:
+    """Return the n of tests: the sum of frequencies, or else the rows that weigh something."""
+    return float(weights.sum() if frequency else np.count_nonzero(weights))
+
+
+def as_counts(weights: Floats, frequency: bool) -> Floats:
+    """Rescale sampling weights to add up to the size of the sample; leave frequencies alone."""
+    return weights * (sample_size_of(weights, frequency) / weights.sum())
 
 
 def content_ranks(rows: NDArray[Any]) -> Indices:
@@ -139,18 +152,23 @@ class Cases:
     row_weights: Floats
     frequency: bool
     """Whether a weight counts copies of its row, rather than the people whom it represents."""
+    row_index: Any = None
+    """The index of the DataFrame that the rows came from, if they did."""
 
     @classmethod
     def from_ranks(
-        cls, ranks: Indices, weights: ArrayLike | None, weight_type: WeightType | None = None
+        cls,
+        ranks: Indices,
+        weights: ArrayLike | None,
+        weight_type: WeightType | None = None,
+        row_index: Any = None,
     ) -> Self:
-        """Pool the rows of equal rank. By default, whole weights are taken for frequencies."""
-        row_weights = checked_weights(weights, len(ranks))
-        frequency = are_frequencies(row_weights, weight_type)
+        """Pool the rows of equal rank. Weights are sampling weights unless declared."""
+        row_weights = checked_weights(weights, len(ranks), row_index)
         if not row_weights.all():
             weightless = np.bincount(ranks, row_weights) == 0
             ranks = np.argsort(np.argsort(weightless, kind="stable"), kind="stable")[ranks]
-        return cls(ranks, row_weights, frequency)
+        return cls(ranks, row_weights, are_frequencies(weight_type), row_index)
 
     def __len__(self) -> int:
         return len(self.first_rows)
@@ -162,6 +180,16 @@ class Cases:
     @property
     def n_rows(self) -> int:
         return len(self.of_row)
+
+    @cached_property
+    def size(self) -> float:
+        """The n of tests and indices, whatever the scale of sampling weights."""
+        return sample_size_of(self.row_weights, self.frequency)
+
+    @cached_property
+    def unit_weight(self) -> float:
+        """What one observation weighs: 1 among frequencies, or else the mean positive weight."""
+        return 1.0 if self.frequency else float(self.weights.sum()) / self.size
 
     @cached_property
     def weights(self) -> Floats:

@@ -162,12 +162,13 @@ def frequency_groups(
     whole : bool
         Keep cases whole, the larger groups first, rather than share a case between neighbours.
     """
-    frequency = distances.cases.frequency
+    cases = distances.cases
+    frequency = cases.frequency
     if k < 1:
         raise InputError(f"k is {k}. Ask for 1 group or more.", "k")
-    if whole and not frequency:
+    if whole and not frequency and np.ptp(cases.row_weights[cases.row_weights > 0]):
         raise InputError(
-            "Whole cases cannot make equal groups under sampling weights. Leave it out.", "whole"
+            "Whole cases cannot make equal groups under unequal weights. Leave it out.", "whole"
         )
     values = None if scores is None else np.asarray(scores, np.float64)
     if values is not None and (values.shape != (len(distances),) or np.isnan(values).any()):
@@ -180,6 +181,7 @@ def frequency_groups(
         weights = np.full(n_groups, subset.weight / n_groups)
         if whole:
             weights = size // n_groups + (np.arange(n_groups) < size % n_groups).astype(np.float64)
+            weights *= cases.unit_weight
         return _groups(subset, np.argsort(keys, kind="stable"), weights, size)
 
     return [cut(subset) for subset in _subsets(distances, labels)]

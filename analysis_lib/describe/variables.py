@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import TIE, Floats, first_minimum, ratio
 from analysis_lib.data.cases import Cases, WeightType
+from analysis_lib.data.frames import index_of
 from analysis_lib.data.tables.prepare import Transform, function_values
 from analysis_lib.printing import Printable
 
@@ -71,10 +72,12 @@ class Distribution(Printable):
             NaN is left out.
         weights : (n,) array, optional
         weight_type : "sampling" or "frequency", optional
-            By default, weights that are all whole numbers are frequencies.
+            With "frequency", a weight counts copies of its row. The default is "sampling".
         """
         numbers = np.asarray(values, np.float64)
-        cases = Cases.from_ranks(np.zeros(len(numbers), np.intp), weights, weight_type)
+        cases = Cases.from_ranks(
+            np.zeros(len(numbers), np.intp), weights, weight_type, index_of(values)
+        )
         return cls.of_checked(numbers, cases.row_weights, cases.frequency)
 
     @classmethod

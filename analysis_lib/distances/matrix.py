@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import Floats, Matrix, frozen
 from analysis_lib.data.cases import Cases, WeightType
+from analysis_lib.data.frames import aligned, index_of
 from analysis_lib.distances.measure import Measure, Selection
 from analysis_lib.distances.square import as_square, checked_square
 from analysis_lib.distances.ticks import common_unit
@@ -59,8 +60,12 @@ class Distances:
         """
         from analysis_lib.distances.kernels.given_matrix import among, rank_twins
 
-        values = as_square(square, "distance")
-        order = np.arange(len(values)) if ids is None else np.argsort(ids, kind="stable")
+        values, index = as_square(square, "distance"), index_of(square)
+        order = (
+            np.arange(len(values))
+            if ids is None
+            else np.argsort(np.asarray(aligned(ids, index, "ids")), kind="stable")
+        )
         if len(order) != len(values):
             raise InputError(
                 f"There are {len(order):,} ids for {len(values):,} rows. Give one per row.", "ids"
@@ -68,7 +73,7 @@ class Distances:
         ranks = np.empty_like(order)
         while not (count := rank_twins(values.view(np.uint64), order, ranks)):
             values = checked_square(square, "distance")  # mends roundings, and refuses the rest
-        cases = Cases.from_ranks(ranks, weights, weight_type)
+        cases = Cases.from_ranks(ranks, weights, weight_type, index)
         if is_as_given := count == len(values) and ids is None and cases.of_row is ranks:
             distinct = values
         else:

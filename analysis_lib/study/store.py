@@ -19,6 +19,8 @@ def save(path: Path | str, value: Any) -> None:
         if isinstance(item, np.ndarray):
             arrays[name := str(len(arrays))] = item
             return {"array": name}
+        if hasattr(item, "get_indexer"):
+            return None  # a pandas index only labels results for callers in Python
         if is_dataclass(item):
             values = {each.name: outline(getattr(item, each.name)) for each in fields(item)}
             home = type(item).__module__.removeprefix(_PACKAGE)

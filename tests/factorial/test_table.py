@@ -49,7 +49,7 @@ def test_cases_pool_equal_rows_whatever_the_order_of_rows_and_columns():
 
 
 def test_a_resample_keeps_the_levels():
-    table = Table.from_frame(FRAME).take([1, 1, 3], [2, 1, 1])
+    table = Table.from_frame(FRAME, weight_type="frequency").take([1, 1, 3], [2, 1, 1])
     assert table.row_names.tolist() == ["b", "b", "d"]
     assert table.answers_to("size")[1] == ("T2", "T10")
     assert table.size == 4

@@ -7,11 +7,13 @@ import numpy as np
 import pandas as pd
 
 from analysis_lib.arrays import Codes
-from analysis_lib.data.cases import Cases
+from analysis_lib.data.cases import Cases, WeightType
+from analysis_lib.data.frames import aligned, labelled
 from analysis_lib.data.sequences.case_index import CaseIndex
 from analysis_lib.data.sequences.episodes import lay_out
 from analysis_lib.data.sequences.states import EMPTY, StateGrid, encode_states
 from analysis_lib.data.sequences.timeline import Timeline
+from analysis_lib.data.tables.table import as_frame
 from analysis_lib.errors import InputError, suggestion
 
 
@@ -48,18 +50,26 @@ def read_spells(
     return lay_out(timeline, codes[:, 0], states, priority), case_index.ids.index, by_case
 
 
-def read_channel(channel: Any) -> StateGrid:
-    """Return the rows of `Sequences`, or of anything that makes a DataFrame."""
-    if isinstance(getattr(channel, "cases", None), Cases):
-        codes = channel.codes[channel.cases.of_row]
+def read_channel(channel: Any, index: Any, name: str) -> StateGrid:
+    """Return the rows of `Sequences`, or of anything that makes a DataFrame, on an index."""
+    if isinstance(getattr(channel, "cases", None), Cases) and hasattr(channel, "alphabet"):
+        codes = channel.codes[_in_order(channel.cases.of_row, channel.cases, index, name)]
         return StateGrid(codes, list(channel.alphabet), list(channel.positions), [])
-    frame = pd.DataFrame(channel)
+    frame = as_frame(aligned(channel, index, name), name)
     return StateGrid(*encode_states(frame, None), list(map(str, frame.columns)), [])
 
 
-def common_weighting(channels: Iterable[Cases]) -> Cases | None:
-    """Return the cases of a channel with weights, if there is one; all such must agree."""
-    weighted = [cases for cases in channels if (cases.row_weights != 1).any()]
-    if not all(np.array_equal(x.row_weights, weighted[0].row_weights) for x in weighted):
+def common_weighting(channels: Mapping[str, Cases], index: Any) -> tuple[Any, WeightType | None]:
+    """Return the weights that some channels carry, and their type; all such must agree."""
+    weighted = [
+        (_in_order(cases.row_weights, cases, index, name), cases.weight_type)
+        for name, cases in channels.items()
+        if (cases.row_weights != 1).any()
+    ]
+    if not all(np.array_equal(weights, weighted[0][0]) for weights, _ in weighted):
         raise InputError("The channels' weights differ. Give one set.", "weights")
-    return weighted[0] if weighted else None
+    return weighted[0] if weighted else (None, None)
+
+
+def _in_order(values: Any, cases: Cases, index: Any, name: str) -> Any:
+    return np.asarray(aligned(labelled(values, cases.row_index), index, name))

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import Codes, Indices
 from analysis_lib.data.cases import Cases, WeightType, content_ranks
+from analysis_lib.data.frames import index_of
 from analysis_lib.data.sequences.channels import ChannelCodes, combine_channels
 from analysis_lib.data.sequences.periods import DateOrder, Unit, Window
 from analysis_lib.data.sequences.spells import spells_of
@@ -23,7 +24,8 @@ from analysis_lib.data.sequences.states import (
     settle_empty_cells,
     translated,
 )
-from analysis_lib.errors import InputError, check_options, listing
+from analysis_lib.data.tables.table import as_frame
+from analysis_lib.errors import InputError, check_options, listing, wrong_kind
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +61,7 @@ class Sequences:
         alphabet : list, optional
             The states, in the order that cost matrices follow. By default, those found, sorted.
         weight_type : "sampling" or "frequency", optional
-            By default, weights that are all whole numbers are frequencies.
+            With "frequency", a weight counts copies of its row. The default is "sampling".
         missing : mapping, optional
             "keep" or "delete" for the empty cells on the `left`, in `gaps` and on the `right`; by
             default keep, keep and delete. Those kept become the missing state `*`, last in the
@@ -67,13 +69,11 @@ class Sequences:
         recode : mapping, optional
             New names for values. `alphabet` lists the new names.
         """
-        import pandas as pd
-
-        frame = pd.DataFrame(frame)
+        index, frame = index_of(frame), as_frame(frame, "frame")
         missing_codes, rules = missing_rules(missing)
         codes, states = encode_states(frame, alphabet, missing_codes, recode)
         grid = StateGrid(codes, states, list(map(str, frame.columns)), [])
-        return cls._from_grid(grid, rules, frame.index, weights, weight_type)
+        return cls._from_grid(grid, rules, frame.index, weights, weight_type, index)
 
     @classmethod
     def from_strings(
@@ -96,10 +96,12 @@ class Sequences:
 
         from analysis_lib.data.sequences.strings import read_strings
 
+        if np.ndim(strings) > 1 or not isinstance(strings, Iterable):
+            raise wrong_kind("strings", strings, "a list or a Series of texts")
         column = pd.Series(strings, name=getattr(strings, "name", None) or "strings")
         missing_codes, rules = missing_rules(missing)
         grid = read_strings(column, alphabet, missing_codes, recode, separator, positions)
-        return cls._from_grid(grid, rules, column.index, weights, weight_type)
+        return cls._from_grid(grid, rules, column.index, weights, weight_type, index_of(strings))
 
     @classmethod
     def from_long(
@@ -160,7 +162,9 @@ class Sequences:
         timing = unit, date_order, positions, end_included
         codes, rules = missing_rules(missing)
         encode = partial(encode_states, alphabet=alphabet, missing_codes=codes, recode=recode)
-        grid, rows, by_case = read_spells(frame, names, weights, encode, priority, timing)
+        grid, rows, by_case = read_spells(
+            as_frame(frame, "frame"), names, weights, encode, priority, timing
+        )
         return cls._from_grid(grid, rules, rows, by_case, weight_type)
 
     @classmethod
@@ -171,10 +175,11 @@ class Sequences:
         rows: Any,
         weights: ArrayLike | None,
         weight_type: WeightType | None,
+        row_index: Any = None,
     ) -> Self:
         codes = settle_empty_cells(grid.codes, len(grid.states), **rules)
         _refuse_empty_rows(codes, rows)
-        return cls.from_codes(codes, grid.states, grid.positions, weights, weight_type)
+        return cls.from_codes(codes, grid.states, grid.positions, weights, weight_type, row_index)
 
     @classmethod
     def from_channels(
@@ -189,26 +194,28 @@ class Sequences:
         Parameters
         ----------
         channels : mapping of names to Sequences or DataFrames
-            The same rows, in the same order, over the same positions. A channel that ends before
+            The same rows, matched on their index if they have one, over the same positions.
+            A channel that ends before
             another is missing from then on.
         weights, weight_type : optional
             By default, those that the channels carry.
         """
         from analysis_lib.data.sequences.layouts import common_weighting, read_channel
 
-        if len(channels) < 2:
-            raise InputError("Give two channels or more.", "channels")
-        grids = {name: read_channel(channel) for name, channel in channels.items()}
+        if not isinstance(channels, Mapping) or len(channels) < 2:
+            raise InputError("Give a dict of two channels or more.", "channels")
+        index = next((x for x in map(index_of, channels.values()) if x is not None), None)
+        grids = {name: read_channel(channel, index, name) for name, channel in channels.items()}
         codes, alphabet, parts = combine_channels(
             {n: (x.codes, tuple(x.states)) for n, x in grids.items()}
         )
         _refuse_empty_rows(codes, np.arange(len(codes)))
-        carried = (x.cases for x in channels.values() if isinstance(x, Sequences))
-        if weights is None and (cases := common_weighting(carried)):
-            weights = cases.row_weights
-            weight_type = weight_type or cases.weight_type
+        carried = {name: x.cases for name, x in channels.items() if isinstance(x, Sequences)}
+        if weights is None:
+            weights, carried_type = common_weighting(carried, index)
+            weight_type = weight_type or carried_type
         positions = next(iter(grids.values())).positions
-        combined = cls.from_codes(codes, alphabet, positions, weights, weight_type)
+        combined = cls.from_codes(codes, alphabet, positions, weights, weight_type, index)
         return replace(combined, channels=parts)
 
     @classmethod
@@ -219,6 +226,7 @@ class Sequences:
         positions: Iterable[str],
         weights: ArrayLike | None = None,
         weight_type: WeightType | None = None,
+        row_index: Any = None,
     ) -> Self:
         """Pool rows of codes. The code after that of the last state is the missing state."""
         if not codes.size:
@@ -226,7 +234,7 @@ class Sequences:
         alphabet = tuple(states)
         if codes.max() == len(alphabet):
             alphabet += (MISSING_STATE,)
-        cases = Cases.from_ranks(content_ranks(codes), weights, weight_type)
+        cases = Cases.from_ranks(content_ranks(codes), weights, weight_type, row_index)
         distinct = np.ascontiguousarray(codes[cases.first_rows], np.int16)
         return cls(distinct, alphabet, tuple(positions), cases)
 

@@ -15,7 +15,9 @@ from analysis_lib.data.cases import (
     are_frequencies,
     checked_weights,
     content_ranks,
+    sample_size_of,
 )
+from analysis_lib.data.frames import index_of
 from analysis_lib.data.tables.columns import (
     MOST_LEVELS,
     Answers,
@@ -24,7 +26,7 @@ from analysis_lib.data.tables.columns import (
     read_column,
     refuse_identifiers,
 )
-from analysis_lib.errors import InputError, listing, suggestion
+from analysis_lib.errors import InputError, listing, suggestion, wrong_kind
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +49,8 @@ class Table:
     """Whole numbers or text."""
     ordered: tuple[str, ...] = ()
     """The categorical columns whose levels are in a meaningful order."""
+    row_index: Any = None
+    """The index of the DataFrame that the rows came from, if they did."""
 
     @classmethod
     def from_frame(
@@ -66,7 +70,7 @@ class Table:
         categorical : list of column names
             Columns to read as categories although they hold numbers.
         weight_type : "sampling" or "frequency", optional
-            By default, weights that are all whole numbers are frequencies.
+            With "frequency", a weight counts copies of its row. The default is "sampling".
         """
         columns = FrameColumns(as_frame(frame))
         declared, answers = set(known_names(categorical, columns.places, "categorical")), {}
@@ -78,7 +82,7 @@ class Table:
                 else:
                     columns.replace(name, read)
         numeric = [name for name in columns.places if name not in answers]
-        table = cls._from_columns(columns, numeric, answers, weights, weight_type)
+        table = cls._from_columns(columns, numeric, answers, weights, weight_type, index_of(frame))
         refuse_identifiers(table.numbers, [columns.labels[columns.places[x]] for x in numeric])
         return table
 
@@ -99,7 +103,7 @@ class Table:
             name: Spelt(columns[name]).categories(most_levels)
             for name in known_names(categorical, columns.places, "columns")
         }
-        return cls._from_columns(columns, numbers, answers, weights, weight_type)
+        return cls._from_columns(columns, numbers, answers, weights, weight_type, index_of(frame))
 
     @classmethod
     def _from_columns(
@@ -109,11 +113,12 @@ class Table:
         answers: dict[str, Answers],
         weights: Any,
         weight_type: WeightType | None,
+        row_index: Any,
     ) -> Self:
         """Read the numeric columns, and add the others' answers."""
         index = columns.frame.index.to_numpy()
-        weights = checked_weights(weights, len(index))
-        frequency = are_frequencies(weights, weight_type)
+        weights = checked_weights(weights, len(index), row_index)
+        frequency = are_frequencies(weight_type)
         codes = np.array([codes for codes, _ in answers.values()], np.int16)
         return cls(
             numbers=columns.numbers(numeric),
@@ -124,8 +129,9 @@ class Table:
             ordered=tuple(x for x in answers if getattr(columns.dtypes[x], "ordered", False)),
             weights=weights,
             frequency=frequency,
-            size=_sample_size(weights, frequency),
+            size=sample_size_of(weights, frequency),
             row_names=index if index.dtype.kind in "iu" else np.array([*map(str, index)]),
+            row_index=row_index,
         )
 
     def __len__(self) -> int:
@@ -151,7 +157,7 @@ class Table:
 
         numbers = {name: self.values_of(name) for name in self.numeric}
         answers = {x: pd.Categorical.from_codes(*self.answers_to(x)) for x in self.categorical}
-        return pd.DataFrame(numbers | answers)
+        return pd.DataFrame(numbers | answers, self.row_index)
 
     def values_of(self, name: str) -> Floats:
         """Return the numbers of a numeric column."""
@@ -182,7 +188,7 @@ class Table:
                 content_ranks(self.codes[:, np.argsort(np.strings.lower(self.categorical))])
             )
         ranks = parts[0] if len(parts) == 1 else content_ranks(np.column_stack(parts))
-        return Cases.from_ranks(ranks, self.weights, self.weight_type)
+        return Cases.from_ranks(ranks, self.weights, self.weight_type, self.row_index)
 
     def without(self, names: Collection[str]) -> Self:
         """Return the other columns. Rows stay pooled as they are here, so `cases` is the same."""
@@ -202,14 +208,18 @@ class Table:
     def take(self, rows: ArrayLike, weights: ArrayLike | None = None) -> Self:
         """Return some rows, by position or by mask, with their own weights or with new ones."""
         rows = np.arange(len(self))[np.asarray(rows)]
-        weights = checked_weights(self.weights[rows] if weights is None else weights, len(rows))
+        index = None if self.row_index is None else self.row_index[rows]
+        weights = checked_weights(
+            self.weights[rows] if weights is None else weights, len(rows), index
+        )
         return replace(
             self,
             numbers=self.numbers.T.take(rows, axis=1).T,
             codes=self.codes.T.take(rows, axis=1).T,
             weights=weights,
-            size=_sample_size(weights, self.frequency),
+            size=sample_size_of(weights, self.frequency),
             row_names=self.row_names[rows],
+            row_index=index,
         )
 
     def distinct(self) -> Self:
@@ -218,10 +228,15 @@ class Table:
         weights[: len(self.cases.weights)] = self.cases.weights
         return replace(self.take(self.cases.first_rows, weights), size=self.size)
 
-    def reweighted(self, weights: ArrayLike) -> Self:
-        """Return the same rows with other weights."""
-        weights = checked_weights(weights, len(self))
-        return replace(self, weights=weights, size=_sample_size(weights, self.frequency))
+    def reweighted(self, weights: ArrayLike | None, weight_type: WeightType | None = None) -> Self:
+        """Return the same rows with other weights, or another type of them; None keeps either."""
+        if weights is None and weight_type in (None, self.weight_type):
+            return self
+        given = self.weights if weights is None else weights
+        weights = checked_weights(given, len(self), self.row_index)
+        frequency = are_frequencies(weight_type or self.weight_type)
+        size = sample_size_of(weights, frequency)
+        return replace(self, weights=weights, frequency=frequency, size=size)
 
     def rows_named(self, names: Iterable[object], key: str) -> Indices:
         """Return the positions of the rows that the setting `key` names."""
@@ -233,11 +248,16 @@ class Table:
         return np.flatnonzero(np.isin(spelt, wanted))
 
 
-def as_frame(data: Any) -> Any:
-    """Return a DataFrame as it is, and make one of anything else."""
+def as_frame(data: Any, key: str = "data") -> Any:
+    """Return a DataFrame as it is, and make one of anything else that has rows and columns."""
     import pandas as pd
 
-    return data if isinstance(data, pd.DataFrame) else pd.DataFrame(data, copy=False)
+    if isinstance(data, pd.DataFrame):
+        return data
+    try:
+        return data.to_frame() if isinstance(data, Table) else pd.DataFrame(data, copy=False)
+    except (TypeError, ValueError):
+        raise wrong_kind(key, data, "a DataFrame, or an array of rows and columns") from None
 
 
 def spelt_names(names: Iterable[object]) -> list[str]:
@@ -252,7 +272,3 @@ def known_names(names: Iterable[object], columns: Collection[str], key: str) -> 
         if name not in known:
             raise InputError(f'There is no column "{name}". {suggestion(name, columns)}', key)
     return spelt
-
-
-def _sample_size(weights: Floats, frequency: bool) -> float:
-    return float(weights.sum() if frequency else np.count_nonzero(weights))
