@@ -59,7 +59,7 @@ def read_data(name):
 
 
 def sequences_of(data, weighted=True):
-    """Build the sequences that a case's `data` describes."""
+    """Build the sequences that a case's `data` describes. R reads all weights as frequencies."""
     frame = read_data(data["file"])
     if data["rows"] != "all":
         frame = frame.iloc[data["rows"]]
@@ -68,8 +68,10 @@ def sequences_of(data, weighted=True):
     weights = frame[data["weights"]] if weighted and data["weights"] else None
     if "channels" in data:
         channels = {name: np.array(parts)[states] for name, parts in data["channels"].items()}
-        return al.Sequences.from_channels(channels, weights)
-    return al.Sequences.from_wide(states, weights, data["alphabet"], missing=data.get("missing"))
+        return al.Sequences.from_channels(channels, weights, weight_type="frequency")
+    return al.Sequences.from_wide(
+        states, weights, data["alphabet"], weight_type="frequency", missing=data.get("missing")
+    )
 
 
 def distances_of(case, weighted=True):
@@ -77,7 +79,9 @@ def distances_of(case, weighted=True):
     data, params = case["data"], case["params"]
     if "points" in data:
         weights = data["weights"] if weighted else None
-        return al.Distances.from_matrix(squareform(pdist(data["points"])), weights)
+        return al.Distances.from_matrix(
+            squareform(pdist(data["points"])), weights, weight_type="frequency"
+        )
     substitution = params["distance"]["sm"]
     sequences = sequences_of(data)
     costs = al.sequence_costs(
@@ -95,6 +99,7 @@ def distances_of(case, weighted=True):
         sequences.codes[cases.of_row[rows]],
         weights if weighted else None,
         range(len(sequences.alphabet)),
+        weight_type="frequency",
     )
     return al.sequence_distances(kept, "om", substitution=costs.substitution, indel=costs.indel)
 
