@@ -8,28 +8,35 @@ from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import Floats
 from analysis_lib.compute.threads import strips
-from analysis_lib.data.cases import Cases
+from analysis_lib.data.cases import WeightType
 from analysis_lib.data.tables.points import Points
 
 _STRIP = 4096
 _FLAT = 1e-7  # an axis this much shorter than the first is only rounding
 
 
-def ccc(points: Any, labels: ArrayLike, weights: ArrayLike | None = None) -> float:
+def ccc(
+    points: Any,
+    labels: ArrayLike,
+    weights: ArrayLike | None = None,
+    *,
+    weight_type: WeightType | None = None,
+) -> float:
     """Return the cubic clustering criterion (Sarle 1983) of a partition of points.
 
     It sets R2 against that of a uniform box with the same principal axes; a peak above 2 or 3
-    speaks for clusters. It is 0 for one cluster, and NaN if R2 is 1. Whole weights count rows;
-    other weights are rescaled to the number of rows.
+    speaks for clusters. It is 0 for one cluster, and NaN if R2 is 1.
 
     Parameters
     ----------
     points : (rows, axes) array, DataFrame or Points
     labels : (rows,) array
     weights : (rows,) array, optional
+    weight_type : "sampling" or "frequency", optional
+        With "frequency", a weight counts copies of its row. The default is "sampling".
     """
     read = Points.of if isinstance(points, Points) else Points.unpooled
-    return point_indices(read(points, weights), [labels])[0]["CCC"]
+    return point_indices(read(points, weights, weight_type), [labels])[0]["CCC"]
 
 
 def point_indices(points: Points, partitions: Sequence[ArrayLike]) -> list[dict[str, float]]:
@@ -39,7 +46,6 @@ def point_indices(points: Points, partitions: Sequence[ArrayLike]) -> list[dict[
 
     cases, found = points.cases, []
     deviations, total_weight = axis_deviations(points), cases.weights.sum()
-    n = row_count(cases)
     total = total_weight * np.square(deviations).sum()
     for partition in partitions:
         cells = Cells.of(cases, [partition])
@@ -51,16 +57,13 @@ def point_indices(points: Points, partitions: Sequence[ArrayLike]) -> list[dict[
         k = int(np.count_nonzero(sizes))
         within = (squares * cells.weights).sum() if k > 1 else total
         within *= within > 1e-24 * total  # a mean of equal points may be off by a rounding
-        between, freedom = float(total - within), total_weight - k
+        between, freedom = float(total - within), cases.size - k
         r2 = between / float(total) if total else np.nan
         ch = between * freedom / (within * (k - 1)) if within and k > 1 and freedom > 0 else np.nan
-        found.append({"R2sq": r2, "CHsq": float(ch), "CCC": ccc_from_r2(r2, deviations, n, k)})
+        found.append(
+            {"R2sq": r2, "CHsq": float(ch), "CCC": ccc_from_r2(r2, deviations, cases.size, k)}
+        )
     return found
-
-
-def row_count(cases: Cases) -> float:
-    """Return the number of rows as the CCC counts them."""
-    return float(cases.weights.sum() if cases.frequency else np.count_nonzero(cases.row_weights))
 
 
 def axis_deviations(points: Points) -> Floats:

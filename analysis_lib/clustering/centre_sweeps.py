@@ -27,7 +27,7 @@ def kmeans_sweep(
 
     options: dict[str, Any] = {"start": start, "iterations": iterations, "transfers": transfers}
     options["centres"] = embedded(space, centres) if centres else None
-    options["min_size"] = _as_weight(space, min_size)
+    options["min_size"] = min_size
     ks = [len(centres)] if centres else ks
     return around_centres(
         space, [kmeans(space.points, k, None, starts, seed, **options) for k in ks]
@@ -39,9 +39,9 @@ def ward_kmeans_sweep(space: Space, ks: list[int], *, min_size: float = 0) -> Pa
     from analysis_lib.clustering.kmeans import kmeans
     from analysis_lib.clustering.ward import ward, ward_kmeans
 
-    tree, least = ward(space.points), _as_weight(space, min_size)
+    tree, least = ward(space.points), space.cases.weight_of(min_size)
     fits = [
-        kmeans(space.points, k, centres=fit.centres, transfers=True, min_size=least)
+        kmeans(space.points, k, centres=fit.centres, transfers=True, min_size=min_size)
         if fit.sizes.min() < least
         else fit
         for k, fit in zip(ks, ward_kmeans(space.points, ks, tree=tree), strict=True)
@@ -65,7 +65,3 @@ def around_centres(space: Space, fits: list[Any]) -> Partitions:
         raise InputError("Only one cluster is left. Lower min_size, or change the centres.")
     labellings, centres, histories = map(list, zip(*(by_k[k] for k in ks), strict=True))
     return Partitions(labellings, centres=centres, details={"histories": histories})
-
-
-def _as_weight(space: Space, size: float) -> float:
-    return size * space.cases.weights.sum() if size < 1 else size

@@ -11,7 +11,10 @@ from analysis_lib.clustering.lloyd import Lloyd, PreparedPoints
 from analysis_lib.clustering.starts import FILE_STARTS, RANDOM_STARTS
 from analysis_lib.clustering.transfers import transfer
 from analysis_lib.compute.threads import in_parallel
+from analysis_lib.data.cases import WeightType
+from analysis_lib.data.frames import ByColumn, ByRow, index_of, is_pandas, labelled
 from analysis_lib.data.tables.points import Points, checked_coordinates
+from analysis_lib.data.tables.table import known_names, spelt_names
 from analysis_lib.distances.centres import centres_of, nearest_targets, squares_to_own
 from analysis_lib.distances.kernels.vectors import euclidean_distances
 from analysis_lib.errors import InputError, check_counts, look_up
@@ -25,15 +28,15 @@ _SETTLED = 2e-3  # a move this small, in standard deviations, no longer changes 
 class CentrePartition(Printable):
     """Clusters of points, and their centres."""
 
-    labels: Indices
-    centres: Floats
+    labels: ByRow
+    centres: ByColumn
     objective: float
     """The weighted sum of the squared distances from each row to its centre."""
     sizes: Floats
     """The weight of each cluster."""
-    distances: Floats
+    distances: ByRow
     """From each row to its centre, not squared."""
-    initial_centres: Floats
+    initial_centres: ByColumn
     moves: Floats
     """(iterations, clusters): how far each of Lloyd's iterations took each centre."""
 
@@ -41,18 +44,21 @@ class CentrePartition(Printable):
         import pandas as pd
 
         headline = f"{len(self.centres)} clusters, with a sum of squares of {self.objective:.6g}"
-        centres = pd.DataFrame(self.centres).add_prefix("centre ").rename_axis("cluster")
-        centres.insert(0, "size", self.sizes)
+        centres = pd.DataFrame(self.centres).rename_axis("cluster")
+        centres = centres if is_pandas(self.centres) else centres.add_prefix("centre ")
+        centres.insert(0, "size", self.sizes, allow_duplicates=True)
         return headline, centres
 
     @property
     def centre_distances(self) -> Floats:
         """The distances between the centres."""
-        return euclidean_distances(self.centres, self.centres)
+        return np.asarray(self.distances_from(self.centres))
 
-    def distances_from(self, rows: ArrayLike) -> Floats:
+    def distances_from(self, rows: ArrayLike) -> ByRow:
         """Return the distance from each of some rows to every centre."""
-        return euclidean_distances(_alike(rows, self.centres, "row"), self.centres)
+        centres = checked_coordinates(self.centres, "centre")
+        values = _alike(rows, centres, getattr(self.centres, "columns", None), "row")
+        return labelled(euclidean_distances(values, centres), index_of(rows))
 
 
 def kmeans(
@@ -62,6 +68,7 @@ def kmeans(
     starts: int = 10,
     seed: int = 1,
     *,
+    weight_type: WeightType | None = None,
     start: Literal["kmeans++", "random", "first", "separated"] = "kmeans++",
     centres: ArrayLike | None = None,
     iterations: int = 300,
@@ -77,7 +84,10 @@ def kmeans(
     ----------
     points : (rows, axes) array, DataFrame or Points
     k : int
+        A list gives a list of results.
     weights : (rows,) array, optional
+    weight_type : "sampling" or "frequency", optional
+        With "frequency", a weight counts copies of its row. The default is "sampling".
     starts : int
         The number of random starts, of which the best is kept.
     seed : int
@@ -94,14 +104,15 @@ def kmeans(
     transfers : bool
         Finish with Hartigan's transfers, which can improve on where Lloyd's rule stops.
     min_size : float
-        Dissolve the clusters that weigh less, lightest first, and go on from the other centres.
+        Dissolve the clusters of fewer cases, lightest first, and go on from the other centres.
+        Below 1, it is a share of the weight.
 
     Returns
     -------
     CentrePartition
         With `labels`, `centres`, `objective`, `sizes` and each row's `distances` to its centre.
     """
-    points = Points.of(points, weights)
+    points = Points.of(points, weights, weight_type)
     check_counts(starts=starts)
     check_counts(0, iterations=iterations, seed=seed)
     for key, value in {"tolerance": tolerance, "min_size": min_size}.items():
@@ -112,53 +123,56 @@ def kmeans(
     if centres is None or iterations:
         points.cases.check_k(k)
     look_up(RANDOM_STARTS | FILE_STARTS, start, "start")
-    cloud = PreparedPoints(points.fitted, points.cases.weights)
+    prepared = PreparedPoints(points.fitted, points.cases.weights)
     if centres is not None:
-        initial = _alike(centres, points.coordinates, "centre", "centres")
+        initial = _alike(centres, points.coordinates, points.axis_names, "centre", "centres")
         if len(initial) != k:
             raise InputError(f"k is {k}, but {len(initial)} centres are given.", "centres")
-        run = Lloyd(cloud, initial)
+        run = Lloyd(prepared, initial)
     elif start in FILE_STARTS:
-        initial = cloud.coordinates[FILE_STARTS[start](cloud, points.cases, k)]
-        run = Lloyd(cloud, initial)
+        initial = prepared.coordinates[FILE_STARTS[start](prepared, points.cases, k)]
+        run = Lloyd(prepared, initial)
     else:
-        initial, run = _best_start(cloud, k, start, starts, seed, iterations, tolerance)
+        initial, run = _best_start(prepared, k, start, starts, seed, iterations, tolerance)
 
     while True:
         run.run(iterations, _least_move(initial, tolerance))
         labels, final = run.labels, run.centres
         if transfers:
-            labels = transfer(cloud.coordinates, cloud.weights, labels, len(final))
-            final = centres_of(cloud.coordinates, labels, cloud.weights, len(final))[0]
-        sizes = np.bincount(labels, cloud.weights, len(final)).astype(np.float64)
-        if len(sizes) == 1 or sizes.min() >= min_size * (1 - TIE):
+            labels = transfer(prepared.coordinates, prepared.weights, labels, len(final))
+            final = centres_of(prepared.coordinates, labels, prepared.weights, len(final))[0]
+        sizes = np.bincount(labels, prepared.weights, len(final)).astype(np.float64)
+        if len(sizes) == 1 or sizes.min() >= points.cases.weight_of(min_size) * (1 - TIE):
             break
         initial = np.delete(final, first_minimum(sizes), axis=0)
-        run = Lloyd(cloud, initial)
+        run = Lloyd(prepared, initial)
     moves = np.reshape(run.moves, (-1, len(final)))
     return _partition(points, labels, final, initial, moves, renumber=centres is None)
 
 
 def consolidate(
-    points: Points, labels: Indices, cloud: PreparedPoints | None = None
+    points: Points, labels: Indices, prepared: PreparedPoints | None = None
 ) -> CentrePartition:
     """Improve a partition of the rows, labelled from 0, by Hartigan's transfers as HCPC does.
 
     Among many cases, Lloyd's iterations first do most of the work.
     """
-    cloud, k = cloud or PreparedPoints(points.fitted, points.cases.weights), int(labels.max()) + 1
-    of_case = labels[points.cases.first_rows[: len(cloud.weights)]]
-    initial, sizes = centres_of(cloud.coordinates, of_case, cloud.weights, k)
+    prepared, k = (
+        prepared or PreparedPoints(points.fitted, points.cases.weights),
+        int(labels.max()) + 1,
+    )
+    of_case = labels[points.cases.first_rows[: len(prepared.weights)]]
+    initial, sizes = centres_of(prepared.coordinates, of_case, prepared.weights, k)
     initial = initial[sizes > 0]
-    run = Lloyd(cloud, initial).run(300 if len(of_case) > _MANY_CASES else 0)
-    of_case = transfer(cloud.coordinates, cloud.weights, run.labels, len(initial))
-    final = centres_of(cloud.coordinates, of_case, cloud.weights, len(initial))[0]
+    run = Lloyd(prepared, initial).run(300 if len(of_case) > _MANY_CASES else 0)
+    of_case = transfer(prepared.coordinates, prepared.weights, run.labels, len(initial))
+    final = centres_of(prepared.coordinates, of_case, prepared.weights, len(initial))[0]
     moves = np.reshape(run.moves, (-1, len(final)))
     return _partition(points, of_case, final, initial, moves, renumber=True)
 
 
 def _best_start(
-    cloud: PreparedPoints,
+    prepared: PreparedPoints,
     k: int,
     start: str,
     starts: int,
@@ -167,20 +181,22 @@ def _best_start(
     tolerance: float,
 ) -> tuple[Floats, Lloyd]:
     """Run each start until it has nearly settled, and return the best, to be resumed."""
-    draw, large = RANDOM_STARTS[start](cloud, k), len(cloud.weights) > _MANY_CASES
-    variance = np.average(cloud.squares, weights=cloud.weights) / len(cloud.origin)
+    draw, large = RANDOM_STARTS[start](prepared, k), len(prepared.weights) > _MANY_CASES
+    variance = np.average(prepared.squares, weights=prepared.weights) / len(prepared.origin)
     settled = _SETTLED * np.sqrt(variance) if large else 0.0
 
     def attempt(number: int) -> tuple[float, Floats, Floats, list[Floats]]:
         initial = draw(np.random.default_rng([seed, number]))
-        run = Lloyd(cloud, initial, threaded=starts == 1)
+        run = Lloyd(prepared, initial, threaded=starts == 1)
         run.run(iterations, max(settled, _least_move(initial, tolerance)))
         return run.objective(), initial, run.centres, run.moves
 
     numbers = range(starts)
     attempts = in_parallel(attempt, numbers) if large else list(map(attempt, numbers))
     _, initial, centres, moves = attempts[first_minimum(np.array([each[0] for each in attempts]))]
-    run = Lloyd(cloud, centres)  # only the centres were kept, so memory does not grow with starts
+    run = Lloyd(
+        prepared, centres
+    )  # only the centres were kept, so memory does not grow with starts
     run.moves = moves
     return initial, run
 
@@ -214,7 +230,11 @@ def _partition(
     )
 
 
-def _alike(rows: ArrayLike, others: Floats, noun: str, key: str | None = None) -> Floats:
+def _alike(rows: Any, others: Floats, names: Any, noun: str, key: str | None = None) -> Floats:
+    """Read coordinates on the same axes as others: by name if both have names, or else by place."""
+    if names is not None and hasattr(rows, "columns") and not rows.columns.equals(names):
+        known_names(names, spelt_names(rows.columns), key or "rows")
+        rows = rows[names]
     values = checked_coordinates(rows, noun, key)
     if values.shape[1] != others.shape[1]:
         raise InputError(

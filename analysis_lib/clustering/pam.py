@@ -17,9 +17,10 @@ from analysis_lib.clustering.hierarchical import hierarchical
 from analysis_lib.clustering.swaps import SwapTable
 from analysis_lib.compute.threads import in_parallel, thread_count
 from analysis_lib.data.cases import Cases
+from analysis_lib.data.frames import ByRow
 from analysis_lib.distances.matrix import Distances
 from analysis_lib.distances.sums import Cells
-from analysis_lib.errors import look_up
+from analysis_lib.errors import ks_of, look_up
 from analysis_lib.printing import Printable
 
 _FEWEST_THREADED = 500  # with fewer cases, threads only wait for the interpreter
@@ -29,8 +30,9 @@ _FEWEST_THREADED = 500  # with fewer cases, threads only wait for the interprete
 class MedoidPartition(Printable):
     """Clusters, numbered from 0 by decreasing weight, and the rows at their centres."""
 
-    labels: Indices
+    labels: ByRow
     medoids: Indices
+    """Positions among the rows, for `frame.iloc`."""
     objective: float
     """The weighted sum of the distances from each row to its medoid."""
 
@@ -52,7 +54,7 @@ def pam(
     distances : Distances
         Dissimilarities, with the weights of the cases.
     k : int
-        The number of clusters.
+        The number of clusters. A list gives a list of results, as `pam_range` does sooner.
     start : "build" or "ward"
         With "ward" the search starts from the medoids of Ward's cut. That start sometimes ends
         in a poorer optimum than BUILD's, which is then returned instead.
@@ -67,13 +69,13 @@ def pam(
 
 
 def pam_range(
-    distances: Distances, ks: Iterable[int], *, start: Literal["build", "ward"] = "build"
+    distances: Distances, ks: int | Iterable[int], *, start: Literal["build", "ward"] = "build"
 ) -> list[MedoidPartition]:
     """Run `pam` for several numbers of clusters. The results are the same, but work is shared.
 
     Parameters
     ----------
-    ks : list or range of int
+    ks : int, or list or range of int
     distances, start
         As for `pam`.
 
@@ -82,7 +84,7 @@ def pam_range(
     list of MedoidPartition
         In the order of `ks`.
     """
-    ks = list(ks)
+    ks = ks_of(ks)
     for k in ks:
         distances.cases.check_k(k)
     found: dict[int, list[MedoidPartition]] = {k: [] for k in ks}

@@ -1,5 +1,6 @@
 """A hierarchy of clusters, and its cuts."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,6 +8,8 @@ import numpy as np
 from analysis_lib.arrays import Floats, Indices
 from analysis_lib.clustering.agreement import overlaps
 from analysis_lib.data.cases import Cases
+from analysis_lib.data.frames import ByRow, labelled
+from analysis_lib.errors import ks_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +23,8 @@ class Tree:
     leaf_of_case: Indices
     cases: Cases
     squared: bool = False
+    labelled: bool = False
+    """Whether cuts are Series, on the index of the data."""
 
     def __repr__(self) -> str:
         return f"<Tree: {self.cases.n_rows:,} rows on {self.n_leaves:,} leaves>"
@@ -59,9 +64,15 @@ class Tree:
         heaviest = overlaps(places, labels, self.cases.row_weights).argmax(axis=1)
         return dict(zip(nodes.tolist(), heaviest.tolist(), strict=True))
 
-    def cut(self, k: int) -> Indices:
-        """Return the cluster of each row among k, numbered from 0 by decreasing weight."""
-        return self.cases.numbered(np.unique(self.nodes(k), return_inverse=True)[1])
+    def cut(self, k: int | Iterable[int]) -> ByRow:
+        """Return the cluster of each row among k, numbered from 0 by decreasing weight.
+
+        A list of k gives a list of cuts.
+        """
+        if isinstance(k, Iterable):
+            return [self.cut(each) for each in ks_of(k)]
+        labels = self.cases.numbered(np.unique(self.nodes(k), return_inverse=True)[1])
+        return labelled(labels, self.cases.row_index) if self.labelled else labels
 
     @property
     def linkage(self) -> Floats:

@@ -18,16 +18,20 @@ from analysis_lib.clustering.tree import Tree
 from analysis_lib.compute.kernels import njit
 from analysis_lib.compute.simd import DOUBLES, load, lowest, splat, store
 from analysis_lib.compute.threads import in_parallel
+from analysis_lib.data.cases import WeightType
 from analysis_lib.data.tables.points import Points
 from analysis_lib.distances.centres import nearest_targets
 from analysis_lib.distances.kernels.vectors import in_lanes
 from analysis_lib.distances.tables import table_distances
+from analysis_lib.errors import ks_of
 
 # A chain measures each pair several times, which on many axes costs more than a small matrix.
 _MANY_AXES, _FEW_CASES = 64, 5000
 
 
-def ward(points: Any, weights: ArrayLike | None = None) -> Tree:
+def ward(
+    points: Any, weights: ArrayLike | None = None, *, weight_type: WeightType | None = None
+) -> Tree:
     """Build Ward's (1963) tree of points, without a large matrix of distances.
 
     It is the tree of `hierarchical` on Euclidean distances. Where merges cost exactly the same,
@@ -37,13 +41,15 @@ def ward(points: Any, weights: ArrayLike | None = None) -> Tree:
     ----------
     points : (rows, axes) array, DataFrame or Points
     weights : (rows,) array, optional
+    weight_type : "sampling" or "frequency", optional
+        With "frequency", a weight counts copies of its row. The default is "sampling".
 
     Returns
     -------
     Tree
         With `cut(k)`, `heights`, and `linkage` in SciPy's format.
     """
-    points = Points.of(points, weights)
+    points = Points.of(points, weights, weight_type)
     fitted, n = points.fitted, len(points.cases.weights)
     if fitted.shape[1] >= _MANY_AXES and len(points.coordinates) <= _FEW_CASES:
         return hierarchical(table_distances(points), "ward")
@@ -57,7 +63,12 @@ def ward(points: Any, weights: ArrayLike | None = None) -> Tree:
 
 
 def ward_kmeans(
-    points: Any, ks: Iterable[int], weights: ArrayLike | None = None, *, tree: Tree | None = None
+    points: Any,
+    ks: int | Iterable[int],
+    weights: ArrayLike | None = None,
+    *,
+    weight_type: WeightType | None = None,
+    tree: Tree | None = None,
 ) -> list[CentrePartition]:
     """Cut Ward's tree at each k, and consolidate the cut by Hartigan's transfers.
 
@@ -66,8 +77,10 @@ def ward_kmeans(
     Parameters
     ----------
     points : (rows, axes) array, DataFrame or Points
-    ks : list of int
+    ks : int, or list of int
     weights : (rows,) array, optional
+    weight_type : "sampling" or "frequency", optional
+        With "frequency", a weight counts copies of its row. The default is "sampling".
     tree : Tree, optional
         If one is at hand: any tree of the same rows will do.
 
@@ -76,11 +89,11 @@ def ward_kmeans(
     list of CentrePartition
         One for each k, as from `kmeans`.
     """
-    points, ks = Points.of(points, weights), list(ks)
-    for k in ks:
+    points, wanted = Points.of(points, weights, weight_type), ks_of(ks)
+    for k in wanted:
         points.cases.check_k(k)
-    cut, cloud = (tree or ward(points)).cut, PreparedPoints(points.fitted, points.cases.weights)
-    return in_parallel(lambda k: consolidate(points, cut(k), cloud), ks)
+    cut, prepared = (tree or ward(points)).cut, PreparedPoints(points.fitted, points.cases.weights)
+    return in_parallel(lambda k: consolidate(points, cut(k), prepared), wanted)
 
 
 @njit(cache=True, nogil=True, error_model="numpy")

@@ -22,7 +22,8 @@ from analysis_lib.data.frames import ByColumn, ByRow, aligned, index_of, is_pand
 from analysis_lib.errors import InputError, ks_of, wrong_kind
 
 _PER_ROW = {
-    *("labels", "partitions", "weights", "scores", "strata", "units", "variable", "deviations"),
+    *("labels", "partitions", "weights", "scores", "names", "strata", "units", "variable"),
+    *("populations", "deviations"),
     *("groups", "covariate", "covariates", "predictors", "outcome", "outcomes", "choices"),
 }
 _PLAIN_KINDS: dict[Any, tuple[Any, str]] = {

@@ -1,5 +1,6 @@
 """The map between a user's rows and the distinct cases that kernels see."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, Self
@@ -16,6 +17,14 @@ WeightType = Literal["sampling", "frequency"]
 _GLANCE = 100
 
 
+def checked_numbers(values: Any, key: str) -> Floats:
+    """Read a list, an array or a Series of numbers."""
+    with suppress(TypeError, ValueError):
+        if (numbers := np.asarray(values, np.float64)).ndim == 1:
+            return numbers
+    raise wrong_kind(key, values, "a list, an array or a Series of numbers")
+
+
 def checked_weights(weights: Any, n_rows: int, index: Any = None) -> Floats:
     """Return one weight per row, refusing any that is negative, missing or infinite.
 
@@ -26,10 +35,7 @@ def checked_weights(weights: Any, n_rows: int, index: Any = None) -> Floats:
     if weights is None:
         return np.ones(n_rows)
     weights = aligned(weights, index, "weights")
-    try:
-        values = np.array(weights, dtype=np.float64, ndmin=1)
-    except (TypeError, ValueError):
-        raise wrong_kind("weights", weights, "one number per row") from None
+    values = checked_numbers(weights, "weights").copy()
     if values.shape != (n_rows,):
         raise InputError(
             f"There are {values.size:,} weights for {n_rows:,} rows. Give one per row.", "weights"
@@ -204,6 +210,10 @@ class Cases:
     def first_rows(self) -> Indices:
         """The first row of each case."""
         return first_rows(self.of_row)
+
+    def weight_of(self, size: float) -> float:
+        """Return the weight of so many observations or, below 1, of that share of them."""
+        return size * self.unit_weight * (self.size if size < 1 else 1)
 
     def check_k(self, k: int) -> None:
         """Refuse a number of clusters that these cases cannot give."""

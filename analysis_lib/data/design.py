@@ -8,8 +8,9 @@ from typing import Any, Self
 import numpy as np
 
 from analysis_lib.arrays import Floats, Indices, distinct_codes, first_rows
+from analysis_lib.data.frames import index_of
 from analysis_lib.data.tables.columns import Spelt, read_numbers
-from analysis_lib.data.tables.table import known_names, spelt_names
+from analysis_lib.data.tables.table import as_frame, known_names, spelt_names
 from analysis_lib.data.text import BLANKS, natural_order
 from analysis_lib.errors import InputError, listing
 from analysis_lib.printing import Printable
@@ -42,6 +43,8 @@ class SampleDesign(Printable):
     """The stages by which the rows of a sample were drawn."""
 
     stages: tuple[Stage, ...]
+    row_index: Any = None
+    """The index of the DataFrame, on which an `Estimator` aligns the Series that it is given."""
 
     def _overview(self) -> tuple[str, Any]:
         rows = f"{len(self.stages[0].unit_of_row):,} rows"
@@ -68,6 +71,7 @@ class SampleDesign(Printable):
             For each stage, the number of units that they were drawn from. Without it, units count
             as drawn with replacement, and later stages need no mention.
         """
+        index, frame = index_of(frame), as_frame(frame, "frame")
         strata, units, population = (
             known_names(spelt_names(names), list(frame.columns), "design")
             for names in (strata, units, population)
@@ -86,7 +90,7 @@ class SampleDesign(Printable):
             counts = frame[population[depth]] if population else None
             stages.append(_stage(frame, [*strata, *units[:depth]], groups, own, counts))
             groups = own
-        return cls(tuple(stages))
+        return cls(tuple(stages), index)
 
     @property
     def n_strata(self) -> int:

@@ -29,6 +29,12 @@ def checked_labels(labels: ArrayLike | None, n_rows: int) -> Indices:
     return values.astype(np.intp, copy=False)
 
 
+def shown_labels(labels: ArrayLike | None, n_rows: int) -> Indices:
+    """Do the same for a figure, which counts from 1: numbers without a 0 are shown as they are."""
+    values = checked_labels(labels, n_rows)
+    return values - (values.min() > 0)
+
+
 def rows_by_cluster(labels: ArrayLike | None, n_rows: int) -> list[Indices]:
     """List the rows of each cluster."""
     labels = checked_labels(labels, n_rows)

@@ -2,7 +2,7 @@
 
 A test value is a standard normal score against drawing the cluster at random from all the rows.
 On the variables that built the clusters, it and the p-values only rank: they test nothing.
-Weights are read as counts, so sampling weights should have a mean of 1.
+Sampling weights are rescaled to a mean of 1, and then read as counts.
 """
 
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import TIE, Floats, Indices, ratio
-from analysis_lib.data.cases import Cases, WeightType, checked_weights
+from analysis_lib.data.cases import Cases, WeightType, are_frequencies, as_counts, checked_weights
 from analysis_lib.data.tables.points import Points
 from analysis_lib.describe.clusters import checked_labels
 from analysis_lib.errors import InputError
@@ -92,7 +92,7 @@ def number_profile(
     numbers = np.asarray(values, np.float64)
     clusters, k = _numbered(labels, len(numbers))
     cases = Cases.from_ranks(np.zeros(len(numbers), np.intp), weights, weight_type)
-    masses = cases.row_weights
+    masses = cases.row_weights / cases.unit_weight
     if not (known := np.isfinite(numbers) & (masses > 0)).all():
         numbers, clusters, masses = numbers[known], clusters[known], masses[known]
     origin = numbers[0] if len(numbers) else 0.0
@@ -126,7 +126,11 @@ def number_profile(
 
 
 def category_profile(
-    codes: ArrayLike, n_levels: int, labels: ArrayLike, weights: ArrayLike | None = None
+    codes: ArrayLike,
+    n_levels: int,
+    labels: ArrayLike,
+    weights: ArrayLike | None = None,
+    weight_type: WeightType | None = None,
 ) -> CategoryProfile:
     """Describe clusters, labelled from 0, by one column of codes. Rows coded -1 are left out.
 
@@ -138,7 +142,8 @@ def category_profile(
     clusters, k = _numbered(labels, len(levels))
     if levels.min() < -1 or levels.max() >= n_levels:
         raise InputError(f"Codes must run from 0 to {n_levels - 1}, with -1 where one is missing.")
-    cells, masses = clusters * (n_levels + 1) + levels + 1, checked_weights(weights, len(levels))
+    cells = clusters * (n_levels + 1) + levels + 1
+    masses = as_counts(checked_weights(weights, len(levels)), are_frequencies(weight_type))
     counts = _totals(cells, masses, k * (n_levels + 1)).reshape(k, -1)[:, 1:]
     sizes, margins, n = counts.sum(axis=1), counts.sum(axis=0), counts.sum()
     expected = ratio(np.outer(sizes, margins), n, undefined=0)

@@ -4,6 +4,7 @@ import numpy as np
 
 from analysis_lib.arrays import Codes, Floats, Indices, ratio
 from analysis_lib.compute.threads import in_parallel, strips
+from analysis_lib.data.frames import ByRow
 from analysis_lib.data.sequences.sequences import Sequences
 from analysis_lib.data.sequences.spells import spells_of
 from analysis_lib.data.sequences.states import EMPTY
@@ -11,7 +12,7 @@ from analysis_lib.describe.spells import CASES_AT_ONCE, counted_states, time_by_
 from analysis_lib.describe.summaries import entropy
 
 
-def sequence_indicators(sequences: Sequences, *, with_missing: bool = False) -> dict[str, Floats]:
+def sequence_indicators(sequences: Sequences, *, with_missing: bool = False) -> ByRow:
     """Return columns of indicators, with one value per row.
 
     Missing cells are skipped unless `with_missing` makes them a state.

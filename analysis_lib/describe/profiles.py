@@ -28,7 +28,9 @@ def table_profiles(table: Table, labels: Indices, columns: Iterable[str] | None 
             )
         else:
             codes, levels = table.answers_to(name)
-            profiles[name] = category_profile(codes, len(levels), labels, table.weights)
+            profiles[name] = category_profile(
+                codes, len(levels), labels, table.weights, table.weight_type
+            )
     return profiles
 
 

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import TIE, Floats, Indices, decreasing_order, first_minimum, ratio
 from analysis_lib.compute.threads import strips
+from analysis_lib.data.cases import checked_numbers
 from analysis_lib.describe.clusters import rows_by_cluster
 from analysis_lib.describe.summary_results import by_row
 from analysis_lib.distances.matrix import Distances
@@ -170,7 +171,7 @@ def frequency_groups(
         raise InputError(
             "Whole cases cannot make equal groups under unequal weights. Leave it out.", "whole"
         )
-    values = None if scores is None else np.asarray(scores, np.float64)
+    values = None if scores is None else checked_numbers(scores, "scores")
     if values is not None and (values.shape != (len(distances),) or np.isnan(values).any()):
         raise InputError(f"Give one score to each of the {len(distances):,} rows.", "scores")
 

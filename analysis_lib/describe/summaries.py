@@ -53,7 +53,7 @@ def state_distribution(
 def mean_times(
     sequences: Sequences, labels: ArrayLike | None = None, *, with_missing: bool = False
 ) -> MeanTimes:
-    """Return the mean time in each state. Standard errors read the total weight as a count.
+    """Return the mean time in each state. Standard errors ignore any design effect.
 
     Parameters
     ----------
@@ -73,7 +73,8 @@ def mean_times(
         spreads[cluster] = weights @ (own - means[cluster]) ** 2
     variances = ratio(spreads * totals, np.maximum(totals**2 - squares, 0))
     states = sequences.alphabet[: times.shape[1]]
-    return MeanTimes(means, np.sqrt(variances), np.sqrt(ratio(variances, totals)), states)
+    errors = np.sqrt(ratio(variances, totals / cases.unit_weight))
+    return MeanTimes(means, np.sqrt(variances), errors, states)
 
 
 def transition_rates(

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import TIE, Floats, first_minimum, ratio
-from analysis_lib.data.cases import Cases, WeightType
+from analysis_lib.data.cases import Cases, WeightType, checked_numbers
 from analysis_lib.data.frames import index_of
 from analysis_lib.data.tables.prepare import Transform, function_values
 from analysis_lib.printing import Printable
@@ -74,7 +74,7 @@ class Distribution(Printable):
         weight_type : "sampling" or "frequency", optional
             With "frequency", a weight counts copies of its row. The default is "sampling".
         """
-        numbers = np.asarray(values, np.float64)
+        numbers = checked_numbers(values, "values")
         cases = Cases.from_ranks(
             np.zeros(len(numbers), np.intp), weights, weight_type, index_of(values)
         )

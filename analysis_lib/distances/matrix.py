@@ -93,6 +93,12 @@ class Distances:
             return self.matrix[rows, columns]
         return self.matrix[np.ix_(rows, columns)]
 
+    def to_frame(self) -> Any:
+        """Return the square matrix as a DataFrame, with the index of the data on both sides."""
+        import pandas as pd
+
+        return pd.DataFrame(self.to_numpy(), self.cases.row_index, self.cases.row_index)
+
     def to_numpy(self) -> Floats:
         """Return the square matrix, with one row and one column per input row."""
         ticks = self.between(self.cases.of_row, self.cases.of_row)

@@ -24,14 +24,14 @@ def table_space(
     **options: Any,
 ) -> Space:
     """Measure a table's rows; with `factorial` settings, Euclidean distance is on the axes kept."""
-    cases = table.cases
+    active = table.without(supplementary)
+    cases = active.cases
     if factorial is not None:
         analysis = analyse(table, factorial, supplementary)
         points = Points(analysis.row_coordinates[cases.first_rows], cases)
         measure = table_measure(points, **options)
         return Space(cases, measure, points, analysis=analysis, projection=analysis.projection)
 
-    active = table.without(supplementary)
     measure = table_measure(active, method, **options)
     if not measure.euclidean:
         return Space(cases, measure)
@@ -59,4 +59,4 @@ def embedded(space: Space, rows: list[list[float]]) -> Floats:
             f"in the order {listing(names, most=30)}.",
             "centres",
         )
-    return space.projection.transform(pd.DataFrame(rows, columns=names))
+    return space.projection.transform(pd.DataFrame(rows, columns=names)).to_numpy()

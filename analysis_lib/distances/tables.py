@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import Flags, Floats, Matrix, ratio
+from analysis_lib.data.cases import WeightType
 from analysis_lib.data.tables.columns import FrameColumns, date_error
 from analysis_lib.data.tables.points import Points
-from analysis_lib.data.tables.table import Table, as_frame
+from analysis_lib.data.tables.table import Table, as_frame, known_names
 from analysis_lib.distances.levels import level_ranks, presence
 from analysis_lib.distances.matrix import Distances
 from analysis_lib.distances.measure import Measure, Selection
@@ -178,7 +179,13 @@ def table_measure(table: Table | Points, method: str = "euclidean", **options: A
 
 
 def table_distances(
-    frame: Any, method: str = "euclidean", weights: ArrayLike | None = None, **options: Any
+    frame: Any,
+    method: str = "euclidean",
+    weights: ArrayLike | None = None,
+    *,
+    weight_type: WeightType | None = None,
+    supplementary: Iterable[object] = (),
+    **options: Any,
 ) -> Distances:
     """Compute the distances between all the rows of a table.
 
@@ -188,6 +195,10 @@ def table_distances(
         Numeric columns are numbers; the others are categories.
     method : "euclidean", "gower", "matching" or "jaccard"
     weights : (rows,) array, optional
+    weight_type : "sampling" or "frequency", optional
+        With "frequency", a weight counts copies of its row. The default is "sampling".
+    supplementary : list of column names
+        Columns that take no part in the distances.
     **options
         The method's options, named as in the config: `scale` for euclidean; `variable_weights`,
         `ordinal`, `asymmetric` and `ranges` for gower (Gower 1971); `present` for jaccard.
@@ -199,11 +210,14 @@ def table_distances(
     """
     data: Table | Points
     if isinstance(frame, Points):
-        data = Points.of(frame, weights)
-    elif isinstance(frame, Table):
-        data = frame if weights is None else frame.reweighted(weights)
+        data = Points.of(frame, weights, weight_type)
+        known_names(supplementary, (), "supplementary")
     else:
-        data = typed_table(frame, weights)
+        table = frame if isinstance(frame, Table) else typed_table(frame)
+        passive = known_names(supplementary, table.columns, "supplementary")
+        if len(set(passive)) == len(table.columns):
+            raise InputError("Every column is supplementary. Leave some active.", "supplementary")
+        data = table.without(passive).reweighted(weights, weight_type)
     return Distances.from_measure(table_measure(data, method, **options), data.cases)
 
 
@@ -215,7 +229,7 @@ def typed_table(frame: Any, weights: ArrayLike | None = None) -> Table:
         raise date_error(dates[0])
     numeric = [name for name, kind in kinds.items() if kind in "iuf"]
     coded = [name for name, kind in kinds.items() if kind not in "iuf"]
-    return Table.with_types(columns, numeric, coded, weights, most_levels=_MOST_LEVELS)
+    return Table.with_types(frame, numeric, coded, weights, most_levels=_MOST_LEVELS)
 
 
 def _columns(table: Table) -> dict[str, Floats]:

@@ -9,6 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import Floats, ratio
+from analysis_lib.data.cases import WeightType
+from analysis_lib.data.frames import ByRow
 from analysis_lib.data.tables.table import Table, known_names
 from analysis_lib.errors import InputError
 from analysis_lib.factorial.axes import AxisRules, axis_rules, unrelated_variables
@@ -16,7 +18,7 @@ from analysis_lib.factorial.coded import Coded
 from analysis_lib.factorial.coding import Coding, Repairs, fit_coding
 from analysis_lib.factorial.eigen import principal_axes, principal_axes_of_rows
 from analysis_lib.factorial.points import NamedPoints, category_points, correlation_ratios
-from analysis_lib.factorial.projection import Placed, Projection
+from analysis_lib.factorial.projection import Placed, Projection, on_axes
 from analysis_lib.printing import Printable
 
 _NO_INERTIA = 1e-24
@@ -37,6 +39,7 @@ class Factorial(Printable):
     """A factorial analysis. All but the eigendecomposition is computed when first asked for.
 
     Arrays about rows have one line per input row. Supplementary rows are those of weight 0.
+    From a DataFrame come DataFrames, whose columns are `axis_1`, `axis_2` and so on.
     """
 
     method: ClassVar[str]
@@ -57,6 +60,8 @@ class Factorial(Printable):
     _supplementary: tuple[str, ...] = ()
     _axes: int | None = None
     seed: int = 0
+    labelled: bool = False
+    """Whether coordinates, loadings and scores are DataFrames, with the labels of the data."""
 
     def __post_init__(self) -> None:
         _check_axes(self._axes)
@@ -84,7 +89,7 @@ class Factorial(Printable):
             raise InputError("All rows have the same profile, so there is no axis.", "columns")
         fitted = values, vectors, covariances, coding, repairs, table.size, table
         result = cls(*fitted, tuple(supplementary), axes, seed)
-        vars(result)["row_coordinates"] = coded.projected(result.vectors)  # `coded` is at hand
+        vars(result)["_row_coordinates"] = coded.projected(result.vectors)  # `coded` is at hand
         return result
 
     def _overview(self) -> tuple[str, Any]:
@@ -120,6 +125,11 @@ class Factorial(Printable):
         if self._table is None:
             raise InputError("Correlations alone place no row. Give the rows themselves to `pca`.")
         return self._table
+
+    @property
+    def row_index(self) -> Any:
+        """The index of the DataFrame that the rows came from, if they did."""
+        return None if self._table is None else self._table.row_index
 
     @property
     def inertia(self) -> float:
@@ -183,7 +193,7 @@ class Factorial(Printable):
         _ = self.table  # without rows, the means and deviations are unknown
         return Projection(self.coding, self.vectors)
 
-    def transform(self, new: Any) -> Floats:
+    def transform(self, new: Any) -> ByRow:
         """Return the principal coordinates of new rows: see `Projection.transform`."""
         return self.projection.transform(new)
 
@@ -191,10 +201,20 @@ class Factorial(Printable):
         """Transform new rows, and flag those with unseen answers or empty cells."""
         return self.projection.place(new)
 
-    @cached_property
-    def row_coordinates(self) -> Floats:
+    @property
+    def row_coordinates(self) -> ByRow:
         """(rows, axes): principal coordinates, whose weighted variances are the eigenvalues."""
+        return self._by_row(self._row_coordinates)
+
+    @cached_property
+    def _row_coordinates(self) -> Floats:
         return self.transform(self.table)
+
+    def _by_row(self, values: Floats) -> Any:
+        return on_axes(values, self.row_index if self.labelled else None)
+
+    def _by_column(self, values: Floats) -> Any:
+        return on_axes(values, self.coding.names if self.labelled else None)
 
     @cached_property
     def row_masses(self) -> Floats:
@@ -209,14 +229,15 @@ class Factorial(Printable):
     @cached_property
     def rows(self) -> NamedPoints:
         """The rows, with their cos2 and contributions."""
-        squares, masses = self.row_coordinates**2, self.row_masses
+        squares, masses = self._row_coordinates**2, self.row_masses
         return NamedPoints(
             names=tuple(map(str, self.table.row_names.tolist())),
-            coordinates=self.row_coordinates,
+            coordinates=self._row_coordinates,
             cos2=ratio(squares, self.row_distances[:, None] ** 2, 0),
             contributions=squares * masses[:, None] / self.variances,
             masses=masses,
             inertias=masses * self.row_distances**2,
+            _index=self.row_index,
         )
 
     @property
@@ -291,6 +312,7 @@ def _decomposed(
 def prepared(
     data: Any,
     weights: ArrayLike | None,
+    weight_type: WeightType | None,
     categorical: Iterable[object],
     supplementary: Iterable[object],
     supplementary_rows: Iterable[object],
@@ -298,9 +320,9 @@ def prepared(
     """Return the table to analyse, its active columns and its supplementary ones."""
     if isinstance(data, Table):
         known_names(categorical, data.categorical, "categorical")
-        table = data if weights is None else data.reweighted(weights)
+        table = data.reweighted(weights, weight_type)
     else:
-        table = Table.from_frame(data, weights, categorical)
+        table = Table.from_frame(data, weights, categorical, weight_type)
     if len(rows := table.rows_named(supplementary_rows, "supplementary_rows")):
         kept = table.weights.copy()
         kept[rows] = 0

@@ -9,6 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import Floats, Indices, ratio
+from analysis_lib.data.cases import WeightType, as_counts
+from analysis_lib.data.frames import ByRow, labelled
 from analysis_lib.data.tables.table import Table, as_frame
 from analysis_lib.errors import InputError, listing, look_up
 from analysis_lib.factorial.analysis import Columns, Factorial, prepared
@@ -43,32 +45,41 @@ class CA(Factorial):
     method = "ca"
 
     @cached_property
-    def row_profiles(self) -> Floats:
-        """(rows, columns): each row over its total."""
+    def _profiles(self) -> Floats:
         counts = self.coding.counts(self.table)
         return ratio(counts, counts.sum(axis=1, keepdims=True))
 
-    @cached_property
-    def counts(self) -> Floats:
+    def _by_cell(self, values: Floats) -> Any:
+        return (
+            labelled(values, self.table.row_index, self.coding.names) if self.labelled else values
+        )
+
+    @property
+    def row_profiles(self) -> ByRow:
+        """(rows, columns): each row over its total."""
+        return self._by_cell(self._profiles)
+
+    @property
+    def counts(self) -> ByRow:
         """(rows, columns): the table as analysed, with zeros in supplementary rows."""
-        return np.nan_to_num(self.row_profiles) * self.table.weights[:, None]
+        return self._by_cell(np.nan_to_num(self._profiles) * self.table.weights[:, None])
 
     @property
     def column_masses(self) -> Floats:
         return np.array([number.mean for number in self.coding.numbers])
 
     @property
-    def column_profiles(self) -> Floats:
+    def column_profiles(self) -> ByRow:
         """(rows, columns): each column over its total."""
-        return self.counts / self.counts.sum(axis=0)
+        return (counts := self.counts) / counts.sum(axis=0)
 
     @property
-    def expected(self) -> Floats:
+    def expected(self) -> ByRow:
         """(rows, columns): the counts under independence."""
-        return np.outer(self.table.weights, self.column_masses)
+        return self._by_cell(np.outer(self.table.weights, self.column_masses))
 
     @property
-    def attractions(self) -> Floats:
+    def attractions(self) -> ByRow:
         """(rows, columns): observed over expected; above 1, a row and a column attract."""
         return self.row_profiles / self.column_masses
 
@@ -82,7 +93,7 @@ class CA(Factorial):
 
         height, width = self._shape
         chi2, df = self.size * self.inertia, (height - 1) * (width - 1)
-        sparse = int((self.expected[self.row_masses > 0] < 5 - 1e-9).sum())
+        sparse = int((np.asarray(self.expected)[self.row_masses > 0] < 5 - 1e-9).sum())
         strength = self.inertia / (min(height, width) - 1)
         return Independence(chi2, df, float(chdtrc(df, chi2)), strength, sparse)
 
@@ -98,13 +109,10 @@ class CA(Factorial):
     @cached_property
     def singular_value_covariances(self) -> Floats:
         """(axes, axes): by the delta method, as in SPSS."""
-        rows, columns = (
-            self.coordinates("column_principal")[0],
-            self.coordinates("row_principal")[1],
-        )
+        rows, columns = self._scaled(0, 0)
         halves = np.sqrt(self.variances) / 2
         covariances = np.zeros((self.axes, self.axes))
-        for counts, column in zip(self.counts.T, columns, strict=True):
+        for counts, column in zip(np.asarray(self.counts).T, columns, strict=True):
             slopes = rows * column - halves * (rows**2 + column**2)
             covariances += (slopes.T * counts) @ slopes
         return covariances / self.size**2
@@ -141,28 +149,31 @@ class CA(Factorial):
         row_weights = ratio(self.table.weights, self.coding.counts(self.table).sum(axis=1), 0)
         counts = checked_counts(self.table, names).T * row_weights
         profiles = ratio(counts, counts.sum(axis=1, keepdims=True), 0)
-        coordinates = profiles @ self.row_coordinates / np.sqrt(self.variances)
+        coordinates = profiles @ self._row_coordinates / np.sqrt(self.variances)
         squared_norms = ratio((profiles - self.row_masses) ** 2, self.row_masses, 0).sum(axis=1)
         return NamedPoints(
             tuple(names), coordinates, ratio(coordinates**2, squared_norms[:, None], 0)
         )
 
-    def coordinates(self, normalisation: str = "symmetrical") -> tuple[Floats, Floats]:
+    def coordinates(self, normalisation: str = "symmetrical") -> tuple[ByRow, Any]:
         """Return the coordinates of the rows and of the columns.
 
         The normalisation is `symmetrical` (SPSS's default), `row_principal`, `column_principal`
         or `principal` (FactoMineR's).
         """
-        row_power, column_power = look_up(NORMALISATIONS, normalisation, "normalisation")
+        rows, columns = self._scaled(*look_up(NORMALISATIONS, normalisation, "normalisation"))
+        return self._by_row(rows), self._by_column(columns)
+
+    def _scaled(self, row_power: float, column_power: float) -> tuple[Floats, Floats]:
         singular = np.sqrt(self.variances)
         return (
-            self.row_coordinates * singular ** (row_power - 1),
+            self._row_coordinates * singular ** (row_power - 1),
             self.columns.coordinates * singular ** (column_power - 1),
         )
 
     def order(self, axis: int = 0) -> tuple[Indices, Indices]:
         """Sort the rows and the columns along an axis, which gathers attractions on a diagonal."""
-        rows, columns = self.coordinates()
+        rows, columns = self._scaled(1, 1)
         return rows[:, axis].argsort(kind="stable"), columns[:, axis].argsort(kind="stable")
 
 
@@ -171,6 +182,7 @@ def ca(
     axes: int | None = None,
     weights: ArrayLike | None = None,
     *,
+    weight_type: WeightType | None = None,
     supplementary: Iterable[object] = (),
     supplementary_rows: Iterable[object] = (),
     seed: int = 0,
@@ -183,7 +195,7 @@ def ca(
         Counts; `cross_table` and `multiple_choice_table` make them from answers.
         Empty columns are left out, and empty rows lie at the centre.
     weights : (rows,) array, optional
-        These multiply the counts of each row.
+        These multiply the counts of each row; sampling weights are first given a mean of 1.
 
     The other parameters are those of `pca`.
 
@@ -193,9 +205,10 @@ def ca(
         With `eigenvalues`, `rows`, `columns`, `independence` and `coordinates()`.
     """
     if not isinstance(data, Table):
-        frame = as_frame(data)
-        data = Table.with_types(frame, frame.columns.tolist())
-    table, active, passive = prepared(data, weights, (), supplementary, supplementary_rows)
+        data = Table.with_types(data, as_frame(data).columns.tolist())
+    table, active, passive = prepared(
+        data, weights, weight_type, (), supplementary, supplementary_rows
+    )
     if table.categorical:
         raise InputError(
             f"CA needs counts, but there are categories in {listing(table.categorical)}. "
@@ -203,12 +216,13 @@ def ca(
             "method",
         )
     counts = checked_counts(table, active)
-    row_totals, totals = counts.sum(axis=1) * table.weights, table.weights @ counts
+    copies = as_counts(table.weights, table.frequency)
+    row_totals, totals = counts.sum(axis=1) * copies, copies @ counts
     if min(np.count_nonzero(row_totals), np.count_nonzero(totals)) < 2:
         raise InputError("CA needs counts in at least two rows and two columns.", "columns")
     masses = dict(zip(active, (totals / totals.sum()).tolist(), strict=True))
     numbers = tuple(Number(name, mass, mass**0.5) for name, mass in masses.items() if mass)
     empty_rows = table.row_names[(row_totals == 0) & (table.weights > 0)]
     repairs = Repairs(empty=[*map(str, empty_rows), *(name for name in active if not masses[name])])
-    table = replace(table, frequency=True).reweighted(row_totals)
+    table = table.reweighted(row_totals, "frequency")
     return CA.fit(table, Coding(numbers, profiles=True), repairs, passive, axes, seed)

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import Floats
+from analysis_lib.data.cases import WeightType
 from analysis_lib.data.tables.table import Table, as_frame, spelt_names
 from analysis_lib.errors import InputError, listing
 from analysis_lib.factorial.analysis import Factorial, prepared
@@ -54,6 +55,7 @@ def mca(
     axes: int | None = None,
     weights: ArrayLike | None = None,
     *,
+    weight_type: WeightType | None = None,
     rare: float = 0.0,
     missing: MissingAnswers = "category",
     categorical: Iterable[object] = (),
@@ -83,13 +85,14 @@ def mca(
     """
     declared, supplementary = spelt_names(categorical), spelt_names(supplementary)
     if not isinstance(data, Table):
-        data = as_frame(data)
         declared += [
             str(name)
-            for name, column in data.items()
+            for name, column in as_frame(data).items()
             if str(name) not in supplementary and _holds_answers(column)
         ]
-    table, active, passive = prepared(data, weights, declared, supplementary, supplementary_rows)
+    table, active, passive = prepared(
+        data, weights, weight_type, declared, supplementary, supplementary_rows
+    )
     if measured := [name for name in table.numeric if name not in passive]:
         raise InputError(
             f"MCA needs categories, but there are numbers in {listing(measured)}. "
@@ -113,6 +116,7 @@ def famd(
     axes: int | None = None,
     weights: ArrayLike | None = None,
     *,
+    weight_type: WeightType | None = None,
     rare: float = 0.0,
     missing: MissingAnswers = "category",
     categorical: Iterable[object] = (),
@@ -130,7 +134,9 @@ def famd(
     FAMD
         With `eigenvalues`, `row_coordinates`, `variables`, `categories` and `transform()`.
     """
-    table, active, passive = prepared(data, weights, categorical, supplementary, supplementary_rows)
+    table, active, passive = prepared(
+        data, weights, weight_type, categorical, supplementary, supplementary_rows
+    )
     return FAMD.fit(
         table, *fit_coding(table, active, rare=rare, missing=missing), passive, axes, seed
     )

@@ -50,7 +50,7 @@ def factorial_analysis(
     """
     if method is None:
         if not isinstance(data, Table):
-            data, weights = Table.from_frame(data, weights, options.pop("categorical", ())), None
+            data = Table.from_frame(data, None, options.pop("categorical", ()))
         method = method_for(data, options.get("supplementary", ()))
     function = look_up(METHODS, method, "method")
     check_options(method, function, options)

@@ -9,11 +9,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import Floats
+from analysis_lib.data.cases import WeightType
+from analysis_lib.data.frames import ByRow, index_of, labelled
 from analysis_lib.errors import InputError, listing
 from analysis_lib.factorial.adequacy import Adequacy, adequacy
 from analysis_lib.factorial.analysis import Factorial, prepared
 from analysis_lib.factorial.coding import Coding, Number, Repairs, fit_coding
 from analysis_lib.factorial.eigen import principal_axes
+from analysis_lib.factorial.projection import on_axes
 from analysis_lib.factorial.rotation import rotation_matrix
 from analysis_lib.printing import Printable
 
@@ -31,39 +34,43 @@ class PCA(Factorial):
         return [*super().notes, *filter(None, [self.adequacy.problem])]
 
     @property
-    def correlations(self) -> Floats:
+    def correlations(self) -> Any:
         deviations = np.sqrt(self.covariances.diagonal())
-        return self.covariances / np.outer(deviations, deviations)
+        names = self.coding.names if self.labelled else None
+        return labelled(self.covariances / np.outer(deviations, deviations), names, names)
 
     @cached_property
     def adequacy(self) -> Adequacy:
         """KMO, each variable's MSA, the anti-image matrices and Bartlett's test."""
-        return adequacy(self.correlations, self.size, self.coding.names)
+        return adequacy(np.asarray(self.correlations), self.size, self.coding.names)
 
     @property
-    def loadings(self) -> Floats:
+    def loadings(self) -> Any:
         """(variables, axes): each eigenvector times the root of its eigenvalue."""
-        return self.variables.coordinates
+        return self._by_column(self.variables.coordinates)
 
     @property
-    def communalities(self) -> Floats:
+    def communalities(self) -> Any:
         """The share of each variable's variance that the axes kept account for."""
-        return self.variables.quality
+        return self._by_column(self.variables.quality)
 
     @property
-    def score_coefficients(self) -> Floats:
+    def score_coefficients(self) -> Any:
         """(variables, axes): what turns z-scores into `scores`."""
-        return self.vectors * np.sqrt(self.covariances.diagonal()[:, None] / self.variances)
+        scales = np.sqrt(self.covariances.diagonal()[:, None] / self.variances)
+        return self._by_column(self.vectors * scales)
 
     @property
-    def scores(self) -> Floats:
+    def scores(self) -> ByRow:
         """(rows, axes): SPSS's factor scores, of variance 1 over n - 1."""
         return self.row_coordinates * np.sqrt((self.size - 1) / self.size / self.variances)
 
     def rotate(self, method: str = "varimax", axes: int | None = None) -> "Rotated":
         """Rotate the axes kept, or the first `axes`, by varimax, quartimax or equamax."""
         source = self if axes is None else self.keeping(axes)
-        return Rotated(method, rotation_matrix(source.loadings, method, self.coding.names), source)
+        return Rotated(
+            method, rotation_matrix(source.variables.coordinates, method, self.coding.names), source
+        )
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -81,34 +88,37 @@ class Rotated(Printable):
         variances = ", ".join(f"{each:.3g}" for each in self.variances)
         names, axes = self.unrotated.coding.names, range(1, len(self.matrix) + 1)
         headline = f"Loadings after {self.method}, with variances {variances}"
-        return headline, pd.DataFrame(self.loadings, names, axes)
+        return headline, pd.DataFrame(np.asarray(self.loadings), names, axes)
 
     @property
-    def loadings(self) -> Floats:
-        return self.unrotated.loadings @ self.matrix
+    def loadings(self) -> Any:
+        return self._turned(self.unrotated.loadings)
 
     @property
     def variances(self) -> Floats:
         """The sums of squared loadings."""
-        return (self.loadings**2).sum(axis=0)
+        return (np.asarray(self.loadings) ** 2).sum(axis=0)
 
     @property
     def shares(self) -> Floats:
         return self.variances / self.unrotated.inertia
 
     @property
-    def score_coefficients(self) -> Floats:
-        return self.unrotated.score_coefficients @ self.matrix
+    def score_coefficients(self) -> Any:
+        return self._turned(self.unrotated.score_coefficients)
 
     @property
-    def scores(self) -> Floats:
-        return self.unrotated.scores @ self.matrix
+    def scores(self) -> ByRow:
+        return self._turned(self.unrotated.scores)
 
     @property
-    def row_cos2(self) -> Floats:
+    def row_cos2(self) -> ByRow:
         """The cos2 of the rows once their principal coordinates are rotated."""
         rows = self.unrotated.rows
-        return (np.sign(rows.coordinates) * np.sqrt(rows.cos2) @ self.matrix) ** 2
+        return self._turned(np.sign(self.unrotated.row_coordinates) * np.sqrt(rows.cos2)) ** 2
+
+    def _turned(self, values: Any) -> Any:
+        return on_axes(np.asarray(values) @ self.matrix, index_of(values))
 
 
 def pca(
@@ -116,6 +126,7 @@ def pca(
     axes: int | None = None,
     weights: ArrayLike | None = None,
     *,
+    weight_type: WeightType | None = None,
     standardise: bool = True,
     categorical: Iterable[object] = (),
     supplementary: Iterable[object] = (),
@@ -131,6 +142,8 @@ def pca(
     axes : int, optional
         How many to keep. By default, three more than the usual rules do.
     weights : (rows,) array, optional
+    weight_type : "sampling" or "frequency", optional
+        With "frequency", a weight counts copies of its row. The default is "sampling".
     standardise : bool
         Analyse correlations, or else covariances. Variances divide by the sum of the weights.
     categorical : list of column names
@@ -145,7 +158,9 @@ def pca(
     PCA
         With `eigenvalues`, `row_coordinates`, `loadings`, `adequacy`, `rotate()` and `transform()`.
     """
-    table, active, passive = prepared(data, weights, categorical, supplementary, supplementary_rows)
+    table, active, passive = prepared(
+        data, weights, weight_type, categorical, supplementary, supplementary_rows
+    )
     if questions := [name for name in table.categorical if name not in passive]:
         raise InputError(
             f"PCA needs numbers, but there are categories in {listing(questions)}. "

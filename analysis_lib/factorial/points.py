@@ -24,6 +24,7 @@ class NamedPoints(Printable):
     test_values: Floats | None = None
     masses: Floats | None = None
     inertias: Floats | None = None
+    _index: Any = None
 
     def __len__(self) -> int:
         return len(self.names)
@@ -42,7 +43,9 @@ class NamedPoints(Printable):
 
         values = getattr(self, measure)
         columns = range(1, values.shape[1] + 1) if values.ndim == 2 else [measure]
-        return pd.DataFrame(values, list(self.names), columns)
+        return pd.DataFrame(
+            values, list(self.names) if self._index is None else self._index, columns
+        )
 
 
 def category_points(

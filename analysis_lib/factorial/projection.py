@@ -5,19 +5,27 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from analysis_lib.arrays import Flags, Floats
+from analysis_lib.arrays import Floats
+from analysis_lib.data.frames import ByRow, is_pandas, labelled
 from analysis_lib.data.tables.table import Table
 from analysis_lib.factorial.coding import Coding, Number, Question
 from analysis_lib.printing import Printable
 
 
+def on_axes(values: Floats, index: Any) -> Any:
+    """Label (points, axes) values with an index, if there is one, and the axes from 1."""
+    if index is None or values.ndim == 1:
+        return labelled(values, index)
+    return labelled(values, index, [f"axis_{axis + 1}" for axis in range(values.shape[1])])
+
+
 class Placed(NamedTuple):
     """New rows on the axes, with what makes each one's place less sure."""
 
-    coordinates: Floats
-    unseen: Flags
+    coordinates: ByRow
+    unseen: ByRow
     """An answer was unknown to the fit, so its question pulled the row in no direction."""
-    incomplete: Flags
+    incomplete: ByRow
     """A cell was empty or, in CA, the row had no count."""
 
 
@@ -33,19 +41,21 @@ class Projection(Printable):
         columns = len(self.coding.numbers) + len(self.coding.questions)
         return f"Projection of {columns:,} columns on {self.vectors.shape[1]} axes", None
 
-    def transform(self, new: Any) -> Floats:
+    def transform(self, new: Any) -> ByRow:
         """Return the principal coordinates of new rows: a DataFrame, an array or a Table.
 
         Columns are found by name, and others are ignored. A missing number takes the fitted
         mean. An unseen answer counts as the average answer; `place` flags such rows.
+        A DataFrame gives a DataFrame, on the same index.
         """
-        return self.coding.apply(self._read(new)).projected(self.vectors)
+        coordinates = self.coding.apply(self._read(new)).projected(self.vectors)
+        return on_axes(coordinates, new.index if is_pandas(new) else None)
 
     def place(self, new: Any) -> Placed:
         """Transform new rows, and flag those with unseen answers or empty cells."""
-        table = self._read(new)
+        table, index = self._read(new), new.index if is_pandas(new) else None
         flags = self.coding.unseen(table), self.coding.incomplete(table)
-        return Placed(self.transform(table), *flags)
+        return Placed(on_axes(self.transform(table), index), *(labelled(x, index) for x in flags))
 
     def _read(self, new: Any) -> Table:
         if isinstance(new, Table):

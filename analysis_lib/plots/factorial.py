@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import Floats
+from analysis_lib.data.cases import WeightType
 from analysis_lib.data.tables.table import Table
-from analysis_lib.describe.clusters import checked_labels
+from analysis_lib.describe.clusters import shown_labels
 from analysis_lib.describe.profile_names import category_title
 from analysis_lib.describe.profiles import cluster_counts
 from analysis_lib.describe.traits import TableTraits, count_traits
@@ -51,7 +52,7 @@ def plot_factor_map(
     ----------
     analysis : the result of `pca`, `mca`, `famd` or `ca`
     labels : (n,) array, optional
-        The cluster of each row, from 0. The figure numbers clusters from 1.
+        The cluster of each row. Numbers that start at 0 are shown from 1, and others as they are.
     axes : pair of int
         The axes across and up, from 1.
     names : list of str, optional
@@ -62,7 +63,7 @@ def plot_factor_map(
         names = [str(name) for name in table.row_names[:MOST_LABELS]]
     elif len(names) not in (0, len(table)):
         raise InputError(f"There are {len(names):,} names for {len(table):,} rows. Give one each.")
-    clusters, places = checked_labels(labels, len(table)), analysis.row_coordinates
+    clusters, places = shown_labels(labels, len(table)), analysis.row_coordinates
     return cluster_map(places, clusters, table.weights, analysis.shares, list(names), plane)
 
 
@@ -109,7 +110,13 @@ def plot_category_map(
     return points_map(layers, analysis.shares, plane)
 
 
-def plot_profiles(data: Any, labels: ArrayLike, weights: ArrayLike | None = None) -> Canvas:
+def plot_profiles(
+    data: Any,
+    labels: ArrayLike,
+    weights: ArrayLike | None = None,
+    *,
+    weight_type: WeightType | None = None,
+) -> Canvas:
     """Draw the clusters' means and shares side by side, on the columns that differ most.
 
     Red is above the mean of all rows, and blue below.
@@ -118,18 +125,20 @@ def plot_profiles(data: Any, labels: ArrayLike, weights: ArrayLike | None = None
     ----------
     data : DataFrame, Table, or the result of `pca`, `mca`, `famd` or `ca`
     labels : (n,) array
-        The cluster of each row, from 0. The figure numbers clusters from 1.
+        The cluster of each row. Numbers that start at 0 are shown from 1, and others as they are.
     weights : (n,) array, optional
         By default, those that `data` carries. Rows of counts weigh their totals.
+    weight_type : "sampling" or "frequency", optional
+        With "frequency", a weight counts copies of its row. The default is "sampling".
     """
     table = data.table if isinstance(data, Factorial) else data
     if not isinstance(table, Table):
         table = Table.from_frame(table)
-    clusters = checked_labels(labels, len(table))
+    clusters = shown_labels(labels, len(table))
     if isinstance(data, CA):
         columns = data.coding.names
         return traits_plot(count_traits(cluster_counts(table, clusters, columns), columns))
-    traits = TableTraits(table if weights is None else table.reweighted(weights), table.columns)
+    traits = TableTraits(table.reweighted(weights, weight_type), table.columns)
     return traits_plot(traits.of(clusters, int(clusters.max()) + 1))
 
 

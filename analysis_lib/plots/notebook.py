@@ -11,12 +11,13 @@ from analysis_lib.arrays import Indices
 from analysis_lib.clustering.tree import Tree
 from analysis_lib.criteria.indices import silhouettes
 from analysis_lib.data.covariates import ABSENT, CodedCovariate
+from analysis_lib.data.frames import is_pandas
 from analysis_lib.data.sequences.sequences import Sequences
 from analysis_lib.data.sequences.transitions import state_weights
 from analysis_lib.data.text import as_label
-from analysis_lib.describe.clusters import checked_labels
+from analysis_lib.describe.clusters import checked_labels, shown_labels
 from analysis_lib.distances.matrix import Distances
-from analysis_lib.errors import InputError, look_up
+from analysis_lib.errors import InputError, look_up, wrong_kind
 from analysis_lib.plots.canvas import Canvas
 from analysis_lib.plots.criteria import MAIN_INDICES, curves_plot, silhouette_plot, standard_curves
 from analysis_lib.plots.sequences import StateKey
@@ -39,8 +40,8 @@ def plot_states(
     ----------
     sequences : Sequences
     labels : (rows,) array, optional
-        One panel is drawn for each value. Whole numbers are clusters, from 0, and are shown from
-        1. Other values, such as text, name their groups; rows without one are left out.
+        One panel is drawn for each value. Whole numbers that start at 0 are clusters, and are
+        shown from 1. Other values name their groups; rows without one are left out.
     states : mapping, optional
         As in the config: for any state, its label, or a mapping with `label` and `colour`.
     time_label : str, optional
@@ -97,6 +98,8 @@ def plot_quality(
     standardised : bool, optional
         Whether to draw standard scores, turned so that higher is always better.
     """
+    if not hasattr(quality, "columns") or not is_pandas(quality):
+        raise wrong_kind("quality", quality, "a DataFrame, such as al.quality_range gives")
     by_k = (quality.set_index("k") if "k" in quality else quality).sort_index()
     if by_k.empty or not by_k.index.is_unique:
         raise InputError("Give one row for each k: those of one distance and one algorithm.")
@@ -112,8 +115,8 @@ def plot_quality(
 
 
 def plot_silhouettes(distances: Distances, labels: ArrayLike) -> Canvas:
-    """Draw each row's silhouette, as wide as its weight, by cluster. `labels` run from 0."""
-    clusters = checked_labels(labels, distances.cases.n_rows)
+    """Draw each row's silhouette, as wide as its weight, by cluster."""
+    clusters = shown_labels(labels, distances.cases.n_rows)
     if not np.isfinite(widths := silhouettes(distances, clusters)).any():
         raise InputError("Silhouettes need two clusters or more. Give other labels.")
     return silhouette_plot(clusters, widths, distances.cases.row_weights)
@@ -123,7 +126,9 @@ def _groups(sequences: Sequences, labels: ArrayLike | None) -> tuple[Indices, li
     weights = sequences.cases.row_weights
     if labels is None:
         return np.zeros(len(weights), np.intp), [Panel(0)]
-    if np.asarray(labels).dtype.kind in "iu":
+    if (values := np.asarray(labels)).dtype.kind in "iu" and 0 not in values:
+        labels = values.astype(str)
+    elif values.dtype.kind in "iu":
         codes = checked_labels(labels, len(weights))
         return codes, panels_of(
             codes, weights, [f"Cluster {n + 1}" for n in range(codes.max() + 1)]

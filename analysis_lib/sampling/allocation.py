@@ -8,9 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import Floats, Indices, first_rows
+from analysis_lib.data.cases import checked_numbers
 from analysis_lib.data.design import crossed_codes, spelt_groups
+from analysis_lib.data.frames import index_of
 from analysis_lib.data.tables.columns import read_numbers
-from analysis_lib.data.tables.table import known_names
+from analysis_lib.data.tables.table import known_names, spelt_names
 from analysis_lib.errors import InputError, listing, look_up
 from analysis_lib.printing import Printable
 
@@ -67,8 +69,9 @@ def allocate(
     Allocation
         With each stratum's `sizes` and `weights`.
     """
-    held = np.asarray(populations, np.float64)
-    names = names or [str(number + 1) for number in range(len(held))]
+    held = checked_numbers(populations, "populations")
+    names = index_of(populations) if names is None else names
+    names = spelt_names(range(1, len(held) + 1) if names is None or not len(names) else names)
     least = np.minimum(held, 2)
     _check_size(size, held, least, names)
     if method == "neyman":
@@ -159,7 +162,7 @@ def _check_size(size: int, held: Floats, least: Floats, names: Sequence[str]) ->
 
 
 def _checked_deviations(deviations: ArrayLike | None, names: Sequence[str]) -> Floats:
-    values = np.asarray(deviations, np.float64)
+    values = checked_numbers([] if deviations is None else deviations, "deviations")
     if values.shape != (len(names),):
         raise InputError(
             "Neyman's allocation needs a standard deviation for each stratum. "

@@ -9,7 +9,7 @@ import numpy as np
 from analysis_lib.arrays import Flags, Floats, Indices, first_rows, ratio
 from analysis_lib.data.design import crossed_codes
 from analysis_lib.data.tables.columns import read_numbers
-from analysis_lib.data.tables.table import known_names, spelt_names
+from analysis_lib.data.tables.table import as_frame, known_names, spelt_names
 from analysis_lib.errors import InputError
 from analysis_lib.printing import Printable
 from analysis_lib.sampling.allocation import Allocation, allocate, named_strata, strata_deviations
@@ -68,6 +68,7 @@ def draw_sample(
     Draw
         With the positions of the `rows` that were drawn, and their `weights`.
     """
+    frame = as_frame(frame, "frame")
     _check_options(units, per_unit, seed, allocation, variable)
     random, strata = np.random.default_rng(seed), spelt_names(strata)
     stratum_of_row, names = named_strata(frame, strata)

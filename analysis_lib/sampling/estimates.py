@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import Flags, Floats, Indices, distinct_codes, ratio
-from analysis_lib.data.cases import checked_weights
+from analysis_lib.data.cases import checked_numbers, checked_weights
 from analysis_lib.data.design import SampleDesign, Stage
-from analysis_lib.errors import InputError
+from analysis_lib.data.frames import aligned
+from analysis_lib.errors import InputError, wrong_kind
 
 _UPPER = 0.975  # of a 95% interval
 
@@ -52,7 +53,13 @@ class Estimator:
         weights: ArrayLike | None = None,
         domains: ArrayLike | None = None,
     ) -> None:
-        n_rows = len(design.stages[0].unit_of_row)
+        if not isinstance(design, SampleDesign):
+            raise wrong_kind("design", design, "a SampleDesign, made by al.SampleDesign.from_frame")
+        n_rows, self._index = len(design.stages[0].unit_of_row), design.row_index
+        weights, domains = (
+            aligned(weights, self._index, "weights"),
+            aligned(domains, self._index, "domains"),
+        )
         self.weights = checked_weights(design.weights if weights is None else weights, n_rows)
         self.domains = np.zeros(n_rows, np.intp) if domains is None else np.asarray(domains)
         is_whole = self.domains.dtype.kind in "iu"
@@ -106,7 +113,7 @@ class Estimator:
         return found._replace(low=expit(logit(shares) - reach), high=expit(logit(shares) + reach))
 
     def _known(self, values: ArrayLike) -> tuple[Floats, Floats]:
-        numbers = np.asarray(values, np.float64)
+        numbers = checked_numbers(aligned(values, self._index, "values"), "values")
         if numbers.shape != self.weights.shape or np.isinf(numbers).any():
             raise InputError(f"Give each of the {len(self.weights):,} rows a finite value, or NaN.")
         if (missing := np.isnan(numbers)).any():

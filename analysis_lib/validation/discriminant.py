@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from analysis_lib.arrays import Floats, Indices, ratio
+from analysis_lib.arrays import ratio
 from analysis_lib.data.cases import checked_weights
-from analysis_lib.data.tables.points import checked_coordinates
+from analysis_lib.data.frames import ByRow
+from analysis_lib.data.tables.points import checked_coordinates, refuse_distances
 from analysis_lib.errors import InputError
 from analysis_lib.printing import Printable
 
@@ -19,11 +20,11 @@ _RIDGE = 1e-11  # keeps a direction in which no cluster varies, which is the bes
 class Reclassification(Printable):
     """Where a linear rule puts each row. Clusters count from 0, in the order of their labels."""
 
-    fitted: Indices
+    fitted: ByRow
     """Each row's cluster by the rule fitted to all rows, which flatters."""
-    predicted: Indices
+    predicted: ByRow
     """Each row's cluster by the rule fitted to the others."""
-    posteriors: Floats
+    posteriors: ByRow
     """(rows, clusters), by the rule fitted to the others."""
     accuracy: float
     """The share of the weight that is predicted to be in its own cluster."""
@@ -51,7 +52,7 @@ def discriminant_check(
     weights : (rows,) array, optional
         Sampling weights: each row is one case.
     """
-    rows = checked_coordinates(points, "row")
+    refuse_distances(rows := checked_coordinates(points, "row"))
     if np.shape(labels) != (len(rows),):
         raise InputError(f"There are {np.size(labels):,} labels for {len(rows):,} rows.", "labels")
     own, masses = np.unique(labels, return_inverse=True)[1], checked_weights(weights, len(rows))

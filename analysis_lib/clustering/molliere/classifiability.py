@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from analysis_lib.arrays import Flags, Floats, Indices, decreasing_order
-from analysis_lib.clustering.ccc import axis_deviations, ccc_from_r2, row_count
+from analysis_lib.clustering.ccc import axis_deviations, ccc_from_r2
 from analysis_lib.clustering.molliere.algorithms import CLASSES, GROUPS, RUNS
 from analysis_lib.clustering.molliere.forms import growing_forms
 from analysis_lib.clustering.molliere.group_trees import GroupTrees
@@ -186,7 +186,7 @@ def form_growth(
 
 def ccc_curve(points: Points, tree: Tree, most: int = MOST_CLASSES) -> Floats:
     """Return the CCC of each cut of a Ward's tree, from k = 1 to `most` or one per five rows."""
-    deviations, n = axis_deviations(points), row_count(points.cases)
+    deviations, n = axis_deviations(points)(points.cases)
     levels = max(min(most, int(n / 5)), 1)
     total, values = (
         points.cases.weights.sum() * np.square(deviations).sum(),

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from analysis_lib.arrays import TIE, Flags, Floats, Indices, decreasing_order
-from analysis_lib.clustering.ccc import axis_deviations, row_count
+from analysis_lib.clustering.ccc import axis_deviations
 from analysis_lib.clustering.molliere.algorithms import CLASSES, GROUPS
 from analysis_lib.clustering.molliere.classifiability import (
     GOOD_CCC,
@@ -59,7 +59,7 @@ def sub_populations(points: Any, classes: int = CLASSES, seed: int = 1) -> list[
     points, sampled = sample_of(points, SAMPLE_CASES, seed)
     weights = points.cases.weights
     forms = _stable_forms(points, classes, seed)
-    rows_in_form = np.bincount(forms, weights)[forms] * row_count(points.cases) / weights.sum()
+    rows_in_form = np.bincount(forms, weights)[forms] * points.cases.size / weights.sum()
     trims = {t: rows_in_form > t * (1 + TIE) for t in _THRESHOLDS}
     trims = {t: kept for t, kept in trims.items() if _FEWEST_CASES <= kept.sum() < len(kept)}
     if not trims:

@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 from analysis_lib.arrays import TIE, Floats
 from analysis_lib.data.cases import checked_weights
 from analysis_lib.data.tables.columns import Spelt, read_numbers
-from analysis_lib.data.tables.table import known_names, spelt_names
+from analysis_lib.data.tables.table import as_frame, known_names, spelt_names
 from analysis_lib.data.text import as_label, find_label
 from analysis_lib.errors import InputError, listing, look_up, suggestion
 
@@ -52,6 +52,7 @@ def fit_transforms(
     dict
         Plain values, for `apply_transforms`.
     """
+    frame = as_frame(frame, "frame")
     masses, fitted = checked_weights(weights, len(frame)), {}
     for name in known_names(transforms, list(frame.columns), "transform"):
         transform = spelt_out(name, transforms[name])
@@ -72,7 +73,7 @@ def apply_transforms(frame: Any, fitted: Mapping[str, Transform]) -> Any:
     """
     import pandas as pd
 
-    frame = frame.copy(deep=False)
+    frame = as_frame(frame, "frame").copy(deep=False)
     for name, transform in fitted.items():
         if name not in frame:
             continue

@@ -97,7 +97,7 @@ class Table:
         most_levels: int = MOST_LEVELS,
     ) -> Self:
         """Read the named columns alone, as the types given: new rows for a fitted model, say."""
-        columns = frame if isinstance(frame, FrameColumns) else FrameColumns(as_frame(frame))
+        columns = FrameColumns(as_frame(frame))
         numbers = list(dict.fromkeys(known_names(numeric, columns.places, "columns")))
         answers = {
             name: Spelt(columns[name]).categories(most_levels)
@@ -191,10 +191,12 @@ class Table:
         return Cases.from_ranks(ranks, self.weights, self.weight_type, self.row_index)
 
     def without(self, names: Collection[str]) -> Self:
-        """Return the other columns. Rows stay pooled as they are here, so `cases` is the same."""
+        """Return the other columns, which alone decide how rows are pooled."""
+        if not names:
+            return self
         numeric = tuple(name for name in self.numeric if name not in names)
         kept = [place for place, name in enumerate(self.categorical) if name not in names]
-        rest = replace(
+        return replace(
             self,
             numbers=self.numbers_of(numeric),
             numeric=numeric,
@@ -202,8 +204,6 @@ class Table:
             categorical=tuple(self.categorical[place] for place in kept),
             levels=tuple(self.levels[place] for place in kept),
         )
-        vars(rest)["cases"] = self.cases
-        return rest
 
     def take(self, rows: ArrayLike, weights: ArrayLike | None = None) -> Self:
         """Return some rows, by position or by mask, with their own weights or with new ones."""

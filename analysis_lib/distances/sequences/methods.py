@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from analysis_lib.arrays import Floats
 from analysis_lib.data.cases import Cases
+from analysis_lib.data.frames import ByRow
 from analysis_lib.data.sequences.sequences import Sequences
 from analysis_lib.data.sequences.states import EMPTY
 from analysis_lib.distances.matrix import Distances
@@ -86,7 +86,7 @@ def sequence_distances(sequences: Sequences, method: str = "om", **options: Any)
 
 def reference_distances(
     sequences: Sequences, references: Sequences | ArrayLike, method: str = "om", **options: Any
-) -> Floats:
+) -> ByRow:
     """Compute the distances from every sequence to a few others, such as ideal types.
 
     Parameters
