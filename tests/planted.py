@@ -25,8 +25,8 @@ def planted_answers(n, classes, loyalty=0.6, questions=20, seed=1):
     return pd.DataFrame(np.array(list("abcd"))[codes]).add_prefix("q"), truth
 
 
-def point_space(rows, weights=None):
-    points = al.Points.from_array(rows, weights)
+def point_space(rows, weights=None, weight_type=None):
+    points = al.Points.from_array(rows, weights, weight_type)
     return Space(points.cases, table_measure(points), points)
 
 

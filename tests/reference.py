@@ -58,7 +58,7 @@ def read_data(name):
     return pd.read_csv(SHARED / "data" / Path(name).name)
 
 
-def sequences_of(data, weighted=True):
+def sequences_of(data, weighted=True, weight_type="frequency"):
     """Build the sequences that a case's `data` describes. R reads all weights as frequencies."""
     frame = read_data(data["file"])
     if data["rows"] != "all":
@@ -68,13 +68,13 @@ def sequences_of(data, weighted=True):
     weights = frame[data["weights"]] if weighted and data["weights"] else None
     if "channels" in data:
         channels = {name: np.array(parts)[states] for name, parts in data["channels"].items()}
-        return al.Sequences.from_channels(channels, weights, weight_type="frequency")
+        return al.Sequences.from_channels(channels, weights, weight_type=weight_type)
     return al.Sequences.from_wide(
-        states, weights, data["alphabet"], weight_type="frequency", missing=data.get("missing")
+        states, weights, data["alphabet"], weight_type=weight_type, missing=data.get("missing")
     )
 
 
-def distances_of(case, weighted=True):
+def distances_of(case, weighted=True, weight_type="frequency"):
     """Build the distances that a clustering case starts from."""
     data, params = case["data"], case["params"]
     if "points" in data:
@@ -99,7 +99,7 @@ def distances_of(case, weighted=True):
         sequences.codes[cases.of_row[rows]],
         weights if weighted else None,
         range(len(sequences.alphabet)),
-        weight_type="frequency",
+        weight_type=weight_type,
     )
     return al.sequence_distances(kept, "om", substitution=costs.substitution, indel=costs.indel)
 

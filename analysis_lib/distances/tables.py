@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from analysis_lib.arrays import Flags, Floats, Matrix, ratio
 from analysis_lib.data.cases import WeightType
 from analysis_lib.data.tables.columns import FrameColumns, date_error
-from analysis_lib.data.tables.points import Points
+from analysis_lib.data.tables.points import Points, refuse_distances
 from analysis_lib.data.tables.table import Table, as_frame, known_names
 from analysis_lib.distances.levels import level_ranks, presence
 from analysis_lib.distances.matrix import Distances
@@ -208,17 +208,26 @@ def table_distances(
     Distances
         What `hierarchical`, `pam` and `quality` take; `to_numpy()` gives the square matrix.
     """
-    data: Table | Points
-    if isinstance(frame, Points):
-        data = Points.of(frame, weights, weight_type)
-        known_names(supplementary, (), "supplementary")
-    else:
-        table = frame if isinstance(frame, Table) else typed_table(frame)
-        passive = known_names(supplementary, table.columns, "supplementary")
-        if len(set(passive)) == len(table.columns):
-            raise InputError("Every column is supplementary. Leave some active.", "supplementary")
-        data = table.without(passive).reweighted(weights, weight_type)
+    data = table_or_points(frame, weights, weight_type, supplementary)
     return Distances.from_measure(table_measure(data, method, **options), data.cases)
+
+
+def table_or_points(
+    data: Any,
+    weights: ArrayLike | None = None,
+    weight_type: WeightType | None = None,
+    supplementary: Iterable[object] = (),
+) -> Table | Points:
+    """Read the rows between which distances are wanted, without their supplementary columns."""
+    if isinstance(data, Points):
+        known_names(supplementary, (), "supplementary")
+        return Points.of(data, weights, weight_type)
+    if not isinstance(data, Table):
+        refuse_distances((data := typed_table(data)).numbers)
+    passive = known_names(supplementary, data.columns, "supplementary")
+    if len(set(passive)) == len(data.columns):
+        raise InputError("Every column is supplementary. Leave some active.", "supplementary")
+    return data.without(passive).reweighted(weights, weight_type)
 
 
 def typed_table(frame: Any, weights: ArrayLike | None = None) -> Table:

@@ -12,7 +12,7 @@ from analysis_lib.data.cases import checked_numbers
 from analysis_lib.data.design import crossed_codes, spelt_groups
 from analysis_lib.data.frames import index_of
 from analysis_lib.data.tables.columns import read_numbers
-from analysis_lib.data.tables.table import known_names, spelt_names
+from analysis_lib.data.tables.table import as_frame, known_names, spelt_names
 from analysis_lib.errors import InputError, listing, look_up
 from analysis_lib.printing import Printable
 
@@ -124,7 +124,9 @@ def quota_table(frame: Any, by: Iterable[str], size: int, counts: str | None = N
     """
     import pandas as pd
 
+    frame = as_frame(frame, "frame")
     by = known_names(by, list(frame.columns), "by")
+    known_names(counts or (), list(frame.columns), "counts")
     if size < 1:
         raise InputError(f"The size is {size}. Make it 1 or more.", "size")
     cells = crossed_codes(frame, by, "by")

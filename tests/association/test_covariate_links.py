@@ -88,7 +88,7 @@ def test_each_share_of_the_permutations_is_drawn_afresh(monkeypatch):
 
 
 def test_many_copies_are_permuted_one_by_one():
-    distances = between([0, 0, 1, 1], [520, 480, 480, 520])
+    distances = between([0, 0, 1, 1], [520, 480, 480, 520], weight_type="frequency")
     exact = stats.fisher_exact([[520, 480], [480, 520]]).pvalue
     assert discrepancy_test(distances, [0, 1, 0, 1], 4000).p_value == pytest.approx(
         exact, abs=0.015
@@ -98,8 +98,9 @@ def test_many_copies_are_permuted_one_by_one():
 
 
 def p_values(distances, groups, other):
+    cases = distances.cases
     several = multifactor_test(distances, {"group": groups.astype(str), "other": other}, 200)
-    table = independence_test(other, groups, distances.cases.row_weights)
+    table = independence_test(other, groups, cases.row_weights, weight_type=cases.weight_type)
     one = discrepancy_test(distances, groups, 200)
     return [*one.p_values.values(), *(x.p_value for x in several.terms.values()), table.p_value]
 
@@ -115,7 +116,7 @@ def test_a_frequency_weight_is_that_many_copies():
     states, groups, _ = sample()
     counts, other = np.arange(60) % 3 + 1, np.arange(60) % 4
     rows = np.repeat(np.arange(60), counts)
-    got = p_values(hamming(states, counts), groups, other)
+    got = p_values(hamming(states, counts, "frequency"), groups, other)
     assert_close(got, p_values(hamming(states[rows]), groups[rows], other[rows]))
 
 
@@ -169,7 +170,7 @@ def test_many_numbers_are_cut_into_fifths():
 
 def test_counts_get_pearsons_test():
     table = np.array([[20, 5, 9], [10, 15, 11]])
-    got = independence_test([0, 0, 0, 1, 1, 1], [*"abcabc"], table.ravel())
+    got = independence_test([0, 0, 0, 1, 1, 1], [*"abcabc"], table.ravel(), weight_type="frequency")
     classical = stats.chi2_contingency(table)
     assert_close([got.chi_square, got.p_value], [classical.statistic, classical.pvalue])
     assert_close(got.cramers_v, stats.contingency.association(table))

@@ -24,7 +24,12 @@ FILE = "sequences/association"
 def read(case):
     params = case["params"]
     columns = read_data(case["data"]["file"])[params.get("variables") or params["variable"]]
-    return distances_of(case, params.get("weighted", True)), columns, params, case["expected"]
+    return (
+        distances_of(case, params.get("weighted", True), "sampling"),
+        columns,
+        params,
+        case["expected"],
+    )
 
 
 def assert_same_p(got, expected, draws):
@@ -55,12 +60,15 @@ def test_discrepancy(case):
 
 @each_case(FILE, "mvad/test-variable.*")
 def test_a_link_that_the_clusters_miss(case):
-    distances, expected = distances_of(case), case["expected"]
+    distances, expected = distances_of(case, weight_type="sampling"), case["expected"]
     check_test(discrepancy_test(distances, expected["test"]), expected, 1000, weighted=True)
-    table = independence_test(case["params"]["pam4"], expected["test"], distances.cases.row_weights)
+    crossed = case["params"]["pam4"], expected["test"], distances.cases.row_weights
+    table = independence_test(*crossed, weight_type="frequency")  # as R reads them
     assert_close(table.weights.T, expected["table"])
     assert_close([table.chi_square, table.df], [expected["chi_square"], expected["df"]])
-    assert table.p_value > expected["chi_square_p"]  # unequal weights carry less information
+    assert (
+        independence_test(*crossed).p_value > expected["chi_square_p"]
+    )  # unequal weights carry less information
 
 
 @each_case(FILE, ".*/dissmfacw/.*")

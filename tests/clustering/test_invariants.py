@@ -19,9 +19,9 @@ def tied_rows(seed, n=70):
     return random.integers(0, 3, (n, 4)), random.integers(1, 4, n), random
 
 
-def solve(rows, weights, method, substitution="trate"):
+def solve(rows, weights, method, substitution="trate", weight_type=None):
     distances = al.sequence_distances(
-        al.Sequences.from_wide(rows, weights), substitution=substitution
+        al.Sequences.from_wide(rows, weights, weight_type=weight_type), substitution=substitution
     )
     if method.endswith("pam"):
         start = "ward" if method == "ward_pam" else "build"
@@ -36,7 +36,7 @@ def solve(rows, weights, method, substitution="trate"):
 class TestEveryAlgorithm:
     def test_a_frequency_equals_copies(self, method, substitution):
         rows, counts, _ = tied_rows(1)
-        weighted = solve(rows, counts, method, substitution)
+        weighted = solve(rows, counts, method, substitution, "frequency")
         copied = solve(rows.repeat(counts, axis=0), None, method, substitution)
         assert np.array_equal(weighted[0].repeat(counts, axis=1), copied[0])
         np.testing.assert_allclose(weighted[1], copied[1], rtol=1e-9)

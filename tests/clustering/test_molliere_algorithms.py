@@ -21,8 +21,8 @@ METHODS = ["mclas1", "mclas", "dynamic_clouds"]
 KS = [2, 3, 5, 9]
 
 
-def labels_of(method, rows, weights=None, ks=KS):
-    return np.array(ALGORITHMS[method].run(point_space(rows, weights), ks).labels)
+def labels_of(method, rows, weights=None, ks=KS, weight_type=None):
+    return np.array(ALGORITHMS[method].run(point_space(rows, weights, weight_type), ks).labels)
 
 
 def tied_rows(seed):
@@ -45,7 +45,9 @@ class TestInvariants:
     def test_a_frequency_equals_copies(self, method):
         rows, counts, _ = tied_rows(1)
         copied = labels_of(method, rows.repeat(counts, axis=0))
-        assert np.array_equal(labels_of(method, rows, counts).repeat(counts, axis=1), copied)
+        assert np.array_equal(
+            labels_of(method, rows, counts, weight_type="frequency").repeat(counts, axis=1), copied
+        )
 
     def test_row_order_and_threads_change_nothing(self, method, monkeypatch):
         rows, counts, random = tied_rows(2)

@@ -65,8 +65,8 @@ def test_weights_and_flat_axes():
     rows, labels = blobs(100)
     weights = np.arange(100) % 4
     copied = ccc(np.repeat(rows, weights, axis=0), np.repeat(labels, weights))
-    assert_close(ccc(rows, labels, weights), copied)
-    assert_close(ccc(np.c_[rows, np.ones(100)], labels, weights), copied)
+    assert_close(ccc(rows, labels, weights, weight_type="frequency"), copied)
+    assert_close(ccc(np.c_[rows, np.ones(100)], labels, weights, weight_type="frequency"), copied)
     assert_close(ccc(rows, labels, weights * 0.3), ccc(rows, labels, weights * 17.1))
 
 
@@ -89,7 +89,9 @@ def test_the_ccc_of_weighted_rows_is_that_of_their_copies():
     rows, labels = blobs(5000)
     weights = np.arange(5000) % 3
     copies = Points.from_array(np.repeat(rows, weights, axis=0))
-    assert_close(ccc(rows, labels, weights), ccc(copies, np.repeat(labels, weights)))
+    assert_close(
+        ccc(rows, labels, weights, weight_type="frequency"), ccc(copies, np.repeat(labels, weights))
+    )
     variances = np.linalg.eigvalsh(np.cov(rows.T, fweights=weights, ddof=0))[::-1]
     assert_close(axis_deviations(Points.unpooled(rows, weights)), np.sqrt(variances))
 

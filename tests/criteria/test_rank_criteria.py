@@ -21,7 +21,9 @@ from reference import assert_close, by_first_appearance, each_case
 def distances_of(case):
     data, weights = case["data"], case["params"].get("weights")
     if "rows" in data:
-        return al.table_distances(pd.DataFrame(data["rows"]), "matching", weights)
+        return al.table_distances(
+            pd.DataFrame(data["rows"]), "matching", weights, weight_type="frequency"
+        )
     return al.table_distances(np.array(data["values"], float)[:, None])
 
 

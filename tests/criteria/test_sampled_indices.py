@@ -65,7 +65,7 @@ def test_row_order_and_pooling_change_no_estimate():
     rows, labels = blobs(1000)
     weights = np.arange(1000) % 3 + 1
     copies = np.random.default_rng(1).permutation(np.repeat(np.arange(1000), weights))
-    pooled, copied = Points.from_array(rows, weights), Points.from_array(rows[copies])
+    pooled, copied = Points.from_array(rows, weights, "frequency"), Points.from_array(rows[copies])
     (one,) = estimate(pooled.cases, euclidean(pooled), [labels], points=pooled, size=100)
     (two,) = estimate(copied.cases, euclidean(copied), [labels[copies]], points=copied, size=100)
     assert_close(list(one.indices.values()), list(two.indices.values()), rel=1e-9)

@@ -23,13 +23,14 @@ def test_catdes(case):
     for name, wanted in expected["eta2"].items():
         one = number_profile(frame[name], labels, weights, "sampling")
         check([one.eta2, one.p_value], wanted)
+        one = number_profile(frame[name], labels, weights, "frequency")  # as R's test values do
         for at, label in enumerate(classes):
             spreads = one.deviations[at], one.deviation
             found = one.test_values[at], one.means[at], one.mean, *spreads, one.p_values[at]
             check(found, expected["numeric"][label][name])
     for name, wanted in expected.get("chi2", {}).items():
         codes, levels = pd.factorize(frame[name])
-        one = category_profile(codes, len(levels), labels, weights)
+        one = category_profile(codes, len(levels), labels, weights, "frequency")
         check([one.p_value, one.freedom], wanted)
         for at in np.ndindex(one.counts.shape):
             shares = one.cluster_in_category[at], one.category_in_cluster[at], one.overall[at[1]]
@@ -38,7 +39,9 @@ def test_catdes(case):
 
 
 def test_anova_counts_frequencies_and_skips_missing_values():
-    found = number_profile([1, 2, 4, np.nan, 7, 9], [0, 0, 0, 1, 1, 1], [2, 1, 1, 5, 1, 3])
+    found = number_profile(
+        [1, 2, 4, np.nan, 7, 9], [0, 0, 0, 1, 1, 1], [2, 1, 1, 5, 1, 3], "frequency"
+    )
     assert_close([found.f, found.p_value], stats.f_oneway([1, 1, 2, 4], [7, 9, 9, 9]))
 
 
@@ -46,12 +49,12 @@ def test_anova_counts_frequencies_and_skips_missing_values():
 def test_p_values_of_categories_are_hypergeometric(counts):
     law = stats.hypergeom(sum(counts), counts[0] + counts[2], counts[0] + counts[1])
     expected = 2 * min(law.cdf(counts[0] - 1), law.sf(counts[0])) + law.pmf(counts[0])
-    found = category_profile([0, 1, 0, 1, -1], 2, [0, 0, 1, 1, 1], [*counts, 4])
+    found = category_profile([0, 1, 0, 1, -1], 2, [0, 0, 1, 1, 1], [*counts, 4], "frequency")
     assert_close(found.p_values[0, 0], expected)
 
 
 def test_test_values_stay_finite_when_p_underflows():
-    values = category_profile([0, 1], 2, [0, 1], [500_000, 500_000]).test_values
+    values = category_profile([0, 1], 2, [0, 1], [500_000, 500_000], "frequency").test_values
     assert 1000 < values[0, 0] < 1200 and values[0, 1] == -values[0, 0]
 
 

@@ -19,10 +19,10 @@ from reference import assert_close
 SUMMARIES = [summaries.state_distribution, summaries.mean_times, summaries.transition_rates]
 
 
-def spelt(words, weights=None):
+def spelt(words, weights=None, weight_type=None):
     width = max(map(len, words))
     codes = np.array([["ABC*".find(x) for x in word.ljust(width)] for word in words], np.int16)
-    return al.Sequences.from_codes(codes, "ABC", map(str, range(width)), weights)
+    return al.Sequences.from_codes(codes, "ABC", map(str, range(width)), weights, weight_type)
 
 
 def arrays(result):
@@ -39,10 +39,10 @@ def random_words(n=60):
 @pytest.mark.parametrize("summary", SUMMARIES)
 def test_a_cluster_is_described_like_its_rows_alone(summary):
     words, labels = random_words(), np.arange(60) % 2
-    weights = np.random.default_rng(2).random(60)
-    together = summary(spelt(words, weights), labels)
+    weights = np.random.default_rng(2).integers(1, 9, 60)
+    together = summary(spelt(words, weights, "frequency"), labels)
     for cluster in range(2):
-        alone = summary(spelt(words[labels == cluster], weights[labels == cluster]))
+        alone = summary(spelt(words[labels == cluster], weights[labels == cluster], "frequency"))
         for got, expected in zip(arrays(together), arrays(alone), strict=True):
             assert_close(got[cluster], expected[0])
 
@@ -51,7 +51,9 @@ def test_a_cluster_is_described_like_its_rows_alone(summary):
 def test_a_frequency_weight_is_that_many_copies(summary):
     words, weights = random_words(), np.arange(60) % 3 + 1
     copies = summary(spelt(np.repeat(words, weights)))
-    for got, expected in zip(arrays(summary(spelt(words, weights))), arrays(copies), strict=True):
+    for got, expected in zip(
+        arrays(summary(spelt(words, weights, "frequency"))), arrays(copies), strict=True
+    ):
         assert_close(got, expected)
 
 
@@ -71,7 +73,7 @@ def test_a_frequency_weight_is_that_many_copies(summary):
     ],
 )
 def test_results_print_as_labelled_tables(describe, line):
-    assert line in " ".join(repr(describe(spelt(["AB", "BB"], [3, 1]))).split())
+    assert line in " ".join(repr(describe(spelt(["AB", "BB"], [3, 1], "frequency"))).split())
 
 
 def test_a_weightless_cluster_has_empty_descriptions():

@@ -54,9 +54,14 @@ def test_distributions(case):
 @each_case(FILE, ".*/mean-time.*")
 def test_mean_times(case):
     sequences, options, expected = read(case)
-    got = summaries.mean_times(sequences, **options)
+    # R's deviation is that of sampling weights, but the n of its error is their total.
+    sampled = replace(sequences, cases=replace(sequences.cases, frequency=False))
+    got, scale = (
+        summaries.mean_times(sampled, **options),
+        sampled.cases.weights.sum() / sampled.cases.size,
+    )
     assert_close(
-        [got.means[0], got.deviations[0], got.errors[0]],
+        [got.means[0], got.deviations[0], got.errors[0] / np.sqrt(scale)],
         [expected[name] for name in ("mean", "sd", "se")],
     )
 

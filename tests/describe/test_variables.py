@@ -33,7 +33,7 @@ def test_frequencies_are_copies_and_the_scale_of_sampling_weights_is_nothing():
     random = np.random.default_rng(1)
     values, counts = random.gamma(2, size=40).round(1), random.integers(0, 4, 40)
     copies = np.repeat(values, counts)
-    found = Distribution.of(values, counts)
+    found = Distribution.of(values, counts, "frequency")
     assert figures_of(found) == pytest.approx(figures_of(Distribution.of(copies)))
     assert found.normality == pytest.approx(stats.normaltest(copies).pvalue)
     assert found.quantile(0.37) == pytest.approx(np.quantile(copies, 0.37, method="weibull"))
@@ -68,7 +68,10 @@ def test_pairs_use_the_rows_that_have_both_values():
     frame = pd.DataFrame(random.normal(1e6, 1, (80, 2)).cumsum(axis=1), columns=["x", "y"])
     frame = frame.assign(a=random.choice([*"pqr"], 80), b=random.choice([*"stuv"], 80))
     frame, counts = frame.mask(random.random(frame.shape) < 0.1), random.integers(0, 4, 80)
-    table, copies = Table.from_frame(frame, counts), frame.loc[frame.index.repeat(counts)]
+    table, copies = (
+        Table.from_frame(frame, counts, weight_type="frequency"),
+        frame.loc[frame.index.repeat(counts)],
+    )
     line, found = stats.linregress(*copies[["x", "y"]].dropna().T.to_numpy()), correlations(table)
     got = [each[0, 1] for each in (found.slopes, found.intercepts, found.r, found.p_values)]
     assert got == pytest.approx(line[:4], rel=1e-6, abs=0)

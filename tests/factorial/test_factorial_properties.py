@@ -60,7 +60,10 @@ def test_axes_are_the_svd_of_the_table_spelt_out(method):
 def test_a_weight_of_three_is_three_copies(method):
     frame, weights = survey(method), np.arange(400) % 4
     copies = np.repeat(np.arange(400), weights)
-    weighted, copied = METHODS[method](frame, 3, weights), METHODS[method](frame.iloc[copies], 3)
+    weighted, copied = (
+        METHODS[method](frame, 3, weights, weight_type="frequency"),
+        METHODS[method](frame.iloc[copies], 3),
+    )
     same(weighted.row_coordinates[copies], copied.row_coordinates)
     same(weighted.row_coordinates, copied.transform(frame))
     assert weighted.size == copied.size
@@ -122,8 +125,9 @@ def test_an_unseen_answer_counts_as_the_average_one_and_is_flagged():
     frame = pd.DataFrame({"colour": ["red", "red", "green", "blue"], "size": list("SLLS")})
     new = pd.DataFrame({"colour": ["red", "green", "blue", "pink", None, "RED"], "size": "S"})
     placed = mca(frame).place(new)
-    same(placed.coordinates[3], [0.5, 0.25, 0.25] @ placed.coordinates[:3])
-    same(placed.coordinates[5], placed.coordinates[0])
+    coordinates = placed.coordinates.to_numpy()
+    same(coordinates[3], [0.5, 0.25, 0.25] @ coordinates[:3])
+    same(coordinates[5], coordinates[0])
     assert placed.unseen.tolist() == [False, False, False, True, True, False]
     assert placed.incomplete.tolist() == [False, False, False, False, True, False]
 
@@ -246,7 +250,7 @@ def test_attractions_and_empty_margins_of_a_count_table():
 
 def test_count_tables_from_answers():
     groups = ["f", "f", "m", None]
-    crossed = cross_table(groups, ["x", "y", "y", "x"], [1, 2, 3, 4])
+    crossed = cross_table(groups, ["x", "y", "y", "x"], [1, 2, 3, 4], weight_type="frequency")
     assert crossed.T.to_dict("list") == {"f": [1, 2], "m": [0, 3], "(missing)": [4, 0]}
     cited = pd.DataFrame({"first": ["x", "y", "y", "x"], "second": ["y", None, None, None]})
     ticked = pd.DataFrame({"x": [1, 0, 0, 1], "y": [True, True, True, False]})

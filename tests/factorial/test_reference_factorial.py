@@ -23,6 +23,7 @@ def fitted(method, case, **options):
         frame.iloc[params.get("rows", slice(None))],
         params.get("ncp", params.get("components")),
         params.get("weights"),
+        weight_type="frequency",
         supplementary=passive,
         supplementary_rows=params.get("sup_rows", []),
         **options,

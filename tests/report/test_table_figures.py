@@ -41,7 +41,7 @@ def test_each_figure_shows_in_a_notebook():
 def test_the_factor_map_places_the_rows_on_the_axes_asked_for_even_if_not_kept():
     numbers = FRAME[["x", "y", "z"]]
     canvas = al.plot_factor_map(al.pca(numbers, axes=1), axes=(3, 1))
-    places = al.pca(numbers, axes=3).row_coordinates[:, [2, 0]]
+    places = al.pca(numbers, axes=3).row_coordinates[["axis_3", "axis_1"]]
     assert any(np.allclose(x.get_xydata(), places) for x in canvas.axes[0].lines[2:])
     assert canvas.axes[0].get_xlabel().startswith("Axis 3")
     assert set(written(canvas)) == set("abcdef")

@@ -47,7 +47,7 @@ def test_estimates_agree_with_survey(case):
 @each_case("tables/spss", "describe_.*")
 def test_descriptions_agree_with_examine(case):
     values = read_data(case["data"]["file"])[case["data"]["columns"][0]]
-    found = Distribution.of(values, case["params"].get("weights"))
+    found = Distribution.of(values, case["params"].get("weights"), "frequency")
     got = found.moments._asdict() | {
         "n": found.n,
         "se_mean": found.mean_error,

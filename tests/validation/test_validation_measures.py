@@ -102,7 +102,7 @@ def test_units_are_resampled_whole_and_within_strata():
 
 
 def test_a_frequency_counts_people_and_a_zero_weight_nobody():
-    population = Population(Cases.from_ranks(np.arange(3), [3e9, 0, 1e9]))
+    population = Population(Cases.from_ranks(np.arange(3), [3e9, 0, 1e9], "frequency"))
     drawn = population.sample(2000, stream(1, "test"))
     assert np.bincount(drawn.rows) / 2000 == pytest.approx([0.75, 0, 0.25], abs=0.03)
     assert (drawn.weights == 1).all()

@@ -67,7 +67,9 @@ def test_row_order_copies_and_the_scale_of_weights_change_nothing(kind):
     counts, weights, order = random.integers(4, size=70), random.random(70), random.permutation(70)
     copies = frame.iloc[random.permutation(np.arange(70).repeat(counts))]
     np.testing.assert_allclose(
-        everything(make(frame, counts)), everything(make(copies, weight_type="sampling")), 1e-8
+        everything(make(frame, counts, weight_type="frequency")),
+        everything(make(copies, weight_type="sampling")),
+        1e-8,
     )
     np.testing.assert_allclose(
         everything(make(frame, weights)),

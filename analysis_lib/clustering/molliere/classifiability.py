@@ -186,7 +186,7 @@ def form_growth(
 
 def ccc_curve(points: Points, tree: Tree, most: int = MOST_CLASSES) -> Floats:
     """Return the CCC of each cut of a Ward's tree, from k = 1 to `most` or one per five rows."""
-    deviations, n = axis_deviations(points)(points.cases)
+    deviations, n = axis_deviations(points), points.cases.size
     levels = max(min(most, int(n / 5)), 1)
     total, values = (
         points.cases.weights.sum() * np.square(deviations).sum(),

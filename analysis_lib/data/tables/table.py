@@ -255,7 +255,7 @@ def as_frame(data: Any, key: str = "data") -> Any:
     if isinstance(data, pd.DataFrame):
         return data
     try:
-        return data.to_frame() if isinstance(data, Table) else pd.DataFrame(data, copy=False)
+        return pd.DataFrame(data, copy=False)
     except (TypeError, ValueError):
         raise wrong_kind(key, data, "a DataFrame, or an array of rows and columns") from None
 
