@@ -69,8 +69,7 @@ def public(function: Callable[..., Any]) -> Callable[..., Any]:
             elif getattr(given[name], "labelled", None) is True:
                 given[name] = _with(given[name], labelled=False)
         result = function(*bound.args, **bound.kwargs)
-        columns = data.columns if is_pandas(data) and data.ndim == 2 else None
-        columns = getattr(data, "axis_names", None) if not is_pandas(data) else columns
+        columns = getattr(data, "columns" if is_pandas(data) else "axis_names", None)
         return _labelled(result, signature.return_annotation, index, columns)
 
     return call

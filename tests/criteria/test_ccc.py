@@ -72,7 +72,7 @@ def test_weights_and_flat_axes():
 
 def test_r2_and_ch_are_those_of_the_distances_when_labels_part_identical_rows():
     rows, labels = blobs(200, spread=1)
-    points = Points.from_array(rows.round(), np.linspace(0, 2, 200))
+    points = Points.from_array(rows.round(), np.arange(200) % 3, "frequency")
     (found,), expected = (
         point_indices(points, [labels]),
         al.quality(table_distances(points), labels),
