@@ -9,8 +9,17 @@ from .association.tree import regression_tree as regression_tree
 from .clustering.ccc import ccc as ccc
 from .clustering.hierarchical import hierarchical as hierarchical
 from .clustering.kmeans import kmeans as kmeans
+from .clustering.large_data import clara as clara
+from .clustering.large_data import dynamic_clouds as dynamic_clouds
+from .clustering.large_data import mclas as mclas
+from .clustering.large_data import mclas1 as mclas1
 from .clustering.molliere.classifiability import classifiability as classifiability
+from .clustering.molliere.classifiability import factor_sweep as factor_sweep
+from .clustering.molliere.classifiability import form_growth as form_growth
 from .clustering.molliere.cohesion import cohesion as cohesion
+from .clustering.molliere.cohesion import lerman_curves as lerman_curves
+from .clustering.molliere.forms import strong_forms as strong_forms
+from .clustering.molliere.trimming import sub_populations as sub_populations
 from .clustering.pam import pam as pam
 from .clustering.pam import pam_range as pam_range
 from .clustering.ward import ward as ward

@@ -94,21 +94,22 @@ def discrepancy_test(
     subset = Subset.of(distances, np.flatnonzero(covariate.codes != ABSENT), squared)
     labels, k = covariate.codes[subset.rows], len(covariate.categories)
 
-    masses = subset.masses(labels, k)
+    unit = distances.cases.unit_weight
+    masses, size = subset.masses(labels, k) / unit, subset.weight / unit
     weights = masses.sum(axis=1)
     to_groups = subset.sums(masses) / weights[:, None]
     discrepancies = (to_groups * masses).sum(axis=1) / (2 * weights)
     # A case's distance to its group's centre is its mean distance to the group, less the
     # discrepancy; the mean of these is the discrepancy again.
     spread = float((masses * (to_groups - 2 * discrepancies[:, None]) ** 2).sum())
-    spread *= spread > TIE * subset.weight * subset.discrepancy**2
+    spread *= spread > TIE * size * subset.discrepancy**2
     statistics = _statistics(weights, discrepancies, subset.discrepancy, spread)
 
-    total, within = subset.weight * subset.discrepancy, float(weights @ discrepancies)
+    total, within = size * subset.discrepancy, float(weights @ discrepancies)
     sums = {
         "between": (total - within, k - 1),
-        "within": (within, subset.weight - k),
-        "total": (total, subset.weight - 1),
+        "within": (within, size - k),
+        "total": (total, size - 1),
     }
     p_values = dict.fromkeys(STATISTICS, np.nan)
     if permutations > 1 and total > 0:
@@ -121,7 +122,7 @@ def discrepancy_test(
         statistics={name: float(value) for name, value in statistics.items()},
         p_values=p_values,
         levels=covariate.categories,
-        weights=weights,
+        weights=weights * unit,
         discrepancies=discrepancies,
         total_discrepancy=subset.discrepancy,
         anova={x: AnovaRow(ss, df, float(ratio(ss, df))) for x, (ss, df) in sums.items()},

@@ -104,7 +104,10 @@ def multifactor_test(
     models = [owners != term for term in range(1, len(blocks))] + [owners == 0]
     products, moments = _fit(subset, design[profiles])
     ranks = np.array([_rank(moments[np.ix_(model, model)]) for model in models])
-    df, residual_df = _rank(moments) - ranks, subset.weight - _rank(moments)
+    df, residual_df = (
+        _rank(moments) - ranks,
+        subset.weight / distances.cases.unit_weight - _rank(moments),
+    )
     r2 = ratio(_added(products, moments, models), subset.weight * subset.discrepancy) * (df > 0)
     f = ratio(r2 * (residual_df if residual_df > 0 else np.nan), df * max(1 - r2[-1], 0))
 
@@ -217,16 +220,15 @@ def _added(products: Floats, moments: Floats, models: list[Any]) -> Floats:
 
 
 def _bic(subset: Subset, labels: Indices, factor: CodedCovariate) -> float:
-    weights, codes, k = subset.row_weights, factor.codes[subset.rows], labels.max() + 1
-    sizes = np.bincount(labels, weights)
+    weights = subset.row_weights / subset.distances.cases.unit_weight
+    codes, k = factor.codes[subset.rows], labels.max() + 1
+    sizes, size = np.bincount(labels, weights), weights.sum()
     if factor.numbers is None:
         cells = labels * len(factor.categories) + codes
         deviance = -2 * weights @ np.log(np.bincount(cells, weights)[cells] / sizes[labels])
-        return float(deviance + k * (len(np.unique(codes)) - 1) * np.log(subset.weight))
+        return float(deviance + k * (len(np.unique(codes)) - 1) * np.log(size))
     values = factor.numbers[codes]
     residuals = values - (np.bincount(labels, weights * values) / sizes)[labels]
     with np.errstate(divide="ignore"):
-        deviance = subset.weight * (
-            np.log(2 * np.pi * (weights @ residuals**2) / subset.weight) + 1
-        )
-    return float(deviance + (k + 1) * np.log(subset.weight))
+        deviance = size * (np.log(2 * np.pi * (weights @ residuals**2) / size) + 1)
+    return float(deviance + (k + 1) * np.log(size))

@@ -78,7 +78,8 @@ def discrepancy_by_position(
     # Nothing is permuted, so rows can be pooled by sequence and group.
     totals = np.bincount((cases.of_row * k + covariate.codes)[known], cases.row_weights[known])
     members, labels = np.divmod(np.flatnonzero(totals), k)
-    codes, weights, levels = sequences.codes[members], totals[totals > 0], covariate.categories
+    codes, levels = sequences.codes[members], covariate.categories
+    weights = totals[totals > 0] / cases.unit_weight
 
     statistics = {name: np.full(len(centres), np.nan) for name in STATISTICS}
     discrepancies, overall = np.full((len(centres), k), np.nan), np.full(len(centres), np.nan)
@@ -88,7 +89,11 @@ def discrepancy_by_position(
         if len(np.unique(labels[observed])) < 2:
             continue
         part = Sequences.from_codes(
-            codes[observed, span], sequences.alphabet, sequences.positions[span], weights[observed]
+            codes[observed, span],
+            sequences.alphabet,
+            sequences.positions[span],
+            weights[observed],
+            "frequency",
         )
         distances = sequence_distances(part, method, **options)
         test = discrepancy_test(distances, labels[observed].astype("U2"), permutations=0)

@@ -9,6 +9,7 @@ from analysis_lib.arrays import Flags, Indices, ratio
 from analysis_lib.association.discrepancy import group_p_values
 from analysis_lib.clustering.splits import Split, best_split
 from analysis_lib.data.covariates import ABSENT, covariates_of
+from analysis_lib.data.frames import ByRow, index_of, labelled
 from analysis_lib.distances.matrix import Distances
 from analysis_lib.distances.subset import Subset
 from analysis_lib.errors import InputError, check_counts
@@ -39,13 +40,14 @@ class RegressionTree(Printable):
 
     nodes: list[Subgroup]
     """Each node comes before its left branch, then its right one."""
-    leaves: Indices
+    leaves: ByRow
     """The leaf of each row, as a place among the nodes."""
     r2: float
 
-    def rows_of(self, node: Subgroup) -> Flags:
+    def rows_of(self, node: Subgroup) -> ByRow:
         """Flag the rows that pass through a node."""
-        return np.array([each.path.startswith(node.path) for each in self.nodes])[self.leaves]
+        below = np.array([each.path.startswith(node.path) for each in self.nodes])
+        return labelled(below[self.leaves], index_of(self.leaves))
 
     def _overview(self) -> tuple[str, Any]:
         import pandas as pd

@@ -15,7 +15,7 @@ from analysis_lib.clustering.partitions import Partitions
 from analysis_lib.compute.threads import in_parallel, strips
 from analysis_lib.distances.measure import Measure
 from analysis_lib.distances.space import Space
-from analysis_lib.errors import InputError
+from analysis_lib.errors import check_counts
 from analysis_lib.sampling.weighted import WeightedSampler
 
 SAMPLES, SIZE = 20, 1500
@@ -41,8 +41,8 @@ def clara(
     space: Space, ks: list[int], *, samples: int = SAMPLES, size: int = SIZE, seed: int = 1
 ) -> Partitions:
     """PAM on `samples` samples of `size` cases, for data too large for a matrix."""
-    if samples < 1 or size < max(ks):
-        raise InputError("clara needs at least one sample, of at least k cases.")
+    check_counts(samples=samples)
+    check_counts(max(ks), size=size)
     is_whole = len(space.cases.weights) <= size
     drawn = sample_medoids(space, ks, range(1 if is_whole else samples), size, seed)
     return best_of_samples(space, drawn, size, seed)

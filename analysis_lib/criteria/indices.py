@@ -12,6 +12,7 @@ from analysis_lib.clustering.molliere.affinities import self_masses
 from analysis_lib.criteria.pairs import PairSums, pair_sums
 from analysis_lib.criteria.solutions import DIRECTIONS
 from analysis_lib.data.cases import Cases
+from analysis_lib.data.frames import ByRow
 from analysis_lib.distances.matrix import Distances
 from analysis_lib.distances.sums import Cells
 from analysis_lib.errors import look_up
@@ -55,8 +56,7 @@ def quality(distances: Distances, labels: ArrayLike) -> dict[str, float]:
     Parameters
     ----------
     distances : Distances
-        ASW, CH and CHsq read their weights as counts, so sampling weights should have a mean
-        of 1. The other indices do not depend on that scale.
+        ASW, CH and CHsq count cases: one for each row, or as many as its frequency weight.
     labels : (rows,) array
         The cluster of each row, by a label of any kind.
 
@@ -113,7 +113,7 @@ def lerman(distances: Distances, labels: ArrayLike) -> float:
 
 def silhouettes(
     distances: Distances, labels: ArrayLike, index: Literal["ASW", "ASWw"] = "ASWw"
-) -> Floats:
+) -> ByRow:
     """Return the silhouette of each row, from -1 (misplaced) to 1 (well inside its cluster).
 
     The definition is Kaufman and Rousseeuw's (1990), with Studer's (2013) weights.
@@ -123,7 +123,7 @@ def silhouettes(
     distances, labels
         As for `quality`.
     index : "ASW" or "ASWw"
-        ASW leaves one unit of weight, the case itself, out of the mean distance to its own
+        ASW leaves the weight of one case, itself, out of the mean distance to its own
         cluster, and is 0 in a cluster of one case. ASWw leaves nothing out.
 
     Returns
@@ -158,9 +158,9 @@ def _measured(
     """Return each index by partition; then, by partition and cell, ASWw and `Cells.to_own`."""
     indices = _pair_indices(distances, cells, selves)
     plain, squared = zip(*cells.sums(distances), strict=True)
-    to_own = cells.to_own(plain)
-    indices["R2"], indices["CH"] = _explained(cells, plain[0], to_own)
-    indices["R2sq"], indices["CHsq"] = _explained(cells, squared[0], cells.to_own(squared))
+    to_own, size = cells.to_own(plain), distances.cases.size
+    indices["R2"], indices["CH"] = _explained(cells, size, plain[0], to_own)
+    indices["R2sq"], indices["CHsq"] = _explained(cells, size, squared[0], cells.to_own(squared))
     widths = _silhouettes(distances.cases, cells, plain, to_own)
     for name, values in widths.items():
         indices[name] = (values * cells.weights).sum(axis=1) / cells.weights.sum()
@@ -176,10 +176,10 @@ def _silhouettes(
             tables[at].take(cells.cases, axis=1), own_sizes, cells.labels[at]
         )
     neighbour[cells.counts < 2] = np.nan
-    alone = sizes <= 1 + TIE
+    alone = sizes <= cases.unit_weight * (1 + TIE)
     if not cases.frequency:
         alone |= cells.totals(np.bincount(cells.of_row, cases.row_weights > 0)) == 1
-    weights = {"ASW": np.where(alone, 0, sizes - 1), "ASWw": sizes}
+    weights = {"ASW": np.where(alone, 0, sizes - cases.unit_weight), "ASWw": sizes}
     return {x: _widths(to_own, weights[x][cells.clusters], neighbour) for x in weights}
 
 
@@ -203,13 +203,15 @@ def asww_widths(sums: Floats, sizes: Floats, labels: Indices) -> Floats:
     return _widths(to_own, sizes[labels], _to_neighbour(sums, sizes, labels))
 
 
-def _explained(cells: Cells, any_table: Floats, to_own: Floats) -> tuple[Floats, Floats]:
+def _explained(
+    cells: Cells, size: float, any_table: Floats, to_own: Floats
+) -> tuple[Floats, Floats]:
     """Return the R2 and the pseudo-F of each partition."""
     k, weight = cells.counts, cells.weights.sum()
     halves = ratio(0.5, cells.sizes, undefined=0)[cells.clusters]
     within = (to_own * cells.weights * halves).sum(axis=1)
     total = (any_table.sum(axis=0)[cells.cases] * cells.weights).sum() / (2 * weight)
-    between, freedom = (total - within) * (k > 1), np.where(weight > k, weight - k, np.nan)
+    between, freedom = (total - within) * (k > 1), np.where(size > k, size - k, np.nan)
     return ratio(between, total), ratio(between * freedom, within * (k - 1))
 
 
@@ -233,11 +235,21 @@ def _pair_indices(
         "HG": ratio(concordance, untied),
         "HGSD": ratio(concordance, untied + within.tied / 2),
         "HC": np.clip(ratio(within.distance - within.closest_joined, span), 0, 1),
-        **_rank_criteria(mass, selves, joined, separated, concordance, within, everything),
+        **_rank_criteria(
+            distances.cases.unit_weight**2,
+            mass,
+            selves,
+            joined,
+            separated,
+            concordance,
+            within,
+            everything,
+        ),
     }
 
 
 def _rank_criteria(
+    one_pair: float,
     mass: float,
     selves: float,
     joined: Floats,
@@ -250,7 +262,8 @@ def _rank_criteria(
     mass, touching = mass - selves, everything.touching
     de_la_vega = (concordance - selves * (separated - (touching - within.touching))) / 4
     untied = 1 - ratio(everything.cubes - touching**3 + (touching - selves) ** 3, mass**3)
-    pairs, is_defined = mass / 2, (untied > TIE) & (joined > selves * (1 + TIE)) & (mass > 2)
+    pairs = mass / one_pair / 2
+    is_defined = (untied > TIE) & (joined > selves * (1 + TIE)) & (pairs > 1)
     variance = (joined - selves) * separated / 4 * ratio(pairs**2, pairs - 1) * untied / 3
-    deviation = np.sqrt(np.where(is_defined, variance, np.nan))
-    return {"Lerman": de_la_vega / deviation, "DeLaVega": de_la_vega}
+    deviation = np.sqrt(np.where(is_defined, variance, np.nan)) * one_pair
+    return {"Lerman": de_la_vega / deviation, "DeLaVega": de_la_vega / one_pair**2}

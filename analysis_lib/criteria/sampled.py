@@ -7,7 +7,7 @@ paired with itself. Its halves are off by twice as much, which lets us cancel th
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -79,6 +79,7 @@ def estimate(
         exact = assess(Distances.from_measure(measure, cases), partitions)
         found = [Estimate(each.indices, {}, each.medoids, each.silhouettes.copy) for each in exact]
     else:
+        cases = replace(cases, row_weights=cases.row_weights / cases.unit_weight)
         cells, selves = Cells.of(cases, partitions), float(self_masses(cases).sum())
         found = _from_samples(cells, selves, measure, seed, samples, size)
     if points is not None:

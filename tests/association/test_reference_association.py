@@ -21,15 +21,12 @@ from reference import (
 FILE = "sequences/association"
 
 
-def read(case):
+def read(case, weight_type="frequency"):
+    """R's statistics read weights as frequencies, and its permutations as sampling weights."""
     params = case["params"]
     columns = read_data(case["data"]["file"])[params.get("variables") or params["variable"]]
-    return (
-        distances_of(case, params.get("weighted", True), "sampling"),
-        columns,
-        params,
-        case["expected"],
-    )
+    distances = distances_of(case, params.get("weighted", True), weight_type)
+    return distances, columns, params, case["expected"]
 
 
 def assert_same_p(got, expected, draws):
@@ -37,7 +34,10 @@ def assert_same_p(got, expected, draws):
     assert got == pytest.approx(expected, abs=allowed)
 
 
-def check_test(got, expected, draws, weighted):
+def check_test(case, column, draws, weighted, squared=None):
+    expected = case["expected"]
+    got = discrepancy_test(distances_of(case, weighted), column, 0, squared=squared)
+    permuted = discrepancy_test(distances_of(case, weighted, "sampling"), column, squared=squared)
     for name, value in expected["statistics"].items():
         assert_close(got.statistics[name], value, absolute=1e-9)
     groups, anova = expected["groups"], expected["anova"]
@@ -47,21 +47,21 @@ def check_test(got, expected, draws, weighted):
     assert_close(np.transpose([*got.anova.values()]), [anova[x] for x in ("SS", "df", "MSE")])
     for name, p in zip(STATISTICS, expected.get("p_values", []), strict=False):
         if name != "Bartlett" or not weighted:  # R does not recompute the groups' weights
-            assert_same_p(got.p_values[name], p, draws)
+            assert_same_p(permuted.p_values[name], p, draws)
+    return got
 
 
 @each_case(FILE, ".*/dissassoc/(?!livboth-random-sampling).*")
 def test_discrepancy(case):
-    distances, groups, params, expected = read(case)
-    got = discrepancy_test(distances, groups, squared=params.get("squared"))
-    check_test(got, expected, params["R"], params["weighted"])
+    distances, groups, params, _ = read(case)
+    got = check_test(case, groups, params["R"], params["weighted"], params.get("squared"))
     assert got.dropped == (groups.isna() & (distances.cases.row_weights > 0)).sum()
 
 
 @each_case(FILE, "mvad/test-variable.*")
 def test_a_link_that_the_clusters_miss(case):
     distances, expected = distances_of(case, weight_type="sampling"), case["expected"]
-    check_test(discrepancy_test(distances, expected["test"]), expected, 1000, weighted=True)
+    check_test(case, expected["test"], 1000, weighted=True)
     crossed = case["params"]["pam4"], expected["test"], distances.cases.row_weights
     table = independence_test(*crossed, weight_type="frequency")  # as R reads them
     assert_close(table.weights.T, expected["table"])
@@ -82,7 +82,7 @@ def test_several_factors(case):
 
 @each_case(FILE, ".*/seqtree/.*")
 def test_trees(case):
-    distances, covariates, params, expected = read(case)
+    distances, covariates, params, expected = read(case, "sampling")
     # The case lets a split near its threshold of 0.01 come or go, and one has p = 0.0105.
     tree = regression_tree(
         distances, covariates, params["R"], alpha=0.005, max_depth=params["max.depth"]

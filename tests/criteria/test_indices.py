@@ -46,6 +46,7 @@ def test_indices_follow_their_definitions_even_where_labels_part_identical_rows(
     random = np.random.default_rng(1)
     square = squareform(pdist(random.integers(0, 4, (45, 2)), metric))
     weights = 0.5 + random.random(45)
+    weights /= weights.mean()
     partitions = [random.permutation(45) % k for k in [2, 3, 5] * 6]  # more than one vector's worth
     table = al.quality_range(al.Distances.from_matrix(square, weights), partitions)
     for labels, got in zip(partitions, table.to_dict("records"), strict=True):
@@ -69,7 +70,8 @@ def line(*points, weights=None):
 
 def test_a_lone_case_has_no_silhouette_however_heavy():
     distances = line(0, 1, 9, weights=[1, 1, 2.5])
-    assert al.silhouettes(distances, [0, 0, 1], "ASW") == pytest.approx([8 / 9, 7 / 8, 0])
+    # A case weighs 1.5, which leaves 0.5 in the first cluster: its own mean distance is 2.
+    assert al.silhouettes(distances, [0, 0, 1], "ASW") == pytest.approx([7 / 9, 6 / 8, 0])
     assert al.silhouettes(distances, [0, 0, 1])[2] == 1
 
 

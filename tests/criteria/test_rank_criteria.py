@@ -83,6 +83,7 @@ def test_lerman_is_the_mann_whitney_z_even_where_labels_part_identical_rows(metr
 def test_sampling_weights_pair_no_row_with_itself():
     random = np.random.default_rng(2)
     rows, weights = random.integers(0, 3, (30, 2)), random.uniform(0.2, 3, 30)
+    weights /= weights.mean()
     labels, pairs = rows[:, 0], pdist(rows, "cityblock")
     masses, joined = pdist(weights[:, None], lambda a, b: a[0] * b[0]), pdist(labels[:, None]) == 0
     ranks = np.sign(pairs - pairs[:, None]) @ masses

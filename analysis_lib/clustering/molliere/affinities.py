@@ -36,8 +36,9 @@ class Affinities:
 
     def __init__(self, space: Space, size: int = POOL_CASES, seed: int = 1) -> None:
         self.space, weights = space, space.cases.weights
-        self.pool, self.weights = subsample(weights, size, seed)
-        self.is_sampled = len(self.pool) < len(weights)
+        self.pool, self.weights = subsample(weights / space.cases.unit_weight, size, seed)
+        self.sampled = len(self.pool) if len(self.pool) < len(weights) else None
+        """The size of the pool, if it is a sample."""
         self.selves = (self_masses(space.cases) / weights**2)[self.pool] * self.weights**2
         self.pairs = (self.weights.sum() ** 2 - self.selves.sum()) / 2
         """The mass of the pairs of different rows in the pool."""

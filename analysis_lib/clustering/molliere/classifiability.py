@@ -103,14 +103,22 @@ class Classifiability(Printable):
         return list(dict.fromkeys(self.mclas1.recurring + self.mclas.recurring))
 
 
-@dataclass(frozen=True, eq=False)
-class Growth:
+@dataclass(frozen=True, eq=False, repr=False)
+class Growth(Printable):
     """The strong forms after each further run."""
 
     counts: Indices
     largest: Floats
     """The share of the weight in the largest forms, as many as a run has clusters."""
     sampled: int | None
+
+    def _overview(self) -> tuple[str, Any]:
+        import pandas as pd
+
+        runs = pd.RangeIndex(1, len(self.counts) + 1, name="runs")
+        state = f"settle after {self.settled_at} runs" if self.settled_at else "have not settled"
+        frame = pd.DataFrame({"forms": self.counts, "largest": self.largest}, runs)
+        return f"The largest strong forms {state}", frame
 
     @property
     def settled_at(self) -> int | None:

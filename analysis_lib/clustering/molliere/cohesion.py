@@ -37,8 +37,8 @@ class Cohesion(Printable):
         return f"Cohesion of {len(frame)} clusters{sample}", frame.rename_axis("cluster")
 
 
-@dataclass(frozen=True, eq=False)
-class LermanCurves:
+@dataclass(frozen=True, eq=False, repr=False)
+class LermanCurves(Printable):
     """Lerman's criterion along the trees of the cohesive forms. It compares levels: no more."""
 
     ks: list[int]
@@ -48,6 +48,12 @@ class LermanCurves:
     share: float
     """The part of the weight in those forms, on which the criterion is computed."""
     sampled: int | None
+
+    def _overview(self) -> tuple[str, Any]:
+        import pandas as pd
+
+        frame = pd.DataFrame(self.values, pd.Index(self.ks, name="k"))
+        return f"Lerman's criterion, on {self.share:.0%} of the weight", frame
 
     def changes(self, aggregation: str = "ward") -> Floats:
         """Return what each level gains over the one with a cluster less; NaN for the first."""
@@ -83,7 +89,7 @@ def cohesion(space: Space | Distances, labels: ArrayLike, seed: int = 1) -> Cohe
     values, means = np.full((2, cells.labels.max() + 1), np.nan)
     values[held] = inside / sizes * affinities.pairs
     means[held] = ratio(inside, sizes**2 - np.bincount(groups, affinities.selves))
-    return Cohesion(values, means, _sampled(affinities))
+    return Cohesion(values, means, affinities.sampled)
 
 
 def lerman_curves(
@@ -106,7 +112,7 @@ def lerman_curves(
         for name in AGGREGATIONS
     }
     share = float(forms.sizes.sum() / affinities.weights.sum())
-    return LermanCurves(ks, values, forms, share, _sampled(affinities))
+    return LermanCurves(ks, values, forms, share, affinities.sampled)
 
 
 def lerman_along(affinities: Affinities, forms: CohesiveForms, tree: Tree, ks: list[int]) -> Floats:
@@ -127,7 +133,3 @@ def lerman_along(affinities: Affinities, forms: CohesiveForms, tree: Tree, ks: l
 
 def _as_space(space: Space | Distances) -> Space:
     return space if isinstance(space, Space) else Space.of_distances(space)
-
-
-def _sampled(affinities: Affinities) -> int | None:
-    return len(affinities.pool) if affinities.is_sampled else None

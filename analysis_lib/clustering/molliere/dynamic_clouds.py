@@ -125,7 +125,7 @@ def on_all_cases(affinities: Affinities, clouds: Clouds) -> tuple[Indices, list[
         sums = sum(weights[part] @ affinities.between(part, pool[candidates]) for part in parts)
         return candidates[decreasing_order(2 + sums / weights.sum())[:size]]
 
-    for _ in range(_ROUNDS_ON_ALL * affinities.is_sampled):
+    for _ in range(_ROUNDS_ON_ALL if affinities.sampled else 0):
         elected = in_parallel(elect, range(len(kernels)))
         if all(set(new) == set(old) for new, old in zip(elected, kernels, strict=True)):
             break

@@ -8,15 +8,18 @@ from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import Indices
 from analysis_lib.data.cases import content_ranks
+from analysis_lib.data.frames import ByRow, aligned, index_of, labelled
 from analysis_lib.errors import InputError
 
 
-def strong_forms(partitions: Iterable[ArrayLike]) -> Indices:
-    """Return the form of each row, numbered in the order of its labels."""
-    columns = [np.asarray(partition) for partition in partitions]
+def strong_forms(partitions: Iterable[ArrayLike]) -> ByRow:
+    """Return the strong form of each row: rows share one if every partition keeps them together."""
+    partitions = list(partitions)
+    index = next((each for each in map(index_of, partitions) if each is not None), None)
+    columns = [np.asarray(aligned(each, index, "partitions")) for each in partitions]
     if len({column.shape for column in columns}) != 1 or columns[0].ndim != 1:
         raise InputError("Give one partition or more, each with one label for each of the rows.")
-    return content_ranks(np.column_stack(columns))
+    return labelled(content_ranks(np.column_stack(columns)), index)
 
 
 def growing_forms(partitions: Iterable[Indices]) -> Iterator[Indices]:

@@ -24,6 +24,8 @@ from analysis_lib.clustering.molliere.forms import strong_forms
 from analysis_lib.clustering.molliere.group_trees import GroupTrees
 from analysis_lib.data.cases import Cases
 from analysis_lib.data.tables.points import Points
+from analysis_lib.errors import check_counts
+from analysis_lib.printing import Printable
 
 SAMPLE_CASES = 2_000
 _THRESHOLDS = (1, 2, 4)
@@ -31,8 +33,8 @@ _FEWEST_CASES = 50
 _DRAWS, _DEVIATIONS = 6, 3
 
 
-@dataclass(frozen=True, eq=False)
-class SubPopulation:
+@dataclass(frozen=True, eq=False, repr=False)
+class SubPopulation(Printable):
     """What is left once the forms of `threshold` rows or fewer are removed."""
 
     threshold: int
@@ -42,6 +44,10 @@ class SubPopulation:
     curves: Curves
     bar: float
     """The CCC to beat: what the null models may reach, trimmed to this share, and at least 2."""
+
+    def _overview(self) -> tuple[str, Any]:
+        reached = f"CCC up to {self.curves.height:.1f}, against a bar of {self.bar:.1f}"
+        return f"{self.share:.0%} of the weight is left: {reached}", None
 
     @property
     def is_evidence(self) -> bool:
@@ -53,9 +59,10 @@ def sub_populations(points: Any, classes: int = CLASSES, seed: int = 1) -> list[
     """Trim points ever harder, as long as enough are left, and draw the curves of `mclas1`.
 
     The bar to beat is three standard deviations above the mean height of uniform boxes, or of
-    Gaussians if that is higher, with the same principal axes and weights. Above `SAMPLE_CASES`
+    Gaussians if that is higher, with the same principal axes and weights. Above 2,000
     distinct cases this works on a sample.
     """
+    check_counts(classes=classes)
     points, sampled = sample_of(points, SAMPLE_CASES, seed)
     weights = points.cases.weights
     forms = _stable_forms(points, classes, seed)
