@@ -42,6 +42,7 @@ def clara(
 ) -> Partitions:
     """PAM on `samples` samples of `size` cases, for data too large for a matrix."""
     check_counts(samples=samples)
+    check_counts(0, seed=seed)
     check_counts(max(ks), size=size)
     is_whole = len(space.cases.weights) <= size
     drawn = sample_medoids(space, ks, range(1 if is_whole else samples), size, seed)

@@ -61,6 +61,7 @@ def clara(
     samples: int = SAMPLES,
     size: int = SIZE,
     seed: int = 1,
+    weight_type: WeightType | None = None,
     **options: Any,
 ) -> list[MedoidPartition]:
     """Run PAM on samples, for data too large for a matrix (Kaufman and Rousseeuw 1990, chapter 3).
@@ -77,13 +78,14 @@ def clara(
         How many samples to draw, and of how many distinct cases. On no more than `size` distinct
         cases the result is that of `pam`.
     seed : int
+    weight_type : "sampling" or "frequency", optional
 
     Returns
     -------
     MedoidPartition
         As from `pam`; a list of them if `k` is a list.
     """
-    space = _space_of(data, weights, None, method, options)
+    space = _space_of(data, weights, weight_type, method, options)
     return _around_medoids(space, clara_sweep(space, k, samples=samples, size=size, seed=seed))
 
 
@@ -107,7 +109,7 @@ def dynamic_clouds(
 
     Parameters
     ----------
-    data, k, weights, method, seed, **options
+    data, k, weights, method, seed, weight_type, **options
         As for `clara`.
     classes, runs : int
         The number of clusters in each run, and of runs. Cases that stay together form a group.
@@ -117,7 +119,6 @@ def dynamic_clouds(
         How the groups are joined.
     sample : int
         Among more distinct cases, the runs are made on a sample of this size.
-    weight_type : "sampling" or "frequency", optional
 
     Returns
     -------

@@ -54,6 +54,8 @@ def test_the_wrong_kind_of_input_gets_a_sentence(name):
     for slip in [*slips, (frame, 0), (frame, 301), (frame, "3"), (frame, 2.5)]:
         with pytest.raises(al.InputError):
             call(*slip)
+    with pytest.raises(al.InputError, match="seed"):
+        call(frame, 3, seed=-1)
 
 
 def test_strong_forms_match_series_on_their_index():

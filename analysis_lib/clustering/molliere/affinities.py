@@ -13,7 +13,7 @@ from analysis_lib.clustering.linkages import SUM, WARD, Linkage
 from analysis_lib.data.cases import Cases
 from analysis_lib.distances.measure import Selection
 from analysis_lib.distances.space import Space
-from analysis_lib.errors import look_up
+from analysis_lib.errors import check_counts, look_up
 from analysis_lib.sampling.weighted import subsample
 
 Aggregation = Literal["ward", "average", "sum"]
@@ -35,6 +35,7 @@ class Affinities:
     """W as a table from distances, counted on a pool: all fitted cases, or a sample of them."""
 
     def __init__(self, space: Space, size: int = POOL_CASES, seed: int = 1) -> None:
+        check_counts(0, seed=seed)
         self.space, weights = space, space.cases.weights
         self.pool, self.weights = subsample(weights / space.cases.unit_weight, size, seed)
         self.sampled = len(self.pool) if len(self.pool) < len(weights) else None

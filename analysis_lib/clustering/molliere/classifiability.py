@@ -13,13 +13,11 @@ from analysis_lib.arrays import Flags, Floats, Indices, decreasing_order
 from analysis_lib.clustering.ccc import axis_deviations, ccc_from_r2
 from analysis_lib.clustering.molliere.algorithms import CLASSES, GROUPS, RUNS
 from analysis_lib.clustering.molliere.forms import growing_forms
-from analysis_lib.clustering.molliere.group_trees import GroupTrees
+from analysis_lib.clustering.molliere.group_trees import GroupTrees, sample_of
 from analysis_lib.clustering.tree import Tree
-from analysis_lib.data.cases import Cases
 from analysis_lib.data.tables.points import Points
 from analysis_lib.errors import InputError, check_counts, listing
 from analysis_lib.printing import Printable
-from analysis_lib.sampling.weighted import subsample
 
 SAMPLE_CASES = 10_000
 MOST_CLASSES, REPEATS, STABLE_RUNS = 20, 4, 20
@@ -214,15 +212,6 @@ def repeated_curves(
     trees = GroupTrees(points, seed)
     curves = [ccc_curve(points, trees.tree(each), most) for each in trees.runs(groups, REPEATS)]
     return _curves({f"Run {n + 1}": curve for n, curve in enumerate(curves)}, sampled)
-
-
-def sample_of(points: Any, size: int, seed: int) -> tuple[Points, int | None]:
-    """Return the points, or if they are more than `size` a sample, and then its size."""
-    points = Points.of(points)
-    if len(points.fitted) <= size:
-        return points, None
-    kept, weights = subsample(points.cases.weights, size, seed)
-    return Points(points.fitted[kept], Cases(np.arange(size), weights, frequency=False)), size
 
 
 def _curves(named: Mapping[str, Floats], sampled: int | None) -> Curves:

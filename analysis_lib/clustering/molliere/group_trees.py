@@ -1,6 +1,7 @@
 """Molliere's numeric route: k-means makes groups, Ward joins them, k-means improves each cut."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from analysis_lib.compute.threads import in_parallel
 from analysis_lib.data.cases import Cases
 from analysis_lib.data.tables.points import Points
 from analysis_lib.distances.centres import centres_of, nearest_targets
+from analysis_lib.errors import check_counts
 from analysis_lib.sampling.weighted import subsample
 
 _PILOT_CASES = 20_000
@@ -23,15 +25,25 @@ _MOST_FORMS = 2_000  # Ward's time is quadratic, and without types nearly every 
 _ITERATIONS, _RUN_ITERATIONS_ON_ALL, _FINAL_ITERATIONS_ON_ALL = 100, 5, 20
 
 
+def sample_of(points: Any, size: int, seed: int) -> tuple[Points, int | None]:
+    """Return the points, or if they are more than `size` a sample, and then its size."""
+    check_counts(0, seed=seed)
+    points = Points.of(points)
+    if len(points.fitted) <= size:
+        return points, None
+    kept, weights = subsample(points.cases.weights, size, seed)
+    return Points(points.fitted[kept], Cases(np.arange(size), weights, frequency=False)), size
+
+
 class GroupTrees:
     """Points made ready for many k-means runs. Among many, each first settles on a sample."""
 
     def __init__(self, points: Points, seed: int) -> None:
         self.points, self.seed = points, seed
         self.whole = self.pilot = PreparedPoints(points.fitted, points.cases.weights)
-        if len(points.fitted) > _PILOT_CASES:
-            kept, weights = subsample(points.cases.weights, _PILOT_CASES, seed)
-            self.pilot = PreparedPoints(points.fitted[kept], weights)
+        sample, is_smaller = sample_of(points, _PILOT_CASES, seed)
+        if is_smaller:
+            self.pilot = PreparedPoints(sample.fitted, sample.cases.weights)
 
     def runs(self, k: int, count: int) -> Iterator[Indices]:
         """Yield the labels of the fitted cases in k-means runs from different random starts."""

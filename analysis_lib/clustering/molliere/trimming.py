@@ -18,10 +18,9 @@ from analysis_lib.clustering.molliere.classifiability import (
     Curves,
     ccc_curve,
     repeated_curves,
-    sample_of,
 )
 from analysis_lib.clustering.molliere.forms import strong_forms
-from analysis_lib.clustering.molliere.group_trees import GroupTrees
+from analysis_lib.clustering.molliere.group_trees import GroupTrees, sample_of
 from analysis_lib.data.cases import Cases
 from analysis_lib.data.tables.points import Points
 from analysis_lib.errors import check_counts
