@@ -27,7 +27,7 @@ def listing(items: Iterable[object], most: int = 8, quote: bool = True) -> str:
 
 def closest(word: object, known: Iterable[str]) -> str | None:
     """Return the known word that was probably meant, if there is one."""
-    by_lower_case = {name.lower(): name for name in known}
+    by_lower_case = {str(name).lower(): name for name in known}
     close = get_close_matches(str(word).lower(), by_lower_case, n=1, cutoff=0.7)
     return by_lower_case[close[0]] if close else None
 

@@ -69,13 +69,13 @@ def pam(
 
 
 def pam_range(
-    distances: Distances, ks: int | Iterable[int], *, start: Literal["build", "ward"] = "build"
+    distances: Distances, ks: Iterable[int], *, start: Literal["build", "ward"] = "build"
 ) -> list[MedoidPartition]:
     """Run `pam` for several numbers of clusters. The results are the same, but work is shared.
 
     Parameters
     ----------
-    ks : int, or list or range of int
+    ks : list or range of int
     distances, start
         As for `pam`.
 

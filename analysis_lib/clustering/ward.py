@@ -64,7 +64,7 @@ def ward(
 
 def ward_kmeans(
     points: Any,
-    ks: int | Iterable[int],
+    ks: Iterable[int],
     weights: ArrayLike | None = None,
     *,
     weight_type: WeightType | None = None,
@@ -77,7 +77,8 @@ def ward_kmeans(
     Parameters
     ----------
     points : (rows, axes) array, DataFrame or Points
-    ks : int, or list of int
+    ks : list of int
+        One number gives one result.
     weights : (rows,) array, optional
     weight_type : "sampling" or "frequency", optional
         With "frequency", a weight counts copies of its row. The default is "sampling".
@@ -89,11 +90,11 @@ def ward_kmeans(
     list of CentrePartition
         One for each k, as from `kmeans`.
     """
-    points, wanted = Points.of(points, weights, weight_type), ks_of(ks)
-    for k in wanted:
+    points, ks = Points.of(points, weights, weight_type), ks_of(ks)
+    for k in ks:
         points.cases.check_k(k)
     cut, prepared = (tree or ward(points)).cut, PreparedPoints(points.fitted, points.cases.weights)
-    return in_parallel(lambda k: consolidate(points, cut(k), prepared), wanted)
+    return in_parallel(lambda k: consolidate(points, cut(k), prepared), ks)
 
 
 @njit(cache=True, nogil=True, error_model="numpy")

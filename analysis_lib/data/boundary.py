@@ -2,13 +2,13 @@
 
 - An argument of another kind than its annotation says is refused, in a sentence.
 - Arguments that have a value per row are aligned on the index of the data.
-- A list for `k` gives a list of results.
+- A number for `k` (or `ks`) gives one result, and a list gives a list of them.
 - What is annotated `ByRow` or `ByColumn` gets the labels of the data. A result that computes such
   arrays on request has a field `labelled`, which is set on the way out and unset on the way in.
 """
 
 import inspect
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import fields, is_dataclass
 from functools import wraps
@@ -34,6 +34,8 @@ _PLAIN_KINDS: dict[Any, tuple[Any, str]] = {
     bool: ((Integral, np.bool_), "True or False"),
     Mapping: (Mapping, "a dict"),
     Iterable: (Iterable, "a list"),
+    Sequence: (Iterable, "a list"),
+    Callable: (Callable, "a function"),
 }
 _MAKERS = {
     "Distances": "al.sequence_distances, al.table_distances or al.Distances.from_matrix",
@@ -54,11 +56,15 @@ def public(function: Callable[..., Any]) -> Callable[..., Any]:
 
     @wraps(function)
     def call(*args: Any, **options: Any) -> Any:
+        if "ks" in kinds and "k" in options:
+            options["ks"] = options.pop("k")
         bound = signature.bind(*args, **options)
         given = bound.arguments
         if kinds.get("k") is int and isinstance(given.get("k"), Iterable):
             fixed = {name: x for name, x in given.items() if name in kinds}
             return [call(**fixed | options | {"k": k}) for k in ks_of(given["k"])]
+        if is_one_k := isinstance(given.get("ks"), Integral):
+            given["ks"] = [given["ks"]]
         data = next(iter(given.values()), None)
         index = index_of(data)
         for name in [name for name in given if name in kinds]:
@@ -69,6 +75,7 @@ def public(function: Callable[..., Any]) -> Callable[..., Any]:
             elif getattr(given[name], "labelled", None) is True:
                 given[name] = _with(given[name], labelled=False)
         result = function(*bound.args, **bound.kwargs)
+        result = result[0] if is_one_k and isinstance(result, list) else result
         columns = getattr(data, "columns" if is_pandas(data) else "axis_names", None)
         return _labelled(result, signature.return_annotation, index, columns)
 

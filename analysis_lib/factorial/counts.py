@@ -1,6 +1,5 @@
 """Tables of counts for correspondence analysis, made from people's answers."""
 
-from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -77,7 +76,7 @@ def multiple_choice_table(
     import pandas as pd
 
     choices = as_frame(choices)
-    _check_lengths(groups, choices)
+    _check_lengths(groups, choices.index)
     people = as_counts(checked_weights(weights, len(choices)), are_frequencies(weight_type))
     if (choices.isin([0, 1]) | choices.isna()).all(axis=None):
         choices = pd.DataFrame(
@@ -95,7 +94,7 @@ def multiple_choice_table(
 
 def _check_lengths(groups: Any, answers: Any) -> None:
     for given in (groups, answers):
-        if not isinstance(given, Collection) or isinstance(given, str):
+        if np.ndim(given) != 1:
             raise wrong_kind("answers", given, "one answer per person")
     if len(groups) != len(answers):
         raise InputError(

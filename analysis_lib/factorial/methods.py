@@ -5,6 +5,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
+from analysis_lib.data.cases import WeightType
 from analysis_lib.data.tables.table import Table, spelt_names
 from analysis_lib.errors import check_options, look_up, options_of
 from analysis_lib.factorial.analysis import Factorial
@@ -37,6 +38,8 @@ def factorial_analysis(
     method: str | None = None,
     axes: int | None = None,
     weights: ArrayLike | None = None,
+    *,
+    weight_type: WeightType | None = None,
     **options: Any,
 ) -> Factorial:
     """Run the method of that name or, by default, the one that suits the columns.
@@ -45,7 +48,7 @@ def factorial_analysis(
     ----------
     data : (rows, columns) DataFrame, array or Table
     method : "pca", "ca", "mca" or "famd", optional
-    axes, weights, **options
+    axes, weights, weight_type, **options
         As for that method, whose result is returned.
     """
     if method is None:
@@ -54,7 +57,7 @@ def factorial_analysis(
         method = method_for(data, options.get("supplementary", ()))
     function = look_up(METHODS, method, "method")
     check_options(method, function, options)
-    return function(data, axes, weights, **options)
+    return function(data, axes, weights, weight_type=weight_type, **options)
 
 
 def analyse(table: Table, settings: dict[str, Any], supplementary: Iterable[str] = ()) -> Factorial:

@@ -82,6 +82,7 @@ def _race_stability(bench: Bench, work: str, shape: str, frame: Any) -> None:
     if not bench.wants(work, shape):
         return
     arguments: dict[str, Any] = {"path": _saved(bench, frame)}
+    data: Any
     space_of: Callable[[Any], Space]
     if pd.api.types.is_numeric_dtype(frame.iloc[:, 0]):
         data, space_of = al.Table.from_frame(frame), partial(table_space, factorial={"axes": AXES})
