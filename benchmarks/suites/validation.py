@@ -64,7 +64,7 @@ def _race_nulls(bench: Bench, shape: str, frame: Any, models: list[str], aim: fl
     if not bench.wants(work := f"{DRAWS} null draws, OM and Ward", shape):
         return
     sequences, roads = al.Sequences.from_wide(frame), {"om": Road(_om_space, {"ward": WARD})}
-    options = {"nulls": models, "draws": DRAWS, "size": len(frame)}
+    options: dict[str, Any] = {"nulls": models, "draws": DRAWS, "size": len(frame)}
     theirs = [IN_R.get(model, model) for model in models]
     arguments = {"path": _saved(bench, frame), "models": theirs, "draws": DRAWS}
     bench.race(
