@@ -23,10 +23,14 @@ _INTRODUCTION = """\
 Every name of `analysis_lib`, and the results that they return, generated from the docstrings.
 [Python](python.md) is a shorter tour, with examples."""
 _TITLES = {
+    "data": "Data",
     "factorial": "Factorial analyses",
+    "distances": "Distances",
+    "clustering": "Clustering",
     "criteria": "Quality",
     "describe": "Description",
     "association": "Covariates",
+    "validation": "Validation",
     "plots": "Figures",
     "study": "Studies",
 }
@@ -42,13 +46,13 @@ def python_reference() -> str:
             if result not in waiting:
                 waiting.append(result)
                 entries[result.__name__] = result
-    sections: dict[str, list[str]] = {}
+    sections: dict[str, list[str]] = {title: [] for title in _TITLES.values()}
     for name, each in entries.items():
         package = each.__module__.split(".")[1]
         sections.setdefault(_TITLES.get(package, package.capitalize()), []).append(name)
     index = ["| Subject | Names |", "|---|---|"]
     parts = []
-    for title, names in sections.items():
+    for title, names in [each for each in sections.items() if each[1]]:
         links = [_link(name) for name in names if name.startswith("al.")]
         index.append(f"| [{title}](#{_anchor(title)}) | {', '.join(links)} |")
         parts += [f"## {title}", *(_entry(name, entries) for name in names)]

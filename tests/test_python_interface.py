@@ -176,6 +176,8 @@ def test_groups_keep_their_numbers_in_figures():
 
     assert titles(np.resize([10, 1, 2, 3], 40)) == ["1", "2", "3", "10"]
     assert titles(LABELS) == ["Cluster 1", "Cluster 2", "Cluster 3"]
+    profiles = al.plot_profiles(NUMBERS, np.resize([10, 1, 2, 3], 40)).axes[0]
+    assert [x.get_text() for x in profiles.get_xticklabels()] == ["1", "2", "3", "10", "All"]
 
 
 def entry_points():
@@ -234,6 +236,13 @@ def test_mypy_sees_the_type_of_every_name(monkeypatch, tmp_path):
     api = pytest.importorskip("mypy.api")
     program = "import analysis_lib as al\n" + "".join(f"reveal_type(al.{x})\n" for x in al.__all__)
     report = api.run(
-        ["--config-file=", f"--cache-dir={tmp_path}", "--no-site-packages", "--follow-imports=silent", "-c", program]
+        [
+            "--config-file=",
+            f"--cache-dir={tmp_path}",
+            "--no-site-packages",
+            "--follow-imports=silent",
+            "-c",
+            program,
+        ]
     )[0]
     assert len(re.findall(r'Revealed type is "(def|Overload)', report)) == len(al.__all__), report

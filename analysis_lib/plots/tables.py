@@ -106,11 +106,12 @@ def heat_plot(
 @house_style
 def traits_plot(traits: Traits) -> Canvas:
     """Set the largest clusters side by side, on the traits that differ most."""
-    k, shown = min(len(traits.means), MOST_CLUSTERS_ACROSS), traits.most_varied(MOST_TRAITS)
-    means = np.vstack([traits.means[:k], traits.overall])
+    held = np.flatnonzero(~np.isnan(traits.means).all(axis=1))[:MOST_CLUSTERS_ACROSS]
+    shown = traits.most_varied(MOST_TRAITS)
+    means = np.vstack([traits.means[held], traits.overall])
     texts = [[traits.written(at, value) for value in means[:, at]] for at in shown]
-    heat = np.c_[traits.lengths[:k, shown].T, np.zeros(len(shown))]
-    names, numbers = [traits.each[at].name for at in shown], map(str, range(1, k + 1))
+    heat = np.c_[traits.lengths[held][:, shown].T, np.zeros(len(shown))]
+    names, numbers = [traits.each[at].name for at in shown], map(str, held + 1)
     return heat_plot(heat, texts, names, [*numbers, "All"], ("", "Cluster"))
 
 
