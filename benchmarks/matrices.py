@@ -42,16 +42,20 @@ class MatrixShape:
     def careers(self) -> tuple[Any, Path, Any]:
         return careers(self.n, self.folder)
 
+    def _of_mean_one(self, weights: Any) -> Any:
+        """The peers read weights as counts, where we give sampling weights a mean of 1."""
+        return weights / weights.mean() if self.weighted else None
+
     @cached_property
     def distances(self) -> Any:
         if self.kind == "points":
-            weights = np.random.default_rng(2).lognormal(0, 0.3, self.n) if self.weighted else None
+            weights = self._of_mean_one(np.random.default_rng(2).lognormal(0, 0.3, self.n))
             return al.Distances.from_matrix(
                 squareform(pdist(points(self.n))), weights, euclidean=True
             )
         frame = SHAPES["mostly duplicates"].frame if self.kind == "duplicates" else self.careers[0]
         sequences = al.Sequences.from_wide(
-            frame.filter(regex=r"^[mp]\d"), frame.weight if self.weighted else None
+            frame.filter(regex=r"^[mp]\d"), self._of_mean_one(frame.weight)
         )
         costs = {"substitution": "trate", "indel": 1} if self.kind == "real" else MANUAL_COSTS
         return al.sequence_distances(sequences, "om", **costs)

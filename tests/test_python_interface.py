@@ -245,4 +245,5 @@ def test_mypy_sees_the_type_of_every_name(monkeypatch, tmp_path):
             program,
         ]
     )[0]
-    assert len(re.findall(r'Revealed type is "(def|Overload)', report)) == len(al.__all__), report
+    assert len(re.findall(r'Revealed type is "(?!Any")', report)) == len(al.__all__)
+    assert "Success" in report

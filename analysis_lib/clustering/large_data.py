@@ -139,6 +139,7 @@ def mclas(
     classes: int = CLASSES,
     runs: int = RUNS,
     seed: int = 1,
+    weight_type: WeightType | None = None,
 ) -> list[CentrePartition]:
     """Join by Ward's method the groups that several k-means runs keep together (Molliere).
 
@@ -150,25 +151,34 @@ def mclas(
     classes, runs : int
         The number of clusters in each run, and of runs.
     seed : int
+    weight_type : "sampling" or "frequency", optional
 
     Returns
     -------
     CentrePartition
         As from `kmeans`; a list of them if `k` is a list.
     """
-    points = Points.of(data, weights)
+    points = Points.of(data, weights, weight_type)
     return _around_centres(mclas_sweep, points, k, classes=classes, runs=runs, seed=seed)
 
 
 @_by_k
 def mclas1(
-    data: Any, k: Any, weights: ArrayLike | None = None, *, groups: int = GROUPS, seed: int = 1
+    data: Any,
+    k: Any,
+    weights: ArrayLike | None = None,
+    *,
+    groups: int = GROUPS,
+    seed: int = 1,
+    weight_type: WeightType | None = None,
 ) -> list[CentrePartition]:
     """Join by Ward's method the many small `groups` of one k-means run (Molliere).
 
     The other parameters and the result are those of `mclas`.
     """
-    return _around_centres(mclas1_sweep, Points.of(data, weights), k, groups=groups, seed=seed)
+    return _around_centres(
+        mclas1_sweep, Points.of(data, weights, weight_type), k, groups=groups, seed=seed
+    )
 
 
 def _space_of(

@@ -104,7 +104,8 @@ def _race(
 
 def _squares(coordinates: Any) -> Any:
     """Stand for coordinates, whatever their signs: each axis's share, and that of runs of rows."""
-    squares = coordinates**2 / (coordinates**2).sum()
+    squares = np.asarray(coordinates) ** 2
+    squares /= squares.sum()
     runs = np.bincount(np.arange(len(squares)) * 10 // len(squares), squares.sum(axis=1))
     return np.r_[squares.sum(axis=0), runs]
 
@@ -169,7 +170,8 @@ def _rotation(bench: Bench) -> None:
 
 
 def _simplicity(loadings: Any) -> Any:
-    return (loadings**2 / (loadings**2).sum(axis=1, keepdims=True)).var(axis=0).sum()
+    squares = np.asarray(loadings) ** 2
+    return (squares / squares.sum(axis=1, keepdims=True)).var(axis=0).sum()
 
 
 def _distances(bench: Bench) -> None:
