@@ -54,6 +54,8 @@ def distances():
         lambda: al.mca(STATES.head(30)).transform(STATES),
         lambda: al.ca(NUMBERS).coordinates()[0],
         lambda: al.ca(NUMBERS).attractions,
+        lambda: al.silhouettes(distances(), LABELS.to_numpy()),
+        lambda: al.clara(NUMBERS, [2])[0].labels,
         lambda: al.reference_distances(sequences(), [0, 1]),
         lambda: al.sequence_indicators(sequences())["entropy"],
         lambda: al.discriminant_check(NUMBERS, LABELS).posteriors,
@@ -71,7 +73,7 @@ def test_the_names_of_columns_come_out():
     pd.testing.assert_frame_equal(
         fit.centres, NUMBERS.groupby(fit.labels).mean(), check_names=False
     )
-    assert "size" in repr(fit)
+    assert list(al.principal_coordinates(distances()).coordinates) == ["axis_1", "axis_2"]
 
 
 def test_columns_are_matched_by_name():

@@ -3,8 +3,8 @@
 - An argument of another kind than its annotation says is refused, in a sentence.
 - Arguments that have a value per row are aligned on the index of the data.
 - A number for `k` (or `ks`) gives one result, and a list gives a list of them.
-- What is annotated `ByRow` or `ByColumn` gets the labels of the data. A result that computes such
-  arrays on request has a field `labelled`, which is set on the way out and unset on the way in.
+- What is annotated `ByRow`, `OnAxes` or `ByColumn` gets the labels of the data. A result that
+  computes such arrays on request has a field `labelled`: set on the way out, unset on the way in.
 """
 
 import inspect
@@ -18,7 +18,16 @@ from typing import Any, Union, get_args, get_origin
 
 import numpy as np
 
-from analysis_lib.data.frames import ByColumn, ByRow, aligned, index_of, is_pandas, labelled
+from analysis_lib.data.frames import (
+    ByColumn,
+    ByRow,
+    OnAxes,
+    aligned,
+    index_of,
+    is_pandas,
+    labelled,
+    on_axes,
+)
 from analysis_lib.errors import InputError, ks_of, wrong_kind
 
 _PER_ROW = {
@@ -121,6 +130,8 @@ def _labelled(result: Any, annotation: Any, index: Any, columns: Any) -> Any:
         if isinstance(result, dict):
             return {name: labelled(each, index) for name, each in result.items()}
         return labelled(result, index)
+    if annotation == OnAxes:
+        return on_axes(result, index)
     if annotation == ByColumn:
         return labelled(result, None, columns)
     if isinstance(result, list):
@@ -130,7 +141,7 @@ def _labelled(result: Any, annotation: Any, index: Any, columns: Any) -> Any:
     changes = {
         each.name: _labelled(getattr(result, each.name), each.type, index, columns)
         for each in fields(result)
-        if each.type in (ByRow, ByColumn)
+        if each.type in (ByRow, OnAxes, ByColumn)
     }
     if hasattr(result, "labelled"):
         changes["labelled"] = True

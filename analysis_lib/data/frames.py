@@ -6,6 +6,8 @@ from analysis_lib.errors import InputError, listing
 
 ByRow = Annotated[Any, "row"]
 """An array with a line per input row. Through `al.`, it is on the input's index, if it had one."""
+OnAxes = Annotated[Any, "row", "axis"]
+"""The same, for coordinates: the columns are then `axis_1`, `axis_2` and so on."""
 ByColumn = Annotated[Any, "column"]
 """An array with the input's columns. Through `al.`, it bears their names, if they had any."""
 
@@ -48,3 +50,10 @@ def labelled(values: Any, index: Any = None, columns: Any = None) -> Any:
     import pandas as pd
 
     return pd.Series(values, index) if values.ndim == 1 else pd.DataFrame(values, index, columns)
+
+
+def on_axes(values: Any, index: Any) -> Any:
+    """Label (points, axes) values with an index, if there is one, and the axes from 1."""
+    if index is None or values.ndim == 1:
+        return labelled(values, index)
+    return labelled(values, index, [f"axis_{axis + 1}" for axis in range(values.shape[1])])

@@ -8,7 +8,7 @@ import numpy as np
 
 from analysis_lib.arrays import Floats, Matrix
 from analysis_lib.compute.threads import strips
-from analysis_lib.data.frames import ByRow
+from analysis_lib.data.frames import OnAxes
 from analysis_lib.distances.matrix import Distances
 from analysis_lib.errors import InputError
 from analysis_lib.factorial.eigen import leading_axes
@@ -24,7 +24,7 @@ _TOLERANCES: dict[type, float] = {np.float64: 1e-10, np.float32: 1e-5}
 class PrincipalCoordinates(Printable):
     """Rows on the leading axes. An axis that the distances do not need is all zeros."""
 
-    coordinates: ByRow
+    coordinates: OnAxes
     """(rows, axes)."""
     eigenvalues: Floats
     """The weighted sum of squares along each axis."""

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import Floats, ratio
 from analysis_lib.data.cases import WeightType
-from analysis_lib.data.frames import ByRow
+from analysis_lib.data.frames import ByRow, on_axes
 from analysis_lib.data.tables.table import Table, known_names
 from analysis_lib.errors import InputError
 from analysis_lib.factorial.axes import AxisRules, axis_rules, unrelated_variables
@@ -18,7 +18,7 @@ from analysis_lib.factorial.coded import Coded
 from analysis_lib.factorial.coding import Coding, Repairs, fit_coding
 from analysis_lib.factorial.eigen import principal_axes, principal_axes_of_rows
 from analysis_lib.factorial.points import NamedPoints, category_points, correlation_ratios
-from analysis_lib.factorial.projection import Placed, Projection, on_axes
+from analysis_lib.factorial.projection import Placed, Projection
 from analysis_lib.printing import Printable
 
 _NO_INERTIA = 1e-24

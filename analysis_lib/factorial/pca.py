@@ -10,13 +10,12 @@ from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import Floats
 from analysis_lib.data.cases import WeightType
-from analysis_lib.data.frames import ByRow, index_of, labelled
+from analysis_lib.data.frames import ByRow, index_of, labelled, on_axes
 from analysis_lib.errors import InputError, listing
 from analysis_lib.factorial.adequacy import Adequacy, adequacy
 from analysis_lib.factorial.analysis import Factorial, prepared
 from analysis_lib.factorial.coding import Coding, Number, Repairs, fit_coding
 from analysis_lib.factorial.eigen import principal_axes
-from analysis_lib.factorial.projection import on_axes
 from analysis_lib.factorial.rotation import rotation_matrix
 from analysis_lib.printing import Printable
 

@@ -6,17 +6,10 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from analysis_lib.arrays import Floats
-from analysis_lib.data.frames import ByRow, is_pandas, labelled
+from analysis_lib.data.frames import ByRow, is_pandas, labelled, on_axes
 from analysis_lib.data.tables.table import Table
 from analysis_lib.factorial.coding import Coding, Number, Question
 from analysis_lib.printing import Printable
-
-
-def on_axes(values: Floats, index: Any) -> Any:
-    """Label (points, axes) values with an index, if there is one, and the axes from 1."""
-    if index is None or values.ndim == 1:
-        return labelled(values, index)
-    return labelled(values, index, [f"axis_{axis + 1}" for axis in range(values.shape[1])])
 
 
 class Placed(NamedTuple):

@@ -83,7 +83,7 @@ def silhouette_plot(labels: np.ndarray, silhouettes: Floats, weights: Floats) ->
     """Draw every case's silhouette, by cluster, each case as wide as its weight."""
     canvas, axes = new_plot(WIDE, 2.2, margins=(0.65, 0.42, 0.15))
     sizes = 100 * np.bincount(labels, weights) / weights.sum()
-    starts = np.cumsum(sizes + 0.6) - sizes
+    starts = np.cumsum(sizes + 0.6 * (sizes > 0)) - sizes
     for cluster, colour in enumerate(group_colours(len(sizes))):
         if not len(members := np.flatnonzero(labels == cluster)):
             continue

@@ -64,7 +64,7 @@ def plot_factor_map(
     elif len(names) not in (0, len(table)):
         raise InputError(f"There are {len(names):,} names for {len(table):,} rows. Give one each.")
     clusters, places = shown_labels(labels, len(table)), analysis.row_coordinates
-    return cluster_map(places, clusters, table.weights, analysis.shares, list(names), plane)
+    return cluster_map(places, clusters, table.weights, analysis.shares, [*map(str, names)], plane)
 
 
 def plot_correlation_circle(analysis: Factorial, axes: tuple[int, int] = (1, 2)) -> Canvas:

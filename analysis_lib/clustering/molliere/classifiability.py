@@ -169,7 +169,7 @@ def factor_sweep(points: Any, axes: Iterable[int], seed: int = 1) -> dict[int, C
     points, sampled = sample_of(points, SAMPLE_CASES, seed)
     width, found = points.coordinates.shape[1], {}
     for count in axes:
-        if count not in range(1, width + 1):
+        if not isinstance(count, int | np.integer) or not 1 <= count <= width:
             raise InputError(f"axes holds {count}, but must be from 1 to {width}.", "axes")
         first = Points(points.coordinates[:, :count], points.cases)
         found[count] = repeated_curves(first, seed, sampled)
