@@ -11,7 +11,7 @@ import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import fields, is_dataclass
-from functools import wraps
+from functools import cache, wraps
 from numbers import Integral, Real
 from types import NoneType, UnionType
 from typing import Any, Union, get_args, get_origin
@@ -95,6 +95,14 @@ def _check_kind(name: str, value: Any, annotation: Any) -> None:
     if name in _PER_ROW and _is_ours(type(value)):
         hint = ", such as its .labels" if hasattr(value, "labels") else ""
         raise wrong_kind(name, value, f"one value per row{hint}")
+    wanted = _wanted(annotation)
+    if wanted and not any(isinstance(value, kind) for kind, _ in wanted):
+        raise wrong_kind(name, value, " or ".join(words for _, words in wanted if words))
+
+
+@cache
+def _wanted(annotation: Any) -> list[tuple[Any, str]]:
+    """List the classes that an annotation allows, each with its words for a message."""
     is_union = get_origin(annotation) in (Union, UnionType)
     wanted = []
     for kind in get_args(annotation) if is_union else [annotation]:
@@ -104,9 +112,8 @@ def _check_kind(name: str, value: Any, annotation: Any) -> None:
         elif plain := _PLAIN_KINDS.get(get_origin(kind) or kind):
             wanted.append(plain)
         else:
-            return  # it takes many kinds, and its own reader says what is wrong
-    if not any(isinstance(value, kind) for kind, _ in wanted):
-        raise wrong_kind(name, value, " or ".join(words for _, words in wanted if words))
+            return []  # it takes many kinds, and its own reader says what is wrong
+    return wanted
 
 
 def _is_ours(kind: Any) -> bool:
@@ -126,13 +133,13 @@ def _all_aligned(values: Any, index: Any, key: str) -> Any:
 def _labelled(result: Any, annotation: Any, index: Any, columns: Any) -> Any:
     if index is None and columns is None:
         return result
-    if annotation == ByRow:
+    if annotation is ByRow:
         if isinstance(result, dict):
             return {name: labelled(each, index) for name, each in result.items()}
         return labelled(result, index)
-    if annotation == OnAxes:
+    if annotation is OnAxes:
         return on_axes(result, index)
-    if annotation == ByColumn:
+    if annotation is ByColumn:
         return labelled(result, None, columns)
     if isinstance(result, list):
         return [_labelled(each, None, index, columns) for each in result]
@@ -141,7 +148,7 @@ def _labelled(result: Any, annotation: Any, index: Any, columns: Any) -> Any:
     changes = {
         each.name: _labelled(getattr(result, each.name), each.type, index, columns)
         for each in fields(result)
-        if each.type in (ByRow, OnAxes, ByColumn)
+        if each.type is ByRow or each.type is OnAxes or each.type is ByColumn
     }
     if hasattr(result, "labelled"):
         changes["labelled"] = True

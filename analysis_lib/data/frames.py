@@ -1,5 +1,6 @@
 """The labels of pandas: matching what comes in on its index, and labelling what goes out."""
 
+from functools import cache
 from typing import Annotated, Any
 
 from analysis_lib.errors import InputError, listing
@@ -56,4 +57,12 @@ def on_axes(values: Any, index: Any) -> Any:
     """Label (points, axes) values with an index, if there is one, and the axes from 1."""
     if index is None or values.ndim == 1:
         return labelled(values, index)
-    return labelled(values, index, [f"axis_{axis + 1}" for axis in range(values.shape[1])])
+    return labelled(values, index, _axis_names(values.shape[1]).view())
+
+
+@cache
+def _axis_names(count: int) -> Any:
+    """Making an index of text takes as long as a small analysis, so each is made once."""
+    import pandas as pd
+
+    return pd.Index([f"axis_{axis + 1}" for axis in range(count)])
