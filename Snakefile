@@ -4,17 +4,14 @@
 
 
 include: "workflow/rules/common.smk"
-include: "workflow/rules/read.smk"
 include: "workflow/rules/distances.smk"
 include: "workflow/rules/cluster.smk"
 include: "workflow/rules/validate.smk"
-include: "workflow/rules/reuse.smk"
 include: "workflow/rules/report.smk"
 
 
 rule all:
     default_target: True
     input:
-        "index.html",
-        expand("{dataset}/{file}", dataset=PLAN.datasets, file=RESULT_FILES),
+        STUDY.targets(),
     localrule: True

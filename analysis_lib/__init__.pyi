@@ -63,6 +63,9 @@ from .factorial.methods import factorial_analysis as factorial_analysis
 from .factorial.pca import pca as pca
 from .factorial.pca import pca_from_correlations as pca_from_correlations
 from .factorial.projection import Projection as Projection
+from .pipeline.run import run as run
+from .pipeline.typology import Typology as Typology
+from .pipeline.validate import validate as validate
 from .plots.factorial import plot_category_map as plot_category_map
 from .plots.factorial import plot_correlation_circle as plot_correlation_circle
 from .plots.factorial import plot_factor_map as plot_factor_map
@@ -79,9 +82,8 @@ from .sampling.draws import draw_sample as draw_sample
 from .sampling.estimates import Estimator as Estimator
 from .sampling.sizes import margin_of_error as margin_of_error
 from .sampling.sizes import sample_size as sample_size
-from .study.assign import Typology as Typology
 from .study.results import Results as Results
 from .validation.discriminant import discriminant_check as discriminant_check
+from .validation.reruns import Pipeline as Pipeline
 from .validation.reruns import null_evidence as null_evidence
 from .validation.stability import cluster_stability as cluster_stability
-from .validation.validated import validate as validate

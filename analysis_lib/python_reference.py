@@ -32,6 +32,7 @@ _TITLES = {
     "association": "Covariates",
     "validation": "Validation",
     "plots": "Figures",
+    "pipeline": "Studies",
     "study": "Studies",
 }
 

@@ -8,10 +8,6 @@ import pandas as pd
 from numpy.random import Generator
 
 import analysis_lib as al
-from analysis_lib.criteria.evaluation import evaluate
-from analysis_lib.study.stages.validate import draw_nulls, resample, road_of
-from analysis_lib.validation.selection import choose_with_evidence
-from analysis_lib.validation.verdict import verdict_on
 
 STATES, POSITIONS, QUESTIONS, ANSWERS = 6, 36, 30, 4
 
@@ -118,50 +114,27 @@ WITH_TYPES: dict[str, Callable[[Generator, int, int], Any]] = {
 }
 
 
-def settings_for(data: Any, wide: bool = False, **changes: Any) -> dict[str, Any]:
-    """Return the settings of the default study, or of a wider sweep."""
-
-    def entry(method: str, algorithms: list[str], **options: Any) -> dict[str, Any]:
-        return {
-            "method": method,
-            "options": options,
-            "algorithms": {x: [x, {}] for x in algorithms},
-        }
-
-    if isinstance(data, al.Sequences):
-        kind, sweep = "sequences", {"om": entry("om", ["ward", "pam"], substitution=2, indel=1)}
-        more = {"hamming": entry("hamming", ["ward", "average", "pam"])}
-    else:
-        axes = entry("euclidean", ["ward", "ward_kmeans"], factorial={"rare": 0.02})
-        kind, sweep = "table", {"euclidean": axes}
-        more = {"gower": entry("gower", ["ward", "average", "pam"])}
-    return {
-        "module": f"analysis_lib.study.kinds.{kind}.compare",
-        "kind": kind,
-        "sweep": sweep | (more if wide else {}),
-        "ks": list(range(2, 11)),
-        **{"draws": 99, "resamples": 50, "sample": 500, "nulls": [], "seed": 1, "part": [0, 1]},
-        **changes,
-    }
-
-
 class Outcome(NamedTuple):
     is_distinct: bool
     k: int
 
 
-def outcome(data: Any, settings: dict[str, Any]) -> Outcome:
-    """Sweep, test, choose and resample, with the functions that the workflow's jobs call."""
-    solutions = []
-    for distance in settings["sweep"]:
-        road = road_of(data, distance, settings)
-        space = road.space(data)
-        for name, cluster in road.algorithms.items():
-            solutions += evaluate(space, cluster(space, settings["ks"]), distance, name).solutions
-    evidence = draw_nulls(data, settings)
-    chosen = choose_with_evidence(solutions, evidence).solution
-    if not evidence.is_separated(chosen.key):  # no resampling could make it distinct
-        return Outcome(False, chosen.k)
-    stability = resample(data, chosen, settings)
-    verdict = verdict_on(chosen, data.cases.row_weights, evidence, stability)
-    return Outcome(verdict.name == "distinct", chosen.k)
+def study_of(data: Any, wide: bool = False) -> tuple[pd.DataFrame, dict[str, Any]]:
+    """Return the frame and the keys of the default study of some data, or of a wider sweep."""
+    keys: dict[str, Any]
+    if isinstance(data, al.Sequences):
+        frame = pd.DataFrame(data.codes[data.cases.of_row])
+        keys, distances = {"kind": "sequences"}, {"om": "om", "hamming": "hamming"}
+    else:
+        frame = data.to_frame()
+        keys = {"kind": "table", "categorical": list(data.categorical) or None}
+        distances = {"euclidean": "euclidean", "gower": "gower"}
+    if wide:
+        keys |= {"distances": distances, "algorithms": ["ward", "average", "pam"]}
+    return frame, keys | {"columns": frame.columns}
+
+
+def outcome(data: Any, wide: bool = False, **changes: Any) -> Outcome:
+    frame, keys = study_of(data, wide)
+    summary = al.run(frame, **keys | changes).summary
+    return Outcome(summary["verdict"] == "distinct", summary["chosen"]["k"])

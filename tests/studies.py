@@ -10,8 +10,8 @@ import pytest
 import yaml
 
 from analysis_lib.data.simulated.careers import CAREER_STATES, simulate_careers
-from analysis_lib.study.config.problems import StudyError
-from analysis_lib.study.planning.check import check_study
+from analysis_lib.settings.problems import StudyError
+from analysis_lib.study.planning.planner import read_study
 
 ROOT = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent
@@ -56,9 +56,19 @@ def run_study(study, *flags):
     return Results(study.parent / "results" / "data", said)
 
 
+def checked(study):
+    """Read and check a study, and return its first dataset."""
+    return next(iter(read_study(study, {})[1].values()))
+
+
+def stages_changed(before, after):
+    """Name the stages that have a job in the second plan which the first lacks."""
+    return {job["stage"] for recipe, job in after.jobs.items() if recipe not in before.jobs}
+
+
 def problems_of(study):
     with pytest.raises(StudyError) as refusal:
-        check_study(study, {})
+        read_study(study, {})
     return str(refusal.value)
 
 

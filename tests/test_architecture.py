@@ -1,4 +1,4 @@
-"""Imports point one way, up the road, and in the one form that the digests of jobs follow."""
+"""Imports point one way, from later layers to earlier ones, and name the defining module."""
 
 import ast
 
@@ -6,10 +6,13 @@ import pytest
 
 from studies import ROOT
 
-ROAD = [
+LAYERS = [
     "arrays",
     "errors",
+    "literature",
     "locations",
+    "digests",
+    "publishing",
     "printing",
     "compute",
     "data",
@@ -23,7 +26,11 @@ ROAD = [
     "validation",
     "reuse",
     "plots",
+    "settings",
+    "reading",
+    "kinds",
     "report",
+    "pipeline",
     "study",
 ]
 # The first stage that may use each library. In `reuse`, pydantic checks the stored format.
@@ -36,7 +43,7 @@ FIRST_USERS = {
     "rich": "study",
 }
 LIBRARY = ROOT / "analysis_lib"
-# These two stand outside the road, and reach every name by design.
+# These two stand outside the layers, and reach every name by design.
 OVERVIEWS = {LIBRARY / "__init__.py", LIBRARY / "python_reference.py"}
 
 
@@ -58,19 +65,19 @@ def faults_in(source, stage):
     for module, is_from in imports_in(source):
         package, *inner = module.split(".")
         if module == "(by name)":
-            first_user = "study"  # which finds each kind's modules so, and lists them for digests
+            first_user = "study"  # whose files of work name their classes
         elif package in ("", "analysis_lib"):
             if not (package and is_from and LIBRARY.joinpath(*inner).with_suffix(".py").is_file()):
                 yield f"imports {module}, and not from the module that defines the name"
                 continue
             first_user = inner[0]
         else:
-            first_user = FIRST_USERS.get(package, ROAD[0])
-        if ROAD.index(first_user) > ROAD.index(stage):
-            yield f"imports {module}, which belongs further down the road"
+            first_user = FIRST_USERS.get(package, LAYERS[0])
+        if LAYERS.index(first_user) > LAYERS.index(stage):
+            yield f"imports {module}, which belongs to a later layer"
 
 
-def test_every_import_keeps_to_the_road():
+def test_every_import_points_to_an_earlier_layer():
     stages = {
         path: path.relative_to(LIBRARY).parts[0].removesuffix(".py")
         for path in sorted(set(LIBRARY.rglob("*.py")) - OVERVIEWS)
@@ -87,7 +94,7 @@ def test_every_import_keeps_to_the_road():
     "source",
     [
         "from analysis_lib.plots.canvas import Canvas",
-        "def late():\n    from analysis_lib.study.config.study import Study",
+        "def late():\n    from analysis_lib.settings.study import Study",
         "import analysis_lib.errors",
         "import analysis_lib as al",
         "from analysis_lib import errors",

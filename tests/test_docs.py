@@ -12,12 +12,13 @@ import pytest
 import yaml
 
 import analysis_lib as al
+from analysis_lib import literature
 from analysis_lib.python_reference import python_reference
-from analysis_lib.report import literature
-from analysis_lib.study.config.problems import Problems, StudyError
-from analysis_lib.study.config.reference import reference
-from analysis_lib.study.config.study import Study, read_study
-from analysis_lib.study.planning.check import check_study
+from analysis_lib.settings.problems import Problems, StudyError
+from analysis_lib.settings.study import Study, parse_study
+from analysis_lib.study.config_reference import reference
+from analysis_lib.study.planning.planner import read_study
+from analysis_lib.study.yaml_file import read_yaml
 
 from studies import ROOT, typologia
 
@@ -79,10 +80,11 @@ def refusal_of(text, folder):
     """Check a study with its data if they are the example's, and else against the model alone."""
     (path := folder / "study.yaml").write_text(text, encoding="utf-8")
     try:
-        study = read_study(path, problems := Problems(path.name), {})
+        problems = Problems(path.name)
+        study = parse_study(read_yaml(path, problems), problems)
         problems.raise_any()
         if all((folder / each.path).exists() for each in study.datasets.values()):
-            check_study(path, {})
+            read_study(path, {})
     except StudyError as refusal:
         return str(refusal)
     return None
@@ -148,8 +150,7 @@ def test_the_methods_list_the_works_that_they_cite_and_no_other():
     assert listed == literature.bibliography()
     words = " ".join(methods.split())
     assert not [short for short in literature.REFERENCES if short not in words]
-    phrases = [words, *literature.DISTANCES.values(), *literature.ALGORITHMS.values()]
-    for cited in re.findall(r"[^\s(]+ (?:19|20)\d\d\b", " ".join(phrases)):
+    for cited in re.findall(r"[^\s(]+ (?:19|20)\d\d\b", words):
         assert any(short.endswith(cited) for short in literature.REFERENCES), cited
 
 

@@ -65,7 +65,7 @@ def test_only_frequencies_make_the_scale_of_weights_count(figure):
 
 
 def test_whatever_takes_weights_takes_their_type():
-    indifferent = {"fit_transforms", "discriminant_check", "validate"}
+    indifferent = {"fit_transforms", "discriminant_check"}
     for name in set(al.__all__) - indifferent:
         if inspect.isfunction(function := getattr(al, name)):
             parameters = inspect.signature(function).parameters

@@ -5,6 +5,7 @@ the study's. Kernels are imported on use, since checking a config must not wait 
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, Literal, NamedTuple
 
 from analysis_lib.clustering.centre_sweeps import kmeans_sweep, ward_kmeans_sweep
@@ -13,15 +14,26 @@ from analysis_lib.clustering.linkages import LINKAGES
 from analysis_lib.clustering.molliere.algorithms import dynamic_clouds, mclas, mclas1
 from analysis_lib.clustering.partitions import Partitions
 from analysis_lib.distances.space import Space
+from analysis_lib.errors import options_of
+from analysis_lib.literature import REFERENCES
 
-Need = Literal["matrix", "points", "measure"]
+Need = Literal["matrix", "points", "measure", "data"]
+Clustering = Callable[[Space, list[int]], Partitions]
 
 
 class Algorithm(NamedTuple):
-    """An algorithm, and the most that it asks of a space."""
+    """An algorithm, the most that it asks of a space, and how a paper names it."""
 
     run: Callable[..., Partitions]
     needs: Need
+    sentence: str
+    """What follows "The clusters come from", in the methods paragraph."""
+    source: str
+    """The full reference of the work that the sentence cites."""
+
+    def bound(self, options: dict[str, Any], seed: int) -> Clustering:
+        seeding = {"seed": seed} if "seed" in options_of(self.run) else {}
+        return partial(self.run, **options, **seeding)
 
 
 def need_of(method: str, options: dict[str, Any], has_points: bool) -> Need:
@@ -62,14 +74,38 @@ def _medoid_search(start: Literal["build", "ward"]) -> Callable[..., Partitions]
     return search
 
 
+def _cited(run: Callable[..., Partitions], needs: Need, phrase: str, work: str) -> Algorithm:
+    return Algorithm(run, needs, f"{phrase} ({work})", REFERENCES[work])
+
+
+def _linkage(method: str, work: str = "Lance and Williams 1967", phrase: str = "") -> Algorithm:
+    phrase = phrase or f"hierarchical clustering with {method} linkage"
+    return _cited(_tree_cuts(method), "matrix", phrase, work)
+
+
+_BOOK, _PAM = "Kaufman and Rousseeuw 1990", "partitioning around medoids"
+_WARD, _MCLAS = "Ward’s hierarchical method", "strategy, which combines k-means with Ward’s method"
+
 ALGORITHMS: dict[str, Algorithm] = {
-    **{method: Algorithm(_tree_cuts(method), "matrix") for method in LINKAGES},
-    "pam": Algorithm(_medoid_search("build"), "matrix"),
-    "ward_pam": Algorithm(_medoid_search("ward"), "matrix"),
-    "clara": Algorithm(clara, "measure"),
-    "kmeans": Algorithm(kmeans_sweep, "points"),
-    "ward_kmeans": Algorithm(ward_kmeans_sweep, "points"),
-    "mclas1": Algorithm(mclas1, "points"),
-    "mclas": Algorithm(mclas, "points"),
-    "dynamic_clouds": Algorithm(dynamic_clouds, "measure"),
+    **{method: _linkage(method) for method in LINKAGES},
+    "ward": _linkage("ward", "Ward 1963", _WARD),
+    "flexible_upgma": _linkage("flexible_upgma", "Belbin, Faith and Milligan 1992"),
+    "diana": _linkage("diana", _BOOK, "divisive hierarchical clustering"),
+    "pam": _cited(_medoid_search("build"), "matrix", _PAM, _BOOK),
+    "ward_pam": _cited(
+        _medoid_search("ward"), "matrix", f"{_WARD} (Ward 1963), improved by {_PAM}", _BOOK
+    ),
+    "clara": _cited(clara, "measure", "partitioning around the medoids of samples", _BOOK),
+    "kmeans": _cited(kmeans_sweep, "points", "k-means", "Lloyd 1982"),
+    "ward_kmeans": _cited(
+        ward_kmeans_sweep,
+        "points",
+        f"{_WARD} (Ward 1963), consolidated by k-means",
+        "Hartigan and Wong 1979",
+    ),
+    "mclas1": _cited(mclas1, "points", f"the MCLAS1 {_MCLAS}", "Molliere"),
+    "mclas": _cited(mclas, "points", f"the MCLAS {_MCLAS}", "Molliere"),
+    "dynamic_clouds": _cited(
+        dynamic_clouds, "measure", "dynamic clouds, in Molliere’s strategy", "Diday 1971"
+    ),
 }

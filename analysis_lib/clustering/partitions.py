@@ -17,3 +17,10 @@ class Partitions(NamedTuple):
     tree: Tree | None = None
     details: Any = None
     """Anything more for the report, as dataclasses, arrays, lists, dicts and numbers."""
+    probabilities: list[Floats] | None = None
+    """(rows, k): each row's degree of membership of each cluster."""
+    models: list[Any] | None = None
+    """What was fitted, to describe the clusters and to assign new cases."""
+    indices: list[dict[str, float]] | None = None
+    """The algorithm's own criteria, such as BIC."""
+    names: list[tuple[str, ...]] | None = None

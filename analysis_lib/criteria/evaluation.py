@@ -1,6 +1,5 @@
 """From an algorithm's partitions to solutions, measured exactly or from samples."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -19,7 +18,6 @@ def evaluate(
     distance: str = "",
     algorithm: str = "",
     seed: int = 1,
-    names: Sequence[str] = (),
 ) -> Run:
     """Measure partitions: exactly if there is a matrix or few cases, and otherwise from samples."""
     is_exact = space.stored is not None or len(space.cases) <= EXACT_UP_TO
@@ -37,14 +35,16 @@ def evaluate(
             distance,
             algorithm,
             labels.astype(np.int16),
-            each.indices,
+            each.indices | (found.indices[n] if found.indices else {}),
             each.silhouettes if is_exact else np.empty(0),
             found.medoids[n] if found.medoids else each.medoids,
             np.bincount(labels, weights) / weights.sum(),
-            tuple(names),
+            found.names[n] if found.names else (),
             {} if is_exact else each.errors,
             found.centres[n] if found.centres else None,
             bool(found.medoids),
+            found.probabilities[n] if found.probabilities else None,
+            found.models[n] if found.models else None,
         )
         for n, (labels, each) in enumerate(zip(found.labels, measured, strict=True))
     ]

@@ -49,6 +49,9 @@ class Solution:
     centres: Floats | None = None
     """The points around which the algorithm formed the clusters, if it did."""
     is_around_medoids: bool = False
+    probabilities: Floats | None = None
+    """(rows, k): each row's degree of membership, if the algorithm gives one."""
+    model: Any = None
 
     @property
     def is_estimated(self) -> bool:

@@ -23,6 +23,13 @@ class Dataset:
     """What readers of the report should know about how the file was read."""
     prepared: dict[str, Any] = field(default_factory=dict)
     """What reading decided from the data, in plain values: a table's transforms, say."""
+    with_supplementary: Any = None
+    """A table's columns and its supplementary ones, which describe clusters but form none."""
+
+    @property
+    def described(self) -> Any:
+        """All the data by which clusters are described."""
+        return self.data if self.with_supplementary is None else self.with_supplementary
 
     @property
     def cases(self) -> Cases:
@@ -31,7 +38,7 @@ class Dataset:
     @property
     def cells(self) -> int:
         """The number of values that the data hold, with one set for each row."""
-        arrays = [getattr(self.data, name, None) for name in ("codes", "numbers", "matrix")]
+        arrays = [getattr(self.described, name, None) for name in ("codes", "numbers", "matrix")]
         return self.cases.n_rows * sum(each.shape[1] for each in arrays if each is not None)
 
     def by_input_row(self, values: np.ndarray) -> np.ndarray:

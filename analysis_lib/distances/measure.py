@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from analysis_lib.arrays import Indices, Matrix
 from analysis_lib.compute.threads import in_parallel, strips
+from analysis_lib.literature import REFERENCES
 
 Selection = slice | Indices
 STRIP = 128
@@ -49,3 +50,17 @@ class Measure:
 
         in_parallel(fill_strip, reversed(strips(len(matrix), STRIP)))
         return matrix
+
+
+class DistanceMethod(NamedTuple):
+    """A distance, and how a paper names it. Its keyword-only parameters are its options."""
+
+    run: Callable[..., Measure]
+    sentence: str
+    """What follows "Dissimilarities were measured by", in the methods paragraph."""
+    source: str = ""
+    """The full reference of the work that the sentence cites."""
+
+    @classmethod
+    def cited(cls, run: Callable[..., Measure], phrase: str, work: str) -> "DistanceMethod":
+        return cls(run, f"{phrase} ({work})", REFERENCES[work])

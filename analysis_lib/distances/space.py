@@ -27,6 +27,8 @@ class Space:
     """The factorial analysis on whose axes the points lie."""
     projection: Any = None
     """The `Projection` that turns the data's own rows into the points."""
+    data: Any = None
+    """The sequences or the table that are measured."""
 
     @classmethod
     def of_distances(cls, distances: Distances) -> "Space":

@@ -30,11 +30,13 @@ def table_space(
         analysis = analyse(table, factorial, supplementary)
         points = Points(analysis.row_coordinates[cases.first_rows], cases)
         measure = table_measure(points, **options)
-        return Space(cases, measure, points, analysis=analysis, projection=analysis.projection)
+        return Space(
+            cases, measure, points, analysis=analysis, projection=analysis.projection, data=table
+        )
 
     measure = table_measure(active, method, **options)
     if not measure.euclidean:
-        return Space(cases, measure)
+        return Space(cases, measure, data=table)
     means = np.average(active.numbers[cases.first_rows[: len(cases.weights)]], 0, cases.weights)
     divisors = np.array([measure.fitted.get("scale", {}).get(name, 1) for name in active.numeric])
     numbers = zip(
@@ -44,7 +46,7 @@ def table_space(
         Coding(tuple(Number(*each) for each in numbers)), np.diag(divisors != 0) * 1.0
     )
     points = Points(projection.transform(table)[cases.first_rows], cases)
-    return Space(cases, measure, points, projection=projection)
+    return Space(cases, measure, points, projection=projection, data=table)
 
 
 def embedded(space: Space, rows: list[list[float]]) -> Floats:

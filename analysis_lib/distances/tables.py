@@ -1,6 +1,6 @@
 """The distances between the rows of a table, by name."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import compress
 from typing import Any
 
@@ -14,7 +14,7 @@ from analysis_lib.data.tables.points import Points, refuse_distances
 from analysis_lib.data.tables.table import Table, as_frame, known_names
 from analysis_lib.distances.levels import level_ranks, presence
 from analysis_lib.distances.matrix import Distances
-from analysis_lib.distances.measure import Measure, Selection
+from analysis_lib.distances.measure import DistanceMethod, Measure, Selection
 from analysis_lib.errors import InputError, check_options, listing, look_up, suggestion
 
 _MOST_LEVELS = 2**15 - 1
@@ -160,17 +160,17 @@ def jaccard(table: Table, *, present: Mapping[str, Any] | None = None) -> Measur
 
 
 # A method's keyword-only parameters are its options, in Python and in the config alike.
-TABLE_METHODS: dict[str, Callable[..., Measure]] = {
-    "euclidean": euclidean,
-    "gower": gower,
-    "matching": matching,
-    "jaccard": jaccard,
+TABLE_METHODS: dict[str, DistanceMethod] = {
+    "euclidean": DistanceMethod(euclidean, "the Euclidean distance"),
+    "gower": DistanceMethod.cited(gower, "Gower’s coefficient", "Gower 1971"),
+    "matching": DistanceMethod(matching, "simple matching"),
+    "jaccard": DistanceMethod(jaccard, "Jaccard’s distance"),
 }
 
 
 def table_measure(table: Table | Points, method: str = "euclidean", **options: Any) -> Measure:
     """Check a distance's options and fit its ranges, without computing any distance."""
-    function = look_up(TABLE_METHODS, method, "method")
+    function = look_up(TABLE_METHODS, method, "method").run
     if options:
         check_options(method, function, options)
     if isinstance(table, Points) and function is not euclidean:

@@ -61,7 +61,7 @@ class Figure:
     """In inches."""
     canvas: Any
     """What was drawn, until it is rendered."""
-    files: dict[str, np.ndarray] = field(default_factory=dict)
+    files: dict[str, bytes] = field(default_factory=dict)
     """The bytes of each format, once it is rendered."""
 
     @classmethod
@@ -72,12 +72,12 @@ class Figure:
     def render(self, formats: Iterable[str]) -> None:
         """Trade the canvas, which cannot be stored, for SVG and any other formats."""
         for each in dict.fromkeys(["svg", *formats]):
-            self.files[each] = np.frombuffer(self.canvas.as_file(each), np.uint8)
+            self.files[each] = self.canvas.as_file(each)
         self.canvas = None
 
     @property
     def svg(self) -> str:
-        return self.files["svg"].tobytes().decode() if self.files else self.canvas.svg()
+        return self.files["svg"].decode() if self.files else self.canvas.svg()
 
 
 @dataclass
@@ -193,8 +193,8 @@ class Section:
     title: str
     order: int
     blocks: list[Any]
-    origin: dict[str, Any] = field(default_factory=dict)
-    """The inputs and the settings of the job that wrote it."""
+    part: str = ""
+    """The part of the report that it belongs to, which can be drawn again."""
 
 
 def walk(blocks: Iterable[Any]) -> Iterator[Any]:

@@ -7,11 +7,12 @@ import numpy as np
 from analysis_lib.clustering.clara import SampleAgreement
 from analysis_lib.report.blocks import Group, Heading, Order, Section, Tabulation, Text
 from analysis_lib.report.findings import Findings
+from analysis_lib.settings.dataset import DatasetSettings
 
 _SAME = 0.8
 
 
-def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
+def sections(findings: Findings, settings: DatasetSettings) -> list[Section]:
     runs = [run for run in findings.runs if isinstance(run.details, SampleAgreement)]
     runs = [run for run in runs if run.details.rand.shape[1] > 1]
     if not runs:

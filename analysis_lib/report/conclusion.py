@@ -25,6 +25,7 @@ from analysis_lib.report.validation.verdict import (
     verdict_sentences,
 )
 from analysis_lib.report.wording import counted, distance_name, solution_name
+from analysis_lib.settings.dataset import Choose
 
 _MOST_ON_A_SCREEN = 12
 _FEWEST_CASES = 5
@@ -58,7 +59,7 @@ class Gauge:
     band: str
 
 
-def conclusion(findings: Findings, portraits: Portraits | None, choose: dict[str, Any]) -> Section:
+def conclusion(findings: Findings, portraits: Portraits | None, choose: Choose) -> Section:
     """Write the first section. `choose` holds what the config imposed."""
     chosen, weights = findings.chosen, findings.dataset.cases.row_weights
     silhouette, widths = chosen.indices["ASWw"], chosen.cluster_silhouettes(weights)
@@ -85,7 +86,7 @@ def conclusion(findings: Findings, portraits: Portraits | None, choose: dict[str
         Tabulation("clusters", "The clusters", titles, rows, most_shown=0),
         Text(_how_chosen(findings, choose)),
     ]
-    if not choose.get("names"):
+    if not choose.names:
         naming = "To name the clusters yourself, list their names under choose in the config"
         blocks.append(Text(f"{naming}, as in choose: {{names: [first, second, …]}}.", "hint"))
     return Section("conclusion", headline(findings), Order.CONCLUSION, blocks)
@@ -158,13 +159,13 @@ def _tiny_clusters(findings: Findings) -> str:
     return text
 
 
-def _how_chosen(findings: Findings, choose: dict[str, Any]) -> str:
+def _how_chosen(findings: Findings, choose: Choose) -> str:
     chosen, choice = findings.chosen, findings.choice
     name = solution_name(chosen)
     if choice.candidates == 1:
         how = f"This solution, {name}, is the one that the config asks for."
     else:
-        within = " that the config leaves open" * any(choose.values())
+        within = " that the config leaves open" * any(choose.plain().values())
         how = f"Of the {counted(choice.candidates, 'solution')}{within}, this one ({name}) has "
         how += f"{merit(findings)}."
     peaks = [each for each in local_peaks(findings.solutions) if each.k != chosen.k]

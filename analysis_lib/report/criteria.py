@@ -21,9 +21,10 @@ from analysis_lib.report.blocks import Figure, Group, Heading, Order, Section, T
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.validation.evidence import null_ribbon
 from analysis_lib.report.wording import INDEX_TITLES, distance_name, index_style, solution_name
+from analysis_lib.settings.dataset import DatasetSettings
 
 
-def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
+def sections(findings: Findings, settings: DatasetSettings) -> list[Section]:
     blocks = [
         *_uncertainty(findings),
         *_curves(findings),

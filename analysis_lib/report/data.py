@@ -9,9 +9,10 @@ from analysis_lib.plots.colours import group_colours
 from analysis_lib.report.blocks import Facts, Group, Order, Section, Text
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.wording import counted
+from analysis_lib.settings.dataset import Reading
 
 
-def data_section(findings: Findings, config: dict[str, Any]) -> Section:
+def data_section(findings: Findings, settings: Reading) -> Section:
     """Account for every input row."""
     dataset, cases = findings.dataset, findings.dataset.cases
     weightless = int((cases.row_weights == 0).sum())
@@ -26,17 +27,17 @@ def data_section(findings: Findings, config: dict[str, Any]) -> Section:
             f"Identical rows were pooled and their weights added, which saves the work on "
             f"{counted(pooled, 'row')} and changes no result."
         )
-    if config["weights"] is None:
+    if settings.weights is None:
         sentences.append("There are no weights: every row counts once.")
-    elif config["weight_type"] == "frequency":
+    elif settings.weight_type == "frequency":
         facts["Total frequency"] = f"{cases.row_weights.sum():,.0f}"
-        sentences.append(f"Each row counts as many times as its “{config['weights']}” says.")
+        sentences.append(f"Each row counts as many times as its “{settings.weights}” says.")
     else:
         facts["Effective size"] = (
             f"{cases.row_weights.sum() ** 2 / (cases.row_weights**2).sum():,.0f}"
         )
         sentences.append(
-            f"All shares and indices use the weights in “{config['weights']}”, rescaled to a mean "
+            f"All shares and indices use the weights in “{settings.weights}”, rescaled to a mean "
             "of 1; the effective size is that of an unweighted sample as precise."
         )
     if weightless:

@@ -13,12 +13,13 @@ from analysis_lib.report.blocks import Figure, Group, Order, Section, Tabulation
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.wording import counted
 from analysis_lib.sampling.estimates import Estimates, Estimator
+from analysis_lib.settings.dataset import DatasetSettings, Design
 
 _MOST_DRAWN = 30
 _FEW_DEGREES = 12
 
 
-def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
+def sections(findings: Findings, settings: DatasetSettings) -> list[Section]:
     assert findings.attributes is not None and findings.attributes.design is not None
     dataset, chosen, design = findings.dataset, findings.chosen, findings.attributes.design
     weights = _by_input_row(dataset, dataset.cases.row_weights)
@@ -31,7 +32,7 @@ def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
 
     blocks: list[Any] = [
         Text(_conclusion(shares), "lead"),
-        Text(_method(design, settings["design"])),
+        Text(_method(design, settings.design or Design())),
     ]
     if shares.df[0] < _FEW_DEGREES:
         warning = "So few units were drawn, for the number of strata, that the intervals are rough."
@@ -47,7 +48,7 @@ def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
             [[n + 1, name, *_row(shares, n)] for n, name in enumerate(chosen.names)],
         ),
     ]
-    if settings["kind"] == "table" and dataset.data.numeric:
+    if settings.kind == "table" and dataset.described.numeric:
         means = _means_table(dataset, Estimator(design, weights, labels))
         blocks.append(Group("folded", [means], "The clusters’ means, with their intervals"))
     return [Section("estimates", "In the population", Order.COVARIATES - 1, blocks)]
@@ -72,12 +73,12 @@ def _conclusion(shares: Estimates) -> str:
     )
 
 
-def _method(design: SampleDesign, columns: dict[str, list[str]]) -> str:
-    drawn = counted(design.n_units, "unit" if columns["units"] else "row")
-    if columns["units"]:
-        drawn += f" of “{columns['units'][0]}”"
+def _method(design: SampleDesign, columns: Design) -> str:
+    drawn = counted(design.n_units, "unit" if columns.units else "row")
+    if columns.units:
+        drawn += f" of “{columns.units[0]}”"
     if design.n_strata > 1:
-        strata = listing((f"“{name}”" for name in columns["strata"]), quote=False)
+        strata = listing((f"“{name}”" for name in columns.strata), quote=False)
         drawn += f" in {design.n_strata:,} strata of {strata}"
     sentences = [f"The intervals allow for the weights and for a draw of {drawn}."]
     if len(design.stages) > 1:
@@ -90,8 +91,8 @@ def _method(design: SampleDesign, columns: dict[str, list[str]]) -> str:
 
 def _means_table(dataset: Dataset, estimator: Estimator) -> Tabulation:
     rows = []
-    for name in dataset.data.numeric:
-        means = estimator.means(_by_input_row(dataset, dataset.data.values_of(name)))
+    for name in dataset.described.numeric:
+        means = estimator.means(_by_input_row(dataset, dataset.described.values_of(name)))
         rows += [[name, n + 1, *_row(means, n)] for n in range(len(means.values))]
     return Tabulation(
         "estimated-means",

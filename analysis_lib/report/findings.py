@@ -1,8 +1,9 @@
 """What the report and the exports are written from."""
 
-from collections.abc import Callable
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, NamedTuple
 
 from analysis_lib.arrays import Floats
 from analysis_lib.clustering.tree import Tree
@@ -10,9 +11,21 @@ from analysis_lib.criteria.choice import Choice
 from analysis_lib.criteria.solutions import Run, Solution
 from analysis_lib.data.dataset import Attributes, Dataset
 from analysis_lib.distances.space import Space
+from analysis_lib.kinds.registry import Dissimilarity
 from analysis_lib.validation.evidence import Evidence
 from analysis_lib.validation.sweep import Rivals, rivals_of
 from analysis_lib.validation.verdict import Stability, Verdict, verdict_on
+
+
+class Provenance(NamedTuple):
+    """Which dataset of which study this is, and the file that it came from."""
+
+    name: str
+    title: str
+    kind: Any
+    file: str
+    sha256: str | None
+    """None for a frame."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,13 +36,14 @@ class Findings:
     runs: list[Run]
     choice: Choice
     attributes: Attributes | None
-    find_space: Callable[[str], Space]
+    dissimilarities: Mapping[str, Dissimilarity]
     evidence: Evidence | None = None
     """The sweep against null models, if any was run."""
     stability: Stability | None = None
     """None for a partition that was made elsewhere."""
     is_validated: bool = False
     """Whether the job was given the results of resampling, without which there is no verdict."""
+    seed: int = 1
 
     @cached_property
     def verdict(self) -> Verdict | None:
@@ -52,7 +66,7 @@ class Findings:
     @cached_property
     def space(self) -> Space:
         """The chosen distance. On large data no matrix is `stored`, and none must be asked for."""
-        return self.find_space(self.chosen.distance)
+        return self.dissimilarities[self.chosen.distance].space
 
     @property
     def chosen_run(self) -> Run:

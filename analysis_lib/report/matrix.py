@@ -11,9 +11,10 @@ from analysis_lib.report.data import cluster_cards
 from analysis_lib.report.explorer import explorer_section
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.nearness import MOST_CASES, map_blocks, picked_cases
+from analysis_lib.settings.dataset import DatasetSettings
 
 
-def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
+def sections(findings: Findings, settings: DatasetSettings) -> list[Section]:
     distances, chosen, names = findings.dataset.data, findings.chosen, findings.row_names
     centres = distances.cases.of_row[chosen.medoids]
     numbers = [str(n + 1) for n in range(chosen.k)]
@@ -46,7 +47,7 @@ def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
     if len(distances) <= MOST_CASES:
         chart = map_blocks(distances, chosen.labels, False, names)
     else:
-        picks, some = picked_cases(findings, settings["seed"])
+        picks, some = picked_cases(findings, findings.seed)
         chart = map_blocks(some, picks.labels, picks.is_sample)
     blocks += [*chart, Group("folded", [between], "The distances between the clusters")]
     return [

@@ -4,15 +4,26 @@ from typing import Any
 
 import numpy as np
 
+from analysis_lib.clustering.algorithms import ALGORITHMS
+from analysis_lib.distances.sequences.methods import SEQUENCE_METHODS
+from analysis_lib.distances.tables import TABLE_METHODS
 from analysis_lib.errors import listing
+from analysis_lib.literature import REFERENCES
 from analysis_lib.report.blocks import Order, Section, Text
 from analysis_lib.report.findings import Findings
-from analysis_lib.report.literature import ALGORITHMS, ANALYSES, DISTANCES, REFERENCES
 from analysis_lib.report.settings import versions
 from analysis_lib.report.validation.verdict import merit, null_descriptions
 from analysis_lib.report.wording import span
+from analysis_lib.settings.dataset import DatasetSettings
+from analysis_lib.settings.sweep import Sweep
 
 _CASES = {"sequences": "sequences", "contingency": "rows of a table of counts"}
+_ANALYSES = {
+    "pca": "a principal component analysis",
+    "mca": "a multiple correspondence analysis",
+    "famd": "a factor analysis of mixed data (Pagès 2004)",
+    "ca": "a correspondence analysis",
+}
 _CONCLUSIONS = {
     "distinct": "We therefore treat the clusters as distinct types.",
     "descriptive": "We therefore use the clusters as a description, not as natural types.",
@@ -20,18 +31,24 @@ _CONCLUSIONS = {
 }
 
 
-def methods_section(
-    findings: Findings, settings: dict[str, Any], fitted: list[dict[str, Any]]
-) -> Section:
-    """`fitted` holds what each distance estimated."""
+def methods_section(findings: Findings, settings: DatasetSettings, sweep: Sweep) -> Section:
+    method = sweep.distances[findings.chosen.distance].method
+    measure = (SEQUENCE_METHODS if sweep.kind == "sequences" else TABLE_METHODS).get(method)
+    algorithm = ALGORITHMS.get(sweep.algorithms[findings.chosen.algorithm].method)
     sentences = [
-        *_analysis(findings, settings, fitted),
-        _choice(findings, settings),
+        _cases(findings, settings),
+        _distance(findings, sweep, measure.sentence if measure else "a matrix computed beforehand"),
+        _algorithm(
+            findings, sweep, algorithm.sentence if algorithm else "a partition made beforehand"
+        ),
+        _choice(findings, sweep),
         *_validation(findings),
-        f"The analysis was run with Typologia {versions()['typologia']} (seed {settings['seed']}).",
+        f"The analysis was run with Typologia {versions()['typologia']} (seed {sweep.seed}).",
     ]
     paragraph = " ".join(sentences)
-    cited = [Text(full, "note") for short, full in sorted(REFERENCES.items()) if short in paragraph]
+    sources = {full for short, full in REFERENCES.items() if short in paragraph}
+    sources |= {each.source for each in (measure, algorithm) if each and each.source}
+    cited = [Text(full, "note") for full in sorted(sources)]
     blocks = [
         Text("This paragraph states what was run. Adapt it for your paper.", "note"),
         Text(paragraph),
@@ -40,30 +57,29 @@ def methods_section(
     return Section("methods", "Methods, for a paper", Order.SETTINGS - 1, blocks)
 
 
-def _analysis(
-    findings: Findings, settings: dict[str, Any], fitted: list[dict[str, Any]]
-) -> list[str]:
-    chosen, config = findings.chosen, settings["config"]
+def _cases(findings: Findings, settings: DatasetSettings) -> str:
     count = int((findings.dataset.cases.row_weights > 0).sum())
-    weighted = f", using {config['weight_type']} weights" * bool(config["weights"])
-    at = [name for name, *_ in settings["distances"]].index(chosen.distance)
-    _, method, options = settings["distances"][at]
-    distance = DISTANCES.get(method, f"the {method} distance") + _costs(fitted[at] | options)
-    if options.get("factorial"):
+    weighted = f", using {settings.weight_type} weights" * bool(settings.weights)
+    return f"We analysed {count:,} {_CASES.get(settings.kind, 'cases')}{weighted}."
+
+
+def _distance(findings: Findings, sweep: Sweep, phrase: str) -> str:
+    name = findings.chosen.distance
+    phrase += _costs(sweep.fitted[name] | sweep.distances[name].options)
+    if name in sweep.axes:
         analysis = findings.space.analysis
-        distance += (
-            f" on the first {analysis.axes} axes of {ANALYSES[analysis.method]}, which hold "
+        phrase += (
+            f" on the first {analysis.axes} axes of {_ANALYSES[analysis.method]}, which hold "
             f"{analysis.shares[: analysis.axes].sum():.0%} of the inertia"
         )
-    algorithm = next(rest for name, *rest in settings["algorithms"] if name == chosen.algorithm)
-    how = ALGORITHMS.get(algorithm[0], f"hierarchical clustering with {algorithm[0]} linkage")
-    if set_options := [f"{key} {value}" for key, value in algorithm[1].items() if key != "centres"]:
-        how += f", with {listing(set_options, quote=False)}"
-    return [
-        f"We analysed {count:,} {_CASES.get(settings['kind'], 'cases')}{weighted}.",
-        f"Dissimilarities were measured by {distance}.",
-        f"The clusters come from {how}.",
-    ]
+    return f"Dissimilarities were measured by {phrase}."
+
+
+def _algorithm(findings: Findings, sweep: Sweep, phrase: str) -> str:
+    options = sweep.algorithms[findings.chosen.algorithm].options
+    if given := [f"{key} {value}" for key, value in options.items() if key != "centres"]:
+        phrase += f", with {listing(given, quote=False)}"
+    return f"The clusters come from {phrase}."
 
 
 def _costs(options: dict[str, Any]) -> str:
@@ -81,9 +97,9 @@ def _costs(options: dict[str, Any]) -> str:
     return f", with {' and '.join(costs)}" * bool(costs)
 
 
-def _choice(findings: Findings, settings: dict[str, Any]) -> str:
+def _choice(findings: Findings, sweep: Sweep) -> str:
     chosen, choice = findings.chosen, findings.choice
-    counts = {noun: len(settings[noun]) for noun in ("distances", "algorithms")}
+    counts = {"distances": len(sweep.distances), "algorithms": len(sweep.algorithms)}
     tried = [f"{count} {noun}" for noun, count in counts.items() if count > 1]
     tried = [*tried, f"{span(sorted({each.k for each in findings.solutions}))} clusters"]
     text = f"We kept {chosen.k} clusters"

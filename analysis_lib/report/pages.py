@@ -27,8 +27,12 @@ def report_page(sections: list[Section], heading: dict[str, Any]) -> str:
     return _templates().get_template("report.html.j2").render(sections=sections, **heading)
 
 
-def index_page(summaries: list[dict[str, Any]], settings: dict[str, Any]) -> str:
-    return _templates().get_template("index.html.j2").render(summaries=summaries, **settings)
+def index_page(summaries: list[dict[str, Any]], title: str, seed: int) -> str:
+    return (
+        _templates()
+        .get_template("index.html.j2")
+        .render(summaries=summaries, title=title, seed=seed)
+    )
 
 
 def _templates() -> Environment:

@@ -9,8 +9,10 @@ import numpy as np
 from analysis_lib.data.text import file_name
 from analysis_lib.errors import listing
 from analysis_lib.report.blocks import Group, Order, Section, Tabulation, Text
-from analysis_lib.report.findings import Findings
+from analysis_lib.report.findings import Findings, Provenance
 from analysis_lib.report.wording import span
+from analysis_lib.settings.dataset import DatasetSettings
+from analysis_lib.settings.sweep import Sweep
 
 _LIBRARIES = ("typologia", "snakemake", "numpy", "numba", "pandas", "matplotlib")
 
@@ -20,19 +22,22 @@ def versions() -> dict[str, str]:
 
 
 def settings_section(
-    findings: Findings, settings: dict[str, Any], fitted: list[dict[str, Any]]
+    findings: Findings, settings: DatasetSettings, sweep: Sweep, provenance: Provenance
 ) -> Section:
-    """State every setting, defaults included. `fitted` holds what each distance estimated."""
-    ks = span(settings["ks"])
-    if settings["ks"] != settings["asked_ks"]:
-        ks += f" (capped at the number of distinct cases; asked for: {span(settings['asked_ks'])})"
-    rows = [["data file", settings["file"]], ["data digest (SHA-256)", settings["data"]]]
-    costs = []
-    for (name, method, options), estimated in zip(settings["distances"], fitted, strict=True):
-        rows.append([f"distance “{name}”", _described(method, estimated | options)])
-        costs += _cost_table(findings, name, estimated)
-    rows.append(["algorithms", "; ".join(_described(*rest) for _, *rest in settings["algorithms"])])
-    rows += [["numbers of clusters", ks], ["seed", str(settings["seed"])]]
+    """State every setting, defaults included."""
+    ks = span(sweep.ks)
+    if sweep.ks != settings.ks():
+        ks += f" (capped at the number of distinct cases; asked for: {span(settings.ks())})"
+    rows, costs = [["data file", provenance.file]], []
+    if provenance.sha256:
+        rows.append(["data digest (SHA-256)", provenance.sha256])
+    for name, each in sweep.distances.items():
+        options = sweep.fitted[name] | each.options
+        rows.append([f"distance “{name}”", _described(each.method, options)])
+        costs += _cost_table(findings, name, sweep.fitted[name])
+    algorithms = (_described(each.method, each.options) for each in sweep.algorithms.values())
+    rows.append(["algorithms", "; ".join(algorithms)])
+    rows += [["numbers of clusters", ks], ["seed", str(sweep.seed)]]
     rows.append(["validation", _validation(findings)])
     rows.append(["versions", ", ".join(f"{name} {number}" for name, number in versions().items())])
     blocks = [

@@ -41,11 +41,13 @@ class MedoidSequences(Record):
     """Places among the states that `options.estimates` lists."""
 
     @classmethod
-    def of(cls, data: Sequences, space: Space, solution: Solution, distance: dict) -> Self:
+    def of(
+        cls, data: Sequences, space: Space, solution: Solution, method: str, options: dict
+    ) -> Self:
         cases = data.cases.of_row[solution.medoids]
         return cls(
-            method=distance["method"],
-            options=distance["options"] | space.measure.fitted,
+            method=method,
+            options=options | space.measure.fitted,
             positions=list(data.positions),
             medoids=[data.codes[case, : data.lengths[case]].tolist() for case in cases],
         )
@@ -88,14 +90,14 @@ class Centres(Record):
     centres: list[list[float]]
 
     @classmethod
-    def of(cls, data: Table, space: Space, solution: Solution, distance: dict) -> Self:
+    def of(cls, space: Space, solution: Solution) -> Self:
         """Take the algorithm's own centres or medoids, or else the means of the clusters."""
         from analysis_lib.distances.centres import centres_of
 
         assert space.points is not None and space.projection is not None
         rows, centres = space.points.to_numpy(), solution.centres
         if centres is None:
-            labels, weights = solution.labels.astype(np.intp), data.cases.row_weights
+            labels, weights = solution.labels.astype(np.intp), space.cases.row_weights
             centres = centres_of(rows, labels, weights, solution.k)[0]
             keeps_medoid = solution.is_around_medoids | np.isnan(centres)
             centres = np.where(keeps_medoid, rows[solution.medoids], centres)
@@ -129,16 +131,13 @@ class MedoidRows(Record):
     """The answers that each categorical column had."""
 
     @classmethod
-    def of(cls, data: Table, space: Space, solution: Solution, distance: dict) -> Self:
-        options = dict(distance["options"])
-        active = [name for name in data.columns if name not in options.get("supplementary", ())]
-        options.pop("supplementary", None)
-        medoids = data.take(solution.medoids, np.ones(solution.k)).to_frame()[active].astype(object)
+    def of(cls, data: Table, space: Space, solution: Solution, method: str, options: dict) -> Self:
+        medoids = data.take(solution.medoids, np.ones(solution.k)).to_frame().astype(object)
         return cls(
-            method=distance["method"],
+            method=method,
             options=options | space.measure.fitted,
             medoids=medoids.where(medoids.notna(), None).to_dict("list"),
-            levels={x: list(data.answers_to(x)[1]) for x in active if x in data.categorical},
+            levels={x: list(data.answers_to(x)[1]) for x in data.categorical},
         )
 
     def __len__(self) -> int:

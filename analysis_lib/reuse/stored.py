@@ -96,6 +96,18 @@ class StoredTypology(Record):
         return Assignment(labels, nearest, nearest > reach * (1 + TIE), closeness.round(_DIGITS))
 
 
+class StoredResult(NamedTuple):
+    """A study's typology, and how it treats the study's own cases."""
+
+    typology: str
+    """The text of typology.json."""
+    closeness: Floats
+    recovered: float
+    """The share of the weight that it puts back in its own cluster."""
+    prototype: str
+    """What stands for a cluster: a centre or a medoid."""
+
+
 def nearest_of(distances: Floats, precedence: list[int]) -> tuple[Indices, Floats]:
     """Return each row's nearest cluster, or -1 where distances are NaN, and its distance."""
     ordered = distances[:, precedence]

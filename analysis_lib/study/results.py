@@ -7,14 +7,17 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from analysis_lib.errors import InputError, listing, look_up
-from analysis_lib.printing import Printable
+from analysis_lib.errors import InputError, listing
+from analysis_lib.pipeline.results import ResultsView
+from analysis_lib.publishing import records_in
+from analysis_lib.study.store import load
 
 if TYPE_CHECKING:
-    from analysis_lib.plots.canvas import Canvas
+    from analysis_lib.report.findings import Findings
+    from analysis_lib.settings.dataset import DatasetSettings
 
 
-class Results(Printable):
+class Results(ResultsView):
     """What `typologia run` found for one dataset: its summary, its tables and its figures.
 
     Parameters
@@ -41,81 +44,29 @@ class Results(Printable):
     @property
     def memberships(self) -> pd.DataFrame:
         """Each input row, in order: its id, `cluster` (from 1), `cluster_name` and `silhouette`."""
-        return _read(self.folder / "memberships.csv", cluster="Int64", cluster_name=str)
+        return self._frame("memberships.csv", cluster="Int64", cluster_name=str)
 
     @property
     def quality(self) -> pd.DataFrame:
         """Each solution: its `distance`, `algorithm` and `k`, then a column per index."""
-        return _read(self.folder / "quality.csv")
+        return self._frame("quality.csv")
 
-    @property
-    def table_names(self) -> list[str]:
-        """The names that `table` takes."""
-        return list(self._tables())
+    def _file_names(self) -> list[str]:
+        return [f"tables/{path.name}" for path in self.folder.glob("tables/[!.]*.csv")]
 
-    @property
-    def figure_names(self) -> list[str]:
-        """The names that `figure` takes."""
-        return list(self._origins())
+    def _content(self, name: str) -> bytes:
+        if not (self.folder / name).is_file():
+            raise InputError(f"{self.folder} lacks {name}. Run the study again.")
+        return (self.folder / name).read_bytes()
 
-    def table(self, name: str) -> pd.DataFrame:
-        """Return a table of the report, whole and unrounded, by the name in its caption."""
-        return _read(look_up(self._tables(), _bare(name, "tables/", ".csv"), "table"))
-
-    def figure(self, name: str) -> "Canvas":
-        """Draw a figure of the report again, by the name in its caption.
-
-        Returns
-        -------
-        matplotlib Figure
-            A new one at each call. It shows in a notebook, can be restyled through its `axes`,
-            and its `savefig` writes SVG, PDF or PNG.
-        """
-        from analysis_lib.report.blocks import figures_in
-        from analysis_lib.study.stages.sections import live_sections
-
-        name = _bare(name, "figures/", ".svg")
-        origin = look_up(self._origins(), name, "figure")
-        advice = f"Run the study again, or use {self.folder / 'figures' / name}.svg as it is."
+    def _work(self) -> tuple["Findings", "DatasetSettings"]:
+        advice = f"Run the study again, or use the files in {self.folder / 'figures'} as they are."
         if (theirs := self.summary["versions"]["typologia"]) != version("typologia"):
             raise InputError(f"These results come from Typologia {theirs}. {advice}")
         try:
-            sections = live_sections(origin, self.folder.parent)
-        except FileNotFoundError as error:
-            lost = f"Figures are drawn from the study's work, but {error.filename} is gone."
+            recipe = records_in(self.folder)["report"]["job"]
+            findings, settings, *_ = load(self.folder.parent, recipe).arguments
+        except (FileNotFoundError, KeyError):
+            lost = "Figures are drawn from the study's work, which is gone."
             raise InputError(f"{lost} {advice}") from None
-        return next(each.canvas for each in figures_in(sections) if each.name == name)
-
-    def _tables(self) -> dict[str, Path]:
-        return {path.stem: path for path in sorted(self.folder.glob("tables/[!.]*.csv"))}
-
-    def _origins(self) -> dict[str, dict[str, Any]]:
-        from analysis_lib.study.stages.sections import ORIGINS_FILE
-
-        if not (path := self.folder / ORIGINS_FILE).exists():
-            raise InputError(f"{self.folder} has no record of its figures. Run the study again.")
-        return {name: each for each in json.loads(path.read_bytes()) for name in each["figures"]}
-
-    def _overview(self) -> tuple[str, pd.DataFrame]:
-        summary = self.summary
-        headline = (
-            f"{summary['dataset']}: {summary['headline']} ({summary['chosen']['algorithm']} on "
-            f"{summary['chosen']['distance']}, {summary['cases']:,} rows)"
-        )
-        clusters = pd.DataFrame(summary["clusters"]).set_index("cluster")
-        return headline, clusters[["name", "share", "rows", "silhouette"]]
-
-
-def _bare(name: str, folder: str, suffix: str) -> str:
-    return str(name).removeprefix(folder).removesuffix(suffix)
-
-
-def _read(path: Path, **types: Any) -> pd.DataFrame:
-    """Only an empty cell is missing, and a first column of ids such as 007 stays text."""
-    dtypes: dict[Any, Any] = {0: str}
-    frame = pd.read_csv(path, dtype=dtypes | types, keep_default_na=False, na_values=[""])
-    first = frame.columns[0]
-    numbers = pd.to_numeric(frame[first], errors="coerce")
-    if numbers.notna().all() and (numbers.astype(str) == frame[first]).all():
-        frame[first] = numbers
-    return frame
+        return findings, settings

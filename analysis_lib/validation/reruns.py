@@ -1,29 +1,39 @@
 """A study's own distances and algorithms, run again on data without types."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from analysis_lib.arrays import Floats
+from analysis_lib.clustering.algorithms import Clustering
 from analysis_lib.compute.blas import one_blas_thread
+from analysis_lib.distances.space import Space
 from analysis_lib.errors import InputError, look_up
 from analysis_lib.validation.evidence import SAMPLE_SIZE, Evidence, Key
 from analysis_lib.validation.nulls import NULL_MODELS, nulls_of
 from analysis_lib.validation.resampling import Population, stream
-from analysis_lib.validation.roads import Road
 from analysis_lib.validation.separation import separation
 from analysis_lib.validation.table_nulls import is_continuous
 
 _SAMPLES = 5
 
 
+class Pipeline(NamedTuple):
+    """One distance and its algorithms, set up so that they can run again on other data."""
+
+    space: Callable[[Any], Space]
+    """From data to their distances."""
+    algorithms: Mapping[str, Clustering]
+    """By name, functions from a space and a list of k to partitions."""
+
+
 @one_blas_thread()
 def null_evidence(
     data: Any,
     kind: str,
-    roads: Mapping[str, Road],
+    pipelines: Mapping[str, Pipeline],
     ks: Sequence[int],
     *,
     nulls: Iterable[str] = (),
@@ -41,8 +51,8 @@ def null_evidence(
     data : Sequences or Table
         A table holds its active columns only.
     kind : "sequences", "table" or "contingency"
-    roads : mapping
-        By the name of each distance, a `Road`: a function from data to their space, and algorithms.
+    pipelines : mapping
+        By the name of each distance, a `Pipeline`.
     nulls : list of names
         Null models to run besides those that decide the verdict.
     size : int
@@ -56,11 +66,16 @@ def null_evidence(
         population.sample(size, stream(seed, "sample", number)).of(data)
         for number in range(_SAMPLES if population.size > size else 1)
     ]
-    keys = [(name, each, k) for name, road in roads.items() for each in road.algorithms for k in ks]
+    keys = [
+        (name, each, k)
+        for name, pipeline in pipelines.items()
+        for each in pipeline.algorithms
+        for k in ks
+    ]
     deciding = [name for name, model in models.items() if model.decides(samples[0])]
 
     def scores(datasets: Iterable[Any]) -> Floats:
-        found = (_separations(each, roads, ks) for each in datasets)
+        found = (_separations(each, pipelines, ks) for each in datasets)
         rows = [[each.get(key, [np.nan] * 3) for key in keys] for each in found]
         return np.array(rows, np.float64).reshape(len(rows), len(keys), 3)
 
@@ -74,16 +89,18 @@ def null_evidence(
     return Evidence(keys, observed, drawn, deciding, len(samples[0]), population.size, has_answers)
 
 
-def _separations(data: Any, roads: Mapping[str, Road], ks: Sequence[int]) -> dict[Key, Floats]:
+def _separations(
+    data: Any, pipelines: Mapping[str, Pipeline], ks: Sequence[int]
+) -> dict[Key, Floats]:
     """Run the sweep. What cannot be done on these data, such as a k too large, is left out."""
     scores: dict[Key, Floats] = {}
-    for distance, road in roads.items():
+    for distance, pipeline in pipelines.items():
         found = {}
         with suppress(InputError):
-            space = road.space(data)
+            space = pipeline.space(data)
             space = space.with_matrix(space.distances)
             possible = [k for k in ks if k <= len(space.cases.weights)]
-            for name, cluster in road.algorithms.items() if possible else ():
+            for name, cluster in pipeline.algorithms.items() if possible else ():
                 with suppress(InputError):
                     for labels in cluster(space, possible).labels:
                         found[distance, name, int(labels.max()) + 1] = labels

@@ -15,6 +15,7 @@ from analysis_lib.clustering.agreement import (
     companions_kept,
     overlaps,
 )
+from analysis_lib.clustering.algorithms import Clustering
 from analysis_lib.compute.blas import one_blas_thread
 from analysis_lib.criteria.indices import medoids
 from analysis_lib.data.cases import Cases
@@ -26,7 +27,6 @@ from analysis_lib.errors import InputError
 from analysis_lib.validation.discriminant import discriminant_check
 from analysis_lib.validation.evidence import SAMPLE_SIZE
 from analysis_lib.validation.resampling import Drawn, Population, recounted, stream
-from analysis_lib.validation.roads import Clustering
 from analysis_lib.validation.verdict import Stability
 
 RESAMPLE_TO_SAMPLE = 3  # a resample is clustered once, and a draw by the whole sweep

@@ -84,7 +84,7 @@ def _times() -> dict[str, float]:
 def _digests() -> dict[str, str]:
     sequences, random = _careers(400), np.random.default_rng(1)
     matrices = {}
-    for method, function in SEQUENCE_METHODS.items():
+    for method, (function, *_) in SEQUENCE_METHODS.items():
         known = options_of(function)
         for name, costs in _COSTS.items():
             options = {key: value for key, value in costs.items() if key in known}

@@ -19,8 +19,8 @@ from analysis_lib.data.simulated.careers import simulate_careers
 from analysis_lib.distances.sequences.methods import sequence_measure
 from analysis_lib.distances.space import Space
 from analysis_lib.distances.table_space import table_space
+from analysis_lib.validation.reruns import Pipeline
 from analysis_lib.validation.resampling import Population, stream
-from analysis_lib.validation.roads import Road
 from benchmarks.careers import MVAD
 from benchmarks.harness import Agreement, Bench, same
 from benchmarks.meters import metered
@@ -63,14 +63,17 @@ def run(bench: Bench) -> None:
 def _race_nulls(bench: Bench, shape: str, frame: Any, models: list[str], aim: float = 1) -> None:
     if not bench.wants(work := f"{DRAWS} null draws, OM and Ward", shape):
         return
-    sequences, roads = al.Sequences.from_wide(frame), {"om": Road(_om_space, {"ward": WARD})}
+    sequences, pipelines = (
+        al.Sequences.from_wide(frame),
+        {"om": Pipeline(_om_space, {"ward": WARD})},
+    )
     options: dict[str, Any] = {"nulls": models, "draws": DRAWS, "size": len(frame)}
     theirs = [IN_R.get(model, model) for model in models]
     arguments = {"path": _saved(bench, frame), "models": theirs, "draws": DRAWS}
     bench.race(
         work,
         shape,
-        lambda: al.null_evidence(sequences, "sequences", roads, KS, **options),
+        lambda: al.null_evidence(sequences, "sequences", pipelines, KS, **options),
         lambda evidence: [evidence.nulls[model][..., 0] for model in models],
         [Peer("seqnullcqi", "null_models.R", "null_models", arguments)],
         aim,

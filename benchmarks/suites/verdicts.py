@@ -12,7 +12,7 @@ from unittest.mock import patch
 import numpy as np
 
 from benchmarks.harness import Bench
-from benchmarks.planted import WITH_TYPES, WITHOUT_TYPES, outcome, settings_for
+from benchmarks.planted import WITH_TYPES, WITHOUT_TYPES, outcome
 from benchmarks.results import Figure
 
 ROWS, SEED = 300, 2027
@@ -32,7 +32,7 @@ def run(bench: Bench) -> None:
         for name in filter(bench.wants, WITHOUT_TYPES):
             default, wide = zip(*pool.map(partial(_without_types, name), numbers), strict=True)
             report(f"Called distinct: {name}", default, "≤", 0.1)
-            report(f"Called distinct: {name}, 45 solutions tried", wide, "≤", 0.1)
+            report(f"Called distinct: {name}, 54 solutions tried", wide, "≤", 0.1)
         for name in (each for each in WITH_TYPES if bench.wants("planted types", each)):
             distinct, right = zip(*pool.map(partial(_with_types, name), numbers), strict=True)
             report(f"Called distinct: planted types, {name}", distinct, "≥", 0.95)
@@ -41,13 +41,13 @@ def run(bench: Bench) -> None:
 
 def _without_types(name: str, number: int) -> tuple[bool, bool]:
     data = WITHOUT_TYPES[name](np.random.default_rng([SEED, number, *name.encode()]), ROWS)
-    default = settings_for(data, seed=number, draws=DRAWS)
-    wide = settings_for(data, wide=True, seed=number, draws=WIDE_DRAWS)
-    return outcome(data, default).is_distinct, outcome(data, wide).is_distinct
+    default = outcome(data, seed=number, validation={"draws": DRAWS})
+    wide = outcome(data, wide=True, seed=number, validation={"draws": WIDE_DRAWS})
+    return default.is_distinct, wide.is_distinct
 
 
 def _with_types(name: str, number: int) -> tuple[bool, bool]:
     k = 3 + number % 5
     data = WITH_TYPES[name](np.random.default_rng([SEED, number, *name.encode()]), ROWS, k)
-    found = outcome(data, settings_for(data, seed=number))
+    found = outcome(data, seed=number)
     return found.is_distinct, found.k == k

@@ -10,17 +10,18 @@ from scipy import stats
 from analysis_lib.criteria.choice import Choice
 from analysis_lib.criteria.solutions import Solution
 from analysis_lib.data.dataset import Attributes, Dataset
+from analysis_lib.data.files.sheet import read_sheet
 from analysis_lib.data.tables.prepare import apply_transforms, fit_transforms
 from analysis_lib.data.tables.table import Table
 from analysis_lib.describe.pairs import correlations, cramers_vs
 from analysis_lib.describe.variables import Distribution
 from analysis_lib.errors import InputError
+from analysis_lib.reading.tables import read_table
 from analysis_lib.report.blocks import Figure, walk
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.pages import report_page
 from analysis_lib.report.tables.variables import sections
-from analysis_lib.study.kinds.table.config import TableDataset
-from analysis_lib.study.kinds.table.read import read_rows, read_sample
+from analysis_lib.settings.tables import TableSettings
 
 PEOPLE = pd.DataFrame({"age": [20, 30, 40, 50, np.nan], "job": ["a", "b", "c", "b", None]})
 
@@ -126,16 +127,13 @@ def test_an_impossible_transform_is_refused(asked, message):
 
 def test_the_reader_fits_transforms_and_takes_them_back(tmp_path):
     (tmp_path / "old.csv").write_text("Age,job\n20,1\n30,2\n40,3\n50,1\n-9,2\n")
-    (tmp_path / "new.csv").write_text("Age,job\n31,3\n32,3\n")
     keys = {"kind": "table", "path": "old.csv", "columns": ["age", "job"], "categorical": "all"}
     keys["transform"] = {"age": {"quantiles": 2}, "job": {"merge": {"manual": [2, 3]}}}
-    settings = TableDataset(**keys, missing={"codes": -9}).reading(tmp_path)
-    old = read_sample(read_rows(settings), settings)
+    old = read_table(read_sheet(tmp_path / "old.csv"), TableSettings(**keys, missing={"codes": -9}))
     assert old.data.levels == (("up to 30", "over 30"), ("1", "manual"))
     assert old.data.codes[:, 0].tolist() == [0, 0, 1, 1, -1]
-    settings |= {"path": tmp_path / "new.csv", "transform": old.prepared}
-    new = read_sample(read_rows(settings), settings).data
-    assert [x[y[0]] for y, x in map(new.answers_to, ["Age", "job"])] == ["over 30", "manual"]
+    new = apply_transforms(pd.DataFrame({"Age": [31], "job": pd.Categorical(["3"])}), old.prepared)
+    assert new.iloc[0].tolist() == ["over 30", "manual"]
 
 
 def findings_of(frame, labels, weights=None, are_shown=False):
@@ -147,7 +145,7 @@ def findings_of(frame, labels, weights=None, are_shown=False):
 
 
 def page_of(findings):
-    found = sections(findings, {"supplementary": []})
+    found = sections(findings, TableSettings(kind="table", path="", columns=["x"]))
     return found, report_page(found, {"title": "", "dataset": "", "description": ""})
 
 

@@ -44,7 +44,7 @@ def data_driven(method):
     if method == "dhd":
         del wishes["substitution"]
     return {
-        key: wish for key, wish in wishes.items() if key in options_of(SEQUENCE_METHODS[method])
+        key: wish for key, wish in wishes.items() if key in options_of(SEQUENCE_METHODS[method].run)
     }
 
 

@@ -6,7 +6,7 @@ import pytest
 
 import analysis_lib as al
 from analysis_lib.distances.table_space import table_space
-from analysis_lib.study.kinds.table.config import TableDataset
+from analysis_lib.settings.tables import TableSettings
 
 
 def broken_off_survey():
@@ -34,7 +34,8 @@ def test_the_axes_are_those_of_the_indicator_table_filled_with_shares():
 
 def test_by_default_people_who_broke_off_stay_with_their_types():
     frame, types = broken_off_survey()
-    distance = TableDataset(kind="table", path="", columns=list(frame)).distance_variants()[0]
+    settings = TableSettings(kind="table", path="", columns=list(frame))
+    distance = settings.completed(settings.distance_variants()[0])[0]
     points = table_space(al.Table.from_frame(frame), **distance.options).points
     crossed = pd.crosstab(al.kmeans(points, 4).labels, types).to_numpy()
     assert crossed.max(axis=1).sum() > 0.95 * len(frame)

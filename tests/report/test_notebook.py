@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 import analysis_lib as al
-from analysis_lib.study.kinds.sequences.config import SequencesDataset
+from analysis_lib.settings.sequences import SequencesSettings
 
 from studies import careers, problems_of, run_study, write_study
 
@@ -175,6 +175,6 @@ def test_numbered_states_take_their_labels_initials_unless_these_clash():
         "5": "Schooling",
         "school": "At school",
     }
-    config = SequencesDataset(kind="sequences", path="a.csv", columns=["a"], states=states)
-    codes = [style["code"] for style in config.display()["styles"].values()]
+    config = SequencesSettings(kind="sequences", path="a.csv", columns=["a"], states=states)
+    codes = [style["code"] for style in config.styles().values()]
     assert codes == ["WP", "MA", None, None, "W", None, None]

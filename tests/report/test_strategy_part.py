@@ -1,5 +1,7 @@
 """What the report says of Molliere's strategy."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -23,10 +25,16 @@ def report(tmp_path):
             path,
             [evaluate(space, ALGORITHMS[m].run(space, list(ks)), "euclidean", m) for m in methods],
         )
-        runs = load(path)
+        runs = load(tmp_path, "runs")
         choice = choose([each for run in runs for each in run.solutions])
-        findings = Findings(Dataset(space.points, len(rows)), runs, choice, None, lambda _: space)
-        blocks = list(walk(sections(findings, {"seed": 1})))
+        findings = Findings(
+            Dataset(space.points, len(rows)),
+            runs,
+            choice,
+            None,
+            {"euclidean": SimpleNamespace(space=space)},
+        )
+        blocks = list(walk(sections(findings, None)))
         text = " ".join(each.text for each in blocks if isinstance(each, Text))
         return text, {each.name for each in blocks if isinstance(each, Figure)}
 

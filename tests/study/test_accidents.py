@@ -15,12 +15,11 @@ from studies import BIN, Results, run_study, typologia, write_config, write_stud
 
 pytestmark = [pytest.mark.workflow, pytest.mark.xdist_group("undisturbed")]
 
-STAGES = ["read", "distances/om", "cluster/om/pam", "choose", "section/sequences", "report"]
+STAGES = ["distances/om", "cluster/om_pam", "choose/", "section/sequences", "report"]
 
 
 def started(folder, log, **options):
     """Start a run, and return once the job that writes this log has begun."""
-    path = folder / "results/.work/data/logs" / f"{log}.log"
     run = subprocess.Popen(
         [BIN / "typologia", "run"],
         cwd=folder,
@@ -30,7 +29,7 @@ def started(folder, log, **options):
         text=True,
         **options,
     )
-    while not path.exists():
+    while not any(folder.glob(f"results/.work/data/logs/{log}*")):
         assert run.poll() is None, run.stdout.read()
         time.sleep(0.002)
     return run
@@ -72,12 +71,30 @@ def test_a_second_run_is_refused_and_ctrl_c_loses_nothing(tmp_path, undisturbed)
     assert_same(run_study(study), undisturbed)
 
 
+@pytest.mark.parametrize("sign", [signal.SIGKILL, signal.SIGTERM])
+def test_jobs_end_with_their_parent(tmp_path, sign):
+    write_study(tmp_path, validation={"draws": 9999})  # minutes of work
+    run = started(tmp_path, "nulls/")
+    jobs = psutil.Process(run.pid).children(recursive=True)
+    run.send_signal(sign)
+    said = run.communicate(timeout=30)[0]  # the jobs, too, hold this pipe open
+    assert run.returncode and "Traceback" not in said
+    assert jobs and not list(filter(is_working, jobs))
+    assert ("The same command goes on" in said) == (sign == signal.SIGTERM)
+
+
+def is_working(process):
+    with suppress(psutil.NoSuchProcess):
+        return bool(process.cmdline())
+    return False
+
+
 def test_a_job_killed_from_outside_fails_alone(tmp_path, undisturbed):
     study = write_study(tmp_path, algorithms=["pam"])
     run = started(tmp_path, "section/sequences")
     for process in psutil.Process(run.pid).children(recursive=True):
         with suppress(psutil.NoSuchProcess):
-            if any(file.path.endswith("sequences.log") for file in process.open_files()):
+            if any("logs/section/sequences" in file.path for file in process.open_files()):
                 process.kill()
     assert "drawing the sequences: The job was stopped from outside" in run.communicate()[0]
     assert (tmp_path / "results/data/memberships.csv").exists()
@@ -86,10 +103,10 @@ def test_a_job_killed_from_outside_fails_alone(tmp_path, undisturbed):
 
 def test_a_script_in_the_users_folder_hides_no_library(tmp_path):
     (tmp_path / "numpy.py").write_text("raise SystemExit")
-    assert "done" in typologia("run", write_study(tmp_path), "--until", "read", cwd=tmp_path)
+    assert "done" in typologia("run", write_study(tmp_path), "--until", "distances", cwd=tmp_path)
 
 
-def test_jobs_that_cannot_be_forked_give_the_same_results(tmp_path, undisturbed, monkeypatch):
+def test_a_long_path_for_temporary_files_changes_nothing(tmp_path, undisturbed, monkeypatch):
     (far := tmp_path / ("far" * 40)).mkdir()
     monkeypatch.setenv("TMPDIR", str(far))
     assert_same(run_study(write_study(tmp_path, algorithms=["pam"])), undisturbed)
@@ -117,7 +134,7 @@ def test_one_dataset_fails_and_leaves_no_old_result_while_the_other_completes(tm
     )
     said = typologia("run", cwd=tmp_path, status=1)
     assert "Only one cluster is left" in said
-    assert "kmeans.log" in said
+    assert "logs/cluster/euclidean_kmeans" in said
     assert Results(tmp_path / "results/other").summary["chosen"]["k"] == 2
     assert not [path for path in (tmp_path / "results/data").rglob("[!.]*") if path.is_file()]
     assert not (tmp_path / "results/index.html").exists()

@@ -6,10 +6,9 @@ import jsonschema
 import pytest
 import yaml
 
-from analysis_lib.study.config.study import Study
-from analysis_lib.study.planning.check import check_study
+from analysis_lib.settings.study import Study
 
-from studies import ROOT, careers, problems_of, typologia, write_study
+from studies import ROOT, careers, checked, problems_of, typologia, write_study
 
 FAULTY = """\
 datasets:
@@ -101,23 +100,22 @@ def test_states_keep_their_spelling(tmp_path):
         "datasets: {data: {kind: sequences, path: data.csv, columns: [a, b],\n"
         "  states: [yes, no, on, 01, NA, 1], distances: {d: {indel: 1e-3}}}}"
     )
-    checked = check_study(tmp_path / "study.yaml", {})[1]["data"]
-    assert checked.reading["states"] == ["yes", "no", "on", "01", "NA", "1"]
-    assert checked.distances[0].options == {"indel": 0.001}
-    assert checked.ks == [2, 3]
+    found = checked(tmp_path / "study.yaml")
+    assert found.settings.states == ["yes", "no", "on", "01", "NA", "1"]
+    assert next(iter(found.sweep.distances.values())).options == {"indel": 0.001}
+    assert found.sweep.ks == [2, 3]
 
 
 def test_a_sweep_is_every_combination(tmp_path):
     sweep = {"indel": [0.5, 1], "substitution": ["trate", 2]}
     algorithms = ["ward", {"method": "ward", "squared": True}]
     study = write_study(tmp_path, distances={"d": {"sweep": sweep}}, algorithms=algorithms)
-    checked = check_study(study, {})[1]["data"]
-    assert {each.name for each in checked.distances} == {
+    assert set(checked(study).sweep.distances) == {
         f"d substitution={substitution} indel={indel}"
         for indel in sweep["indel"]
         for substitution in sweep["substitution"]
     }
-    assert [each.name for each in checked.algorithms] == ["ward", "ward squared=true"]
+    assert list(checked(study).sweep.algorithms) == ["ward", "ward squared=true"]
 
 
 def test_the_schema_accepts_the_examples_and_refuses_a_misspelling():
@@ -132,4 +130,4 @@ def test_the_schema_accepts_the_examples_and_refuses_a_misspelling():
 
 def test_names_add_their_number_to_the_default_ks(tmp_path):
     study = write_study(tmp_path, k=None, choose={"names": list("abcdefghijkl")})
-    assert check_study(study, {})[1]["data"].ks == [*range(2, 11), 12]
+    assert checked(study).sweep.ks == [*range(2, 11), 12]

@@ -2,6 +2,7 @@
 
 import csv
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -27,12 +28,13 @@ from analysis_lib.report.pages import joined, report_page
 from analysis_lib.report.sequences import description
 from analysis_lib.report.sequences import overview as sequence_part
 from analysis_lib.report.validation.verdict import merit
+from analysis_lib.settings.sequences import SequencesSettings
 from analysis_lib.validation.resampling import sample_for_tests
 
 from reference import assert_close, cases_by_id, needs_shared, read_data
 from studies import ROOT, run_study, write_study
 
-SETTINGS = {"styles": {}, "time_label": None, "seed": 1}
+SETTINGS = SequencesSettings(kind="sequences", path="", columns=["a"])
 
 
 def findings_of(data, labels=None, columns=None, space=None):
@@ -51,7 +53,13 @@ def findings_of(data, labels=None, columns=None, space=None):
             read[name] = Covariate(np.where(codes < 0, np.nan, codes), tuple(map(str, levels)))
     attributes = Attributes("id", np.arange(n).astype(str), False, read)
     choice = Choice(chosen, 1, 0.0)
-    return Findings(Dataset(data, n), [Run([chosen], None)], choice, attributes, lambda _: space)
+    return Findings(
+        Dataset(data, n),
+        [Run([chosen], None)],
+        choice,
+        attributes,
+        {"om": SimpleNamespace(space=space)},
+    )
 
 
 class Written:
@@ -188,7 +196,7 @@ def test_a_link_within_the_clusters_of_points_is_missed_and_one_between_them_is_
     distances = al.Distances.from_matrix(square, euclidean=True)
     columns = {"within": within, "between": between}
     findings = findings_of(distances, between, columns, Space.of_distances(distances))
-    written = Written(findings, covariates, settings={"seed": 1})
+    written = Written(findings, covariates, settings=None)
     both = written.tables["covariates"].set_index("covariate")
     assert both.reading.to_dict() == {"between": "linked; mostly kept", "within": "linked; missed"}
     gap = points[within == 0].mean(axis=0) - points[within == 1].mean(axis=0)

@@ -10,10 +10,9 @@ import yaml
 from analysis_lib.errors import InputError
 from analysis_lib.study.command.cli import main
 from analysis_lib.study.command.starter import write_starter
-from analysis_lib.study.planning.check import check_study
 
 from reference import SHARED, needs_shared
-from studies import problems_of, write_config
+from studies import checked, problems_of, write_config
 
 SHOPS = "shop,staff,area,sales\nash,1,20,5\nelm,2,35,9\nfir,4,10,2\noak,3,50,7\n"
 
@@ -21,7 +20,7 @@ SHOPS = "shop,staff,area,sales\nash,1,20,5\nelm,2,35,9\nfir,4,10,2\noak,3,50,7\n
 def started(data):
     """Return the dataset that `typologia init` writes for a file, and its text; it must check."""
     write_starter(data, study := data.with_name("study.yaml"))
-    check_study(study, {})
+    checked(study)
     text = study.read_text(encoding="utf-8")
     return next(iter(yaml.safe_load(text)["datasets"].values())), text
 
@@ -67,8 +66,8 @@ def test_init_readies_numbered_states_for_labels_and_takes_a_year_but_no_id_as_c
     assert dataset["covariates"] == ["born"]
     text = text.replace("  1: ", "  1: Left home").replace("# time_label", "time_label")
     (study := tmp_path / "study.yaml").write_text(text.replace("# figures", "figures"))
-    display = check_study(study, {})[1]["data"].config.display()
-    assert (display["styles"]["1"]["label"], display["time_label"]) == ("Left home", "Age")
+    settings = checked(study).settings
+    assert (settings.styles()["1"]["label"], settings.time_label) == ("Left home", "Age")
 
 
 def survey():
@@ -91,7 +90,7 @@ def test_every_key_that_init_offers_is_valid(tmp_path):
     dataset, text = started(data)
     assert (dataset["columns"], dataset["supplementary"]) == ({"from": "a", "to": "f"}, ["sex"])
     (study := tmp_path / "study.yaml").write_text(text.replace("\n    # ", "\n    "))
-    assert check_study(study, {})[1]["data"].config.choose.k == 3
+    assert checked(study).settings.choose.k == 3
 
 
 @pytest.mark.parametrize(("header", "is_shown"), [("town", True), ("patient", False)])
@@ -127,7 +126,7 @@ def test_a_footer_is_refused(tmp_path, kind, ending, refusal):
 
 @pytest.mark.parametrize("ending", ["yew,,,\n", "the shop at the far end,10,1,1\n"])
 def test_an_empty_case_or_a_long_name_is_no_footer(tmp_path, ending):
-    assert check_study(shops_study(tmp_path, SHOPS + ending), {})[1]["data"].size.rows == 5
+    assert checked(shops_study(tmp_path, SHOPS + ending)).dataset.n_input == 5
 
 
 def test_a_column_of_totals_is_refused_among_counts(tmp_path):

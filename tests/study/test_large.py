@@ -1,11 +1,14 @@
 """Sizes, refusals, and jobs that are split or sent elsewhere."""
 
+import resource
+
 import numpy as np
 import pandas as pd
 import pytest
 
+from analysis_lib.pipeline.sweep import LARGE
+from analysis_lib.study.planning.capacity import cgroup_limits
 from analysis_lib.study.planning.plan import plan_study
-from analysis_lib.study.planning.sizes import LARGE
 
 from studies import NO_REPORT, careers, typologia, write_study
 
@@ -43,9 +46,34 @@ def test_a_request_that_cannot_fit_is_refused_with_the_figure_and_the_alternativ
     assert not (tmp_path / "results").exists()
 
 
+def test_a_limit_on_the_address_space_is_respected(tmp_path):
+    frame = many_sequences(30_000)
+    write_study(tmp_path, frame, columns=list(frame), algorithms=["pam"])
+
+    def three_gigabytes():
+        resource.setrlimit(resource.RLIMIT_AS, (3 * 10**9, 3 * 10**9))
+
+    assert "can be had" in typologia("check", cwd=tmp_path, status=2, preexec_fn=three_gigabytes)
+
+
+@pytest.mark.parametrize(
+    ("line", "file"),
+    [
+        ("0::/jobs/7", "jobs/memory.max"),
+        ("4:memory:/jobs/7", "memory/jobs/7/memory.limit_in_bytes"),
+    ],
+)
+def test_the_limit_of_a_control_group_is_found_wherever_it_is_set(tmp_path, line, file):
+    texts = {"proc/self/cgroup": f"3:cpu:/\n{line}\n", f"sys/fs/cgroup/{file}": "2000\n"}
+    for name, text in (texts | {"sys/fs/cgroup/jobs/7/memory.max": "max\n"}).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    assert cgroup_limits(tmp_path) == [2000]
+
+
 def test_a_small_study_is_not_split(tmp_path):
     jobs = plan_study(write_study(tmp_path, algorithms=["ward", "clara"]), None).jobs
-    assert not [job for job in jobs if job.startswith(("block", "batch"))]
+    assert not [job for job in jobs.values() if job["stage"] in ("block", "batch")]
 
 
 @pytest.mark.workflow

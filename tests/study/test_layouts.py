@@ -8,11 +8,13 @@ import pytest
 
 from analysis_lib.data.simulated.careers import CAREER_STATES
 from analysis_lib.distances.sequences.methods import sequence_distances
-from analysis_lib.study.kinds.sequences.read import read_rows, read_sample
-from analysis_lib.study.planning.check import check_study
-from analysis_lib.study.stages.read import read_attributes
+from analysis_lib.kinds.registry import KINDS
+from analysis_lib.reading.sequences import read_rows, read_sequences
+from analysis_lib.reading.sources import Sources
+from analysis_lib.settings.sequences import SequenceReading
+from analysis_lib.study.planning.planner import read_study
 
-from studies import NO_REPORT, careers, problems_of, run_study, write_config, write_study
+from studies import NO_REPORT, careers, checked, problems_of, run_study, write_config, write_study
 
 SPELLS = "id,start,end,state,sex\nb,1,4,A,f\na,2,3,B,m\nb,3,6,B,\nc,,,,f\n"
 PEOPLE = "person;weight;team\na;1,5;x\nz;1;x\nb;0,5;y\n"
@@ -29,14 +31,6 @@ def study_of(folder, text, **keys):
 def spell_study(folder, people=PEOPLE, **keys):
     (folder / "people.csv").write_text(people)
     return study_of(folder, SPELLS, **{"layout": "spells", "priority": ["A"]} | keys)
-
-
-def checked(study):
-    return check_study(study, {})[1]["data"]
-
-
-def sample_of(settings):
-    return read_sample(read_rows(settings), settings)
 
 
 def written(sample):
@@ -73,9 +67,8 @@ def careers_as(layout, folder):
 @pytest.mark.parametrize("layout", ["long", "spells", "strings"])
 def test_every_layout_gives_the_cases_of_the_wide_one(tmp_path, layout):
     def content(name):
-        settings = checked(careers_as(name, tmp_path / name)).reading
-        sample, asked = sample_of(settings), {"id": "id", "show_ids": False, "covariates": ["sex"]}
-        attributes = read_attributes(read_rows(settings), asked)
+        found = checked(careers_as(name, tmp_path / name))
+        sample, attributes = found.dataset, found.attributes
         sex, weights = attributes.covariates["sex"].values, sample.cases.row_weights
         arrays = attributes.ids, sex, weights, sample.data.codes, sample.cases.of_row
         return [sample.data.alphabet, sample.notes, *(each.tolist() for each in arrays)]
@@ -92,11 +85,13 @@ def test_spells_with_a_second_file_give_the_results_of_the_wide_file(tmp_path):
 
 
 def test_overlaps_and_unmatched_ids_are_counted(tmp_path):
-    dataset = checked(spell_study(tmp_path, join=JOIN, weights="weight"))
-    sample, sheet = sample_of(dataset.reading), read_rows(dataset.reading)
-    attributes = read_attributes(sheet, {"id": None, "show_ids": 0, "covariates": ["sex", "team"]})
+    study = spell_study(tmp_path, join=JOIN, weights="weight", covariates=["sex", "team"])
+    sample, attributes = checked(study).dataset, checked(study).attributes
 
-    assert [path.name for path in dataset.data_files] == ["data.csv", "people.csv"]
+    assert [path.name for path in read_study(study, {})[2].digests][1:] == [
+        "data.csv",
+        "people.csv",
+    ]
     assert attributes.ids.tolist() == ["b", "a", "c"]
     assert written(sample) == ["A A A A B B", "* B B"]
     assert sample.left_out["no state observed"].tolist() == [2]
@@ -109,7 +104,7 @@ def test_overlaps_and_unmatched_ids_are_counted(tmp_path):
 
 def test_a_given_partition_may_come_from_the_second_file(tmp_path):
     study = spell_study(tmp_path, join=JOIN, algorithms=[{"method": "given", "column": "team"}])
-    assert checked(study).given_ks == {"given": 2}
+    assert checked(study).sweep.fixed_ks == {"given": 2}
 
 
 @pytest.mark.parametrize(
@@ -142,11 +137,12 @@ def test_new_rows_land_on_the_axis_of_the_study(tmp_path):
     header = "id,start,end,state\n"
     text = header + "1,01/01/2020,31/03/2020,A\n2,01/02/2020,30/04/2020,B\n"
     study = study_of(tmp_path, text, layout="spells", unit="month", priority="A")
-    settings = checked(study).reading
-    fixed = settings | json.loads(json.dumps(read_sample(read_rows(settings), settings).prepared))
+    found = checked(study)
+    stored = KINDS["sequences"].stored_reading(found.dataset, found.settings)
+    fixed = SequenceReading(**json.loads(json.dumps(stored)))
 
     (tmp_path / "data.csv").write_text(header + "9,01/03/2020,01/12/2021,B\n")
-    sample = sample_of(fixed)
+    sample = read_sequences(read_rows(Sources(tmp_path), "data.csv", fixed), fixed)
 
     assert sample.data.positions == ("2020-01", "2020-02", "2020-03", "2020-04")
     assert written(sample) == ["* * B B"]
@@ -170,13 +166,13 @@ def test_missing_codes_and_recoding(tmp_path, missing, expected):
         recode={1: "work", 2: "work", 3: "home"},
         states=["work", "home"],
     )
-    assert written(sample_of(checked(study).reading)) == [expected, "work work work work home"]
+    assert written(checked(study).dataset) == [expected, "work work work work home"]
 
 
 def test_deleting_empty_cells_keeps_channels_in_step(tmp_path):
     study = study_of(tmp_path, WORK_AND_HOME, channels=CHANNELS, missing={"left": "delete"})
     expected = ["job+alone job+pair none+pair", "none+* job+alone"]
-    assert written(sample_of(checked(study).reading)) == expected
+    assert written(checked(study).dataset) == expected
 
 
 @pytest.mark.parametrize(
@@ -189,7 +185,7 @@ def test_deleting_empty_cells_keeps_channels_in_step(tmp_path):
 )
 def test_every_layout_may_have_channels(tmp_path, layout, key, text):
     study = study_of(tmp_path, text, layout=layout, channels={x: {key: x} for x in "wh"})
-    assert written(sample_of(checked(study).reading)) == ["a+x a+y", "b+x"]
+    assert written(checked(study).dataset) == ["a+x a+y", "b+x"]
 
 
 def test_each_channel_has_its_own_costs_from_a_file_if_need_be(tmp_path):
@@ -197,11 +193,13 @@ def test_each_channel_has_its_own_costs_from_a_file_if_need_be(tmp_path):
     costs = {"work": {"substitution": "work.csv"}, "home": {"weight": 3}}
     text = "w1,w2,w3,h1,h2,h3\njob,job,none,alone,pair,pair\njob,none,job,alone,pair,alone\n"
     distances = {"d": {"method": "hamming", "channels": costs}}
-    dataset = checked(study_of(tmp_path, text, channels=CHANNELS, distances=distances))
-    sequences = sample_of(dataset.reading).data
-    square = sequence_distances(sequences, "hamming", **dataset.distances[0].options).to_numpy()
+    found = checked(study := study_of(tmp_path, text, channels=CHANNELS, distances=distances))
+    sequences = found.dataset.data
+    square = sequence_distances(
+        sequences, "hamming", **next(iter(found.sweep.distances.values())).options
+    ).to_numpy()
     assert square[0, 1] == 2 * 5 + 3
-    assert dataset.files[-1].name == "work.csv"
+    assert [*read_study(study, {})[2].digests][-1].name == "work.csv"
 
 
 @pytest.mark.parametrize(
@@ -241,6 +239,9 @@ def test_faulty_channels_are_explained(tmp_path, keys, expected):
 )
 def test_every_distance_can_be_declared(tmp_path, method, options):
     distances = {"plain": method, "tuned": {"method": method} | options}
-    dataset = checked(write_study(tmp_path, distances=distances))
-    assert [(x.method, x.options) for x in dataset.distances] == [(method, {}), (method, options)]
-    assert set(dataset.matrix_bytes) == set(distances)
+    found = checked(write_study(tmp_path, distances=distances)).sweep
+    assert [(x.method, x.options) for x in found.distances.values()] == [
+        (method, {}),
+        (method, options),
+    ]
+    assert set(found.matrix_bytes) == set(distances)

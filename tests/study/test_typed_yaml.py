@@ -5,8 +5,9 @@ import re
 
 import pytest
 
-from analysis_lib.study.config.problems import Problems, StudyError
-from analysis_lib.study.config.study import read_study
+from analysis_lib.settings.problems import Problems, StudyError
+from analysis_lib.settings.study import parse_study
+from analysis_lib.study.yaml_file import read_yaml
 
 SHARED = """\
 title: Careers
@@ -43,7 +44,7 @@ SLIPS = [
 def study_of(tmp_path, text):
     (tmp_path / "study.yaml").write_text(text, encoding="utf-8")
     problems = Problems("study.yaml")
-    study = read_study(tmp_path / "study.yaml", problems, {})
+    study = parse_study(read_yaml(tmp_path / "study.yaml", problems), problems)
     problems.raise_any()
     assert study is not None
     return study

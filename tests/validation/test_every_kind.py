@@ -2,27 +2,21 @@
 
 import re
 from dataclasses import replace
-from importlib import import_module
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import analysis_lib as al
-from analysis_lib.criteria.evaluation import evaluate
+from analysis_lib.pipeline.steps import analyse, at_once
 from analysis_lib.report.conclusion import conclusion
-from analysis_lib.report.findings import Findings
 from analysis_lib.report.pages import report_page
 from analysis_lib.report.validation.section import sections
 from analysis_lib.report.validation.verdict import verdict_sentences
-from analysis_lib.study.planning.check import check_study
-from analysis_lib.study.planning.validation_jobs import null_jobs, stability_job
-from analysis_lib.study.stages.validate import draw_nulls, resample, road_of
-from analysis_lib.validation.evidence import Evidence
-from analysis_lib.validation.selection import choose_with_evidence
-from benchmarks.planted import outcome, paths, settings_for
+from analysis_lib.settings.dataset import Choose
+from benchmarks.planted import paths
 
-from studies import write_study
+from studies import checked, write_study
 
 QUICK = {"draws": 19, "resamples": 5}
 TYPES = np.arange(90) % 3
@@ -30,25 +24,9 @@ TYPES = np.arange(90) % 3
 
 def validated(folder, frame, **keys):
     study = write_study(folder, frame, **({"kind": "table", "validation": QUICK} | keys))
-    checked = check_study(study, {})[1]["data"]
-    reader = import_module(f"{checked.config.home}.read")
-    sample = reader.read_sample(reader.read_rows(checked.reading), checked.reading)
-    settings, runs = stability_job(checked, 1), []
-    for distance in settings["sweep"]:
-        road = road_of(sample.data, distance, settings)
-        space = road.space(sample.data)
-        runs += [
-            evaluate(space, run(space, checked.ks), distance, x)
-            for x, run in road.algorithms.items()
-        ]
-    evidence = Evidence.joined([draw_nulls(sample.data, x) for x in null_jobs(checked, 1).values()])
-    choice = choose_with_evidence([each for run in runs for each in run.solutions], evidence)
-    stability = resample(sample.data, choice.solution, settings)
-    named = replace(choice.solution, names=tuple("ABCD"[: choice.solution.k]))
-    choice = replace(choice, solution=named)
-    findings = Findings(sample, runs, choice, None, None, evidence, stability, is_validated=True)
+    findings = analyse(at_once, checked(study))
     heading = dict.fromkeys(("title", "dataset", "description"), "")
-    page = report_page([conclusion(findings, None, {}), *sections(findings, {})], heading)
+    page = report_page([conclusion(findings, None, Choose()), *sections(findings, None)], heading)
     (folder / "report.html").write_text(page, encoding="utf-8")
     assert not re.search(r"\b(nan|None)\b", page[page.index("<main>") : page.index("</main>")])
     return findings
@@ -97,7 +75,7 @@ def test_a_pair_of_outliers_is_called_tiny_and_a_fuller_solution_is_named(tmp_pa
     found = validated(tmp_path, frame, columns=["x"], k=[2, 3])
     three = replace(next(x for x in found.solutions if x.k == 3), names=tuple("ABC"))
     choice = replace(found.choice, solution=three, rule="silhouette")
-    page = str(conclusion(replace(found, choice=choice, stability=None), None, {}))
+    page = str(conclusion(replace(found, choice=choice, stability=None), None, Choose()))
     assert "Cluster 3 is tiny" in page
     assert "The best without any is 2 clusters" in page
 
@@ -117,4 +95,5 @@ def test_ragged_channels_with_gaps():
     family = (np.arange(36) > random.integers(15, 20, (90, 1))).astype(int).astype(object)
     work[::4, 33:], family[::4, 33:], family[::7, 5] = None, None, None
     data = al.Sequences.from_channels({"work": work, "family": family})
-    assert outcome(data, settings_for(data, ks=[2, 3, 4], **QUICK)) == (True, 3)
+    found = al.validate(data, k=[2, 3, 4], **QUICK)
+    assert (found.verdict, found.k) == ("distinct", 3)

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import analysis_lib as al
-from benchmarks.planted import gaussian, outcome, settings_for
+from benchmarks.planted import gaussian, outcome
 
 from planted import agreement, planted_points
 from studies import ROOT, Results
@@ -38,7 +38,7 @@ def test_results_print_their_figures(validated):
 def test_one_population_gets_the_choice_of_a_study_and_is_not_distinct():
     table = gaussian(np.random.default_rng(1), 120)
     found = al.validate(table, **QUICK)
-    assert (False, found.k) == outcome(table, settings_for(table, draws=19, ks=QUICK["k"]))
+    assert (False, found.k) == outcome(table, k=QUICK["k"], validation={"draws": 19})
     assert found.verdict != "distinct"
 
 
@@ -58,8 +58,10 @@ def test_counts_are_tested_against_independence():
 
 def test_algorithms_take_options_and_are_named_by_them():
     flexible = {"method": "flexible", "beta": -0.5}
-    found = al.validate(POINTS, "gower", algorithms=[flexible, "pam"], **QUICK | {"k": 3})
-    assert found.solutions.index.tolist() == [("flexible beta=-0.5", 3), ("pam", 3)]
+    found = al.validate(
+        POINTS, "gower", algorithms=[flexible, flexible | {"beta": 0}], **QUICK | {"k": 3}
+    )
+    assert found.solutions.index.tolist() == [("flexible beta=-0.5", 3), ("flexible beta=0", 3)]
 
 
 @pytest.mark.parametrize(
@@ -68,9 +70,9 @@ def test_algorithms_take_options_and_are_named_by_them():
         ({"algorithms": "wart"}, 'Did you mean "ward"'),
         ({"algorithms": {"method": "flexible", "betta": 0}}, 'Did you mean "beta"'),
         ({"algorithms": "kmeans", "method": "gower"}, "needs coordinates"),
-        ({"algorithms": []}, "no algorithm"),
+        ({"algorithms": []}, "at least one"),
         ({"factorial": {"axis": 2}}, 'Did you mean "axes"'),
-        ({"factorial": 2}, "mapping"),
+        ({"factorial": 2}, "{axes: 5}"),
         ({"nulls": "markov"}, "unimodal"),
         ({"draws": 5}, "19 or more"),
         ({"k": 1}, "2 or more"),
@@ -80,6 +82,15 @@ def test_algorithms_take_options_and_are_named_by_them():
 def test_bad_settings_are_explained(given, expected):
     with pytest.raises(al.InputError, match=expected):
         al.validate(POINTS, **QUICK | given)
+
+
+def test_large_whole_weights_do_not_turn_noise_into_types():
+    for seed in range(3):
+        random = np.random.default_rng(seed)
+        noise, weights = random.normal(size=(60, 3)), random.integers(500, 1500, 60)
+        found = al.validate(noise, weights=weights, **QUICK)
+        assert found.verdict != "distinct"
+        assert found.evidence.size == 60
 
 
 def test_weights_are_never_dropped_in_silence():

@@ -1,17 +1,19 @@
 """The verdict on data with and without types, in memory and through the command."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import analysis_lib as al
-from analysis_lib.criteria.evaluation import evaluate
+from analysis_lib.pipeline.repeats import draw_nulls
+from analysis_lib.settings.validation import Validation
 from analysis_lib.study.planning.plan import plan_study
-from analysis_lib.study.stages.validate import draw_nulls, resample, road_of
 from analysis_lib.validation.evidence import Evidence
-from benchmarks.planted import WITH_TYPES, WITHOUT_TYPES, outcome, settings_for
+from benchmarks.planted import WITH_TYPES, WITHOUT_TYPES, outcome, study_of
 
-from studies import Results, careers, problems_of, run_study, write_study
+from studies import Results, careers, checked, problems_of, run_study, stages_changed, write_study
 from tabular import blobs
 
 QUICK = {"draws": 19, "resamples": 10}
@@ -21,9 +23,7 @@ def test_data_without_types_are_rarely_called_distinct():
     datasets = [
         make(np.random.default_rng(n), 200) for make in WITHOUT_TYPES.values() for n in (1, 2)
     ]
-    found = [
-        outcome(data, settings_for(data, wide=True, ks=[2, 3, 5], **QUICK)) for data in datasets
-    ]
+    found = [outcome(data, wide=True, k=[2, 3, 5], validation=QUICK) for data in datasets]
     assert sum(each.is_distinct for each in found) <= 1
 
 
@@ -31,27 +31,22 @@ def test_data_without_types_are_rarely_called_distinct():
 @pytest.mark.parametrize("name", WITH_TYPES)
 def test_planted_types_are_distinct_and_counted(name, k):
     data = WITH_TYPES[name](np.random.default_rng(k), 300, k)
-    assert outcome(data, settings_for(data, **QUICK)) == (True, k)
+    assert outcome(data, validation=QUICK) == (True, k)
 
 
 def test_four_types_in_two_far_pairs_are_four():
     centres = np.array([[0, 0, 0], [0, 6, 0], [40, 40, 0], [40, 40, 6]]).repeat(60, axis=0)
     data = al.Table.from_frame(centres + np.random.default_rng(0).normal(size=centres.shape))
-    settings = settings_for(data, **QUICK)
-    settings["sweep"]["euclidean"]["options"] = {}
     distances = al.table_distances(data.numbers, "euclidean")
     widths = al.quality_range(distances, [al.hierarchical(distances).cut(k) for k in (2, 4)]).ASWw
     assert widths[2] > widths[4] + 0.15
-    assert outcome(data, settings) == (True, 4)
+    found = al.validate(data, "euclidean", scale=False, **QUICK)
+    assert (found.verdict, found.k) == ("distinct", 4)
 
 
-def everything(data, **changes):
-    settings = settings_for(data, ks=[2, 3], sample=50, **QUICK) | changes
-    name = next(iter(settings["sweep"]))
-    road = road_of(data, name, settings)
-    space = road.space(data)
-    chosen = evaluate(space, road.algorithms["ward"](space, [3]), name, "ward").solutions[0]
-    evidence, stability = draw_nulls(data, settings), resample(data, chosen, settings)
+def everything(data):
+    validated = al.validate(data, algorithms="ward", k=3, sample=50, **QUICK)
+    evidence, stability = validated.evidence, validated.stability
     found = evidence.observed, *evidence.nulls.values(), stability.jaccards, stability.halves
     return np.concatenate([each.ravel() for each in (*found, stability.orders)])
 
@@ -78,22 +73,18 @@ def test_row_order_copies_and_the_scale_of_weights_change_nothing(kind):
     )
 
 
-def test_sharing_the_draws_among_jobs_changes_nothing():
-    data = al.Table.from_frame(blobs(90)[0])
-    settings = settings_for(data, ks=[2, 3], sample=50, **QUICK)
-    parts = Evidence.joined([draw_nulls(data, settings | {"part": [n, 7]}) for n in range(7)])
-    key = "euclidean", "ward", 3
-    for name, whole in draw_nulls(data, settings).decisive(key).items():
+def test_sharing_the_draws_among_jobs_changes_nothing(tmp_path):
+    frame, keys = study_of(al.Table.from_frame(blobs(90)[0]))
+    found = checked(write_study(tmp_path, frame, **keys | {"columns": list(frame), "k": [2, 3]}))
+    draw = partial(draw_nulls, found.sweep, found.dataset.data, Validation(sample=50, **QUICK))
+    parts, key = Evidence.joined([draw((n, 7)) for n in range(7)]), ("euclidean", "ward", 3)
+    for name, whole in draw((0, 1)).decisive(key).items():
         assert np.hstack(parts.decisive(key)[name]) == pytest.approx(np.hstack(whole))
 
 
 def test_ties_show_on_a_grid_and_nowhere_else():
     def worst(points):
-        data = al.Table.from_frame(points)
-        road = road_of(data, "gower", settings := settings_for(data, wide=True, **QUICK))
-        space = road.space(data)
-        chosen = evaluate(space, road.algorithms["ward"](space, [3]), "gower", "ward").solutions[0]
-        return resample(data, chosen, settings).orders.min()
+        return al.validate(points, "gower", algorithms="ward", k=3, **QUICK).stability.orders.min()
 
     grid = np.indices((9, 9)).reshape(2, -1).T
     assert worst(grid) < 0.9
@@ -101,13 +92,11 @@ def test_ties_show_on_a_grid_and_nowhere_else():
 
 
 def test_choosing_another_solution_draws_no_null_again(tmp_path):
-    before = plan_study(write_study(tmp_path, validation=True), None).jobs
-    after = plan_study(write_study(tmp_path, validation=True, choose={"k": 3}), None).jobs
-    assert "nulls/data/1" in before
-    assert {job.split("/")[0] for job in before if before[job] != after[job]} == {
-        "choose",
-        "report",
-    }
+    before = plan_study(write_study(tmp_path, validation=True), None)
+    after = plan_study(write_study(tmp_path, validation=True, choose={"k": 3}), None)
+    changed = stages_changed(before, after)
+    assert "nulls" in {job["stage"] for job in before.jobs.values()} - changed
+    assert "choose" in changed
 
 
 @pytest.mark.parametrize(

@@ -1,42 +1,48 @@
-rule cluster:
-    """Run one algorithm on one distance for every k, and measure each solution."""
+# Run PAM on some of CLARA's samples.
+use rule distances as batch with:
     input:
-        sample=DATASET + "/sample.npz",
-        matrix=DATASET + "/distances/{distance}.npy",
-        record=DATASET + "/distances/{distance}.npz",
-        batches=pieces("cluster", DATASET + "/batches/{distance}/{algorithm}/{piece}.npz"),
+        unpack(STUDY.inputs("batch")),
     output:
-        solutions=DATASET + "/runs/{distance}/{algorithm}.npz",
+        STUDY.work("batch"),
     log:
-        LOGS + "/cluster/{distance}/{algorithm}.log",
-    threads: planned("cluster", "threads")
-    resources:
-        mem_mb=planned("cluster", "mem_mb"),
-        runtime=planned("cluster", "runtime"),
-    params:
-        settings=planned("cluster", "settings"),
-    script:
-        "../scripts/cluster.py"
+        STUDY.log("batch"),
 
 
-rule choose:
-    """Keep one solution, and name its clusters."""
+# Run one algorithm on one distance for every k, and measure each solution.
+use rule distances as cluster with:
     input:
-        sample=DATASET + "/sample.npz",
-        runs=every("runs"),
-        matrices=every("distances", ".npy"),
-        records=every("distances"),
-        nulls=every("nulls"),
-        attributes=attributes_for("choose"),
+        unpack(STUDY.inputs("cluster")),
     output:
-        choice=DATASET + "/choice.npz",
+        STUDY.work("cluster"),
     log:
-        LOGS + "/choose.log",
-    threads: planned("choose", "threads")
-    resources:
-        mem_mb=planned("choose", "mem_mb"),
-        runtime=planned("choose", "runtime"),
-    params:
-        settings=planned("choose", "settings"),
-    script:
-        "../scripts/choose.py"
+        STUDY.log("cluster"),
+
+
+# Keep one solution.
+use rule distances as choose with:
+    input:
+        unpack(STUDY.inputs("choose")),
+    output:
+        STUDY.work("choose"),
+    log:
+        STUDY.log("choose"),
+
+
+# Name its clusters.
+use rule distances as name with:
+    input:
+        unpack(STUDY.inputs("name")),
+    output:
+        STUDY.work("name"),
+    log:
+        STUDY.log("name"),
+
+
+# Gather all that is needed to assign new cases, and try it on the study's own.
+use rule distances as typology with:
+    input:
+        unpack(STUDY.inputs("typology")),
+    output:
+        STUDY.work("typology"),
+    log:
+        STUDY.log("typology"),

@@ -1,56 +1,29 @@
-rule block:
-    """Compute some columns of a large matrix."""
-    input:
-        sample=DATASET + "/sample.npz",
-    output:
-        block=temp(DATASET + "/blocks/{distance}/{piece}.npy"),
-    log:
-        LOGS + "/block/{distance}/{piece}.log",
-    threads: planned("block", "threads")
-    resources:
-        mem_mb=planned("block", "mem_mb"),
-        runtime=planned("block", "runtime"),
-    params:
-        settings=planned("block", "settings"),
-    script:
-        "../scripts/block.py"
-
-
+# Compute one distance between all distinct cases. Every other rule runs its jobs as this one does.
 rule distances:
-    """Compute one distance between all distinct cases."""
     input:
-        sample=DATASET + "/sample.npz",
-        blocks=pieces("distances", DATASET + "/blocks/{distance}/{piece}.npy"),
+        unpack(STUDY.inputs("distances")),
     output:
-        matrix=DATASET + "/distances/{distance}.npy",
-        record=DATASET + "/distances/{distance}.npz",
+        STUDY.work("distances"),
     log:
-        LOGS + "/distances/{distance}.log",
-    threads: planned("distances", "threads")
+        STUDY.log("distances"),
+    threads: STUDY.planned("threads")
     resources:
-        mem_mb=planned("distances", "mem_mb"),
-        runtime=planned("distances", "runtime"),
+        mem_mb=STUDY.planned("mem_mb"),
+        runtime=STUDY.planned("runtime"),
     params:
-        settings=planned("distances", "settings"),
-    script:
-        "../scripts/distances.py"
+        python=sys.executable,
+        script=STUDY.script,
+        results=lambda _: str(STUDY.output),
+        recipe=STUDY.planned("recipe"),
+    shell:
+        "{params.python:q} {params.script:q} {params.results:q} {params.recipe:q} {threads} {log:q}"
 
 
-rule batch:
-    """Run PAM on some of CLARA's samples."""
+# Compute some columns of a large matrix.
+use rule distances as block with:
     input:
-        sample=DATASET + "/sample.npz",
-        matrix=DATASET + "/distances/{distance}.npy",
-        record=DATASET + "/distances/{distance}.npz",
+        unpack(STUDY.inputs("block")),
     output:
-        medoids=DATASET + "/batches/{distance}/{algorithm}/{piece}.npz",
+        temp(STUDY.work("block")),
     log:
-        LOGS + "/batch/{distance}/{algorithm}/{piece}.log",
-    threads: planned("batch", "threads")
-    resources:
-        mem_mb=planned("batch", "mem_mb"),
-        runtime=planned("batch", "runtime"),
-    params:
-        settings=planned("batch", "settings"),
-    script:
-        "../scripts/batch.py"
+        STUDY.log("block"),

@@ -1,94 +1,38 @@
-rule section:
-    """Draw the figures and tables of one part of the report."""
+# Draw the figures and tables of one part of the report.
+use rule distances as section with:
     input:
-        sample=DATASET + "/sample.npz",
-        runs=every("runs"),
-        choice=DATASET + "/choice.npz",
-        nulls=every("nulls"),
-        stability=stability_file,
-        matrices=every("distances", ".npy"),
-        records=every("distances"),
-        attributes=attributes_for("section"),
+        unpack(STUDY.inputs("section")),
     output:
-        sections=DATASET + "/parts/{part}.npz",
+        STUDY.work("section"),
     log:
-        LOGS + "/section/{part}.log",
-    priority: 1  # the longest of the last jobs
-    threads: planned("section", "threads")
-    resources:
-        mem_mb=planned("section", "mem_mb"),
-        runtime=planned("section", "runtime"),
-    params:
-        settings=planned("section", "settings"),
-    script:
-        "../scripts/section.py"
+        STUDY.log("section"),
 
 
-rule export:
-    """Write the results that other programs read."""
+# Write the results that other programs read.
+use rule distances as export with:
     input:
-        sample=DATASET + "/sample.npz",
-        attributes=attributes_for("export"),
-        runs=every("runs"),
-        choice=DATASET + "/choice.npz",
-        nulls=every("nulls"),
-        stability=stability_file,
+        unpack(STUDY.inputs("export")),
     output:
-        memberships="{dataset}/memberships.csv",
-        quality="{dataset}/quality.csv",
-        summary="{dataset}/summary.json",
-        partitions="{dataset}/tables/partitions.csv",
+        **STUDY.published("export"),
     log:
-        LOGS + "/export.log",
-    threads: planned("export", "threads")
-    resources:
-        mem_mb=planned("export", "mem_mb"),
-        runtime=planned("export", "runtime"),
-    params:
-        settings=planned("export", "settings"),
-    script:
-        "../scripts/export.py"
+        STUDY.log("export"),
 
 
-rule report:
-    """Put the sections into one page, and write each figure and table as a file."""
+# Put the sections into one page, and write each figure and table as a file.
+use rule distances as report with:
     input:
-        sample=DATASET + "/sample.npz",
-        runs=every("runs"),
-        choice=DATASET + "/choice.npz",
-        nulls=every("nulls"),
-        stability=stability_file,
-        matrices=every("distances", ".npy"),
-        records=every("distances"),
-        sections=every("parts"),
-        reuse=DATASET + "/reuse.npz",
+        unpack(STUDY.inputs("report")),
     output:
-        page="{dataset}/report.html",
+        page=report(STUDY.result("{dataset}", "report.html"), category="{dataset}"),
     log:
-        LOGS + "/report.log",
-    threads: planned("report", "threads")
-    resources:
-        mem_mb=planned("report", "mem_mb"),
-        runtime=planned("report", "runtime"),
-    params:
-        settings=planned("report", "settings"),
-    script:
-        "../scripts/report.py"
+        STUDY.log("report"),
 
 
-rule index:
-    """List the datasets with their chosen solutions."""
+# List the datasets with their chosen solutions.
+use rule distances as index with:
     input:
-        summaries=expand("{dataset}/summary.json", dataset=PLAN.datasets),
+        unpack(STUDY.inputs("index")),
     output:
-        page="index.html",
+        **STUDY.published("index"),
     log:
-        WORK + "/index.log",
-    threads: planned("index", "threads")
-    resources:
-        mem_mb=planned("index", "mem_mb"),
-        runtime=planned("index", "runtime"),
-    params:
-        settings=planned("index", "settings"),
-    script:
-        "../scripts/index.py"
+        STUDY.log("index"),

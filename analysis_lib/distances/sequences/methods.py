@@ -1,6 +1,5 @@
 """The distances between sequences, by name."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -12,7 +11,7 @@ from analysis_lib.data.frames import ByRow
 from analysis_lib.data.sequences.sequences import Sequences
 from analysis_lib.data.sequences.states import EMPTY
 from analysis_lib.distances.matrix import Distances
-from analysis_lib.distances.measure import Measure
+from analysis_lib.distances.measure import DistanceMethod, Measure
 from analysis_lib.distances.sequences.distributions import chi2, euclid
 from analysis_lib.distances.sequences.edits import (
     lcs,
@@ -30,23 +29,26 @@ from analysis_lib.errors import InputError, check_options, look_up, options_of
 
 # A method takes the sequences and a `Fit`. Its keyword-only parameters are its options, in Python
 # and in the config alike.
-SEQUENCE_METHODS: dict[str, Callable[..., Measure]] = {
-    "om": om,
-    "lcs": lcs,
-    "lcp": lcp,
-    "rlcp": rlcp,
-    "hamming": hamming,
-    "dhd": dhd,
-    "om_spell": om_spell,
-    "om_loc": om_loc,
-    "om_slen": om_slen,
-    "om_stran": om_stran,
-    "twed": twed,
-    "chi2": chi2,
-    "euclid": euclid,
-    "nms": nms,
-    "nms_mst": nms_mst,
-    "svr_spell": svr_spell,
+_cited, _REVIEW = DistanceMethod.cited, "Studer and Ritschard 2016"
+SEQUENCE_METHODS: dict[str, DistanceMethod] = {
+    "om": _cited(om, "optimal matching", "Abbott and Forrest 1986"),
+    "lcs": _cited(lcs, "the longest common subsequence", _REVIEW),
+    "lcp": DistanceMethod(lcp, "the longest common prefix"),
+    "rlcp": DistanceMethod(rlcp, "the longest common suffix"),
+    "hamming": _cited(hamming, "the Hamming distance", _REVIEW),
+    "dhd": _cited(dhd, "the dynamic Hamming distance", "Lesnard 2010"),
+    "om_spell": _cited(om_spell, "optimal matching of spells", _REVIEW),
+    "om_loc": _cited(om_loc, "localised optimal matching", "Hollister 2009"),
+    "om_slen": _cited(om_slen, "optimal matching sensitive to spell length", _REVIEW),
+    "om_stran": _cited(om_stran, "optimal matching of transitions", _REVIEW),
+    "twed": _cited(twed, "the time warp edit distance", "Marteau 2009"),
+    "chi2": _cited(chi2, "the chi-squared distance between state distributions", _REVIEW),
+    "euclid": _cited(euclid, "the Euclidean distance between state distributions", _REVIEW),
+    "nms": _cited(nms, "the number of matching subsequences", _REVIEW),
+    "nms_mst": _cited(nms_mst, "matching subsequences weighted by their shared time", _REVIEW),
+    "svr_spell": _cited(
+        svr_spell, "the subsequence vector representation of spells", "Elzinga and Studer 2015"
+    ),
 }
 
 
@@ -55,7 +57,7 @@ def sequence_measure(sequences: Sequences, method: str = "om", **options: Any) -
 
     Given `options | measure.fitted`, it measures other sequences as it did these.
     """
-    function = look_up(SEQUENCE_METHODS, method, "method")
+    function = look_up(SEQUENCE_METHODS, method, "method").run
     fit = Fit(dict(options.pop("estimates", {})))
     if options:
         check_options(method, function, options)

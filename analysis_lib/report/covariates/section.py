@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from analysis_lib.arrays import decreasing_order, ratio
-from analysis_lib.data.sequences.sequences import Sequences
 from analysis_lib.errors import listing
 from analysis_lib.plots.covariates import links_plot, mix_plot
 from analysis_lib.report.blocks import Figure, Group, Heading, Order, Section, Tabulation, Text
@@ -14,6 +13,8 @@ from analysis_lib.report.covariates.models import by_position, cluster_key, toge
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.sequences.overview import state_key
 from analysis_lib.report.wording import counted, formatted
+from analysis_lib.settings.dataset import DatasetSettings
+from analysis_lib.settings.sequences import SequencesSettings
 
 _MOST_BARS = 30
 _MOST_WARNINGS = 3
@@ -22,17 +23,17 @@ _STANDS_OUT = 2  # standard errors
 _LEAST_GAP = 0.02  # in a large sample, even a trifle is beyond chance
 
 
-def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
+def sections(findings: Findings, settings: DatasetSettings) -> list[Section]:
     if not (findings.attributes and findings.attributes.covariates):
         return []
-    links = find_links(findings, settings["seed"])
+    links = find_links(findings, findings.seed)
     blocks: list[Any] = [
         Text(f"“{name}” could not be tested: {reason}.", "note")
         for name, reason in links.untested.items()
     ]
     if links.tested:
         data = findings.dataset.data
-        key = state_key(data, settings) if isinstance(data, Sequences) else None
+        key = state_key(data, settings) if isinstance(settings, SequencesSettings) else None
         blocks = [
             *_summary(links),
             *blocks,

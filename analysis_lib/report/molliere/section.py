@@ -15,18 +15,19 @@ from analysis_lib.report.blocks import Figure, Group, Heading, Order, Section, T
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.molliere.ccc_curves import numeric_blocks
 from analysis_lib.report.wording import counted, solution_name
+from analysis_lib.settings.dataset import DatasetSettings
 
 _MATCH = 0.5  # above this overlap, a class can match only one other
 
 
-def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
-    seed, blocks = settings["seed"], []
+def sections(findings: Findings, settings: DatasetSettings) -> list[Section]:
+    seed, blocks = findings.seed, []
     metric, ranked = _run_of(findings, "mclas", "mclas1"), _run_of(findings, "dynamic_clouds")
     if metric:
         distance = metric.solutions[0].distance
-        blocks += numeric_blocks(findings.find_space(distance), metric, seed)
+        blocks += numeric_blocks(findings.dissimilarities[distance].space, metric, seed)
     if ranked:
-        space = findings.find_space(ranked.solutions[0].distance)
+        space = findings.dissimilarities[ranked.solutions[0].distance].space
         blocks += _rank_blocks(findings, space, ranked, seed)
     if metric and ranked:
         blocks += _comparison(findings, metric, ranked)

@@ -18,17 +18,18 @@ from analysis_lib.report.nearness import map_blocks, picked_cases
 from analysis_lib.report.sequences.overview import state_key
 from analysis_lib.report.sequences.typical import ALL, MOST_DRAWN, cluster_titles, typical_blocks
 from analysis_lib.report.validation.verdict import clusters_are
+from analysis_lib.settings.sequences import SequencesSettings
 
 _MOST_STATES_ACROSS = 12
 _MOST_CHANGES = 3
 _AVERAGED = ("transitions", "entropy", "complexity", "turbulence")
 
 
-def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
+def sections(findings: Findings, settings: SequencesSettings) -> list[Section]:
     sequences = findings.dataset.data
     key = state_key(sequences, settings)
     weights = _with_total(state_weights(sequences, findings.chosen.labels))
-    picks, distances = picked_cases(findings, settings["seed"])
+    picks, distances = picked_cases(findings, findings.seed)
     chart = map_blocks(distances, picks.labels, picks.is_sample)
     blocks = [
         *_indicators(findings),

@@ -28,13 +28,14 @@ from analysis_lib.report.blocks import (
 from analysis_lib.report.explorer import BUDGET, explorer_section
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.wording import counted
+from analysis_lib.settings.sequences import SequencesSettings
 
 _MOST_GROUPS_IN_TREE = 8
 _MOST_PANELS = 12  # in one figure, which then fills a page
 _SKETCHED = 1500  # cases per cluster, which place a band to about a pixel
 
 
-def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
+def sections(findings: Findings, settings: SequencesSettings) -> list[Section]:
     sequences, chosen = findings.dataset.data, findings.chosen
     key = state_key(sequences, settings)
     strips = [strip(sequences, row, key) for row in chosen.medoids]
@@ -47,12 +48,12 @@ def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
         _data(sequences, by_cluster.sum(axis=0), key),
         *_splits(findings, key),
         _clusters(findings, by_cluster, key),
-        _explorer(findings, key, settings["seed"]),
+        _explorer(findings, key, findings.seed),
     ]
 
 
-def state_key(sequences: Sequences, settings: dict[str, Any]) -> StateKey:
-    return StateKey.of(sequences, settings["styles"], settings["time_label"])
+def state_key(sequences: Sequences, settings: SequencesSettings) -> StateKey:
+    return StateKey.of(sequences, settings.styles(), settings.time_label)
 
 
 def legend(key: StateKey) -> Legend:

@@ -8,6 +8,7 @@ import numpy as np
 from analysis_lib.arrays import Floats, ratio
 from analysis_lib.errors import listing
 from analysis_lib.factorial.analysis import Factorial
+from analysis_lib.factorial.methods import analyse
 from analysis_lib.factorial.points import NamedPoints
 from analysis_lib.plots.factorial import plot_factor_map, plot_scree
 from analysis_lib.plots.labels import MOST_LABELS
@@ -21,6 +22,7 @@ from analysis_lib.report.tables.rows import (
     row_titles,
     where_filed,
 )
+from analysis_lib.settings.tables import FactorialSettings
 
 STRONG = 0.5
 """The loading, and the quality, from which a point is read."""
@@ -35,6 +37,17 @@ def axes_count(count: int) -> str:
 
 def axis_titles(count: int, prefix: str = "axis") -> list[str]:
     return [f"{prefix} {axis + 1}" for axis in range(count)]
+
+
+def described_analysis(
+    findings: Findings, factorial: FactorialSettings, supplementary: list[str]
+) -> Factorial:
+    """Return the analysis that was clustered, if any, with the supplementary columns placed."""
+    fitted = findings.space.analysis
+    if fitted is not None and not supplementary:
+        return fitted
+    options = factorial.options() | ({} if fitted is None else {"axes": fitted.axes})
+    return analyse(findings.dataset.described, options, supplementary)
 
 
 def with_a_plane(analysis: Factorial) -> Factorial:

@@ -23,12 +23,13 @@ from analysis_lib.report.tables.formation import (
     tree_sections,
 )
 from analysis_lib.sampling.weighted import by_weight
+from analysis_lib.settings.tables import TableSettings
 
 _SAMPLE = 20_000
 
 
-def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
-    table, chosen, passive = findings.dataset.data, findings.chosen, settings["supplementary"]
+def sections(findings: Findings, settings: TableSettings) -> list[Section]:
+    table, chosen, passive = findings.dataset.described, findings.chosen, settings.supplementary
     active = [name for name in table.columns if name not in passive]
     profiles = table_profiles(table, chosen.labels, [*active, *passive])
     traits = TableTraits(table, profiles, passive).of(chosen.labels, chosen.k)
@@ -72,7 +73,7 @@ def _made_by_gaps(traits: Traits, passive: list[str]) -> list[Text]:
 
 def _sample(findings: Findings) -> tuple[Indices, Table]:
     """Take a large table's rows by weight, with a member of every cluster of every solution."""
-    table = findings.dataset.data
+    table = findings.dataset.described
     if len(table) <= _SAMPLE:
         return np.arange(len(table)), table
     cases = table.cases
@@ -83,11 +84,13 @@ def _sample(findings: Findings) -> tuple[Indices, Table]:
     return rows, table.take(rows, times)
 
 
-def _is_standardised(findings: Findings, settings: dict[str, Any]) -> bool:
+def _is_standardised(findings: Findings, settings: TableSettings) -> bool:
     """Whether the distance is Euclidean between z-scores, or on their principal components."""
     space = findings.space
     if space.analysis is not None:
-        return space.analysis.method == "pca" and settings["factorial"]["standardise"]
+        return space.analysis.method == "pca" and bool(
+            settings.factorial and settings.factorial.standardise
+        )
     if space.points is None:
         return False
     places, weights = space.points.coordinates[: len(space.cases.weights)], space.cases.weights
@@ -132,6 +135,6 @@ def _explorer(findings: Findings, active: list[str]) -> Section:
         return [{"name": names[n], "bars": trait_bars(traits, n, count).bars} for n in clusters]
 
     section = explorer_section(findings, sketch, {})
-    if len(sample) < len(findings.dataset.data):
+    if len(sample) < len(findings.dataset.described):
         section.blocks.append(Text(f"These bars come from a sample of {_SAMPLE:,} cases.", "note"))
     return section

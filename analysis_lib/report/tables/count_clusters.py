@@ -16,7 +16,7 @@ from analysis_lib.report.tables.formation import centre_blocks, find_centres, li
 
 def cluster_sections(findings: Findings, columns: list[str], passive: list[str]) -> list[Section]:
     """Describe the clusters by the active `columns`; the `passive` ones name none."""
-    table, chosen, centres = findings.dataset.data, findings.chosen, find_centres(findings)
+    table, chosen, centres = findings.dataset.described, findings.chosen, find_centres(findings)
     counts = cluster_counts(table, chosen.labels, columns)
     traits, numbers = count_traits(counts, columns), range(1, chosen.k + 1)
     text = Text(

@@ -26,6 +26,7 @@ from analysis_lib.report.tables.axes import (
     axes_to_read,
     axis_title,
     axis_titles,
+    described_analysis,
     dominant_rows,
     eigenvalue_table,
     map_section,
@@ -41,6 +42,7 @@ from analysis_lib.report.tables.count_clusters import cluster_sections
 from analysis_lib.report.tables.formation import tree_sections
 from analysis_lib.report.tables.rows import row_table, row_titles, where_filed
 from analysis_lib.report.wording import formatted
+from analysis_lib.settings.tables import ContingencySettings
 
 _READINGS = {
     "symmetrical": "A row and a column in the same direction from the centre attract each other.",
@@ -50,8 +52,9 @@ _READINGS = {
 }
 
 
-def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
-    kept, normalisation = findings.space.analysis, settings["factorial"]["normalisation"]
+def sections(findings: Findings, settings: ContingencySettings) -> list[Section]:
+    kept: Any = described_analysis(findings, settings.factorial, settings.supplementary)
+    normalisation = settings.factorial.normalisation
     analysis: Any = with_a_plane(kept)
     values = {
         "singular value": (".3f", analysis.singular_values),
@@ -72,7 +75,7 @@ def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
         Section("axes", "The axes", Order.AXES, blocks),
         *tree_sections(findings),
         map_section(findings, analysis),
-        *cluster_sections(findings, analysis.coding.names, settings["supplementary"]),
+        *cluster_sections(findings, analysis.coding.names, settings.supplementary),
     ]
 
 

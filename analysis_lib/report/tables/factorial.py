@@ -6,7 +6,6 @@ import numpy as np
 
 from analysis_lib.factorial.analysis import Factorial
 from analysis_lib.factorial.mca import MCA
-from analysis_lib.factorial.methods import analyse
 from analysis_lib.factorial.pca import PCA
 from analysis_lib.factorial.points import NamedPoints
 from analysis_lib.plots.factorial import (
@@ -23,6 +22,7 @@ from analysis_lib.report.tables.axes import (
     axis_title,
     axis_titles,
     cluster_ends,
+    described_analysis,
     dominant_rows,
     eigenvalue_table,
     map_section,
@@ -40,6 +40,7 @@ from analysis_lib.report.tables.components import (
     rotation_blocks,
     score_table,
 )
+from analysis_lib.settings.tables import TableFactorial, TableSettings
 
 _METHODS = {
     "pca": "The active columns are all numbers, so a principal component analysis (PCA)",
@@ -48,9 +49,10 @@ _METHODS = {
 }
 
 
-def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
-    options, fitted = settings["factorial"], findings.space.analysis
-    kept = fitted or analyse(findings.dataset.data, options, settings["supplementary"])
+def sections(findings: Findings, settings: TableSettings) -> list[Section]:
+    options, fitted = settings.factorial, findings.space.analysis
+    assert options
+    kept = described_analysis(findings, options, settings.supplementary)
     analysis = with_a_plane(kept)
     blocks = [
         *_method(kept, options, fitted),
@@ -70,12 +72,12 @@ def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
     ]
 
 
-def _method(analysis: Factorial, options: dict[str, Any], fitted: Factorial | None) -> list[Text]:
+def _method(analysis: Factorial, options: TableFactorial, fitted: Factorial | None) -> list[Text]:
     text = f"{_METHODS[analysis.method]} sums them up in a few uncorrelated axes."
     if analysis.method == "pca":
         text += (
             " It works on correlations, so units do not matter."
-            if options["standardise"]
+            if options.standardise
             else " It works on covariances, so columns with a wide spread count for more."
         )
     if fitted is None:
@@ -222,10 +224,10 @@ def _categories(name: str, points: NamedPoints, eta2: dict[str, Any]) -> list[Ta
     return [ratios, *coordinates, *point_tables(name, "category", points)]
 
 
-def _rotation(findings: Findings, analysis: Factorial, options: dict[str, Any]) -> list[Any]:
-    if not options["rotation"]:
+def _rotation(findings: Findings, analysis: Factorial, options: TableFactorial) -> list[Any]:
+    if not options.rotation:
         return []
     if isinstance(analysis, PCA) and analysis.axes > 1:
-        method, count = options["rotation"], options["rotated_axes"]
+        method, count = options.rotation, options.rotated_axes
         return rotation_blocks(findings, analysis, method, count)
     return [Text("No rotation was made: it needs a PCA with two axes or more.", "warning")]

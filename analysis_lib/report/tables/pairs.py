@@ -23,7 +23,7 @@ _MOST_LEVELS, _MOST_LEVELS_SHOWN = 30, 12
 
 def number_pairs(findings: Findings) -> tuple[str, Group] | None:
     """Correlations, and scatter plots of the strongest."""
-    data: Table = findings.dataset.data
+    data: Table = findings.dataset.described
     if len(names := data.numeric) < 2:
         return None
     found = correlations(data)
@@ -78,7 +78,7 @@ def question_pairs(data: Table) -> tuple[str, Group] | None:
 def _scatters(
     findings: Findings, found: Correlations, first: Indices, second: Indices
 ) -> list[Any]:
-    data, chosen, figures, is_thinned = findings.dataset.data, findings.chosen, [], False
+    data, chosen, figures, is_thinned = findings.dataset.described, findings.chosen, [], False
     weights = data.cases.weights
     cases = data.cases.first_rows[: len(weights)]
     for number, (x, y) in enumerate(zip(first, second, strict=True), 1):

@@ -16,6 +16,7 @@ from analysis_lib.plots.variables import Sketch, answers_plot, distribution_plot
 from analysis_lib.report.blocks import Figure, Group, Order, Section, Tabulation, Text
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.tables.pairs import number_pairs, question_pairs
+from analysis_lib.settings.tables import TableSettings
 
 _MOST_DRAWN, _MOST_CLASSES_DRAWN, _MOST_BARS = 6, 12, 20
 _MOST_EXTREMES = 3  # at each end of a variable
@@ -44,8 +45,8 @@ class _Number(NamedTuple):
     """About the share of its variance that lies between the clusters."""
 
 
-def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
-    data: Table = findings.dataset.data
+def sections(findings: Findings, settings: TableSettings) -> list[Section]:
+    data: Table = findings.dataset.described
     prepared, members = (
         findings.dataset.prepared,
         rows_by_cluster(findings.chosen.labels, len(data)),
@@ -55,7 +56,7 @@ def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
     answers = {name: _answer_weights(findings, name) for name in data.categorical}
     missing = {each.name: each.statistics[0]["missing"] for each in numbers}
     missing |= {name: x[:, 0].sum() / x.sum() for name, x in answers.items()}
-    passive = set(settings["supplementary"])
+    passive = set(settings.supplementary)
     settled = passive | prepared.keys()
     skewed = [each for each in numbers if each.suggestion and each.name not in settled]
     skewed.sort(key=lambda each: -round(abs(each.statistics[0]["skewness"]), 9))
@@ -212,7 +213,7 @@ def _extremes(findings: Findings, numbers: list[_Number]) -> list[Group]:
     names, labels, used = findings.row_names, findings.chosen.labels, findings.dataset.used
     rows: list[list[Any]] = []
     for name, (whole, *_), _, extremes, *_ in numbers:
-        values = findings.dataset.data.values_of(name)
+        values = findings.dataset.described.values_of(name)
         for row in extremes:
             score = (values[row] - whole["mean"]) / whole["SD"]
             title = names[row] if names else int(used[row]) + 1
@@ -230,7 +231,7 @@ def _extremes(findings: Findings, numbers: list[_Number]) -> list[Group]:
 
 def _answer_weights(findings: Findings, name: str) -> Floats:
     """Return the weight of (classes, answers), no answer coming first."""
-    data, chosen = findings.dataset.data, findings.chosen
+    data, chosen = findings.dataset.described, findings.chosen
     codes, levels = data.answers_to(name)
     width = len(levels) + 1
     places = chosen.labels.astype(np.intp) * width + codes + 1

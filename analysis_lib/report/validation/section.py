@@ -10,6 +10,7 @@ from analysis_lib.report.findings import Findings
 from analysis_lib.report.validation.evidence import evidence_section
 from analysis_lib.report.validation.verdict import clusters_are
 from analysis_lib.report.wording import counted, distance_name
+from analysis_lib.settings.dataset import DatasetSettings
 from analysis_lib.validation.sweep import rand_matrix
 from analysis_lib.validation.verdict import STABLE
 
@@ -18,7 +19,7 @@ _MOST_STEPS = 10
 _MOST_ACROSS = 10
 
 
-def sections(findings: Findings, settings: dict[str, Any]) -> list[Section]:
+def sections(findings: Findings, settings: DatasetSettings) -> list[Section]:
     blocks = [*_other_methods(findings), *_other_ks(findings), *_ties(findings)]
     robustness = Section("robustness", "Robustness", Order.ROBUSTNESS, blocks)
     return [*evidence_section(findings), *[robustness] * bool(blocks)]

@@ -67,17 +67,26 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     theirs: list[str] = []
     for previous, word in pairwise(arguments):
         # The value of one of Snakemake's flags must not be taken for the study.
-        if word.startswith("-"):
+        if arguments[0] != "run":
+            is_ours = True
+        elif word.startswith("-"):
             is_ours = word.partition("=")[0] in ("--output", "-h", "--help")
         else:
-            is_ours = previous == "--output" or not theirs or word.endswith((".yaml", ".yml"))
-        (ours if is_ours or arguments[0] != "run" else theirs).append(word)
+            is_ours = previous == "--output" or not theirs or _is_a_study(word, previous)
+        (ours if is_ours else theirs).append(word)
     options = parser.parse_args(ours)
     if options.command is None and not options.version:
         parser.print_help()
         sys.exit(2)
     options.flags = theirs
     return options
+
+
+def _is_a_study(word: str, previous: str) -> bool:
+    from analysis_lib.study.command.flags import takes_a_value
+
+    is_flag = previous.startswith("-") and not previous.startswith("--output")
+    return word.endswith((".yaml", ".yml")) and not (is_flag and takes_a_value(previous))
 
 
 def main(arguments: list[str] | None = None) -> int:

@@ -1,5 +1,7 @@
 """What each subcommand does and says."""
 
+import atexit
+import gc
 import json
 from argparse import Namespace
 from collections import Counter
@@ -10,7 +12,7 @@ from rich.console import Console
 from rich.markup import escape
 
 from analysis_lib.errors import InputError
-from analysis_lib.study.jobs import new_file, spare_the_collector
+from analysis_lib.publishing import new_file
 from analysis_lib.study.planning.plan import plan_study
 
 _console = Console(highlight=False, soft_wrap=True)
@@ -52,21 +54,21 @@ def _check(options: Namespace) -> int:
         f"[green]{escape(str(path))} has no problems.[/] It takes {len(plan.jobs)} jobs."
     )
     for name, sizes in plan.datasets.items():
-        memory = max(
-            job["mem_mb"] for key, job in plan.jobs.items() if key.split("/")[1:2] == [name]
-        )
+        memory = max(job["mem_mb"] for job in plan.jobs.values() if job["dataset"] == name)
         _console.print(
             f"[bold]{escape(name)}[/]: {sizes['rows']:,} rows, {sizes['distinct']:,} distinct; "
             f"{sizes['solutions']:,} solutions by {escape(', '.join(sizes['algorithms']))}; "
             f"at most {size_in_words(memory)} of memory a job, "
             f"and {size_in_words(sizes['disk_mb'])} of disk"
         )
+        for note in sizes["notes"]:
+            _console.print(f"  Note: {note}", markup=False)
     return 0
 
 
 def _assign(options: Namespace) -> int:
     from analysis_lib.data.files.csv_output import write_columns
-    from analysis_lib.study.assign import Typology
+    from analysis_lib.pipeline.typology import Typology
 
     if options.data.suffix == ".json":
         raise InputError("Name the typology first, and then the file of new cases.")
@@ -89,16 +91,15 @@ def _assign(options: Namespace) -> int:
 
 
 def _run(options: Namespace) -> int:
-    spare_the_collector()
-    from analysis_lib.study.command.flags import request_of
-    from analysis_lib.study.command.launcher import warm_up
-    from analysis_lib.study.command.runner import run_workflow
+    gc.set_threshold(200_000)  # imports make many objects, and no garbage
+    atexit.register(gc.freeze)
+    from analysis_lib.study.command.runner import run_study
 
-    plan = plan_study(_study_file(options), options.output, before_planning=warm_up)
-    if not run_workflow(plan, options.output, options.flags, _console):
+    datasets = run_study(_study_file(options), options.output, options.flags, _console)
+    if datasets is None:
         _console.print("[red]The run did not finish.[/] The same command goes on from here.")
         return 1
-    for name in plan.datasets if request_of(options.flags).runs_jobs else ():
+    for name in datasets:
         folder = options.output / name
         if (folder / "summary.json").exists():
             _tell_result(name, folder)
@@ -125,7 +126,7 @@ def _tell_result(name: str, folder: Path) -> None:
 
 
 def _schema(options: Namespace) -> int:
-    from analysis_lib.study.config.study import Study
+    from analysis_lib.settings.study import Study
 
     print(json.dumps(Study.model_json_schema(), indent=2))
     return 0

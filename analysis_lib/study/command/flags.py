@@ -11,16 +11,30 @@ _TELLING = {
 
 
 class Request(NamedTuple):
-    runs_jobs: bool
-    is_talkative: bool
-    """Whether the user wants Snakemake's own words."""
+    given: frozenset[str] = frozenset()
+    """The options that have a value, from the flags or from a profile."""
+    is_local: bool = True
+
+    @property
+    def runs_jobs(self) -> bool:
+        given = self.given - {"report"} if "report_after_run" in self.given else self.given
+        return not any(name in _TELLING or name.startswith("list_") for name in given)
+
+    @property
+    def is_talkative(self) -> bool:
+        """Whether the user wants Snakemake's own words."""
+        return not self.runs_jobs or bool(self.given & {"verbose", "printshellcmds"})
 
 
 def request_of(flags: list[str]) -> Request:
+    from snakemake.cli import parse_args
+
+    options = parse_args(flags)[1]
+    given = frozenset(name for name, value in vars(options).items() if value)
+    return Request(given, options.executor in (None, "local"))
+
+
+def takes_a_value(flag: str) -> bool:
     from snakemake.cli import get_argument_parser
 
-    if not flags:
-        return Request(runs_jobs=True, is_talkative=False)
-    given = {name for name, x in vars(get_argument_parser().parse_args(flags)).items() if x}
-    tells = any(name in _TELLING or name.startswith("list_") for name in given)
-    return Request(not tells, tells or bool(given & {"verbose", "printshellcmds"}))
+    return not get_argument_parser().parse_args([flag, "study.yaml"]).targets

@@ -11,6 +11,7 @@ from rich.markup import escape
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TimeElapsedColumn
 
 from analysis_lib.compute.threads import PROGRESS
+from analysis_lib.study.execution.workflow import recipe_of
 from analysis_lib.study.planning.plan import Plan
 
 _SECONDS_BETWEEN_LINES = 20  # where the output is a file, which shows no bar
@@ -59,7 +60,9 @@ class JobDisplay(logging.Filter):
                 self.bar.start()
                 threading.Thread(target=self._follow, daemon=True).start()
             case "job_info" if record.rule_name != "all":
-                title = self.plan.job(record.rule_name, record.wildcards)["title"]
+                title = self.plan.jobs[recipe_of(self.plan, record.rule_name, record.wildcards)][
+                    "title"
+                ]
                 self.running[record.jobid] = _Job(
                     title, self.output / record.log[0], time.monotonic()
                 )
@@ -68,7 +71,7 @@ class JobDisplay(logging.Filter):
                 self.console.print(f"[green]done[/]  {escape(job.title)} [dim]{seconds:.1f} s")
                 self.bar.advance(self.task)
             case "job_error" if job := self.running.pop(record.jobid, None):
-                self._show_failure(job)
+                self._show_failure(job, record.rule_msg)
             case _ if record.levelno >= logging.ERROR:
                 self.other_errors.append(record.getMessage())
         return False
@@ -86,7 +89,10 @@ class JobDisplay(logging.Filter):
             if status and not self.console.is_terminal:
                 self.console.print(f"busy  {status}")
 
-    def _show_failure(self, job: _Job) -> None:
+    def _show_failure(self, job: _Job, message: str | None) -> None:
+        if not job.log.exists():  # it never started, and only its scheduler can say why
+            self.console.print(f"[red]failed[/]  {escape(f'{job.title}: {message}')}")
+            return
         self.has_failure = True
         cause = job.last_words()
         if not cause or cause.startswith(PROGRESS):

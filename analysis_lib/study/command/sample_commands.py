@@ -9,6 +9,7 @@ import numpy as np
 
 from analysis_lib.data.files.csv_output import inert, write_csv
 from analysis_lib.errors import InputError, listing
+from analysis_lib.publishing import new_file
 from analysis_lib.sampling.allocation import (
     Allocation,
     allocate,
@@ -20,7 +21,6 @@ from analysis_lib.sampling.allocation import (
 from analysis_lib.sampling.draws import Draw, draw_sample
 from analysis_lib.sampling.sizes import margin_of_error, sample_size
 from analysis_lib.study.command.yaml_text import yaml_text
-from analysis_lib.study.jobs import new_file
 
 _MOST_PRINTED = 40
 

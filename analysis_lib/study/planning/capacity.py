@@ -1,14 +1,17 @@
 """Whether a plan fits the machine, decided before any job starts."""
 
 import shutil
+import sys
 from pathlib import Path
 
 import psutil
 
 from analysis_lib.errors import InputError
-from analysis_lib.study.planning.plan import WORK, Plan
+from analysis_lib.study.planning.plan import RECIPE, Plan
 
-_CGROUP_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+_CGROUPS = {"": ("", "memory.max"), "memory": ("memory", "memory.limit_in_bytes")}
+"""By controller, for versions 2 and 1: the folder of the groups, and the file of a limit."""
+_UNUSED_ADDRESSES = 1500  # megabytes that libraries and threads reserve, and `ulimit -v` counts
 _ALTERNATIVE = (
     "Leave `algorithms` out, or list only those that need no matrix: clara for any distance; "
     "mclas or kmeans for a table."
@@ -19,10 +22,31 @@ def size_in_words(megabytes: float) -> str:
     return f"{megabytes / 1000:,.1f} GB" if megabytes >= 1000 else f"{max(megabytes, 1):.0f} MB"
 
 
+def cgroup_limits(root: Path = Path("/")) -> list[int]:
+    """List the bytes allowed to this process's control group, and to each group above it."""
+    listed, limits = root / "proc/self/cgroup", []
+    for line in listed.read_text().splitlines() if listed.exists() else ():
+        _, controller, group = line.split(":", 2)
+        if controller in _CGROUPS:
+            (folder, file), own = _CGROUPS[controller], Path(group.lstrip("/"))
+            paths = (root / "sys/fs/cgroup" / folder / x / file for x in (own, *own.parents))
+            limits += [path.read_text().strip() for path in paths if path.exists()]
+    return [int(limit) for limit in limits if limit.isdigit()]
+
+
 def machine_memory_mb() -> int:
     """Return this machine's memory, or that of the container or allocation that holds us."""
-    limits = [path.read_text().strip() for path in map(Path, _CGROUP_LIMITS) if path.exists()]
-    return min([psutil.virtual_memory().total, *map(int, filter(str.isdigit, limits))]) // 10**6
+    return min([psutil.virtual_memory().total, *cgroup_limits()]) // 10**6
+
+
+def _process_limit_mb() -> float:
+    """Return what `ulimit -v` leaves to each job."""
+    if sys.platform == "win32":
+        return float("inf")
+    import resource
+
+    limit = resource.getrlimit(resource.RLIMIT_AS)[0]
+    return float("inf") if limit == resource.RLIM_INFINITY else limit / 1e6 - _UNUSED_ADDRESSES
 
 
 def memory_limit_mb(plan: Plan, is_local: bool) -> int | None:
@@ -34,6 +58,8 @@ def memory_limit_mb(plan: Plan, is_local: bool) -> int | None:
 def refuse_what_cannot_fit(plan: Plan, output: Path, is_local: bool) -> None:
     """Raise an InputError that gives the figure and the alternative."""
     limit = memory_limit_mb(plan, is_local)
+    if limit is not None and is_local:
+        limit = int(max(min(limit, _process_limit_mb()), 0))
     largest = max(plan.jobs.values(), key=lambda job: job["mem_mb"])
     if limit is not None and largest["mem_mb"] > limit:
         mend = _ALTERNATIVE if largest.get("holds_matrix") else "Use fewer rows or columns."
@@ -43,7 +69,8 @@ def refuse_what_cannot_fit(plan: Plan, output: Path, is_local: bool) -> None:
             "larger machines, say so with limits: {memory_gb: N}."
         )
     folder = next(path for path in (output.resolve(), *output.resolve().parents) if path.exists())
-    reused = sum(path.stat().st_size for path in (output / WORK).glob("*/distances/*.npy"))
+    outputs = (output / recipe.removesuffix(RECIPE) for recipe in plan.jobs)
+    reused = sum(path.stat().st_size for path in outputs if path.exists())
     free = (shutil.disk_usage(folder).free + reused) / 1e6
     if (needed := sum(dataset["disk_mb"] for dataset in plan.datasets.values())) > free:
         raise InputError(

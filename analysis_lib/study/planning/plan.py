@@ -1,66 +1,99 @@
-"""The plan of a study: every job with its settings, as plain values that Snakemake can compare."""
+"""The plan of a study: its jobs, each named by a digest of its settings, its data and its code."""
 
 import json
+import os
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
-from analysis_lib.study.jobs import replacing
-from analysis_lib.study.planning.digests import file_digest, product_digest
+from analysis_lib.digests import code_digest, file_digest
+from analysis_lib.publishing import replacing
 
 WORK = ".work"
 PLAN_FILE = f"{WORK}/plan.json"
-_WILDCARDS = ("dataset", "distance", "algorithm", "part", "piece")
+RECIPE = ".job"
+"""The ending of the file that says what a job does. Its output has the same name without it."""
+PUBLISHED = {
+    "export": (
+        *("memberships.csv", "quality.csv", "summary.json", "typology.json"),
+        *("tables/partitions.csv", "tables/closeness.csv"),
+    ),
+    "report": ("report.html",),
+    "index": ("index.html",),
+}
+"""The stages whose files have fixed names, beside a report's figures and tables."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Plan:
     """What a study's jobs are, valid for as long as its `sources` keep their digests."""
 
     origin: dict[str, Any]
-    sources: dict[str, str]
-    datasets: dict[str, dict[str, Any]]
-    """For each dataset: its sizes, and the file names of its distances, algorithms and parts."""
-    jobs: dict[str, dict[str, Any]]
-    """For each job, by its rule and wildcards: its `settings`, `title` and resources."""
-    memory_gb: float | None
+    sources: dict[str, str] = field(default_factory=dict)
+    datasets: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """The sizes of each dataset."""
+    jobs: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """By the path of its recipe: each job's `stage`, `dataset`, `title`, `inputs` and resources."""
+    read: list[str] = field(default_factory=list)
+    """The files that hold the data, as they were read."""
+    memory_gb: float | None = None
+    unsaved: dict[str, Callable[[Path], None]] = field(default_factory=dict)
+    """How to write each recipe and the data. Nothing is written before the run is accepted."""
 
     @classmethod
-    def load(cls, path: Path | str) -> Self:
-        return cls(**json.loads(Path(path).read_text(encoding="utf-8")))
+    def load(cls, output: Path) -> Self:
+        return cls(**json.loads((output / PLAN_FILE).read_bytes()))
 
     def save(self, output: Path) -> None:
+        while self.unsaved:
+            path, write = self.unsaved.popitem()
+            if not (output / path).exists():
+                with replacing(output / path) as draft:
+                    write(draft)
         with replacing(output / PLAN_FILE) as draft:
-            draft.write_text(json.dumps(asdict(self)), encoding="utf-8")
+            draft.write_text(json.dumps(vars(self)), encoding="utf-8")
 
-    def job(self, rule: str, wildcards: Any) -> dict[str, Any]:
-        return self.jobs["/".join([rule, *filter(None, map(wildcards.get, _WILDCARDS))])]
+    def published(self, dataset: str) -> dict[str, str]:
+        """Return the recipe of each stage that writes to a dataset's folder, or to the top one."""
+        return {
+            job["stage"]: recipe
+            for recipe, job in self.jobs.items()
+            if job["stage"] in PUBLISHED and job["dataset"] == dataset
+        }
+
+    def study_in(self, output: Path) -> str:
+        """Name the study in a way that survives moving it together with its results."""
+        try:
+            return Path(os.path.relpath(self.origin["study"], output.resolve())).as_posix()
+        except ValueError:  # on another drive
+            return self.origin["study"]
 
 
 def plan_study(
-    config: Path,
+    study: Path,
     output: Path | None,
-    overrides: dict[str, Any] | None = None,
+    keys: dict[str, Any] | None = None,
     before_planning: Callable[[], None] = lambda: None,
 ) -> Plan:
-    """Check a study and plan its jobs, unless `output` holds a plan that is still true."""
-    config = config.resolve()
-    origin = {"config": str(config), "overrides": overrides or {}, "product": product_digest()}
-    if output and (stored := _still_true(output / PLAN_FILE, origin)):
+    """Check a study and plan its jobs, unless `output` holds a plan that is still true.
+
+    `keys` override those of the study's file. If `study` is a folder, they are the whole study.
+    """
+    origin = {"study": str(study.resolve()), "keys": repr(keys or {}), "code": code_digest(True)}
+    if output and (stored := _still_true(output, origin)):
         return stored
     before_planning()
-    from analysis_lib.study.planning.jobs import make_plan
+    from analysis_lib.study.planning.planner import make_plan
 
-    # Through JSON, so that a fresh plan and a stored one give Snakemake the same params.
-    return Plan(**json.loads(json.dumps(asdict(make_plan(config, origin)))))
+    return make_plan(study.resolve(), keys or {}, Plan(origin))
 
 
-def _still_true(path: Path, origin: dict[str, Any]) -> Plan | None:
+def _still_true(output: Path, origin: dict[str, Any]) -> Plan | None:
     try:
-        plan = Plan.load(path)
-        if plan.origin == origin and all(file_digest(f) == d for f, d in plan.sources.items()):
-            return plan
+        plan = Plan.load(output)
+        is_whole = all((output / path).exists() for path in (*plan.jobs, *plan.read))
+        is_same = all(file_digest(path) == digest for path, digest in plan.sources.items())
     except (OSError, ValueError, TypeError):
-        pass
-    return None
+        return None
+    return plan if plan.origin == origin and is_whole and is_same else None

@@ -1,67 +1,60 @@
-"""Give each planned job its memory and time, and split those that are large."""
+"""What each job will need, from the size of its data. The figures are measured, and rounded up."""
 
+from math import ceil
 from typing import Any
 
-from analysis_lib.clustering.clara import SAMPLES, SIZE
-from analysis_lib.study.planning.check import Checked
-from analysis_lib.study.planning.digests import with_code_digest
-from analysis_lib.study.planning.plan import Plan
+from analysis_lib.pipeline.check import Checked
+from analysis_lib.pipeline.steps import Step
 
-Job = dict[str, Any]
+_START_UP = 450e6  # Python with numba, pandas and matplotlib
+_PER_CELL, _PER_ROW = 24, 600
+_PER_LABEL = 30  # for each row of each solution
+_PER_COLUMN, _PER_COLUMN_PAIR = 20e3, 40  # descriptions; correlations and their copies
+_PAIRS_PER_MINUTE = 2e8  # a tenth of the slowest kernel's speed on one core, to be safe
 _EXPORTED_BYTES = 12  # for each row of each solution, in work files and in CSV
 
 
-def add_resources(plan: Plan, name: str, checked: Checked, split_above: int) -> None:
-    """Complete the jobs of one dataset, and note the disk that it needs."""
-    size, dataset = checked.size, plan.datasets[name]
-    largest_matrix = max(checked.matrix_bytes.values(), default=0)
-    for key, job in list(plan.jobs.items()):
-        rule, *names = key.split("/")
-        if names[:1] != [name]:
-            continue
-        if rule in ("read", "attributes"):
-            job |= size.reading_needs()
-        elif rule == "distances":
-            _add_distance(plan, key, job, checked, split_above)
-        elif rule == "cluster":
-            _add_run(plan, key, job, checked, split_above)
-        else:
-            job |= size.needs(dataset["solutions"], largest_matrix * (job["threads"] > 1))
-    blocks = 0.6 * sum(checked.matrix_bytes.values()) * bool(size.blocks(split_above))
-    others = 8 * size.cells + (100 + _EXPORTED_BYTES * dataset["solutions"]) * size.rows
-    dataset["disk_mb"] = (sum(checked.matrix_bytes.values()) + blocks + others) / 1e6 + 5
+def needs_of(step: Step, checked: Checked | None, split_above: int) -> dict[str, Any]:
+    """Return the megabytes and the minutes of a job, and whether a matrix is the cause."""
+    if checked is None:
+        return {"mem_mb": ceil(_START_UP / 1e6), "runtime": 5, "holds_matrix": False}
+    dataset, sweep = checked.dataset, checked.sweep
+    size, solutions, pairs = len(dataset.cases), sweep.n_solutions, 0.0
+    shares = max((size / split_above) ** 2, 1)
+    matrix: float = max(sweep.matrix_bytes.values(), default=0) * step.is_parallel
+    if step.stage in ("distances", "block", "batch", "cluster"):
+        matrix, solutions = sweep.matrix_bytes.get(step.names[0], 0), 0
+    if step.stage == "block":
+        matrix, pairs = matrix / shares, size**2 / 2 / shares
+    elif step.stage == "distances" and shares == 1:
+        pairs = size**2 / 2
+    elif step.stage == "cluster":
+        distance, algorithm = step.names
+        method = sweep.algorithms[algorithm].method
+        pairs = size * (size if matrix or "ward" in method else 500)
+        solutions = 4 * len(sweep.ks_of(algorithm))
+        if sweep.pairs[distance][algorithm] == "matrix" and method != "pam":
+            matrix += 8 * size**2 // 3  # a row of doubles for each live union: a third or less
+    elif step.stage in ("nulls", "stability") and (validation := checked.settings.validation):
+        matrix = 3 * 8 * min(dataset.n_input, 3 * validation.sample) ** 2
+    columns = _coded_columns(dataset.described)
+    memory = _START_UP + _PER_CELL * dataset.cells + matrix
+    memory += (_PER_ROW + _PER_LABEL * solutions) * dataset.n_input
+    memory += _PER_COLUMN * columns + _PER_COLUMN_PAIR * columns**2
+    return {
+        "mem_mb": ceil(memory / 1e6),
+        "runtime": ceil(10 + dataset.cells / 1e7 + pairs / _PAIRS_PER_MINUTE),
+        "holds_matrix": step.stage in ("distances", "cluster") and bool(matrix),
+    }
 
 
-def _add_distance(plan: Plan, key: str, job: Job, checked: Checked, split_above: int) -> None:
-    size, matrix = checked.size, checked.matrix_bytes.get(job["settings"]["name"], 0)
-    blocks = size.blocks(split_above) if matrix else []
-    pairs = size.distinct**2 / 2 * bool(matrix)
-    job |= size.needs(0, matrix, 0 if blocks else pairs) | {"holds_matrix": bool(matrix)}
-    needs = size.needs(0, matrix // (len(blocks) or 1), pairs / (len(blocks) or 1))
-    _split(plan, key, "block", [job["settings"] | {"columns": each} for each in blocks], needs)
+def _coded_columns(data: Any) -> int:
+    """Count a table's numbers and its answers' levels. Other data have none."""
+    return len(getattr(data, "numeric", ())) + sum(map(len, getattr(data, "levels", ())))
 
 
-def _add_run(plan: Plan, key: str, job: Job, checked: Checked, split_above: int) -> None:
-    size, settings = checked.size, job["settings"]
-    matrix = checked.matrix_bytes.get(settings["distance"], 0)
-    need = checked.pairs[settings["distance"]][settings["algorithm"]]
-    extra = size.linkage_bytes() * (need == "matrix" and settings["method"] != "pam")
-    pairs = size.distinct * (size.distinct if matrix or "ward" in settings["method"] else 500)
-    solutions = len(checked.ks_of(settings["algorithm"]))
-    job |= size.needs(4 * solutions, matrix + extra, pairs) | {"holds_matrix": bool(matrix)}
-    if settings["method"] == "clara":
-        options = {"samples": SAMPLES, "size": SIZE, "ks": settings["ks"]} | settings["options"]
-        batches = size.batches(options["samples"], options["size"], split_above)
-        _split(plan, key, "batch", [options | {"samples": each} for each in batches], size.needs())
-
-
-def _split(plan: Plan, key: str, rule: str, pieces: list[Job], needs: dict[str, int]) -> None:
-    """Add the jobs that do the work of another in pieces."""
-    whole = plan.jobs[key]
-    whole["pieces"] = len(pieces)
-    for number, settings in enumerate(pieces):
-        plan.jobs[f"{rule}/{key.partition('/')[2]}/{number}"] = needs | {
-            "title": f"{whole['title']}, {rule} {number + 1} of {len(pieces)}",
-            "threads": whole["threads"],
-            "settings": with_code_digest(rule, settings),
-        }
+def disk_mb(checked: Checked, split_above: int) -> float:
+    dataset, sweep = checked.dataset, checked.sweep
+    matrices = sum(sweep.matrix_bytes.values()) * (1.6 if len(dataset.cases) > split_above else 1)
+    others = 16 * dataset.cells + (100 + _EXPORTED_BYTES * sweep.n_solutions) * dataset.n_input
+    return (matrices + others) / 1e6 + 5

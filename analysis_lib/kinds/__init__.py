@@ -1,0 +1,1 @@
+"""What sets the kinds of data apart. All else is shared."""

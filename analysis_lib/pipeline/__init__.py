@@ -1,0 +1,1 @@
+"""The way from data to results, which the command, Snakemake and Python all take."""

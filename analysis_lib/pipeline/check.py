@@ -1,0 +1,142 @@
+"""Read a study's data and check its settings against them, before any work."""
+
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from analysis_lib.clustering.partitions import Partitions
+from analysis_lib.data.dataset import Attributes, Dataset
+from analysis_lib.data.files.sheet import Sheet
+from analysis_lib.errors import InputError
+from analysis_lib.kinds.registry import KINDS
+from analysis_lib.pipeline.sweep import candidates_in, plan_sweep
+from analysis_lib.reading.attributes import (
+    read_covariate,
+    read_design,
+    read_ids,
+    read_partition,
+    read_weights,
+)
+from analysis_lib.reading.sources import Sources
+from analysis_lib.report.findings import Provenance
+from analysis_lib.settings.dataset import MOST_CLUSTERS, DatasetSettings
+from analysis_lib.settings.problems import Problems
+from analysis_lib.settings.study import Study, parse_study
+from analysis_lib.settings.sweep import Sweep
+
+
+@dataclass(frozen=True, eq=False)
+class Checked:
+    """A dataset that has been read, with its defaults settled."""
+
+    settings: DatasetSettings
+    dataset: Dataset
+    attributes: Attributes
+    sweep: Sweep
+    candidates: list[tuple[str, str]]
+    """The pairs of a distance and an algorithm that `choose` leaves open."""
+    partitions: dict[str, Partitions]
+    """Those that were made elsewhere, by the name of their entry among the algorithms."""
+    provenance: Provenance
+
+
+def check_study(
+    content: Any, sources: Sources, problems: Problems
+) -> tuple[Study, dict[str, Checked]]:
+    """Return a study and its checked datasets, or raise a StudyError with every problem."""
+    study, datasets = parse_study(content, problems), dict[str, Any]()
+    for name in study.datasets if study else ():
+        assert study is not None
+        own = problems.within("datasets", name)
+        if name.casefold() in map(str.casefold, datasets):
+            own.add((), "Another dataset has this name but for case. Rename it.")
+        datasets[name] = _DatasetCheck(study.datasets[name], sources, own).run(study, name)
+    problems.raise_any()
+    assert study is not None
+    return study, datasets
+
+
+class _DatasetCheck:
+    """Goes on past each refusal, so that the user learns of all of them at once."""
+
+    def __init__(self, settings: DatasetSettings, sources: Sources, problems: Problems) -> None:
+        self.settings, self.sources, self.problems = settings, sources, problems
+        self.kind = KINDS[settings.kind]
+
+    def at(self, *place: str | int) -> AbstractContextManager[None]:
+        return self.problems.at(*place)
+
+    def run(self, study: Study, name: str) -> Checked | None:
+        settings, kind = self.settings, self.kind
+        sheet = dataset = attributes = None
+        with self.at():
+            sheet = kind.sheet(self.sources, settings)
+        if sheet is not None:
+            attributes, dataset = self.attributes(sheet), self.dataset(sheet)
+        distances = []
+        with self.at():
+            distances = [
+                x for each in settings.distance_variants() for x in settings.completed(each)
+            ]
+        sweep = plan_sweep(settings, distances, dataset, self.sources, study.seed, self.problems)
+        partitions = {}
+        if sheet is not None and dataset is not None:
+            with self.at("factorial"):
+                kind.check(dataset, settings, distances)
+            partitions = self.partitions(sheet, dataset, sweep)
+        candidates = candidates_in(sweep, settings.choose, dataset is not None, self.problems)
+        if dataset is None or attributes is None:
+            return None
+        provenance = Provenance(
+            name=name,
+            title=settings.title or study.title,
+            kind=settings.kind,
+            file=Path(settings.path.replace("\\", "/")).name,
+            sha256=self.sources.digest_of(settings.path),
+        )
+        return Checked(settings, dataset, attributes, sweep, candidates, partitions, provenance)
+
+    def attributes(self, sheet: Sheet) -> Attributes | None:
+        settings, covariates, design = self.settings, {}, None
+        for name in settings.covariates:
+            with self.at():
+                covariates[sheet.find(name, "covariates")] = read_covariate(sheet, name)
+        if settings.design:
+            with self.at():
+                design = read_design(sheet, settings.design, settings)
+        with self.at():
+            return Attributes(*read_ids(sheet, settings), settings.show_ids, covariates, design)
+        return None
+
+    def dataset(self, sheet: Sheet) -> Dataset | None:
+        with self.at():
+            return self.kind.dataset(sheet, self.settings)
+        # Either the weights or the values hide the other's faults, so try each alone.
+        if not self.problems.any_within("weights"):
+            with self.at():
+                read_weights(sheet, self.settings)
+        with self.at():
+            return self.kind.dataset(sheet, self.settings.model_copy(update={"weights": None}))
+        return None
+
+    def partitions(self, sheet: Sheet, dataset: Dataset, sweep: Sweep) -> dict[str, Partitions]:
+        found = {}
+        for given in (each for each in sweep.algorithms.values() if each.method == "given"):
+            with self.at(*given.place):
+                column = given.options["column"]
+                codes, levels = read_partition(sheet, column, dataset.used)
+                k = np.count_nonzero(np.bincount(codes, dataset.cases.row_weights))
+                if not 2 <= k <= len(levels) <= MOST_CLUSTERS:
+                    raise InputError(
+                        f'Column "{column}" holds {len(levels):,} different values. '
+                        f"A partition needs from 2 to {MOST_CLUSTERS} clusters with weight.",
+                        "column",
+                    )
+                order = dataset.cases.cluster_order(codes)
+                names = tuple(levels[code] for code in order)
+                found[given.name] = Partitions([np.argsort(order)[codes]], names=[names])
+                sweep.fixed_ks[given.name] = len(levels)
+        return found

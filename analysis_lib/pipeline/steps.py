@@ -1,0 +1,228 @@
+"""The pipeline: which stage feeds which. Nothing else knows the way.
+
+Every stage is called through `do`. In Python, that runs it at once. For a study, it notes a job
+for Snakemake and returns a stand-in, so what `do` returns is only passed on here, never looked at.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import pairwise
+from math import ceil, sqrt
+from typing import NamedTuple, ParamSpec, Protocol, TypeVar
+
+from numpy.typing import ArrayLike
+
+from analysis_lib.clustering.clara import SAMPLES, SIZE
+from analysis_lib.clustering.partitions import Partitions
+from analysis_lib.criteria.solutions import Run
+from analysis_lib.data.dataset import Dataset
+from analysis_lib.distances.measure import STRIP
+from analysis_lib.kinds.registry import KINDS, Dissimilarity
+from analysis_lib.pipeline.check import Checked
+from analysis_lib.pipeline.repeats import draw_nulls, join_draws, resample
+from analysis_lib.pipeline.stages import (
+    choose_solution,
+    cluster,
+    measure_all,
+    measure_block,
+    name_clusters,
+    search_samples,
+)
+from analysis_lib.pipeline.typology import store_typology
+from analysis_lib.publishing import Files
+from analysis_lib.report.blocks import Section
+from analysis_lib.report.exports import export_files
+from analysis_lib.report.findings import Findings
+from analysis_lib.report.parts import draw_part, write_report
+from analysis_lib.reuse.stored import StoredResult
+from analysis_lib.settings.dataset import Choose, DatasetSettings
+from analysis_lib.settings.methods import Variant
+from analysis_lib.settings.sweep import Sweep
+from analysis_lib.validation.nulls import nulls_of
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+_SAMPLES_PER_BATCH = 10
+_MOST_NULL_PARTS = 16
+_PARALLEL_PARTS = ("description", "variables", "strategy", "covariates")
+
+
+class Step(NamedTuple):
+    """One call of a stage. Each stage has a rule of its name in the workflow."""
+
+    stage: str
+    title: str
+    names: tuple[str, ...] = ()
+    """What tells it from the stage's other steps: first the distance, then the algorithm."""
+    is_parallel: bool = False
+    """Whether it gains from several cores."""
+
+
+class Scheduler(Protocol):
+    def __call__(
+        self,
+        step: Step,
+        stage: Callable[Arguments, Result],
+        /,
+        *args: Arguments.args,
+        **kwargs: Arguments.kwargs,
+    ) -> Result: ...
+
+
+def at_once(
+    step: Step,
+    stage: Callable[Arguments, Result],
+    /,
+    *args: Arguments.args,
+    **kwargs: Arguments.kwargs,
+) -> Result:
+    return stage(*args, **kwargs)
+
+
+def find_clusters(
+    do: Scheduler,
+    dataset: Dataset,
+    settings: DatasetSettings,
+    sweep: Sweep,
+    candidates: list[tuple[str, str]],
+    partitions: dict[str, Partitions],
+    strata: ArrayLike | None = None,
+    units: ArrayLike | None = None,
+    split_above: int | None = None,
+) -> Findings:
+    """Measure, cluster, test against null models, choose and resample."""
+    data, seed, validation = dataset.data, sweep.seed, settings.validation
+    size = len(dataset.cases)
+    shares = (size / split_above) ** 2 if split_above else 0
+    dissimilarities, runs = {}, {}
+    for name, distance in sweep.distances.items():
+        measured = Dissimilarity(sweep.kind, data, distance)
+        if name in sweep.matrix_bytes:
+            measured = _with_matrix(do, measured, size, shares)
+        dissimilarities[name] = measured
+        for algorithm in map(sweep.algorithms.__getitem__, sweep.pairs[name]):
+            is_split = shares > 1 and size > algorithm.options.get("size", SIZE)
+            given = partitions.get(algorithm.name)
+            runs[name, algorithm.name] = _run(do, measured, algorithm, sweep, given, is_split)
+
+    evidence = stability = None
+    repeatable = sum(bool(sweep.repeatable(name)) for name in sweep.distances)
+    if validation and repeatable and nulls_of(sweep.kind):
+        # A draw is many small calls, which threads would not speed up.
+        count, parts = min(2 * repeatable, _MOST_NULL_PARTS), []
+        for n in range(count):
+            step = Step("nulls", f"null models, part {n + 1} of {count}", (str(n + 1),))
+            parts.append(do(step, draw_nulls, sweep, data, validation, (n, count)))
+        evidence = do(Step("evidence", "comparing with the null models"), join_draws, parts)
+    step = Step("choose", "choosing a solution", is_parallel=True)
+    open_runs, k = [runs[pair] for pair in candidates], settings.choose.fixed_k
+    choice = do(step, choose_solution, dissimilarities, open_runs, k, evidence, seed)
+    if validation:
+        step = Step("stability", "resampling the cases")
+        stability = do(step, resample, sweep, data, validation, choice, strata, units)
+    found = dataset, [*runs.values()], choice, None, dissimilarities, evidence, stability
+    return Findings(*found, is_validated=bool(validation), seed=seed)
+
+
+def _with_matrix(do: Scheduler, plain: Dissimilarity, size: int, shares: float) -> Dissimilarity:
+    """Compute a matrix, in blocks of equal work if it is worth several shares of it."""
+    name, blocks = plain.distance.name, []
+    if (count := ceil(shares)) > 1:
+        ends = (STRIP * ceil(size / STRIP * sqrt(n / count)) for n in range(count + 1))
+        spans = list(pairwise(sorted({min(end, size) for end in ends})))
+        for n, span in enumerate(spans, 1):
+            title = f"distances, {name}, block {n} of {len(spans)}"
+            blocks.append(
+                do(Step("block", title, (name, str(n)), True), measure_block, plain, *span)
+            )
+    step = Step("distances", f"distances, {name}", (name,), is_parallel=True)
+    return replace(plain, matrix=do(step, measure_all, plain, blocks))
+
+
+def _run(
+    do: Scheduler,
+    measured: Dissimilarity,
+    algorithm: Variant,
+    sweep: Sweep,
+    given: Partitions | None,
+    is_split: bool,
+) -> Run:
+    names, batches = (measured.distance.name, algorithm.name), []
+    title, common = f"{names[1]} on {names[0]}", (measured, algorithm, sweep.ks, sweep.seed)
+    if algorithm.method == "clara" and is_split:
+        samples = algorithm.options.get("samples", SAMPLES)
+        spans = list(pairwise([*range(0, samples, _SAMPLES_PER_BATCH), samples]))
+        for n, span in enumerate(spans, 1):
+            step = Step("batch", f"{title}, batch {n} of {len(spans)}", (*names, str(n)), True)
+            batches.append(do(step, search_samples, *common, *span))
+    return do(Step("cluster", title, names, is_parallel=True), cluster, *common, given, batches)
+
+
+def analyse(do: Scheduler, checked: Checked, split_above: int | None = None) -> Findings:
+    """Take a dataset from its cases to its named clusters and their verdict."""
+    dataset, attributes, settings = checked.dataset, checked.attributes, checked.settings
+    design = attributes.design.strata_and_units(dataset.used) if attributes.design else (None, None)
+    swept = checked.sweep, checked.candidates, checked.partitions
+    found = find_clusters(do, dataset, settings, *swept, design[0], design[1], split_above)
+    step, names = Step("name", "naming the clusters"), settings.choose.names
+    choice = do(step, name_clusters, found.choice, names, dataset, attributes, _bare(settings))
+    return replace(found, choice=choice, attributes=attributes)
+
+
+def store(do: Scheduler, checked: Checked, findings: Findings) -> StoredResult:
+    """Make the typology that assigns new cases."""
+    step = Step("typology", "storing the typology", is_parallel=True)
+    settings, provenance = _bare(checked.settings), checked.provenance
+    return do(step, store_typology, _before_verdict(findings), settings, provenance)
+
+
+def draw(
+    do: Scheduler, checked: Checked, findings: Findings, formats: list[str]
+) -> list[list[Section]]:
+    """Draw each part of the report. Only that on validation waits for the verdict."""
+    settings, methods = checked.settings, {x.method for x in checked.sweep.algorithms.values()}
+    is_wanted = {
+        **dict.fromkeys([*KINDS[settings.kind].parts(settings), "criteria"], True),
+        "samples": "clara" in methods,
+        "strategy": methods & {"mclas1", "mclas", "dynamic_clouds"},
+        "covariates": settings.covariates,
+        "estimates": settings.design,
+        "validation": settings.validation,
+    }
+    return [
+        do(
+            Step("section", f"drawing the {part}", (part,), part in _PARALLEL_PARTS),
+            draw_part,
+            part,
+            findings if part == "validation" else _before_verdict(findings),
+            _bare(settings),
+            formats,
+        )
+        for part in filter(is_wanted.get, is_wanted)
+    ]
+
+
+def write(
+    do: Scheduler,
+    checked: Checked,
+    findings: Findings,
+    stored: StoredResult,
+    parts: list[list[Section]],
+) -> dict[str, Files]:
+    """Return the files of a dataset's folder, by the stage that makes them."""
+    provenance, settings, sweep = checked.provenance, checked.settings, checked.sweep
+    export, report = Step("export", "writing the memberships"), Step("report", "writing the report")
+    return {
+        "export": do(export, export_files, findings, stored, provenance),
+        "report": do(report, write_report, findings, settings, sweep, provenance, stored, parts),
+    }
+
+
+def _before_verdict(findings: Findings) -> Findings:
+    return replace(findings, stability=None, is_validated=False)
+
+
+def _bare(settings: DatasetSettings) -> DatasetSettings:
+    """Leave out what only the last steps read, so that changing it redraws nothing."""
+    return settings.model_copy(update={"title": None, "description": None, "choose": Choose()})

@@ -1,0 +1,143 @@
+"""The chosen solution as a typology: stored, and applied to new cases."""
+
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from analysis_lib.data.text import find_label
+from analysis_lib.errors import InputError
+from analysis_lib.kinds.registry import KINDS
+from analysis_lib.printing import Printable
+from analysis_lib.reading.sources import Sources
+from analysis_lib.report.findings import Findings, Provenance
+from analysis_lib.reuse.stored import Cluster, StoredResult, StoredTypology, nearest_of, reach_of
+from analysis_lib.settings.dataset import DatasetSettings
+
+
+def store_typology(
+    findings: Findings, settings: DatasetSettings, provenance: Provenance
+) -> StoredResult:
+    """Gather all that is needed to assign new cases, and try it on the study's own."""
+    dataset, chosen, kind = findings.dataset, findings.chosen, KINDS[settings.kind]
+    weights, distance = (
+        dataset.cases.row_weights,
+        findings.dissimilarities[chosen.distance].distance,
+    )
+    prototypes, distances = kind.prototypes(dataset, findings.space, chosen, distance)
+    precedence = list(range(chosen.k))
+    if chosen.centres is None:
+        precedence = np.argsort(dataset.cases.of_row[chosen.medoids], kind="stable").tolist()
+    labels, nearest = nearest_of(distances, precedence)
+    recovered = float(weights[labels == chosen.labels].sum() / weights.sum())
+    reaches = [reach_of(nearest[labels == n], weights[labels == n]) for n in range(chosen.k)]
+    typology = StoredTypology(
+        title=provenance.title,
+        kind=provenance.kind,
+        provenance={
+            "typologia": version("typologia"),
+            "data_sha256": provenance.sha256,
+            "solution": dict(zip(("distance", "algorithm", "k"), chosen.key, strict=True)),
+            "recovered_share": round(recovered, 9),
+        },
+        reading=kind.stored_reading(dataset, settings),
+        prototypes=prototypes,
+        clusters=[
+            Cluster(name=name, share=share, reach=reach)
+            for name, share, reach in zip(chosen.names, chosen.shares, reaches, strict=True)
+        ],
+        precedence=precedence,
+        farthest=np.nanmax(distances[weights > 0]),
+    )
+    text, closeness = typology.model_dump_json(indent=1), typology.assign(distances).closeness
+    prototype = "centre" if prototypes.type == "centres" else "medoid"
+    return StoredResult(text + "\n", closeness, recovered, prototype)
+
+
+@dataclass(frozen=True, repr=False)
+class Typology(Printable):
+    """A typology that a study stored, ready to label new cases without the study's data."""
+
+    stored: StoredTypology
+
+    @classmethod
+    def load(cls, path: Path | str) -> Self:
+        """Open and check a `typology.json`, given its path or that of its folder."""
+        return cls(StoredTypology.load(Path(path)))
+
+    def _overview(self) -> tuple[str, Any]:
+        stored = self.stored
+        rows = {n: [x.name, f"{x.share:.1%}"] for n, x in enumerate(stored.clusters, 1)}
+        frame = pd.DataFrame.from_dict(rows, "index", columns=["name", "share"])
+        return f"{stored.title}: a typology of {len(rows)} clusters (kind: {stored.kind})", frame
+
+    @property
+    def names(self) -> list[str]:
+        """The name of each cluster, from the largest."""
+        return [cluster.name for cluster in self.stored.clusters]
+
+    def assign(self, new: Any, join: Any = None, join_id: str | None = None) -> pd.DataFrame:
+        """Give each new case to the nearest cluster. No row's result depends on the other rows.
+
+        Parameters
+        ----------
+        new : path or DataFrame
+            Laid out as the study's data were. Ids, weights and covariates may be left out.
+        join : path or DataFrame, optional
+            For sequences: a second table with one row per case, which holds their `origin`.
+        join_id : str, optional
+            Its column of ids, if that is not named as in `new`.
+
+        Returns
+        -------
+        DataFrame
+            The id; `cluster`, from 1 as in the report; `cluster_name`; `distance` to the cluster's
+            medoid or centre; `atypical`; a `note` on missing or unseen values; and the closeness
+            to each cluster. It has the index of a frame that has one row for each case.
+        """
+        if join is not None and self.stored.kind != "sequences":
+            raise InputError("Only sequences take a second file. Put all the columns in one.")
+        sources, stored = Sources(), self.stored
+        path = sources.named(new, "the frame")
+        if join is not None:
+            second = {"path": sources.named(join, "the second frame"), "id": join_id}
+            stored = stored.model_copy(update={"reading": stored.reading | {"join": second}})
+        result = self._assigned(sources, path, stored)
+        index = sources.index_of(path, len(result), stored.reading)
+        return result if index is None else result.set_axis(index)
+
+    def _assigned(self, sources: Sources, path: str, stored: StoredTypology) -> pd.DataFrame:
+        reading = stored.reading
+        try:
+            sheet, dataset, flags = KINDS[stored.kind].read_new(sources, path, stored)
+            measured = self.stored.prototypes.measure(dataset.data)
+            found = self.stored.assign(measured.distances)
+        except (KeyError, IndexError, TypeError, ValueError) as error:
+            if getattr(error, "key", "") == "origin" and not reading["join"]:
+                raise InputError(f"{error} For origins in a second file, use --join.") from None
+            if isinstance(error, InputError):
+                raise
+            raise InputError(
+                f"The typology cannot be applied ({error!r}). If its file was edited, restore it."
+            ) from error
+        notes = np.full(dataset.n_input, "", object)
+        concerned = {note: dataset.used[rows] for note, rows in (flags | measured.notes).items()}
+        for note, rows in (dataset.left_out | concerned).items():
+            notes[rows] = np.where(notes[rows] == "", note, notes[rows] + f"; {note}")
+        placed = found.labels >= 0
+        columns = {
+            "cluster": pd.array(found.labels + 1, "Int64"),
+            "cluster_name": np.array(self.names, object)[found.labels],
+            "distance": found.distances,
+            "atypical": pd.array(found.is_atypical, "boolean"),
+            **{f"closeness_{n + 1}": each for n, each in enumerate(found.closeness.T)},
+        }
+        result = pd.DataFrame(columns, dataset.used)[placed].reindex(range(dataset.n_input))
+        result.insert(4, "note", notes)
+        id_column = find_label(reading["id"], sheet.header) if reading["id"] else sheet.id_column
+        ids = result.index + 1 if id_column is None else sheet.ids(id_column)
+        result.insert(0, id_column if id_column and id_column not in result else "id", ids)
+        return result

@@ -1,0 +1,1 @@
+"""From files and frames to datasets, as the settings describe them."""

@@ -1,0 +1,154 @@
+"""The results that other programs read."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from analysis_lib.criteria.choice import local_peaks, structure
+from analysis_lib.data.files.csv_output import write_columns, write_csv
+from analysis_lib.publishing import Files
+from analysis_lib.report.blocks import Tabulation
+from analysis_lib.report.findings import Findings, Provenance
+from analysis_lib.report.settings import versions
+from analysis_lib.report.validation.verdict import headline, verdict_sentences
+from analysis_lib.reuse.stored import StoredResult
+
+PARTS_FILE = ".figures.json"
+"""Beside a report: the part that draws each figure."""
+_KEY = ("distance", "algorithm", "k")
+
+
+def export_files(findings: Findings, stored: StoredResult, provenance: Provenance) -> Files:
+    """Return the memberships, all the partitions, their quality, the summary and the typology."""
+    spread = findings.dataset.by_input_row
+    partitions = {"/".join(map(str, x.key)): spread(x.labels + 1) for x in findings.solutions}
+    closeness = {f"closeness_{n}": spread(x) for n, x in enumerate(stored.closeness.T, 1)}
+    text = json.dumps(summary(findings, provenance), indent=2, ensure_ascii=False)
+    return {
+        "memberships.csv": _columns_file(memberships(findings)),
+        "quality.csv": table_file(quality_table(findings)),
+        "summary.json": content_file(text + "\n"),
+        "typology.json": content_file(stored.typology),
+        "tables/partitions.csv": _columns_file(_with_ids(findings, partitions)),
+        "tables/closeness.csv": _columns_file(_with_ids(findings, closeness)),
+    }
+
+
+def content_file(content: str | bytes) -> Callable[[Path], object]:
+    return lambda path: path.write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+def table_file(table: Tabulation) -> Callable[[Path], object]:
+    return lambda path: write_csv(path, table.columns, table.rows)
+
+
+def _columns_file(columns: dict[str, Any]) -> Callable[[Path], object]:
+    return lambda path: write_columns(path, columns, columns.values())
+
+
+def _with_ids(findings: Findings, columns: dict[str, Any]) -> dict[str, Any]:
+    attributes = findings.attributes
+    assert attributes is not None
+    return {"id" if attributes.id_name in columns else attributes.id_name: attributes.ids} | columns
+
+
+def memberships(findings: Findings) -> dict[str, Any]:
+    """Return the columns that say, of every input row, where it belongs."""
+    dataset, chosen = findings.dataset, findings.chosen
+    columns = {
+        "cluster": chosen.labels + 1,
+        "cluster_name": np.array(chosen.names, object)[chosen.labels],
+        "silhouette": chosen.silhouettes,
+    }
+    if findings.verdict:
+        columns["consistency"] = findings.consistency
+    if chosen.probabilities is not None:
+        columns |= {f"probability_{n}": x for n, x in enumerate(chosen.probabilities.T, 1)}
+    notes = np.full(dataset.n_input, "", object)
+    notes[dataset.used[dataset.cases.row_weights == 0]] = "zero weight: assigned after the fit"
+    for reason, rows in dataset.left_out.items():
+        notes[rows] = reason
+    spread = {name: dataset.by_input_row(values) for name, values in columns.items()}
+    return _with_ids(findings, spread | {"note": notes})
+
+
+def quality_table(findings: Findings) -> Tabulation:
+    solutions = findings.solutions
+    indices = list(dict.fromkeys(name for each in solutions for name in each.indices))
+    estimated = [name for name in indices if any(name in each.errors for each in solutions)]
+    titles = [*_KEY, *indices, "smallest_share", *(f"{name}_se" for name in estimated)]
+    rows = [
+        [*x.key, *map(x.indices.get, indices), x.shares.min(), *map(x.errors.get, estimated)]
+        for x in solutions
+    ]
+    return Tabulation("quality", "", dict.fromkeys(titles, ""), rows)
+
+
+def _number(value: float) -> float | None:
+    return float(value) if np.isfinite(value) else None
+
+
+def _validation(findings: Findings) -> dict[str, Any] | None:
+    if (verdict := findings.verdict) is None:
+        return None
+    key, evidence, stability = findings.chosen.key, findings.evidence, findings.stability
+    nulls = {
+        name: found[key].silhouette._asdict() | {"p_value": found[key].p_value}
+        for name, found in (evidence.comparisons.items() if evidence else ())
+        if key in found
+    }
+    return {
+        "reading": verdict_sentences(findings),
+        "p_value": verdict.p_value,
+        "nulls": nulls,
+        "draws": evidence and evidence.draws,
+        "sample": evidence and evidence.size,
+        "jaccard": verdict.jaccard,
+        "cluster_jaccards": stability and stability.mean_jaccards.tolist(),
+        "weak_clusters": [cluster + 1 for cluster in verdict.weak],
+        "halves_rand": stability and float(stability.halves.mean()),
+    }
+
+
+def summary(findings: Findings, provenance: Provenance) -> dict[str, Any]:
+    ids = findings.row_names
+    dataset, chosen = findings.dataset, findings.chosen
+    widths, sizes = (
+        chosen.cluster_silhouettes(dataset.cases.row_weights),
+        np.bincount(chosen.labels),
+    )
+    return {
+        "dataset": provenance.name,
+        "title": provenance.title,
+        "kind": provenance.kind,
+        "cases": dataset.n_input,
+        "distinct": len(dataset.cases),
+        "zero_weight": int((dataset.cases.row_weights == 0).sum()),
+        "left_out": {reason: len(rows) for reason, rows in dataset.left_out.items()},
+        "chosen": dict(zip(_KEY, chosen.key, strict=True)),
+        "verdict": findings.verdict and findings.verdict.name,
+        "validation": _validation(findings),
+        "headline": headline(findings),
+        "structure": structure(chosen.indices["ASWw"]),
+        "quality": {name: _number(value) for name, value in chosen.indices.items()},
+        "clusters": [
+            {
+                "cluster": n + 1,
+                "name": chosen.names[n],
+                "share": float(chosen.shares[n]),
+                "rows": int(sizes[n]),
+                "silhouette": _number(widths[n]),
+                "medoid_row": int(dataset.used[row]) + 1,
+                **({"medoid_id": ids[row]} if ids else {}),
+            }
+            for n, row in enumerate(chosen.medoids)
+        ],
+        "shortlist": [
+            dict(zip(_KEY, each.key, strict=True)) for each in local_peaks(findings.solutions)[:10]
+        ],
+        "data": {"file": provenance.file, "sha256": provenance.sha256},
+        "versions": versions(),
+    }

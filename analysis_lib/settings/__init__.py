@@ -1,0 +1,1 @@
+"""What a study may ask for, typed and checked, with each default once."""

@@ -1,0 +1,142 @@
+"""The keys that every kind of dataset has."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import Field, model_validator
+
+from analysis_lib.clustering.algorithms import ALGORITHMS
+from analysis_lib.data.cases import WeightType
+from analysis_lib.data.files.numbers import Decimal
+from analysis_lib.settings.base import Model, Name, Names, OneOrMore
+from analysis_lib.settings.methods import Variant, method_type, named_apart, variants
+from analysis_lib.settings.validation import Validation, ValidationOrOff
+
+MOST_CLUSTERS = 200
+K = Annotated[int, Field(ge=2, le=MOST_CLUSTERS)]
+ByStage = Annotated[list[Name], Field(max_length=2), OneOrMore]
+
+
+def given(*, column: Name) -> None:
+    """A partition made elsewhere, read from a column."""
+
+
+AlgorithmEntry: Any = method_type({**ALGORITHMS, "given": given})
+
+
+class Design(Model):
+    """How the rows were drawn. The clusters' shares and means then get confidence intervals."""
+
+    strata: Names = Field(default_factory=list)
+    """The column of strata, or several to cross."""
+    units: ByStage = Field(default_factory=list)
+    """The column of primary units, such as schools, then perhaps that of a second stage's units."""
+    population: ByStage = Field(default_factory=list)
+    """The column that counts the units of a row's stratum, then perhaps those of its unit."""
+
+    def columns(self) -> list[str]:
+        return [*self.strata, *self.units, *self.population]
+
+
+class KSpan(Model):
+    """Numbers of clusters, both ends included."""
+
+    first: K = Field(2, alias="from")
+    last: K = Field(alias="to")
+
+    @model_validator(mode="after")
+    def _runs_upwards(self) -> Self:
+        if self.first > self.last:
+            raise ValueError(f"from is {self.first} and to is {self.last}. Swap them.")
+        return self
+
+
+class Choose(Model):
+    """The solution to keep. Whatever is left out is chosen by the rule."""
+
+    distance: Name | None = None
+    algorithm: Name | None = None
+    k: K | None = None
+    names: Names | None = None
+    """A name for each cluster, from the largest to the smallest."""
+
+    @property
+    def fixed_k(self) -> int | None:
+        """The number of clusters that `k` asks for, or else that the names imply."""
+        return self.k or (len(self.names) if self.names else None)
+
+
+class Reading(Model):
+    """How any kind of file is read. A typology keeps such keys, to read new cases alike."""
+
+    id: Name | None = None
+    """The column that identifies rows; by default they are numbered from 1."""
+    weights: Name | None = None
+    """The column of weights; by default every row counts once."""
+    weight_type: WeightType = "sampling"
+    """Sampling weights are rescaled to a mean of 1; frequencies count copies of their row."""
+    decimal: Decimal = None
+    """The decimal mark, needed only where the file leaves it in doubt."""
+
+
+class DatasetSettings(Reading):
+    """What all kinds of dataset have in common. Each kind adds its own keys and defaults."""
+
+    kind: str
+    path: str
+    """The data file, relative to the config file."""
+    title: str | None = None
+    """The heading of this dataset's report; by default, the study's title."""
+    description: str | None = None
+    """A few words on where the data come from, for the report."""
+    show_ids: bool = False
+    """Whether the report may print ids. Leave it false if the rows are people."""
+    design: Design | None = None
+    """The strata and units by which the rows were drawn, for confidence intervals."""
+    covariates: Names = Field(default_factory=list)
+    """Columns that take no part in the clustering, to set against it."""
+    algorithms: Annotated[list[AlgorithmEntry], Field(min_length=1), OneOrMore] | None = None
+    """The algorithms to try: each a name, or a mapping with `method`, options and a `sweep`."""
+    k: KSpan | Annotated[list[K], Field(min_length=1), OneOrMore] | None = None
+    """The numbers of clusters to try; by default from 2 to 10."""
+    choose: Choose = Field(default_factory=Choose)
+    """The solution to keep, and its clusters' names."""
+    validation: ValidationOrOff = Field(default_factory=Validation.model_construct)
+    """How to test the typology against null models and by resampling; `false` not to."""
+
+    @model_validator(mode="after")
+    def _nulls_suit_the_kind(self) -> Self:
+        if self.validation:
+            self.validation.check_nulls(self.kind)
+        return self
+
+    def ks(self) -> list[int]:
+        if isinstance(self.k, list):
+            return sorted(set(self.k))
+        if self.k:
+            return list(range(self.k.first, self.k.last + 1))
+        return sorted({*range(2, 11), min(max(self.choose.fixed_k or 2, 2), MOST_CLUSTERS)})
+
+    def algorithm_variants(self) -> list[Variant]:
+        """Spell out the algorithms that are listed, if any."""
+        return named_apart(
+            variant
+            for number, entry in enumerate(self.algorithms or ())
+            for variant in variants(entry.method, entry, ("algorithms", number))
+        )
+
+    def distance_variants(self) -> list[Variant]:
+        """Spell out the distances that are listed, or else the kind's default."""
+        raise NotImplementedError
+
+    def completed(self, distance: Variant) -> list[Variant]:
+        """Add to a distance what the other settings say of it."""
+        return [distance]
+
+
+def distance_entries(entries: dict[str, Any]) -> list[Variant]:
+    """Spell out the sweeps of a `distances` mapping."""
+    return [
+        variant
+        for name, entry in entries.items()
+        for variant in variants(name, entry, ("distances", name))
+    ]

@@ -1,0 +1,190 @@
+"""The settings of `kind: sequences`."""
+
+import re
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from analysis_lib.data.sequences.periods import DateOrder, Unit
+from analysis_lib.describe.names import with_initials
+from analysis_lib.distances.sequences.methods import SEQUENCE_METHODS
+from analysis_lib.settings.base import Columns, Model, Name, Names
+from analysis_lib.settings.dataset import DatasetSettings, Reading, distance_entries
+from analysis_lib.settings.methods import Variant, method_type
+
+SequenceDistance: Any = method_type(SEQUENCE_METHODS, default="om")
+Rule = Literal["keep", "delete"]
+
+# The keys that only some layouts have.
+_LAYOUTS_OF = {
+    "columns": ["wide", "strings"],
+    "separator": ["strings"],
+    "time": ["long"],
+    **{key: ["spells"] for key in ("start", "end", "end_included")},
+    **{key: ["long", "spells"] for key in ("state", "origin", "unit", "date_order", "priority")},
+    "positions": ["long", "spells", "strings"],
+}
+
+
+def _as_hex(colour: str | None) -> str:
+    if colour is None:
+        raise ValueError('This is empty. Put quotation marks around a colour such as "#1b9e77".')
+    if re.fullmatch(r"#[0-9a-fA-F]{6}", colour):
+        return colour.lower()
+    from matplotlib.colors import is_color_like, to_hex
+
+    if not is_color_like(colour):
+        raise ValueError(f'"{colour}" is not a colour. Give a name such as teal, or "#1b9e77".')
+    return to_hex(colour)
+
+
+class State(Model):
+    """How a state is shown."""
+
+    label: Name | None = None
+    """Its name in legends."""
+    code: Name | None = None
+    """Its abbreviation in the names of clusters; for a numbered state, its label's initials."""
+    colour: Annotated[str | None, AfterValidator(_as_hex)] = None
+
+
+class MissingStates(Model):
+    """What becomes of empty cells: one that is kept is the state `*`, and a deleted one is gone."""
+
+    left: Rule = "keep"
+    """Those before the first state."""
+    gaps: Rule = "keep"
+    """Those between states."""
+    right: Rule = "delete"
+    """Those after the last state."""
+    codes: Names = Field(default_factory=list)
+    """Values that stand for an empty cell, such as -99."""
+
+
+class Positions(Model):
+    """The positions to keep, both ends included: dates on calendar time, or else whole numbers."""
+
+    first: Name | None = Field(None, alias="from")
+    last: Name | None = Field(None, alias="to")
+
+
+class Join(Model):
+    """A second file, with one row per case."""
+
+    path: str
+    """The file, relative to the config file."""
+    id: Name | None = None
+    """Its column of ids, if that has another name than in the first file."""
+
+
+def _path_alone(given: Any) -> Any:
+    return {"path": given} if isinstance(given, str) else given
+
+
+class Strand(Model):
+    """Where the states of a dataset, or of one of its channels, are and how they are read."""
+
+    columns: Columns | None = None
+    """The wide layout's columns in the order of time, as a list or `{from: first, to: last}`;
+    or the one column of strings."""
+    state: Name = "state"
+    """The column of states, in the long and spells layouts."""
+    recode: dict[Name, Name | None] = Field(default_factory=dict)
+    """New names for values, to rename or pool states; `states` lists the new names."""
+    priority: Names = Field(default_factory=list)
+    """The states that win where rows overlap, strongest first. Other overlaps are refused."""
+
+
+class Channel(Strand):
+    """One of several parallel sequences of each case."""
+
+    states: Annotated[list[Name], Field(min_length=1)] | None = None
+    """This channel's states, in the order of its cost matrices."""
+
+
+class SequenceReading(Strand, Reading):
+    """How sequences are read."""
+
+    layout: Literal["wide", "long", "spells", "strings"] = "wide"
+    """A column per position, a row per case and time, a row per spell, or text such as A-A-B."""
+    states: Annotated[list[Name] | dict[str, State | Name | None], Field(min_length=1)] | None = (
+        None
+    )
+    """The states, in the order of cost matrices: a list, or a mapping to label, code and colour."""
+    time: Name = "time"
+    """The long layout's column of times: whole numbers or dates."""
+    start: Name = "start"
+    """The column in which spells start: whole numbers or dates."""
+    end: Name = "end"
+    """The column in which spells end. Where it is empty, they run to the `to` of `positions`."""
+    end_included: bool = True
+    """Whether a spell covers its end; false if that is the time at which the next one starts."""
+    origin: Name | None = None
+    """The column from which each case's time is counted, such as birth; by default the calendar."""
+    unit: Unit | None = None
+    """One position, where times are dates. It takes the state that lasts longest in it."""
+    date_order: DateOrder | None = None
+    """Whether 03/04/2020 has the day or the month first; needed if the dates leave it open."""
+    positions: Positions | None = None
+    """The positions to keep; by default, from the earliest time in the file to the latest."""
+    separator: str = "-"
+    """What stands between the states of a string; "" if each letter is a state."""
+    missing: MissingStates = Field(default_factory=MissingStates)
+    """Codes for no state, and whether empty cells are kept or deleted."""
+    channels: Annotated[dict[str, Channel], Field(min_length=1)] | None = None
+    """Parallel sequences by name, such as work and family, which combine into one."""
+    join: (
+        Annotated[Join, BeforeValidator(_path_alone, json_schema_input_type=str | Join)] | None
+    ) = None
+    """A second file with weights, covariates, origins or partitions, matched on the id."""
+
+    def strands(self) -> list[Channel]:
+        """Return each channel; a dataset without channels is its own."""
+        if self.channels:
+            return list(self.channels.values())
+        own = {key: getattr(self, key) for key in Strand.model_fields}
+        return [Channel(**own, states=list(self.states) if self.states else None)]
+
+
+class SequencesSettings(SequenceReading, DatasetSettings):
+    """State sequences."""
+
+    kind: Literal["sequences"]
+    time_label: Name | None = None
+    """The title of the time axis in figures, such as Age; by default, Position."""
+    distances: Annotated[dict[str, SequenceDistance], Field(min_length=1)] | None = None
+    """The distances to try, by name: each a `method`, its options and a `sweep` of options."""
+
+    @model_validator(mode="after")
+    def _suits_its_layout(self) -> Self:
+        strands: dict[str, Strand] = {**self.channels} if self.channels else {"": self}
+        given = self.model_fields_set.union(*(x.model_fields_set for x in strands.values()))
+        for key, layouts in _LAYOUTS_OF.items():
+            if key in given and self.layout not in layouts:
+                raise ValueError(
+                    f"The key {key} belongs to layout: {' or '.join(layouts)}, but the layout is "
+                    f"{self.layout}. Set the layout, or remove the key."
+                )
+        if self.channels and len(self.channels) < 2:
+            raise ValueError("There is one channel. Give two or more, or do without channels.")
+        if self.channels and (own := sorted(self.model_fields_set & set(Channel.model_fields))):
+            raise ValueError(f"Each channel has its own {own[0]}. Move the key under channels.")
+        needed = "columns" if self.layout in _LAYOUTS_OF["columns"] else "state"
+        for name, strand in strands.items():
+            if getattr(strand, needed) is None or (name and needed not in strand.model_fields_set):
+                where = f' in the channel "{name}"' if name else ""
+                raise ValueError(f"The key {needed} is needed{where}. Add it.")
+        return self
+
+    def distance_variants(self) -> list[Variant]:
+        default = [Variant("om", "om", {"substitution": 2, "indel": 1})]
+        return distance_entries(self.distances) if self.distances else default
+
+    def styles(self) -> dict[str, dict[str, Any]]:
+        """Return the label, the code and the colour of each state that has any."""
+        given = self.states if isinstance(self.states, dict) else {}
+        styles = {
+            state: (style if isinstance(style, State) else State(label=style)).plain()
+            for state, style in given.items()
+        }
+        return with_initials(styles)

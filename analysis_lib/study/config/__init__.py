@@ -1,1 +1,0 @@
-"""The config: its YAML, its model and the problems found in it."""

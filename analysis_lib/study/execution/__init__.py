@@ -1,0 +1,1 @@
+"""How the jobs of a plan are run."""

@@ -1,0 +1,120 @@
+"""What the Snakefile needs: the plan for its config, and each job's part of that plan."""
+
+import os
+import signal
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from analysis_lib.compute.threads import thread_count
+from analysis_lib.errors import InputError
+from analysis_lib.locations import BUNDLE
+from analysis_lib.study.command.flags import request_of
+from analysis_lib.study.execution.workers import Workers
+from analysis_lib.study.output import take_output
+from analysis_lib.study.planning.plan import PUBLISHED, RECIPE, WORK, Plan, plan_study
+
+WORKERS = Workers()
+_THREADS_ON_A_CLUSTER = 8
+
+
+class Study:
+    """A study as the rules see it. Paths start from Snakemake's working folder."""
+
+    script = str(BUNDLE / "workflow" / "scripts" / "job.py")
+
+    def __init__(self, workflow: Any, config: dict[str, Any]) -> None:
+        self.is_module = len(workflow.included_stack) > 2  # more than the Snakefile and common.smk
+        self.output = Path(str(config.get("output", "results")))
+        is_local = not (workflow.non_local_exec or workflow.remote_exec)
+        # On a cluster, no node is known yet, but most are like the one that submits.
+        cores = workflow.resource_settings.cores if workflow.is_main_process else None
+        is_given = cores is not None and cores < sys.maxsize
+        self._cores = cores if is_given else min(thread_count(), _THREADS_ON_A_CLUSTER)
+        if workflow.remote_exec:
+            self._cores = thread_count()
+        if config.get("is_planned") or not workflow.is_main_process:
+            self.plan = Plan.load(self.output)
+        else:
+            try:
+                self.plan = self._planned(workflow, config)
+                runs_jobs = request_of(sys.argv[1:]).runs_jobs
+                self._lock = take_output(self.plan, self.output, runs_jobs, is_local)
+            except InputError as error:
+                sys.exit(str(error))
+        if is_local and workflow.is_main_process:
+            WORKERS.serve()
+
+    def _planned(self, workflow: Any, config: dict[str, Any]) -> Plan:
+        """A file is read by us, since Snakemake would take `no` for false and lose the lines."""
+        keys = dict(config if self.is_module else workflow.config_settings.config)
+        keys.pop("output", None)
+        if self.is_module:
+            study = Path(keys.pop("study", "."))
+        else:
+            study = Path([BUNDLE / "config" / "config.yaml", *workflow.overwrite_configfiles][-1])
+        return plan_study(study, self.output, keys)
+
+    def result(self, *parts: str) -> str:
+        """Return the pattern of a file of results."""
+        root = self.output.as_posix().replace("{", "{{").replace("}", "}}")
+        return "/".join(parts if root == "." else (root, *parts))
+
+    def work(self, stage: str) -> str:
+        return self.result(WORK, "{dataset}", stage, "{job}")
+
+    def log(self, stage: str) -> str:
+        name = f"{stage}.log" if stage in PUBLISHED else f"{stage}/{{job}}.log"
+        return self.result(WORK, *["{dataset}"] * (stage != "index"), "logs", name)
+
+    def published(self, stage: str) -> dict[str, str]:
+        folder = ["{dataset}"] * (stage != "index")
+        return {Path(name).stem: self.result(*folder, name) for name in PUBLISHED[stage]}
+
+    def targets(self) -> list[str]:
+        names = [*PUBLISHED["export"], *PUBLISHED["report"]]
+        paths = [f"{dataset}/{name}" for dataset in self.plan.datasets for name in names]
+        return self._paths([*paths, *PUBLISHED["index"]])
+
+    def inputs(self, stage: str) -> Callable[[Any], dict[str, Any]]:
+        """Give a job its recipe, and the files that this refers to."""
+
+        def find(wildcards: Any) -> dict[str, Any]:
+            recipe = recipe_of(self.plan, stage, wildcards)
+            inputs = self._paths(self.plan.jobs[recipe]["inputs"])
+            return {"recipe": self._paths([recipe])[0], "work": inputs}
+
+        return find
+
+    def planned(self, what: str) -> Callable[[Any, Any], Any]:
+        """Give a job's `recipe`, `threads`, `mem_mb` or `runtime`."""
+
+        def find(wildcards: Any, input: Any) -> Any:
+            recipe = Path(os.path.relpath(input.recipe, self.output)).as_posix()
+            job = self.plan.jobs[recipe]
+            threads = self._cores if job["is_parallel"] else 1
+            return (job | {"recipe": recipe, "threads": threads})[what]
+
+        return find
+
+    def _paths(self, paths: list[str]) -> list[str]:
+        return [(self.output / path).as_posix() for path in paths]
+
+
+def recipe_of(plan: Plan, stage: str, wildcards: Any) -> str:
+    dataset = wildcards.get("dataset", "")
+    if stage in PUBLISHED:
+        return plan.published(dataset)[stage]
+    return f"{WORK}/{dataset}/{stage}/{wildcards.get('job')}{RECIPE}"
+
+
+def stop_at_any_signal() -> None:
+    """Make SIGTERM act as Ctrl-C does. Left alone, Snakemake would wait for the jobs to end."""
+
+    def stop(*_: object) -> None:
+        WORKERS.stop()
+        raise KeyboardInterrupt
+
+    for each in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(each, stop)

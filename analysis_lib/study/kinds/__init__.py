@@ -1,1 +1,0 @@
-"""What each kind of data supplies to the one road: its config, reader, distances and names."""

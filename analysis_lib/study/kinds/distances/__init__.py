@@ -1,1 +1,0 @@
-"""A ready-made matrix of distances in a study."""

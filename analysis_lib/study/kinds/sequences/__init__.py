@@ -1,1 +1,0 @@
-"""State sequences in a study."""

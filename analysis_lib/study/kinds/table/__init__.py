@@ -1,1 +1,0 @@
-"""Tables of numbers and answers in a study."""

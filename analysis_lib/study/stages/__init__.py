@@ -1,1 +1,0 @@
-"""What each job of the workflow does, as functions of plain settings."""
