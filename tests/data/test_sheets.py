@@ -11,20 +11,21 @@ import analysis_lib as al
 from analysis_lib.data.files.csv_output import inert, write_columns, write_csv
 from analysis_lib.data.files.matrix_file import read_matrix
 from analysis_lib.data.files.sheet import read_sheet
+from analysis_lib.data.files.ticks import separator_of
 
 CLEAN = "id,weight,t1\n007,1.5,été\n8,1200.25,NA\n"
 FORMS = {
     "clean": CLEAN.encode(),
     "marked": CLEAN.encode("utf-8-sig"),
-    "utf-16 with tabs": CLEAN.replace(",", "\t").encode("utf-16"),
-    "windows": CLEAN.replace("\n", "\r\n").encode("cp1252"),
+    "tabs": CLEAN.replace(",", "\t").encode(),
+    "windows": CLEAN.replace("\n", "\r\n").encode(),
     "old mac": CLEAN.replace("\n", "\r").encode(),
     "french": "id;weight;t1\n007;1,5;été\n8;1 200,25;NA\n".encode(),
     "grouped": 'id,weight,t1\n007,1.5,été\n8,"1,200.25",NA\n'.encode(),
     "titled": f"A survey, wave 1,,\n\n{CLEAN}\n,,\n".encode(),
     "padded": " ID , Weight , T1 \n 007 , 1.5 , été \n\n8,1200.25,NA \n".encode(),
     "trailing delimiter": CLEAN.replace("\n", ",\n").encode(),
-    "spaces": b'"id" "weight" "t1"\n"1" "007" 1.5 "\xe9t\xe9"\n"2" "8" 1200.25 NA\n',
+    "spaces": '"id" "weight" "t1"\n"1" "007" 1.5 "été"\n"2" "8" 1200.25 NA\n'.encode(),
     "padded quotes": 'id, weight, t1\n"007" , "1.5", "été"\n8, "1,200.25", NA\n'.encode(),
     "excel's hint": ("sep=;\n" + CLEAN.replace(",", ";")).encode(),
     "header on two lines": CLEAN.replace("weight", '"weight\n"').encode(),
@@ -108,10 +109,78 @@ def test_case_tells_codes_apart_but_not_words(tmp_path):
     assert sheet.categories("t1", "columns").nunique() == 4
 
 
-def test_utf_8_is_never_taken_for_another_encoding(tmp_path):
-    for state in ["§±", "É", "€", "日本", "😀", "ĄŻ"]:
-        sheet = sheet_of(tmp_path, f"#,weight,t1\n1,1,{state}\n".encode())
-        assert sheet.text("t1", "columns").tolist() == [state]
+@pytest.mark.parametrize("encoding", ["cp1250", "utf-16", "utf-16-le", "ISO-8859-2"])
+def test_another_encoding_is_named_as_the_cause_and_read_by_its_key(tmp_path, encoding):
+    content = "weight,t1\n1,zaměstnán\n".encode(encoding)
+    with pytest.raises(al.InputError, match="encoding") as refusal:
+        sheet_of(tmp_path, content)
+    assert refusal.value.key == "encoding"
+    assert sheet_of(tmp_path, content, encoding=encoding).text("t1", "").tolist() == ["zaměstnán"]
+
+
+def test_an_unknown_encoding_is_refused(tmp_path):
+    with pytest.raises(al.InputError, match='no encoding "ansi1"'):
+        sheet_of(tmp_path, CLEAN.encode(), encoding="ansi1")
+
+
+ANSWERS = "R_1,1,2\nR_2,3,4\nR_3,5,1\n"
+QUESTIONS = 'Response ID,I like cooking,"I eat out,\noften"\n'
+IMPORT_IDS = ",".join(f'"{{""ImportId"":""QID{n}""}}"' for n in range(3)) + "\n"
+
+
+@pytest.mark.parametrize("below", [QUESTIONS + IMPORT_IDS, QUESTIONS])
+def test_the_rows_under_a_survey_tools_header_are_labels(tmp_path, below):
+    sheet = sheet_of(tmp_path, f"ResponseId,weight,t1\n{below}{ANSWERS}".encode())
+    assert sheet.numbers("weight", "").tolist() == [1, 3, 5]
+    assert sheet.codebook.title("t1") == "I eat out, often"
+    assert sheet.stored.index[0] == 3 + (IMPORT_IDS in below) and sheet.notes
+
+
+@pytest.mark.parametrize("first", ["R_0,no answer,no answer", "R_0,kg,cm", "R_0,,not at all"])
+def test_a_first_case_with_words_among_numbers_is_no_row_of_labels(tmp_path, first):
+    assert len(sheet_of(tmp_path, f"id,weight,t1\n{first}\n{ANSWERS}".encode())) == 4
+
+
+def test_surveymonkeys_items_are_named_after_their_question(tmp_path):
+    lines = [
+        "Respondent ID,Collector ID,Age,Rate these,,",
+        ",,Response,Bus,Train,Car",
+        "1,7,30,1,2,3",
+    ]
+    sheet = sheet_of(tmp_path, "\n".join(lines).encode())
+    assert sheet.header[2:] == ["Age", "Rate these - Bus", "Rate these - Train", "Rate these - Car"]
+    assert len(sheet) == 1
+
+
+def test_rows_of_empty_cells_are_remembered_but_blank_lines_are_not(tmp_path):
+    sheet = sheet_of(tmp_path, b"weight,t1\n\n1,A\n,\n2,B\n\n3,C\n,\n")
+    assert [rows.tolist() for rows in sheet.skipped.values()] == [[4]]
+
+
+@pytest.mark.parametrize(
+    ("names", "are_ids"), [("ab", True), ("59", True), ("12", False), ("aa", False)]
+)
+def test_row_names_are_the_ids_unless_they_count_or_repeat(tmp_path, names, are_ids):
+    sheet = sheet_of(
+        tmp_path, '"";"weight";"t1"\n"{}";1,5;"A"\n"{}";2;"B"\n'.format(*names).encode()
+    )
+    assert sheet.id_column == ("" if are_ids else None)
+
+
+@pytest.mark.parametrize(
+    ("answers", "separator"),
+    [
+        (["bus", "train", "bus;train"], ";"),
+        (["bus;", "train;", "train;bus;"], ";"),
+        (["a|b", "a|c", "b|c", "a|b|c"], "|"),
+        (["Car (own, hired)", "Bus", "Bus, Car (own, hired)"], ","),
+        (["Yes", "Yes, often", "No", "No, never"], None),
+        ([f"{a}, {b}" for a in ("Yes", "No") for b in ("often", "at times", "once")], None),
+        (["Single; no children", "Single; children", "Married"], None),
+    ],
+)
+def test_lists_of_ticks_are_told_from_answers_with_punctuation(answers, separator):
+    assert separator_of(answers) == separator
 
 
 @pytest.mark.parametrize("seed", range(40))

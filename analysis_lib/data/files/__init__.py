@@ -1,1 +1,1 @@
-"""Files of any format, read as columns of text; and CSV files written safely."""
+"""Files of any format, read as typed columns with a codebook; and CSV files written safely."""

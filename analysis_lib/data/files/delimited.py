@@ -12,8 +12,9 @@ from typing import Any
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
-from analysis_lib.data.files.decoding import read_text
-from analysis_lib.data.files.grid import TOP_ROWS, Row, TextGrid, columns_of, likeliest_header
+from analysis_lib.data.files.decoding import read_as_utf8
+from analysis_lib.data.files.grid import TOP_ROWS, Grid, Row, columns_of, likeliest_header
+from analysis_lib.data.files.survey_headers import read_header
 from analysis_lib.errors import InputError
 
 _DELIMITERS = ",;\t|"
@@ -21,28 +22,39 @@ _END = "\0"  # no text holds it
 _TOP_BYTES = 200_000
 
 
-def read_delimited(path: Path, expected: list[str]) -> TextGrid:
+def read_delimited(path: Path, expected: list[str], encoding: str | None) -> Grid:
     """Read the rows below the header, by Arrow's fast parser if they are regular enough."""
-    content = read_text(path).encode()
+    content = read_as_utf8(path, encoding)
     delimiter, skipped = _layout(content, expected)
     reader = _reader(islice(_lines(content), skipped, None), delimiter)
     rows = _checked(reader, skipped + 1, path.name)
-    header, header_lines = next(rows, []), reader.line_num
-    top = list(islice(rows, TOP_ROWS))
-    if not (filled := [row for row in top if any(row)]):
-        return TextGrid([], [])
-    if _starts_with_row_names(filled, len(header)):
-        header = ["", *header]
-    columns = _regular_columns(content, skipped + header_lines, delimiter, len(header), filled)
+    top, last_lines = [], []
+    for row in islice(rows, TOP_ROWS):
+        top.append(row)
+        last_lines.append(skipped + reader.line_num)
+    if not (filled := [row for row in top[1:] if any(row)]):
+        return Grid([])
+    if _starts_with_row_names(filled, len(top[0])):
+        top[0] = ["", *top[0]]
+    header = read_header(top)
+    top, width, first = top[header.height :], len(header.names), skipped + header.height + 1
+    filled = [row for row in top if any(row)]
+    columns = _regular_columns(content, last_lines[header.height - 1], delimiter, width, filled)
     if columns is None:
-        fitting = _within(len(header), chain(top, rows), skipped + 2, path.name, delimiter)
-        columns = columns_of(fitting, len(header))
-    return TextGrid(header, columns, skipped + 2, delimiter)
+        columns = columns_of(_within(width, chain(top, rows), first, path.name, delimiter), width)
+    # In a single column, a blank line is the only way to write an empty cell.
+    blank = _blank_lines(content, delimiter, skipped) if width > 1 else ()
+    return Grid(header.above(columns), first, delimiter, blank, header.notes)
 
 
-def delimited_rows(path: Path) -> tuple[list[Row], str]:
+def _blank_lines(content: bytes, delimiter: str, skipped: int) -> Iterator[int]:
+    rows = _reader(islice(_lines(content), skipped, None), delimiter)
+    yield from (number for number, row in enumerate(rows, skipped + 1) if len(row) < 2)
+
+
+def delimited_rows(path: Path, encoding: str | None) -> tuple[list[Row], str]:
     """Return all the rows of a small file, and its delimiter."""
-    content = read_text(path).encode()
+    content = read_as_utf8(path, encoding)
     splits = {each: _split(_top_lines(content), each) for each in _DELIMITERS}
     # Decimal commas split more cells than the delimiter does, so the comma comes last.
     wide = [x for x in ";\t|," if 2 * sum(len(row) > 1 for row in splits[x]) >= _filled(splits[x])]

@@ -1,16 +1,19 @@
 """What every format is read into: a header above columns of cells."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice, zip_longest
 from statistics import median
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from analysis_lib.arrays import Flags
+from analysis_lib.data.codebook import Variable
+from analysis_lib.data.files.stored_values import KEPT_TYPES, in_one_piece, is_varied
 from analysis_lib.data.text import find_label, folded
 from analysis_lib.errors import InputError, listing, suggestion
 
@@ -22,26 +25,70 @@ _TEXT = pd.StringDtype("pyarrow", na_value=np.nan)
 _PADDING = " \t\r\n\x1a\u00a0\u2009\u200b\u202f\u3000\ufeff"
 _NOTHING = pa.scalar("", pa.string())
 _CELLS_AT_ONCE = 500_000
-_GLANCE = 2500
+
+
+class Column(NamedTuple):
+    """The cells of a column, with what the file says of them."""
+
+    name: str
+    cells: Any
+    """An Arrow array: of text without nulls, or of one of `KEPT_TYPES`."""
+    variable: Variable = Variable()
+    fault: str = ""
+    """Why it cannot be used, as the end of a sentence that begins with its name."""
+    note: str = ""
+
+    def labelled(self, label: str) -> Self:
+        return (
+            self._replace(variable=replace(self.variable, label=as_title(label))) if label else self
+        )
+
+    @classmethod
+    def unreadable(cls, name: str, length: int, fault: str) -> Self:
+        return cls(name, pa.repeat(_NOTHING, length), fault=fault)
+
+    @classmethod
+    def nested(cls, name: str, length: int) -> Self:
+        return cls.unreadable(name, length, "holds lists or tables. Unnest it, or leave it out.")
+
+
+class StsList(NamedTuple):
+    """What TraMineR keeps with a sequence object."""
+
+    columns: list[str]
+    alphabet: list[str]
+    labels: list[str]
+    colours: list[str]
+    void: str
+    nr: str
+    """The marks of a cell after the end of a sequence, and of a missing state."""
+    start: int
+    weights: str | None
+    """The name of the column that its weights were put in."""
 
 
 @dataclass
-class TextGrid:
-    """Cells as the file has them. Columns are Arrow arrays, and are consumed once."""
+class Grid:
+    """A table as the file has it. Its columns are consumed once."""
 
-    header: Row
-    columns: Iterable[Any]
-    """Text, or numbers that were stored as such: int64 without gaps, or float64."""
+    columns: Iterable[Column]
     first_row: int = 1
     """The number that the user's own program shows beside the first row of data."""
     delimiter: str = ""
     """Empty where numbers are stored as such."""
-    codes: dict[str, dict[str, str]] = field(default_factory=dict)
-    """For each column that has value labels, the code behind each label."""
+    blank_lines: Iterable[int] = ()
+    """Their row numbers, found on demand. Unlike rows of empty cells, they are no cases."""
+    notes: list[str] = field(default_factory=list)
+    stslist: StsList | None = None
 
 
 def as_title(cell: str) -> str:
     return " ".join(cell.strip(_PADDING).split())
+
+
+def is_surveymonkey(header: Row) -> bool:
+    """Whether a row is SurveyMonkey's first, which leaves a gap above each further item."""
+    return [folded(x).replace(" ", "") for x in header[:2]] == ["respondentid", "collectorid"]
 
 
 def count_named(row: Iterable[str], expected: Iterable[str]) -> int:
@@ -54,6 +101,8 @@ def likeliest_header(top: Sequence[Row], expected: list[str]) -> tuple[tuple[int
 
     That is the first to name the most expected columns, among those too wide to be a title.
     """
+    if top and is_surveymonkey(top[0]):
+        return (len(expected), 1, 1, 1, 1, 0), 0
     filled = [sum(bool(cell.strip()) for cell in row) for row in top]
     usual = median([count for count in filled if count] or [0])
 
@@ -99,41 +148,33 @@ def columns_of(rows: Iterable[Row], width: int) -> Iterator[Any]:
         yield pa.chunked_array(chunks.pop(0), pa.dictionary(pa.int32(), pa.string()))
 
 
-def stripped_frame(grid: TextGrid) -> pd.DataFrame:
-    """Strip the cells, and drop the empty rows and the empty columns that have no name."""
-    columns: dict[int, Any] = {}
-    filled_rows = np.False_
-    for place, column in enumerate(grid.columns):
-        cells, filled = stripped(column)
-        if as_title(grid.header[place]) or filled.any():
-            columns[place], filled_rows = cells, filled_rows | filled
-    frame = pd.DataFrame(columns, copy=False)
-    frame.columns = pd.Index([as_title(grid.header[place]) for place in columns], object)
-    frame.index += grid.first_row
-    pa.default_memory_pool().release_unused()
-    return frame if filled_rows.all() or frame.empty else frame[filled_rows]
-
-
-def is_varied(column: Any) -> bool:
-    """Whether the cells of an Arrow array differ too often to be worth storing once each."""
-    return len((top := column[:_GLANCE]).unique()) > 0.8 * len(top)
-
-
-def stripped(column: Any) -> tuple[Any, Any]:
-    """Return a column's cells, and which are filled. Spellings that recur are stored once."""
-    if isinstance(column, pa.ChunkedArray):
-        column = column.combine_chunks()
-    if column.type in (pa.int64(), pa.float64()):
-        numbers = column.to_numpy(zero_copy_only=False)
-        return numbers, numbers == numbers
-    if not pa.types.is_dictionary(column.type):
+def stripped(column: Any) -> Any:
+    """Return an Arrow array for pandas, without padding. Spellings that recur are stored once."""
+    if column.type in KEPT_TYPES:
+        return column.to_numpy(zero_copy_only=False)
+    if not pa.types.is_dictionary((column := in_one_piece(column)).type):
         if is_varied(column):
-            column = pc.utf8_trim(column, _PADDING)
-            return pd.array(column, _TEXT), pc.binary_length(column).to_numpy() > 0
+            return pd.array(pc.utf8_trim(column, _PADDING), _TEXT)
         column = column.dictionary_encode()
     spellings = pc.utf8_trim(column.dictionary, _PADDING).dictionary_encode()
-    narrow = np.min_scalar_type(-1 - len(spellings.dictionary))
-    codes = spellings.indices.to_numpy().astype(narrow).take(column.indices.to_numpy())
+    codes = column.indices.to_numpy()
+    if len(spellings.dictionary) < len(spellings):
+        codes = renumbered(codes, spellings.indices.to_numpy())
     levels = pd.Index(pd.array(spellings.dictionary, _TEXT), copy=False)
-    cells = pd.Categorical.from_codes(codes, levels, validate=False)
-    return cells, codes != pc.index(spellings.dictionary, _NOTHING).as_py()
+    return pd.Categorical.from_codes(codes, levels, validate=False)
+
+
+def renumbered(places: Any, new_places: Any) -> Any:
+    """Look up each place's new one, in the narrowest type that pandas keeps codes in."""
+    new_places = np.asarray(new_places)
+    return new_places.astype(np.min_scalar_type(-2 - int(new_places.max(initial=0)))).take(places)
+
+
+def are_filled(cells: Any) -> Flags:
+    """Flag the cells that are not empty, in what `stripped` returned."""
+    return ~pd.isna(cells) if is_typed(cells) else np.asarray(cells != "")
+
+
+def is_typed(cells: Any) -> bool:
+    """Whether a column holds numbers, dates or times, and not text."""
+    return cells.dtype.kind in "fiMm"

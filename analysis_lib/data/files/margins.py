@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
+from analysis_lib.data.files.grid import is_typed
 from analysis_lib.errors import InputError, listing
 
 _SUMMARY = re.compile(
@@ -22,7 +23,7 @@ _FEWEST_TERMS = 3
 def refuse_footer(cells: pd.DataFrame, file: str) -> None:
     """Refuse a table that ends with a footnote, or with a row that is named as a summary."""
     first, notes = cells.iloc[:, 0], list[int]()
-    if first.dtype.kind in "fi":
+    if is_typed(first):
         return
     for place in range(len(cells) - 1, max(len(cells) - _MOST_FOOTNOTES, 1), -1):
         if not _FOOTNOTE.fullmatch(text := first.iloc[place]):

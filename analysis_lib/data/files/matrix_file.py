@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from analysis_lib.arrays import Floats
 from analysis_lib.data.files.formats import read_all_rows, reading
-from analysis_lib.data.files.grid import Row, TextGrid, as_title, columns_of, stripped_frame
+from analysis_lib.data.files.grid import Row, as_title
 from analysis_lib.data.files.numbers import Decimal, is_number
 from analysis_lib.data.files.sheet import Sheet
 from analysis_lib.data.text import as_label, folded
@@ -16,15 +17,15 @@ from analysis_lib.errors import InputError, listing
 
 
 def read_matrix(
-    path: Path, decimal: Decimal, key: str, states: Iterable[str] = ()
+    path: Path, decimal: Decimal, key: str, states: Iterable[str] = (), encoding: str | None = None
 ) -> tuple[list[str], Floats]:
     """Return the labels and the values of a matrix of costs, whole or triangular.
 
     Labels stand above the values, beside them, or both. Without any, they are the `states`.
     """
     states = list(states)
-    with reading(path, key):
-        rows, delimiter = read_all_rows(path, states)
+    with reading(path, key, encoding) as file:
+        rows, delimiter = read_all_rows(file, states, encoding)
         numbers, above, beside, body = _parts(rows, path.name)
     labels = [_bare(label) for label in beside or above or states]
     if len(labels) != len(body):
@@ -34,8 +35,8 @@ def read_matrix(
             key,
         )
     columns = above or labels
-    cells = stripped_frame(TextGrid(columns, columns_of(body, len(body))))
-    cells = cells.reindex(range(1, len(body) + 1)).astype(object).fillna("").set_axis(numbers)
+    padded = [row + [""] * (len(body) - len(row)) for row in body]
+    cells = pd.DataFrame(padded, numbers, columns, object)
     sheet = Sheet(cells, path.name, decimal, delimiter)
     values = square_values(sheet, list(cells.columns), labels, key)
     if values.diagonal().any():

@@ -1,110 +1,131 @@
-"""R's .rds and .RData files: data frames and matrices."""
+"""R's .rds and .RData files: data frames, matrices, tables and distances."""
 
-import warnings
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
-import rdata
 
-from analysis_lib.data.files.grid import TextGrid, as_title, choose_part
-from analysis_lib.data.files.stored_values import codes_by_label, column_text
+from analysis_lib.data.codebook import Variable
+from analysis_lib.data.files.arrow_files import factor_column
+from analysis_lib.data.files.dates import DAY, Clock, local_column, time_column
+from analysis_lib.data.files.grid import Column, Grid, StsList, as_title, choose_part
+from analysis_lib.data.files.r_objects import RObject
+from analysis_lib.data.files.statistical import with_labels
+from analysis_lib.data.files.stored_values import kept, value_text
 from analysis_lib.errors import InputError
 
-
-class _Frame(NamedTuple):
-    columns: dict[str, Any]
-    row_names: Any
+_WEIGHTS = "weights"
 
 
-class _Labelled(NamedTuple):
-    values: Any
-    codes: dict[str, str]
+def read_r(
+    path: Path, part: str | None, expected: list[str], encoding: str | None, timezone: str | None
+) -> Grid:
+    """Read one table. Row names that are text make a first, unnamed column."""
+    objects = RObject.all_in(path, encoding)
+    if not (tables := {name: each for name, each in objects.items() if _is_table(each)}):
+        raise InputError(f"{path.name} holds no data frame, matrix or dist. Save one in it.")
+    tops = {name: [[] if part else _names(each)[1]] for name, each in tables.items()}
+    table = tables[choose_part(tops, part, expected, path.name)]
+    row_names, header = _names(table)
+    columns = [Column("", pa.array(row_names, pa.string()))] if row_names else []
+    if not table.is_list:
+        return Grid([*columns, *map(Column, header, _matrix_columns(table, len(header)))])
+    length = _length(table.attribute("row.names"))
+    pairs = zip(header, table.items(), strict=True)
+    own = [_column(name, vector, length, timezone) for name, vector in pairs]
+    if table.inherits("stslist"):
+        return _sequences(table, columns, own)
+    return Grid([*columns, *own])
 
 
-def read_r(path: Path, part: str | None, expected: list[str]) -> TextGrid:
-    """Read one data frame or matrix. Row names that are text make a first, unnamed column."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # of classes, such as tibbles, read as their parents
-        parsed = rdata.parser.parse_data(path.read_bytes(), extension=path.suffix.lower())
-        content = rdata.conversion.convert(parsed, _CLASSES)
-    objects = {path.stem: content} if path.suffix.lower() == ".rds" else content
-    frames = {str(name): x for name, each in objects.items() if (x := _as_frame(each))}
-    if not frames:
-        raise InputError(f"{path.name} holds no data frame or matrix. Save one in it.")
-    tops = {name: [list(frame.columns)] for name, frame in frames.items()}
-    columns, row_names = frames[choose_part(tops, part, expected, path.name)]
-    if np.asarray(row_names).dtype.kind in "UO":
-        columns = {"": row_names} | columns
-    codes = {as_title(name): x.codes for name, x in columns.items() if isinstance(x, _Labelled)}
-    return TextGrid(list(columns), (_text(*each) for each in columns.items()), codes=codes)
+def _is_table(content: RObject) -> bool:
+    if content.is_list:
+        return content.inherits("data.frame")
+    return content.is_atomic and (len(content.attribute("dim")) == 2 or content.inherits("dist"))
 
 
-def _as_frame(content: Any) -> _Frame | None:
-    if isinstance(content, _Frame):
-        return content
-    if getattr(content, "ndim", 0) != 2:
-        return None
-    names = [
-        content.coords[axis].values if axis in content.coords else None
-        for axis in getattr(content, "dims", ())
-    ] or [None, None]
-    values = getattr(content, "values", content)
-    header = [f"V{n + 1}" for n in range(values.shape[1])] if names[1] is None else names[1]
-    rows = () if names[0] is None else names[0]
-    return _Frame(dict(zip(map(str, header), values.T, strict=True)), rows)
+def _names(table: RObject) -> tuple[list[str], list[str]]:
+    """Return the names of the rows, if they have any, and those of the columns."""
+    if table.is_list:
+        rows = [name for name in table.attribute("row.names") if isinstance(name, str)]
+        return rows, _texts(table.attribute("names"))
+    if table.inherits("dist"):
+        rows = columns = table.attribute("Labels")
+        width = table.attribute("Size")[0]
+    else:
+        sides = table.attributes["dimnames"].items() if "dimnames" in table.attributes else []
+        rows, columns = [x.array().to_pylist() if x.is_atomic else [] for x in sides] or ([], [])
+        width = table.attribute("dim")[1]
+    return _texts(rows), _texts(columns) or [f"V{n + 1}" for n in range(int(width))]
 
 
-def _array(values: Any) -> Any:
-    values = getattr(values, "values", values)  # a vector with names
-    plain = np.ma.getdata(values).ravel()
-    plain = plain.astype(plain.dtype.newbyteorder("="))
-    return pa.array(plain, mask=np.ma.getmaskarray(values).ravel() | pd.isna(plain))
+def _texts(values: list[Any]) -> list[str]:
+    return list(map(value_text, values))
 
 
-def _text(name: str, column: Any) -> Any:
-    if isinstance(column, _Labelled):
-        return column_text(*column)
-    if isinstance(column, pa.Array):
-        return column_text(column)
-    if not hasattr(column, "shape") or column.size != len(column):
-        raise InputError(f'The column "{name}" is a list or a table. Remove it, or unnest it.')
-    return column_text(_array(column))
+def _length(row_names: list[Any]) -> int:
+    """R abridges the row names 1 to n as NA and n, or -n."""
+    return abs(row_names[1]) if len(row_names) == 2 and row_names[0] is None else len(row_names)
 
 
-def _haven_labelled(values: Any, attributes: Any) -> _Labelled:
-    """Read a column that the haven package brought from SPSS, Stata or SAS."""
-    values, labels = np.asarray(_array(values)), attributes.get("labels")
-    is_missing = np.isin(values, attributes.get("na_values", []))
-    if "na_range" in attributes:
-        low, high = attributes["na_range"]
-        is_missing |= (low <= values) & (values <= high)
-    known = pa.array(values, mask=is_missing | pd.isna(values))
-    if not hasattr(labels, "coords"):
-        return _Labelled(known, {})
-    names = labels.coords[labels.dims[0]].values
-    return _Labelled(known, codes_by_label(dict(zip(labels.values.tolist(), names, strict=True))))
+def _matrix_columns(matrix: RObject, width: int) -> Iterator[Any]:
+    if matrix.inherits("dist"):
+        square = np.zeros((width, width))
+        square[~np.tri(width, dtype=bool)] = matrix.doubles()
+        return map(pa.array, square + square.T)
+    values, height = matrix.array(), matrix.attribute("dim")[0]
+    return (kept(values[at * height : (at + 1) * height]) for at in range(width))
 
 
-def _factor(codes: Any, attributes: Any) -> Any:
-    levels = pa.array([None, *np.asarray(attributes["levels"]).tolist()], pa.string())
-    return levels.take(_array(codes).cast(pa.int32()))
+def _column(name: str, vector: RObject, length: int, timezone: str | None) -> Column:
+    if not vector.is_atomic or len(values := vector.array()) != length:
+        return Column.nested(name, length)
+    label = as_title("".join(_texts(vector.attribute("label")[:1])))
+    if vector.inherits("factor"):
+        levels = pa.array(_texts(vector.attribute("levels")), pa.string())
+        places = pa.array(vector.doubles() - 1, from_pandas=True).cast(pa.int32())
+        answers = pa.DictionaryArray.from_arrays(places, levels)
+        return factor_column(name, answers, vector.inherits("ordered")).labelled(label)
+    if vector.inherits("Date"):
+        return time_column(name, np.floor(vector.doubles()), Clock("1970-01-01", DAY), label)
+    if vector.inherits("POSIXct"):
+        zone = "".join(vector.attribute("tzone")[:1]) or timezone
+        return local_column(name, vector.doubles(), zone, label)
+    if vector.inherits("hms") or vector.inherits("ITime"):
+        return time_column(name, vector.doubles(), Clock(None, 1), label)
+    if vector.inherits("integer64"):
+        values = vector.integers64()
+    return _with_havens_labels(Column(name, kept(values), Variable(label)), vector)
 
 
-def _times(values: Any, zone: Any) -> Any:
-    seconds = _array(values).cast(pa.int64(), safe=False)
-    return seconds.cast(pa.timestamp("s", str(zone[0]) or None))
+def _with_havens_labels(column: Column, vector: RObject) -> Column:
+    """Add the value labels and missing codes that haven brought from SPSS, Stata or SAS."""
+    labels: dict[Any, str] = {}
+    if names := vector.attribute("labels") and vector.attributes["labels"].attribute("names"):
+        labels = dict(zip(vector.attribute("labels"), names, strict=True))
+    ranges = [(code, code) for code in vector.attribute("na_values")]
+    if ends := vector.attribute("na_range"):
+        ranges.append((ends[0], ends[1]))
+    return with_labels(column, labels, ranges)
 
 
-_CLASSES: dict[str | bytes, Any] = {
-    "data.frame": lambda columns, about: _Frame(
-        {str(name): column for name, column in dict(columns).items()}, about["row.names"]
-    ),
-    "factor": _factor,
-    "haven_labelled": _haven_labelled,
-    "Date": lambda days, _: _array(days).cast(pa.int32(), safe=False).cast(pa.date32()),
-    "POSIXct": lambda seconds, about: _times(seconds, about.get("tzone", [""])),
-    "integer64": lambda bits, _: _array(np.ma.masked_equal(bits.view(np.int64), -(2**63))),
-}
+def _sequences(table: RObject, row_names: list[Column], positions: list[Column]) -> Grid:
+    """Read a TraMineR object, whose marks for void and missing cells are no states."""
+    void, nr = ("".join(_texts(table.attribute(mark))) for mark in ("void", "nr"))
+    columns = [x._replace(variable=replace(x.variable, missing=(void, nr))) for x in positions]
+    if weights := table.attribute("weights"):
+        columns.append(Column(_WEIGHTS, kept(pa.array(weights))))
+    about = StsList(
+        columns=[as_title(each.name) for each in positions],
+        alphabet=_texts(table.attribute("alphabet")),
+        labels=_texts(table.attribute("labels")),
+        colours=_texts(table.attribute("cpal")),
+        void=void,
+        nr=nr,
+        start=int([*table.attribute("start"), 1][0]),
+        weights=_WEIGHTS if weights else None,
+    )
+    return Grid([*row_names, *columns], stslist=about)

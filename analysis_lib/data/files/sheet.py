@@ -1,63 +1,110 @@
-"""A file of rows and columns, as text, whichever program saved it."""
+"""A table of typed columns with its codebook, whichever program saved it."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from analysis_lib.data.files.formats import read_grid, reading
-from analysis_lib.data.files.grid import as_title, stripped, stripped_frame
-from analysis_lib.data.files.margins import refuse_footer
-from analysis_lib.data.files.numbers import (
-    Decimal,
-    are_plain_numbers,
-    evident_mark,
-    is_number,
-    parse_numbers,
-    spellings_of,
-    without_codes,
+from analysis_lib.arrays import Indices
+from analysis_lib.data.codebook import Codebook, Variable
+from analysis_lib.data.files.cells import (
+    as_answers,
+    as_numbers,
+    as_text,
+    holds_numbers,
+    refuse_errors,
+    respelt,
 )
-from analysis_lib.data.files.stored_values import column_text
-from analysis_lib.data.text import BLANKS, as_label, find_label, folded, in_one_case, natural_order
+from analysis_lib.data.files.dates import checked_zone
+from analysis_lib.data.files.decoding import checked_encoding
+from analysis_lib.data.files.formats import read_grid, reading
+from analysis_lib.data.files.grid import Grid, StsList, are_filled, as_title, is_typed, stripped
+from analysis_lib.data.files.margins import refuse_footer
+from analysis_lib.data.files.numbers import Decimal, evident_mark, spellings_of
+from analysis_lib.data.text import as_label, find_label, folded
 from analysis_lib.errors import InputError, listing, suggestion
 
-_SAMPLE = 1000
+EMPTY_ROW = "an empty row"
 
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
-    """Named columns of text. Rows are indexed by their number in the file, as a spreadsheet's."""
+    """Named columns. Rows are indexed by their number in the file, as a spreadsheet's."""
 
     stored: pd.DataFrame
-    """As `cells`, but numbers that the file stored as such stay so until their text is needed."""
+    """As the file has them: numbers and codes, dates, times, or text, with "" in an empty cell."""
     name: str
     decimal: Decimal = None
     delimiter: str = ","
     id_column: str | None = None
-    """The column that identifies rows, where the layout itself says which."""
-    codes: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
-    """For each column that has value labels, the code behind each label. Cells hold the labels."""
+    """The column that identifies rows, where the file or the layout says which."""
+    codebook: Codebook = field(default_factory=Codebook)
+    unreadable: Mapping[str, str] = field(default_factory=dict)
+    """Why some columns cannot be used."""
+    skipped: Mapping[str, Indices] = field(default_factory=dict)
+    """The numbers of the file's rows that are not here, by reason."""
+    notes: list[str] = field(default_factory=list)
+    stslist: StsList | None = None
+
+    @classmethod
+    def of(cls, grid: Grid, name: str, decimal: Decimal = None) -> Self:
+        """Strip the cells, and drop the empty rows and the empty columns that have no name."""
+        header, columns, codebook, unreadable, notes = [], [], Codebook(), {}, list(grid.notes)
+        filled = np.False_
+        for column in grid.columns:
+            title, cells = as_title(column.name), stripped(column.cells)
+            if title or are_filled(cells).any():
+                header.append(title)
+                columns.append(cells)
+                codebook[title] = column.variable
+                notes += [column.note] * bool(column.note)
+                if column.fault:
+                    unreadable[title] = f'The column "{title}" of {name} {column.fault}'
+                if not filled.all():
+                    filled = filled | are_filled(cells)
+        if not filled.any():
+            raise InputError(f"{name} has no rows below its header. Check the path.")
+        stored = pd.DataFrame(dict(enumerate(columns)), copy=False)
+        stored.columns, stored.index = pd.Index(header, object), stored.index + grid.first_row
+        skipped = {}
+        if not filled.all():
+            empty, stored = stored.index[~filled], stored[filled]
+            if grid.first_row > 1:  # below a header, which a spreadsheet may follow with any number
+                empty = empty[empty < stored.index[-1]]
+            if len(empty) and len(empty := empty.difference(list(grid.blank_lines))):
+                skipped[EMPTY_ROW] = empty.to_numpy()
+        id_column = "" if _has_row_names(stored) else None
+        described = codebook, unreadable, skipped, notes, grid.stslist
+        return cls(stored, name, decimal, grid.delimiter, id_column, *described)
 
     def __len__(self) -> int:
         return len(self.stored)
 
     @cached_property
     def cells(self) -> pd.DataFrame:
-        """Text: categorical, but for the columns in which nearly all cells differ."""
+        """Every column as `text` gives it."""
         cells = self.stored.copy(deep=False)
-        for place, dtype in enumerate(cells.dtypes):
-            if dtype.kind in "fi":
-                cells.isetitem(place, _as_text(cells.iloc[:, place]))
+        for place, (name, column) in enumerate(self.stored.items()):
+            if (text := as_text(column, self.codebook[name])) is not column:
+                cells.isetitem(place, text)
         return cells
 
     @cached_property
     def header(self) -> list[str]:
         return self.stored.columns.tolist()
+
+    @cached_property
+    def usable(self) -> list[str]:
+        """The columns that can be read, and have a name of their own."""
+        return [
+            x for x, uses in Counter(self.header).items() if uses == 1 and x not in self.unreadable
+        ]
 
     def find(self, column: str, key: str) -> str:
         """Return the header's spelling of the column that the setting `key` names."""
@@ -69,6 +116,8 @@ class Sheet:
             )
         if not self.stored.columns.is_unique and header.count(found) > 1:
             raise InputError(f'{self.name} has two columns "{found}". Rename one.', key)
+        if found in self.unreadable:
+            raise InputError(self.unreadable[found], key)
         return found
 
     def select(self, columns: Iterable[str] | Mapping[str, str], key: str) -> list[str]:
@@ -89,71 +138,51 @@ class Sheet:
         return found
 
     def text(self, column: str, key: str) -> pd.Series:
-        return _as_text(self._column(column, key))
+        """Read a column as a clean CSV file would have it: as labels, with "" for no answer."""
+        cells = self._column(column, key)
+        return as_text(cells, self.codebook[cells.name])
+
+    def times(self, column: str, key: str) -> pd.Series | None:
+        """Return a column's dates or times, if the file stores them as such."""
+        return cells if (cells := self._column(column, key)).dtype.kind in "Mm" else None
 
     def _column(self, column: str, key: str) -> pd.Series:
         return self.stored[self.find(column, key)]
 
     def as_declared(self, columns: list[str], declared: Iterable[str] | None) -> pd.DataFrame:
         """Return some columns, with its code for each value label that is declared by its code."""
-        cells, known = self.cells[columns], {folded(as_label(each)) for each in declared or ()}
-        for column in filter(self.codes.get, columns):
-            codes = self.codes[column].items()
-            by_code = {x: code for x, code in codes if folded(code) in known}
-            if not known <= set(map(folded, self.codes[column])):
-                by_code = {x: code for x, code in by_code.items() if folded(x) not in known}
-                cells = cells.assign(**{column: _respelt(cells[column], by_code)})
-        return cells
+        known, texts = {folded(as_label(each)) for each in declared or ()}, {}
+        for column in columns:
+            cells, values = self.text(column, "columns"), self.codebook[column].values
+            refuse_errors(cells, known, "columns")
+            if values and not known <= set(map(folded, values.values())):
+                by_code = {x: code for code, x in values.items() if folded(code) in known}
+                cells = respelt(cells, {x: y for x, y in by_code.items() if folded(x) not in known})
+            texts[column] = cells
+        return pd.DataFrame(texts, copy=False)
 
     def categories(self, column: str, key: str, missing: Iterable[str] = ()) -> pd.Series:
-        """Read a column as categories in their natural order, with NaN for empty cells."""
-        cells = self.text(column, key)
-        spellings, places = spellings_of(_as_categories(cells))
-        blanks = self._blanks(cells, missing)
-        labels = ["" if x in blanks else x for x in map(as_label, spellings.to_pylist())]
-        labels = in_one_case(labels)
-        levels = natural_order(set(labels) - {""})
-        code_of = {level: code for code, level in enumerate(levels)}
-        narrow = np.min_scalar_type(-1 - len(levels))
-        codes = np.array([code_of.get(label, -1) for label in labels], narrow).take(places)
-        answers = pd.Categorical.from_codes(codes, levels, validate=False)
-        return pd.Series(answers, cells.index, name=cells.name, copy=False)
+        """Read a column as answers in their order, with NaN for no answer."""
+        cells = self._column(column, key)
+        return as_answers(cells, self.codebook[cells.name].with_missing(missing), key)
 
     def holds_numbers(self, column: str, key: str, missing: Iterable[str] = ()) -> bool:
-        """Whether most of a column's filled cells are numbers, so that any others are slips.
-
-        With value labels, each value counts once: a scale may have labels at its ends only.
-        """
+        """Whether a column is declared as numbers, or else mostly holds them."""
         cells = self._column(column, key)
-        if cells.dtype.kind in "fi":
-            return not np.isnan(without_codes(cells.to_numpy(), missing)).all()
-        blanks = self._blanks(cells, missing)
-        if cells.dtype.name != "category":
-            cells = cells.iloc[:: 1 + len(cells) // _SAMPLE]
-        if are_plain_numbers(spellings_of(cells)[0], blanks):
-            return True
-        spellings, places = spellings_of(_as_categories(cells))
-        counts = np.bincount(places).clip(max=1 if self.codes.get(cells.name) else len(cells))
-        common = np.argsort(-counts, kind="stable")[:_SAMPLE]
-        votes = zip(spellings.take(common).to_pylist(), counts[common].tolist(), strict=True)
-        return sum(n if is_number(x) else -n for x, n in votes if as_label(x) not in blanks) > 0
+        return holds_numbers(cells, self.codebook[cells.name].with_missing(missing))
 
     def numbers(self, column: str, key: str, missing: Iterable[str] = ()) -> pd.Series:
-        """Read a column as numbers, with NaN for empty cells and for the `missing` codes."""
-        cells, missing = self._column(column, key), list(missing)
-        if cells.dtype.kind in "fi":
-            values = without_codes(cells.to_numpy(np.float64), missing)
-            return pd.Series(values, cells.index, name=cells.name, copy=False)
-        if codes := self.codes.get(cells.name):
-            cells = _respelt(cells, {x: "" if x in missing else code for x, code in codes.items()})
+        """Read a column as numbers, with NaN for no answer."""
+        cells = self._column(column, key)
+        variable = self.codebook[cells.name].with_missing(missing)
         try:
-            return parse_numbers(cells, self.decimal, self.delimiter, missing, lambda: self._mark)
+            return as_numbers(cells, variable, self.decimal, self.delimiter, lambda: self._mark)
         except InputError as error:
             raise InputError(str(error), error.key or key) from None
 
     def ids(self, column: str, key: str = "id") -> list[str]:
         """Read identifiers exactly as they are written, refusing an empty or repeated one."""
-        ids = self.text(column, key)
+        refuse_errors(ids := self.text(column, key), (), key)
         if len(empty := ids.index[ids == ""]):
             raise InputError(
                 f"Row {listing(empty, quote=False)} of {self.name} has no id. Give each row one.",
@@ -168,42 +197,44 @@ class Sheet:
             )
         return pa.array(ids.astype(str)).to_pylist()
 
-    def _blanks(self, cells: pd.Series, missing: Iterable[str]) -> set[str]:
-        """Return the spellings of an empty cell. A value may be missing by label or by code."""
-        named = set(map(as_label, missing))
-        labels = {x for x, code in self.codes.get(cells.name, {}).items() if code in named}
-        return {*BLANKS, *named, *labels}
-
     @cached_property
     def _mark(self) -> Decimal:
         """The decimal mark of the columns that leave no doubt about theirs, if they agree."""
-        marks = {evident_mark(spellings_of(cells)[0]) for _, cells in self.cells.items()} - {None}
+        texts = [cells for _, cells in self.stored.items() if not is_typed(cells)]
+        marks = {evident_mark(spellings_of(cells)[0]) for cells in texts} - {None}
         return marks.pop() if len(marks) == 1 else None
 
 
 def read_sheet(
-    path: Path | str, expected: Iterable[str] = (), decimal: Decimal = None, key: str = "path"
+    path: Path | str,
+    expected: Iterable[str] = (),
+    decimal: Decimal = None,
+    key: str = "path",
+    *,
+    encoding: str | None = None,
+    timezone: str | None = None,
 ) -> Sheet:
-    """Read a table in any format. The header is the first row to hold most `expected` columns."""
-    path = Path(path)
-    with reading(path, key):
-        grid = read_grid(path, list(expected))
-        cells = stripped_frame(grid)
-        if cells.empty:
-            raise InputError(f"{path.name} has no rows below its header. Check the path.")
-        refuse_footer(cells, path.name)
-    return Sheet(cells, path.name, decimal, grid.delimiter, codes=grid.codes)
+    """Read a table in any format. The header is the first row to hold most `expected` columns.
+
+    `encoding` is that of text, and `timezone` that of R's times, where the file states none.
+    """
+    encoding, timezone = (
+        encoding and checked_encoding(encoding),
+        timezone and checked_zone(timezone),
+    )
+    with reading(Path(path), key, encoding) as file:
+        grid = read_grid(file, list(expected), encoding, timezone)
+        sheet = Sheet.of(grid, Path(path).name, decimal)
+        refuse_footer(sheet.stored, sheet.name)
+    if grid.delimiter:
+        pa.default_memory_pool().release_unused()  # what the text took
+    return sheet
 
 
-def _as_text(cells: pd.Series) -> pd.Series:
-    if cells.dtype.kind not in "fi":
-        return cells
-    return pd.Series(stripped(column_text(pa.array(cells)))[0], cells.index, name=cells.name)
-
-
-def _as_categories(cells: pd.Series) -> pd.Series:
-    return cells if cells.dtype.name == "category" else cells.astype("category")
-
-
-def _respelt(cells: pd.Series, spellings: Mapping[str, str]) -> pd.Series:
-    return _as_categories(cells).map(lambda x: spellings.get(x, x)).astype("category")
+def _has_row_names(stored: pd.DataFrame) -> bool:
+    """Whether the first column has no name, and tells the rows apart without just counting them."""
+    if stored.columns[0] or (stored.columns == "").sum() > 1:
+        return False
+    names = as_text(stored.iloc[:, 0], Variable()).astype(str)
+    counts = (np.arange(first, first + len(names)).astype(str) for first in (0, 1))
+    return names.is_unique and names.ne("").all() and not any(names.eq(x).all() for x in counts)

@@ -1,20 +1,23 @@
-"""Stored numbers, dates and truth values, spelt as a clean CSV file would have them."""
+"""Typed values: the few types in which they are kept, and how a clean CSV file would spell them."""
 
 import re
-from collections import Counter
-from collections.abc import Mapping
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analysis_lib.data.files.grid import is_varied
+from analysis_lib.data.codebook import DateUnit
 
-_NUMBERS = (pa.int8(), pa.int16(), pa.int32(), pa.int64(), pa.float32(), pa.float64())
+MOMENT, DURATION = pa.timestamp("us"), pa.duration("us")
+KEPT_TYPES = (pa.int64(), pa.float64(), MOMENT, DURATION)
+"""What is not text is one of these. Whole numbers with gaps are float64."""
+
 _LARGEST_WHOLE = 1e18
+_LARGEST_EXACT = 2**53
 _IDLE_TIME = r"( 00:00:00)?(\.0+)?(Z|[+-]\d\d:?\d\d)?$"
+_GLANCE = 2500
 
 
 def value_text(value: Any) -> str:
@@ -27,39 +30,64 @@ def value_text(value: Any) -> str:
         return ""
     if isinstance(value, bool):
         return str(value).upper()
+    if isinstance(value, timedelta):
+        minutes, seconds = divmod(abs(value).total_seconds(), 60)
+        clock = f"{minutes // 60:02.0f}:{minutes % 60:02.0f}:{seconds:09.6f}"
+        return "-" * (value < timedelta()) + clock.removesuffix(".000000")
     return re.sub(_IDLE_TIME, "", str(value)) if isinstance(value, datetime) else str(value)
 
 
-def numbers_or_text(values: Any, codes: Mapping[str, str] | None = None) -> Any:
-    """Keep a column as numbers, if it has no labels and can be spelt just as well later."""
-    if not codes:
-        if values.type == pa.float64() and not pc.any(pc.is_inf(values)).as_py():
-            return values
-        if pa.types.is_signed_integer(values.type) and not values.null_count:
+def kept(values: Any) -> Any:
+    """Return an Arrow array in one of `KEPT_TYPES`, or else as text without nulls."""
+    kind = values.type
+    if pa.types.is_integer(kind):
+        if not values.null_count and kind != pa.uint64():
             return values.cast(pa.int64())
-    return column_text(values, codes)
+        if pc.all(pc.less(pc.abs(values.cast(pa.float64(), safe=False)), _LARGEST_EXACT)).as_py():
+            return values.cast(pa.float64())
+    if kind == pa.float32():
+        return values.cast(pa.string()).cast(pa.float64())  # or else 0.1 is 0.10000000149
+    if pa.types.is_floating(kind):
+        return values.cast(pa.float64())
+    if pa.types.is_timestamp(kind) and kind.tz:  # by pandas, since Arrow has no zones on Windows
+        values = pa.array(values.to_pandas().dt.tz_localize(None))
+    if pa.types.is_timestamp(kind) or pa.types.is_date(kind):
+        return values.cast(MOMENT, safe=False)
+    if pa.types.is_time(kind):
+        return values.cast(pa.time64("us"), safe=False).cast(pa.int64()).cast(DURATION)
+    if pa.types.is_duration(kind):
+        return values.cast(DURATION, safe=False)
+    return column_text(values)
 
 
-def column_text(values: Any, codes: Mapping[str, str] | None = None) -> Any:
-    """Spell an Arrow array, with empty text where a value is missing, and labels for `codes`.
-
-    A value that recurs is spelt once.
-    """
-    if isinstance(values, pa.ChunkedArray):
-        values = values.combine_chunks()
-    if pa.types.is_dictionary(values.type):
-        pooled = values.indices.dictionary_encode("encode")  # leaves out the unused levels
-        distinct = values.dictionary.take(pooled.dictionary)
-    elif values.type in _NUMBERS and not is_varied(values):
-        pooled = values.dictionary_encode("encode")
-        distinct = pooled.dictionary
-    else:
-        return _labelled(_spelt(values), codes)
-    return pa.DictionaryArray.from_arrays(pooled.indices, _labelled(_spelt(distinct), codes))
+def is_varied(column: Any) -> bool:
+    """Whether the cells of an Arrow array differ too often to be worth storing once each."""
+    return len((top := column[:_GLANCE]).unique()) > 0.8 * len(top)
 
 
-def _spelt(values: Any) -> Any:
-    if pa.types.is_nested(values.type) or pa.types.is_binary(values.type):
+def column_text(values: Any, unit: DateUnit | None = None) -> Any:
+    """Spell an Arrow array, with empty text where a value is missing, and each value once."""
+    values = in_one_piece(values)
+    if not pa.types.is_dictionary(values.type):
+        if values.type not in KEPT_TYPES or is_varied(values):
+            return _spelt(values, unit)
+        values = values.dictionary_encode()
+    places, spellings = values.indices, _spelt(values.dictionary, unit)
+    if places.null_count:  # the place of "" must fit in the type of the places
+        places = places if len(spellings) < 127 else places.cast(pa.int32())
+        places = places.fill_null(len(spellings))
+        spellings = pa.concat_arrays([spellings, pa.array([""])])
+    return pa.DictionaryArray.from_arrays(places, spellings, safe=False)
+
+
+def in_one_piece(values: Any) -> Any:
+    if not isinstance(values, pa.ChunkedArray):
+        return values
+    return values.chunk(0) if values.num_chunks == 1 else values.combine_chunks()
+
+
+def _spelt(values: Any, unit: DateUnit | None) -> Any:
+    if pa.types.is_duration(values.type):
         return pa.array(map(value_text, values.to_pylist()), pa.string())
     text = values.cast(pa.string())
     if pa.types.is_floating(values.type):
@@ -71,25 +99,11 @@ def _spelt(values: Any) -> Any:
         text = pc.if_else(np.isnan(numbers), "", text)
     elif pa.types.is_boolean(values.type):
         text = pc.ascii_upper(text)
+    elif unit == "quarter":
+        years, quarters = (part(values).cast(pa.string()) for part in (pc.year, pc.quarter))
+        text = pc.binary_join_element_wise(years, quarters, "-Q")
+    elif unit == "month":
+        text = pc.utf8_slice_codeunits(text, 0, len("2020-04"))
     elif pa.types.is_timestamp(values.type):
         text = pc.replace_substring_regex(text, _IDLE_TIME, "")
     return text.fill_null("")
-
-
-def codes_by_label(labels: Mapping[Any, str]) -> dict[str, str]:
-    """Return the code behind each value label. Codes that share a label are kept apart."""
-    named = {value_text(code): str(label).strip() for code, label in labels.items()}
-    uses = Counter(named.values())
-    return {
-        label if uses[label] == 1 else f"{label} ({code})": code
-        for code, label in named.items()
-        if label and code
-    }
-
-
-def _labelled(text: Any, codes: Mapping[str, str] | None) -> Any:
-    """Replace the codes that have a label by that label."""
-    if not codes:
-        return text
-    places = pc.index_in(text, pa.array(codes.values(), pa.string()))
-    return pc.coalesce(pa.array(list(codes), pa.string()).take(places), text)
