@@ -1,6 +1,6 @@
 """A data frame, read as a typed file would be."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
@@ -14,7 +14,7 @@ from analysis_lib.data.files.statistical import described
 from analysis_lib.data.files.stored_values import value_text
 
 
-def sheet_of_frame(frame: pd.DataFrame, name: str, expected: Iterable[str] = ()) -> Sheet:
+def sheet_of_frame(frame: pd.DataFrame, name: str) -> Sheet:
     """Read a frame's columns, and the levels of its index that have a name."""
     return Sheet.of(Grid(_columns(frame)), name)
 

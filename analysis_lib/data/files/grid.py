@@ -166,8 +166,13 @@ def stripped(column: Any) -> Any:
 
 def renumbered(places: Any, new_places: Any) -> Any:
     """Look up each place's new one, in the narrowest type that pandas keeps codes in."""
-    new_places = np.asarray(new_places)
-    return new_places.astype(np.min_scalar_type(-2 - int(new_places.max(initial=0)))).take(places)
+    new_places = np.asarray(new_places).astype(np.min_scalar_type(-2 - len(new_places)))
+    if new_places.dtype != np.int8:
+        return new_places.take(places)
+    # Several times faster than `take`, which first widens each place to eight bytes.
+    return np.frombuffer(
+        bytearray(places.astype(np.int8)).translate(bytes(new_places).ljust(256)), np.int8
+    )
 
 
 def are_filled(cells: Any) -> Flags:

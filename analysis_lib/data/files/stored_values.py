@@ -73,9 +73,9 @@ def column_text(values: Any, unit: DateUnit | None = None) -> Any:
             return _spelt(values, unit)
         values = values.dictionary_encode()
     places, spellings = values.indices, _spelt(values.dictionary, unit)
-    if places.null_count:  # the place of "" must fit in the type of the places
-        places = places if len(spellings) < 127 else places.cast(pa.int32())
-        places = places.fill_null(len(spellings))
+    if places.null_count:
+        narrow = pa.from_numpy_dtype(np.min_scalar_type(-2 - len(spellings)))
+        places = places.cast(narrow, safe=False).fill_null(pa.scalar(len(spellings), narrow))
         spellings = pa.concat_arrays([spellings, pa.array([""])])
     return pa.DictionaryArray.from_arrays(places, spellings, safe=False)
 
