@@ -128,12 +128,12 @@ QUESTIONS = 'Response ID,I like cooking,"I eat out,\noften"\n'
 IMPORT_IDS = ",".join(f'"{{""ImportId"":""QID{n}""}}"' for n in range(3)) + "\n"
 
 
-@pytest.mark.parametrize("below", [QUESTIONS + IMPORT_IDS, QUESTIONS])
+@pytest.mark.parametrize("below", [QUESTIONS + IMPORT_IDS, QUESTIONS, f"\n{QUESTIONS}"])
 def test_the_rows_under_a_survey_tools_header_are_labels(tmp_path, below):
     sheet = sheet_of(tmp_path, f"ResponseId,weight,t1\n{below}{ANSWERS}".encode())
     assert sheet.numbers("weight", "").tolist() == [1, 3, 5]
     assert sheet.codebook.title("t1") == "I eat out, often"
-    assert sheet.stored.index[0] == 3 + (IMPORT_IDS in below) and sheet.notes
+    assert sheet.stored.index[0] == 3 + (below != QUESTIONS) and sheet.notes
 
 
 @pytest.mark.parametrize("first", ["R_0,no answer,no answer", "R_0,kg,cm", "R_0,,not at all"])

@@ -22,8 +22,8 @@ class Header(NamedTuple):
 
     @property
     def notes(self) -> list[str]:
-        rows = "row under the header is" if self.height == 2 else "two rows under the header are"
-        return [f"The {rows} the survey tool’s own, and not counted."] * (self.height > 1)
+        note = f"The header takes {self.height} rows, as survey tools write it; none is a case."
+        return [note] * (self.height > 1)
 
     def above(self, columns: Iterable[Any]) -> Iterator[Column]:
         labels = dict(enumerate(map(as_title, self.labels)))
@@ -33,16 +33,17 @@ class Header(NamedTuple):
 
 def read_header(top: Sequence[Row]) -> Header:
     """Read a header from the top rows of a table, of which it is the first."""
-    names, second, third = [*top[:3], [], []][:3]
+    filled = ((end, row) for end, row in enumerate(top[1:], 2) if any(map(str.strip, row)))
+    names, (two, second), (three, third) = top[0], next(filled, (1, [])), next(filled, (1, []))
     if _is_import_ids(second):
-        return Header(names, [], 2)
+        return Header(names, [], two)
     if _is_import_ids(third):
-        return Header(names, second, 3)
+        return Header(names, second, three)
     if is_surveymonkey(names) and second and not second[0]:
-        return _with_items(names, second)
+        return Header(_item_names(names, second), [], two)
     is_qualtrics = len(_QUALTRICS_TEXTS & set(map(folded, second))) > 1
-    if is_qualtrics or _are_questions(second, top[2:]):
-        return Header(names, second, 2)
+    if is_qualtrics or _are_questions(second, top[two:]):
+        return Header(names, second, two)
     return Header(names, [], 1)
 
 
@@ -50,11 +51,11 @@ def _is_import_ids(row: Row) -> bool:
     return any(cell.startswith(('{"ImportId"', "{'ImportId'")) for cell in row)
 
 
-def _with_items(questions: Row, items: Row) -> Header:
+def _item_names(questions: Row, items: Row) -> Row:
     """Name each item after its question, which stands above the first item only."""
     spread = accumulate(questions, lambda last, own: own or last)
     pairs = list(zip_longest(spread, items[: len(questions)], fillvalue=""))
-    return Header([a if b in _WHOLE_QUESTION else f"{a} - {b}" for a, b in pairs], [], 2)
+    return [a if b in _WHOLE_QUESTION else f"{a} - {b}" for a, b in pairs]
 
 
 def _are_questions(row: Row, below: Sequence[Row]) -> bool:
