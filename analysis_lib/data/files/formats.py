@@ -63,7 +63,7 @@ def _unpacked(archive: Path, part: str | None, folder: Path) -> Path:
                 members.setdefault(name, []).append(each)
         tables = [x for x in members if x.lower().endswith((*_NOT_TEXT, ".csv", ".tsv"))]
         choices = dict.fromkeys(members if part else tables or members, ())
-        chosen = choose_part(choices, wanted and wanted.name, [], archive.name)
+        chosen = choose_part(choices, wanted.name if wanted else None, [], archive.name)
         if len(members[chosen]) > 1:
             raise InputError(
                 f'{archive.name} holds several files "{chosen}". Unpack the right one.'

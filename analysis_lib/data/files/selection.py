@@ -62,7 +62,7 @@ def _within(sheet: Sheet, column: str, span: Mapping[str, str | None]) -> Flags:
         if variable.values:
             order = list(variable.values)
             first, last = (
-                order.index(*variable.codes_of([x])) for x in (low or order[0], high or order[-1])
+                order.index(variable.codes_of([x])[0]) for x in (low or order[0], high or order[-1])
             )
             return answers.isin([variable.values[code] for code in order[first : last + 1]])
         if (moments := sheet.times(column, "where")) is None:

@@ -56,7 +56,7 @@ class Sheet:
     def of(cls, grid: Grid, name: str, decimal: Decimal = None) -> Self:
         """Strip the cells, and drop the empty rows and the empty columns that have no name."""
         header, columns, codebook, unreadable, notes = [], [], Codebook(), {}, list(grid.notes)
-        filled = np.False_
+        filled = np.zeros(1, bool)
         for column in grid.columns:
             title, cells = as_title(column.name), stripped(column.cells)
             if title or are_filled(cells).any():

@@ -53,7 +53,7 @@ def _is_import_ids(row: Row) -> bool:
 
 def _item_names(questions: Row, items: Row) -> Row:
     """Name each item after its question, which stands above the first item only."""
-    spread = accumulate(questions, lambda last, own: own or last)
+    spread: Iterable[str] = accumulate(questions, lambda last, own: own or last)
     pairs = list(zip_longest(spread, items[: len(questions)], fillvalue=""))
     return [a if b in _WHOLE_QUESTION else f"{a} - {b}" for a, b in pairs]
 
