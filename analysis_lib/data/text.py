@@ -3,10 +3,23 @@
 import hashlib
 import re
 from collections.abc import Iterable
-from unicodedata import normalize
+from string import ascii_letters
+from unicodedata import category, normalize
 
-# How R, SPSS, Stata, databases and spreadsheets write an empty cell.
-BLANKS = frozenset({"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "#NULL!", "."})
+BLANKS = frozenset(
+    {
+        *("", "NA", "<NA>", "NaN", "NAN", "nan", "NaT"),  # R, pandas and NumPy
+        *(".", "._", *(f".{letter}" for letter in ascii_letters)),  # SPSS, SAS and Stata
+        *("NULL", "null", "(null)", "\\N"),  # databases
+        *("N/A", "n/a", "#NULL!", "#N/A", "#NV", "#N/D", "#N/B"),  # spreadsheets
+    }
+)
+"""How programs write an empty cell."""
+_QUOTES = "'\"\u2018-\u201f"
+_STRAY_MARKS = re.compile(
+    rf"^[{_QUOTES}]+|[\s.,;:\u3001\u3002{_QUOTES}]+$"
+    rf"|(?<=[^\W\d])[\s_.\u2010-\u2015{_QUOTES}-]+(?=[^\W_])"
+)
 _WHOLE_NUMBER = re.compile(r"([+-]?\d+)[.,]0+")
 
 
@@ -63,3 +76,21 @@ def file_name(name: str) -> str:
 def folded(label: str) -> str:
     """Spell a label without what does not tell it from others: case and spacing."""
     return " ".join(normalize("NFKC", label).casefold().split())
+
+
+def near_twins(labels: Iterable[str]) -> list[list[str]]:
+    """Group the labels that differ only by punctuation, spaces, accents or the width of letters.
+
+    Signs that carry a meaning, as in A+, <5 or 1.5, tell labels apart. So does case alone, which
+    `in_one_case` deals with.
+    """
+    alike: dict[str, list[str]] = {}
+    for label in labels:
+        letters = (x for x in normalize("NFKD", folded(label)) if not _is_ornament(x))
+        alike.setdefault(_STRAY_MARKS.sub("", "".join(letters)), []).append(label)
+    return [group for group in alike.values() if len({x.casefold() for x in group}) > 1]
+
+
+def _is_ornament(character: str) -> bool:
+    """Whether a character is invisible, or an accent of the Latin, Greek or Cyrillic scripts."""
+    return category(character) == "Cf" or "\u0300" <= character <= "\u036f"

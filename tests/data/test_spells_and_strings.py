@@ -7,26 +7,11 @@ from itertools import groupby
 import numpy as np
 import pandas as pd
 import pytest
+from sequence_text import refusal, spells, written
 
 import analysis_lib as al
 
 from reference import each_case, sequences_of
-
-
-def written(sequences):
-    """Spell each row with one letter per position."""
-    letters = np.array([*sequences.alphabet, ""])
-    return ["".join(row) for row in letters[sequences.codes[sequences.cases.of_row]]]
-
-
-def spells(*rows, **columns):
-    return pd.DataFrame(rows, columns=["id", "start", "end", "state"]).assign(**columns)
-
-
-def refusal(read, *arguments, **options):
-    with pytest.raises(al.InputError) as caught:
-        read(*arguments, **options)
-    return f"{caught.value.key}: {caught.value}"
 
 
 @each_case("sequences/descriptives", "spells-to-wide/.*")
@@ -143,7 +128,7 @@ def test_dates_are_read_however_they_are_written(start, end, options):
         ("25/03/20", "26/03/20", {"unit": "day"}, "the full year"),
         (2020.5, 2021.5, {}, "neither a whole number nor a date"),
         ("2020-03-04", "2020-05-25", {}, "unit: The times are dates"),
-        (1, 2, {"unit": "months"}, 'Did you mean "month"?'),
+        (1, 2, {"unit": "monht"}, 'Did you mean "month"?'),
         (43831, 43900, {"unit": "month"}, "Remove unit"),
         (5, 3, {}, "end: The spell in row 0 ends (3) before it starts (5)"),
         (None, 3, {}, 'start: Column "start" is empty in row 0'),
@@ -239,3 +224,19 @@ def test_spells_that_share_a_single_position_overlap():
     with pytest.raises(al.InputError, match="overlap"):
         al.Sequences.from_spells(spells)
     assert al.Sequences.from_spells(spells, priority=["B"]).spells(0) == [(0, 2), (1, 3)]
+
+
+@pytest.mark.parametrize(
+    "mark", [".", ".a", ".z", ".Z", "._", "<NA>", "NaT", "\\N", "#NV", "?", "%"]
+)
+def test_a_mark_of_a_missing_value_is_no_state_in_any_layout(mark):
+    cells = ["A", mark, "B"]
+    long = pd.DataFrame({"id": 1, "time": [1, 2, 3], "state": cells})
+    for sequences in (
+        al.Sequences.from_wide([cells]),
+        al.Sequences.from_strings(["-".join(cells)]),
+        al.Sequences.from_long(long, unit=1),
+        al.Sequences.from_events(long),
+    ):
+        assert written(sequences) == ["A*B"]
+    assert al.Sequences.from_wide([cells], alphabet=cells).alphabet == tuple(cells)

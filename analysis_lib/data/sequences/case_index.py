@@ -39,6 +39,10 @@ class CaseIndex:
         """Return each case's one value in a column; some of its rows may leave it empty."""
         if len(column) == len(self):
             return column
+        return column.iloc[self.telling_rows(column, key)].set_axis(self.ids.index)
+
+    def telling_rows(self, column: pd.Series, key: str | None = None) -> Indices:
+        """Return a row of each case that fills a column, if one does. All such must agree."""
         cells, values = column.factorize()
         is_filled = np.append(~values.isin(BLANKS), False)
         filled = np.flatnonzero(is_filled[cells])
@@ -53,4 +57,4 @@ class CaseIndex:
                 f"{listing(places, quote=False)}. Give each case one value.",
                 key,
             )
-        return column.iloc[chosen].set_axis(self.ids.index)
+        return chosen

@@ -17,6 +17,7 @@ from analysis_lib.data.text import as_label, find_label
 from analysis_lib.errors import InputError, suggestion
 
 _EXAMPLES = 3
+_TICKS = {"numbers": "positions", "dates": "days", "clock": "seconds", "stamps": "seconds"}
 
 
 class _Pieces(NamedTuple):
@@ -32,24 +33,30 @@ def lay_out(
     timeline: Timeline, codes: Codes, states: list[str], priority: Iterable[object] = ()
 ) -> StateGrid:
     """Fill the positions from each row's state. Where rows overlap, `priority` lists who wins."""
-    pieces, overlaps = _without_overlaps(timeline, codes, states, _ranked(priority, states))
+    ranked = ranked_states(priority, states)
+    pieces, overlaps = _without_overlaps(timeline, codes[timeline.sources], states, ranked)
     grid, n_shared = _by_position(timeline, pieces)
     notes = []
     if overlaps.any():
         notes.append(
             f"Different states overlap in {len(np.unique(pieces.cases[overlaps])):,} of the "
-            f"{len(grid):,} cases ({'days' if timeline.are_dates else 'positions'} concerned: "
+            f"{len(grid):,} cases ({_TICKS[timeline.scale]} concerned: "
             f"{(pieces.stops - pieces.starts)[overlaps].sum():,}). The declared priority decided."
         )
     if n_shared:
+        unit, size = timeline.period
+        word = unit if unit and size == 1 else "position"
         notes.append(
-            f"Where the state changes within a {timeline.unit}, the one that lasts longest was "
-            f"kept, or else the earliest ({timeline.unit}s concerned: {n_shared:,})."
+            f"Where the state changes within one {word}, the one that lasts longest was "
+            f"kept, or else the earliest ({word}s concerned: {n_shared:,})."
         )
-    return StateGrid(grid, states, timeline.positions, notes)
+    if not timeline.kept.all():
+        grid = grid.compress(timeline.kept, axis=1)
+    return StateGrid(grid, states, timeline.kept_positions, notes, timeline.counting)
 
 
-def _ranked(priority: Iterable[object], states: list[str]) -> list[int]:
+def ranked_states(priority: Iterable[object], states: list[str]) -> list[int]:
+    """Return the codes of the states that `priority` lists, in its order."""
     ranked = []
     for name in map(as_label, [priority] if isinstance(priority, str) else priority):
         if (state := find_label(name, states)) is None:
@@ -63,7 +70,7 @@ def _without_overlaps(
 ) -> tuple[_Pieces, Flags]:
     """Cut time wherever a row starts or stops; flag the pieces that several states claimed."""
     rows = np.flatnonzero((codes != EMPTY) & (timeline.stops > timeline.starts))
-    owners, codes = timeline.case_index.of_row[rows], codes[rows]
+    owners, codes = timeline.case_index.of_row[timeline.sources[rows]], codes[rows]
     # All the cases' times are laid end to end on one line.
     zeros = timeline.opening(0, np.arange(len(timeline.case_index)))
     ticks = np.array([timeline.starts[rows], timeline.stops[rows]]) - zeros[owners]

@@ -1,7 +1,8 @@
-"""DataFrames of spells and of channels, read for the constructors of `Sequences`."""
+"""DataFrames of spells, of events and of channels, read for the constructors of `Sequences`."""
 
-from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -11,50 +12,83 @@ from analysis_lib.data.cases import Cases, WeightType
 from analysis_lib.data.frames import aligned, labelled
 from analysis_lib.data.sequences.case_index import CaseIndex
 from analysis_lib.data.sequences.episodes import lay_out
+from analysis_lib.data.sequences.events import EventColumn, read_events
 from analysis_lib.data.sequences.states import EMPTY, StateGrid, encode_states
 from analysis_lib.data.sequences.timeline import Timeline
 from analysis_lib.data.tables.table import as_frame
 from analysis_lib.errors import InputError, suggestion
 
 
-def read_spells(
-    frame: pd.DataFrame,
-    names: Mapping[str, Any],
-    weights: str | None,
-    encode: Callable[[pd.DataFrame], tuple[Codes, list[str]]],
-    priority: Iterable[object],
-    timing: tuple[Any, ...],
-) -> tuple[StateGrid, pd.Index, pd.Series | None]:
-    """Return the states, first rows and weights of the cases.
+@dataclass(frozen=True, eq=False)
+class StackedFrame:
+    """A frame with several rows for each case."""
 
-    `names` gives the column for each role, and `timing` the options of `Timeline.read`.
-    """
+    frame: pd.DataFrame
+    case_index: CaseIndex
 
-    def column(name: str) -> pd.Series:
-        if name not in frame.columns:
-            known = map(str, frame.columns)
-            raise InputError(f'There is no column "{name}". {suggestion(name, known)}')
-        return frame[name]
+    @classmethod
+    def of(cls, frame: Any, id_column: str) -> Self:
+        frame = as_frame(frame, "frame")
+        return cls(frame, CaseIndex.from_ids(_column(frame, id_column)))
 
-    if not isinstance(weights, str | None):
-        raise InputError("Give the weights as the name of a column.", "weights")
-    case_index = CaseIndex.from_ids(column(names["id"]))
-    times = {"start": column(names["start"]), "end": column(names["end"])}
-    if names["start"] == names["end"]:
-        times = {"time": column(names["start"])}
-    if names["origin"]:
-        times["origin"] = case_index.constant(column(names["origin"]), "origin")
-    codes, states = encode(column(names["state"]).to_frame())
-    timeline = Timeline.read(case_index, times, codes[:, 0] != EMPTY, *timing)
-    by_case = case_index.constant(column(weights), "weights") if weights else None
-    return lay_out(timeline, codes[:, 0], states, priority), case_index.ids.index, by_case
+    def column(self, name: str) -> pd.Series:
+        return _column(self.frame, name)
+
+    @property
+    def firsts(self) -> pd.Index:
+        """The first row of each case."""
+        return self.case_index.ids.index
+
+    def weights(self, name: str | None) -> pd.Series | None:
+        if not isinstance(name, str | None):
+            raise InputError("Give the weights as the name of a column.", "weights")
+        return self.case_index.constant(self.column(name), "weights") if name else None
+
+    def spells(
+        self,
+        start: str,
+        end: str,
+        origin: str | None,
+        encoded: tuple[Codes, list[str]],
+        priority: Iterable[object],
+        timing: tuple[Any, ...],
+    ) -> StateGrid:
+        """`timing` holds the options of `Timeline.read`."""
+        names = {"time": start} if start == end else {"start": start, "end": end}
+        times = {key: self.column(name) for key, name in names.items()}
+        if origin:
+            times["origin"] = self.case_index.constant(self.column(origin), "origin")
+        codes, states = encoded[0][:, 0], encoded[1]
+        timeline = Timeline.read(self.case_index, times, codes != EMPTY, *timing)
+        return lay_out(timeline, codes, states, priority)
+
+    def events(
+        self,
+        time: str,
+        encoded: tuple[Codes, list[str]],
+        priority: Iterable[object],
+        timing: tuple[Any, ...],
+    ) -> StateGrid:
+        """`timing` holds the options of `read_events`."""
+        events = EventColumn(encoded[0][:, 0], encoded[1], priority)
+        return read_events(self.case_index, self.column(time), [events], *timing).grids[0]
+
+
+def _column(frame: pd.DataFrame, name: str) -> pd.Series:
+    if name not in frame.columns:
+        raise InputError(
+            f'There is no column "{name}". {suggestion(name, map(str, frame.columns))}'
+        )
+    return frame[name]
 
 
 def read_channel(channel: Any, index: Any, name: str) -> StateGrid:
     """Return the rows of `Sequences`, or of anything that makes a DataFrame, on an index."""
     if isinstance(getattr(channel, "cases", None), Cases) and hasattr(channel, "alphabet"):
         codes = channel.codes[_in_order(channel.cases.of_row, channel.cases, index, name)]
-        return StateGrid(codes, list(channel.alphabet), list(channel.positions), [])
+        return StateGrid(
+            codes, list(channel.alphabet), list(channel.positions), [], channel.counting
+        )
     frame = as_frame(aligned(channel, index, name), name)
     return StateGrid(*encode_states(frame, None), list(map(str, frame.columns)), [])
 

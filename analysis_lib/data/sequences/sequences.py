@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -12,7 +12,7 @@ from analysis_lib.arrays import Codes, Indices
 from analysis_lib.data.cases import Cases, WeightType, content_ranks
 from analysis_lib.data.frames import index_of
 from analysis_lib.data.sequences.channels import ChannelCodes, combine_channels
-from analysis_lib.data.sequences.periods import DateOrder, Unit, Window
+from analysis_lib.data.sequences.periods import Counting, DateOrder, Unit, Window
 from analysis_lib.data.sequences.spells import spells_of
 from analysis_lib.data.sequences.states import (
     EMPTY,
@@ -39,6 +39,8 @@ class Sequences:
     cases: Cases
     channels: tuple[ChannelCodes, ...] = ()
     """If there are several channels, what each state of the alphabet is made of."""
+    counting: Counting | None = None
+    """What the numbers of the positions count, if that is time from an origin, or events."""
 
     @classmethod
     def from_wide(
@@ -113,7 +115,10 @@ class Sequences:
         time: str = "time",
         **options: Any,
     ) -> Self:
-        """Read one row per case and time. It is a spell of that one time: see `from_spells`."""
+        """Read one row per case and time, as a spell of that one time: see `from_spells`.
+
+        Without a `unit`, the positions are the waves: 2008, 2010 and 2012 make three.
+        """
         check_options("from_long", cls.from_spells, options)
         return cls.from_spells(frame, weights, alphabet, start=time, end=time, **options)
 
@@ -131,7 +136,8 @@ class Sequences:
         origin: str | None = None,
         unit: Unit | None = None,
         date_order: DateOrder | None = None,
-        end_included: bool = True,
+        end_included: bool | None = None,
+        day_start: str | None = None,
         positions: Window = None,
         priority: Iterable[object] = (),
         weight_type: WeightType | None = None,
@@ -143,12 +149,17 @@ class Sequences:
         Parameters
         ----------
         weights, id, start, end, state, origin : str
-            Columns of the DataFrame. Times are whole numbers or dates; with an `origin`, such as
-            birth, positions are ages from 0.
-        unit : "year", "month", "week" or "day"
-            One position, if times are dates. It takes the state that lasts longest in it.
+            Columns of the DataFrame. Times are whole numbers, dates or times of day; with an
+            `origin`, such as birth, positions are ages from 0.
+        unit : str or int
+            One position, such as "year", "month", "2 weeks" or "10 minutes"; a bare number if
+            times are whole numbers. It takes the state that lasts longest in it.
         date_order : "dmy" or "mdy"
             Needed only if the dates leave it open.
+        end_included : bool, optional
+            Whether a spell covers its end. By default it does, unless that is a time of day.
+        day_start : str, optional
+            When a diary's day begins, such as "04:00", if the times do not show it.
         positions : mapping, optional
             The positions to keep, `from` and `to`. A spell without an end runs to the last.
         priority : list, optional
@@ -156,16 +167,43 @@ class Sequences:
         alphabet, weight_type, missing, recode : optional
             As in `from_wide`; a position that no spell covers is empty.
         """
-        from analysis_lib.data.sequences.layouts import read_spells
+        from analysis_lib.data.sequences.layouts import StackedFrame
 
-        names = {"id": id, "start": start, "end": end, "state": state, "origin": origin}
-        timing = unit, date_order, positions, end_included
-        codes, rules = missing_rules(missing)
-        encode = partial(encode_states, alphabet=alphabet, missing_codes=codes, recode=recode)
-        grid, rows, by_case = read_spells(
-            as_frame(frame, "frame"), names, weights, encode, priority, timing
-        )
-        return cls._from_grid(grid, rules, rows, by_case, weight_type)
+        rows, (codes, rules) = StackedFrame.of(frame, id), missing_rules(missing)
+        encoded = encode_states(rows.column(state).to_frame(), alphabet, codes, recode)
+        timing = unit, date_order, positions, end_included, day_start
+        grid = rows.spells(start, end, origin, encoded, priority, timing)
+        return cls._from_grid(grid, rules, rows.firsts, rows.weights(weights), weight_type)
+
+    @classmethod
+    def from_events(
+        cls,
+        frame: Any,
+        weights: str | None = None,
+        alphabet: Iterable[object] | None = None,
+        *,
+        id: str = "id",
+        time: str = "time",
+        state: str = "state",
+        date_order: DateOrder | None = None,
+        day_start: str | None = None,
+        positions: Window = None,
+        priority: Iterable[object] = (),
+        weight_type: WeightType | None = None,
+        missing: Mapping[str, Any] | None = None,
+        recode: Mapping[Any, object] | None = None,
+    ) -> Self:
+        """Read a log with a row per event. Each id's events, in the order of time, are its states.
+
+        Times are timestamps, dates or numbers. Events at the same time follow `priority`, and then
+        the alphabet. See `from_spells` for the other parameters.
+        """
+        from analysis_lib.data.sequences.layouts import StackedFrame
+
+        rows, (codes, rules) = StackedFrame.of(frame, id), missing_rules(missing)
+        encoded = encode_states(rows.column(state).to_frame(), alphabet, codes, recode)
+        grid = rows.events(time, encoded, priority, (date_order, positions, day_start))
+        return cls._from_grid(grid, rules, rows.firsts, rows.weights(weights), weight_type)
 
     @classmethod
     def _from_grid(
@@ -179,7 +217,8 @@ class Sequences:
     ) -> Self:
         codes = settle_empty_cells(grid.codes, len(grid.states), **rules)
         _refuse_empty_rows(codes, rows)
-        return cls.from_codes(codes, grid.states, grid.positions, weights, weight_type, row_index)
+        pooled = cls.from_codes(codes, grid.states, grid.positions, weights, weight_type, row_index)
+        return replace(pooled, counting=grid.counting)
 
     @classmethod
     def from_channels(
@@ -214,9 +253,9 @@ class Sequences:
         if weights is None:
             weights, carried_type = common_weighting(carried, index)
             weight_type = weight_type or carried_type
-        positions = next(iter(grids.values())).positions
-        combined = cls.from_codes(codes, alphabet, positions, weights, weight_type, index)
-        return replace(combined, channels=parts)
+        first = next(iter(grids.values()))
+        combined = cls.from_codes(codes, alphabet, first.positions, weights, weight_type, index)
+        return replace(combined, channels=parts, counting=first.counting)
 
     @classmethod
     def from_codes(

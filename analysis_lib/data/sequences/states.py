@@ -8,13 +8,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from analysis_lib.arrays import Codes
+from analysis_lib.data.sequences.periods import Counting
 from analysis_lib.data.text import BLANKS, as_label, find_label, natural_order
 from analysis_lib.errors import InputError, listing, look_up, suggestion
 
 EMPTY = -1
 MISSING_STATE = "*"
 MOST_STATES = 1000
-_EMPTY_CELLS = BLANKS | {"%", MISSING_STATE}  # TraMineR writes % after the end of a sequence
+NO_STATES = BLANKS | {MISSING_STATE, "%", "?"}
+"""TraMineR writes % after the end of a sequence, and Weka writes ? for a missing value."""
 
 
 class UndeclaredStates(InputError):
@@ -32,6 +34,7 @@ class StateGrid(NamedTuple):
     states: list[str]
     positions: list[str]
     notes: list[str]
+    counting: Counting | None = None
 
 
 def encode_states(
@@ -57,7 +60,7 @@ def encode_states(
     found = set(meaning.values())
     states = _observed(found) if alphabet is None else declared_states(alphabet)
 
-    code_of = dict.fromkeys(_EMPTY_CELLS, EMPTY)
+    code_of = dict.fromkeys(NO_STATES, EMPTY)
     for label in found:
         if (state := find_label(label, states)) is not None:
             code_of[label] = states.index(state)
@@ -149,7 +152,7 @@ def _renaming(missing_codes: Iterable[object], recode: Mapping[Any, object]) -> 
 
 
 def _observed(found: set[str]) -> list[str]:
-    states = natural_order(found - _EMPTY_CELLS)
+    states = natural_order(found - NO_STATES)
     if len(states) > MOST_STATES:
         raise InputError(
             f"The columns hold {len(states):,} different values, and {MOST_STATES:,} states is "

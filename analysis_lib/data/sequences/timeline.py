@@ -1,7 +1,7 @@
 """Where the rows of a long or spell table fall on a common axis of time."""
 
-from dataclasses import dataclass
-from typing import Any, Self, get_args
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -9,39 +9,50 @@ import pandas as pd
 from analysis_lib.arrays import Flags, Indices
 from analysis_lib.data.sequences.case_index import CaseIndex
 from analysis_lib.data.sequences.periods import (
+    Counting,
     DateOrder,
+    Period,
     Unit,
     Window,
-    calendar_names,
-    calendar_origin,
     check_size,
     first_ticks,
-    numbered_position,
     periods_of,
     window_ends,
 )
-from analysis_lib.data.sequences.times import Times, date_span, read_times
-from analysis_lib.errors import InputError, listing, look_up
+from analysis_lib.data.sequences.placing import Placed, place_rows
+from analysis_lib.data.sequences.times import Scale
+from analysis_lib.data.text import as_label
+from analysis_lib.errors import InputError, listing, suggestion
 
 
 @dataclass(frozen=True, eq=False)
 class Timeline:
-    """Each row's stretch of time, in ticks (see `Times`), cut to the positions that are kept."""
+    """The rows' stretches of time, in ticks (see `Scale`), cut to the positions that are kept."""
 
     case_index: CaseIndex
+    sources: Indices
+    """The row of each stretch, from 0."""
     rows: pd.Index
+    """The same, as messages name them."""
     starts: Indices
     stops: Indices
     """The tick that follows each stretch."""
     origins: Indices
-    """The tick at which each case's period 0 begins."""
-    unit: Unit
-    """The length of a period; whole numbers behave as days do."""
+    """The tick from which each case's time is counted."""
+    step: Period
+    """One position, in the unit in which `first` is counted."""
     first: int
-    """The period of the first position."""
+    """The units that are completed when the first position begins."""
     positions: list[str]
-    are_dates: bool
-    date_order: DateOrder | None
+    kept: Flags
+    """False for the positions between the waves of a panel."""
+    period: Period
+    """One position, as users would give it."""
+    scale: Scale
+    counting: Counting | None
+    settled: dict[str, Any]
+    """The options that make other rows fall on the same axis."""
+    notes: list[str]
 
     @classmethod
     def read(
@@ -52,107 +63,133 @@ class Timeline:
         unit: Unit | None = None,
         date_order: DateOrder | None = None,
         positions: Window = None,
-        end_included: bool = True,
+        end_included: bool | None = None,
+        day_start: str | None = None,
     ) -> Self:
         """Read the columns `time`, or `start` and `end`, and any `origin` (one row per case).
 
-        Only the rows that are `stated`, which have a state, must have a time.
+        Only the rows that are `stated`, which have a state, must have a time. If no `unit` is
+        given, the positions of a long file are its waves.
         """
-        if unit is not None:
-            look_up(dict.fromkeys(get_args(Unit)), unit, "unit")
-        times, are_dates, date_order = read_times(columns, unit, date_order)
-        keys = ("time", "time") if "time" in columns else ("start", "end")
-        start, end, rows = times[keys[0]], times[keys[1]], columns[keys[0]].index
-        lowest, highest = window_ends(positions)
-        _refuse_empty(columns, keys[0], stated & ~start.known)
-        if highest is None:
-            advice = "Fill it in, or let open spells run to the last position: positions: {to}."
-            _refuse_empty(columns, keys[1], stated & ~end.known, advice)
-        _refuse_backward(columns, start.known & end.known & (end.stops <= start.starts))
-        if not (timed := np.flatnonzero(start.known)).size:
-            raise InputError("No row has a time and a state. Check the columns.", keys[0])
+        window = lowest, highest = window_ends(positions)
+        options = unit, date_order, window, end_included, day_start
+        placed = place_rows(case_index, columns, stated, *options)
+        (sources, starts, stops), step, period = placed.stretches, placed.step, placed.period
+        owners, rows = case_index.of_row[sources], next(iter(columns.values())).index[sources]
+        firsts = periods_of(starts, placed.origins[owners], step.unit)
+        lasts = periods_of(
+            np.where(placed.is_open, starts, stops - 1), placed.origins[owners], step.unit
+        )
+        is_panel = unit is None and "time" in columns and placed.scale != "clock"
+        if is_panel and (gap := _spacing(firsts[stated[sources]], owners[stated[sources]])):
+            step = period = Period(step.unit, gap)
 
-        precision = _precision(start, end) if are_dates else "day"
-        if are_dates and unit is None and precision == "day":
-            raise InputError(
-                "The times are dates. Say what one position is: unit: year, month, week or day.",
-                "unit",
-            )
-        unit = unit or precision
-        is_dated = are_dates and "origin" not in columns
-        origins = np.full(len(case_index), calendar_origin(unit))
-        if origin := times.get("origin"):
-            is_timed = np.bincount(case_index.of_row, start.known) > 0
-            _refuse_empty(columns, "origin", is_timed & ~origin.known)
-            # Spells known only to the month must not straddle two ages.
-            origins = first_ticks(periods_of(origin.starts, 0, precision), 0, precision)
+        first = _first_unit(placed, step.size, int(firsts.min()), lowest, is_panel)
+        last = int(lasts.max()) if highest is None else placed.naming.period(highest, is_last=True)
 
-        own, stops = origins[case_index.of_row], end.stops if end_included else end.starts
-        firsts = periods_of(start.starts[timed], own[timed], unit)
-        lasts = periods_of(np.where(end.known, stops - 1, start.starts)[timed], own[timed], unit)
-        dating = (unit, date_order) if is_dated else None
-        first = int(firsts.min()) if lowest is None else _period(lowest, dating, is_last=False)
-        last = int(lasts.max()) if highest is None else _period(highest, dating, is_last=True)
+        def bound(units: int, stretch: Any) -> str:
+            return f"{placed.naming.names(range(units, units + 1))[0]} (row {rows[stretch]})"
 
-        def names(periods: Any) -> list[str]:
-            return calendar_names(periods, unit) if is_dated else list(map(str, periods))
-
-        since = lowest or f"{names([first])[0]} (row {rows[timed[firsts.argmin()]]})"
-        until = highest or f"{names([last])[0]} (row {rows[timed[lasts.argmax()]]})"
-        check_size(len(case_index), first, last, f"Time runs from {since} to {until}")
+        since = lowest or bound(first, firsts.argmin())
+        extent = f"Time runs from {since} to {highest or bound(last, lasts.argmax())}"
+        check_size(len(case_index), 0, (last - first) // step.size, extent)
+        names = placed.naming.names(range(first, last + 1, step.size))
         opens, closes = (
-            first_ticks(x, origins, unit)[case_index.of_row] for x in (first, last + 1)
+            first_ticks(units, placed.origins, step.unit)[owners]
+            for units in (first, first + len(names) * step.size)
         )
-        starts = start.starts.clip(opens, closes)
-        stops = np.where(end.known, stops, closes).clip(opens, closes)
-        labels = names(range(first, last + 1))
-        return cls(
-            case_index, rows, starts, stops, origins, unit, first, labels, are_dates, date_order
+        kept = np.ones(len(names), bool)
+        if positions and not hasattr(positions, "keys"):
+            kept = _listed(names, list(map(as_label, positions)))
+        elif is_panel and "origin" not in columns:
+            kept = _waves((firsts[stated[sources]] - first) // step.size, len(names))
+        timeline = cls(
+            case_index,
+            sources,
+            rows,
+            starts.clip(opens, closes),
+            np.where(placed.is_open, closes, stops).clip(opens, closes),
+            placed.origins,
+            step,
+            first,
+            names,
+            kept,
+            period,
+            placed.scale,
+            Counting(step.unit, str(columns["origin"].name)) if "origin" in columns else None,
+            placed.settled | {"unit": period.written},
+            placed.notes,
         )
+        return timeline._with_waves_told() if is_panel else timeline
+
+    @property
+    def kept_positions(self) -> list[str]:
+        return [name for name, is_kept in zip(self.positions, self.kept, strict=True) if is_kept]
+
+    @property
+    def window(self) -> Window:
+        """The `positions` that give these again."""
+        ends = {"from": self.positions[0], "to": self.positions[-1]}
+        return ends if self.kept.all() else self.kept_positions
 
     def place_of(self, ticks: Indices, cases: Indices) -> Indices:
         """Return the position, from 0, in which each tick falls for its case."""
-        return periods_of(ticks, self.origins[cases], self.unit) - self.first
+        units = periods_of(ticks, self.origins[cases], self.step.unit)
+        return (units - self.first) // self.step.size
 
     def opening(self, places: Any, cases: Indices) -> Indices:
         """Return the tick at which each position begins for its case."""
-        return first_ticks(places + self.first, self.origins[cases], self.unit)
+        units = self.first + places * self.step.size
+        return first_ticks(units, self.origins[cases], self.step.unit)
 
-
-def _precision(*columns: Times) -> Unit:
-    """Tell whether the finest dates name a day, a month or a year."""
-    shortest = min((x.stops - x.starts)[x.known].min(initial=366) for x in columns)
-    return "day" if shortest == 1 else "month" if shortest <= 31 else "year"
-
-
-def _period(text: str, dating: tuple[Unit, DateOrder | None] | None, is_last: bool) -> int:
-    """Read one end of the window: a date on calendar time, and otherwise a whole number."""
-    if dating is None:
-        return numbered_position(text)
-    unit, order = dating
-    spans = {date_span(text, each) for each in ([order] if order else get_args(DateOrder))}
-    if len(found := [span for span in spans if span]) != 1:
-        raise InputError(
-            f'"{text}" is not a clear date. Write it as 2020, 2020-03 or 2020-03-25.', "positions"
+    def _with_waves_told(self) -> Self:
+        if self.step.size == 1 and self.kept.all():
+            return self
+        spacing = f"{self.period.written} apart" if self.kept.all() else "unevenly spaced"
+        note = (
+            f"The positions are the waves, which are {spacing}: "
+            f"{listing(self.kept_positions, quote=False)}. For every time in between, "
+            f"set unit: {Period(self.step.unit).written}."
         )
-    start, stop = found[0]
-    return int(periods_of(stop - 1 if is_last else start, calendar_origin(unit), unit))
+        return replace(self, notes=[*self.notes, note])
 
 
-def _refuse_empty(
-    columns: dict[str, pd.Series], key: str, empty: Flags, advice: str = "Fill it in."
-) -> None:
-    if empty.any():
-        rows = listing(columns[key].index[empty], quote=False)
-        raise InputError(f'Column "{columns[key].name}" is empty in row {rows}. {advice}', key)
+def _spacing(units: Indices, owners: Indices) -> int:
+    """Return the longest step that leads from any row of a case to all its others, or 0."""
+    own = np.zeros(owners.max(initial=0) + 1, np.intp)
+    own[owners] = units
+    return int(np.gcd.reduce(units - own[owners]))
 
 
-def _refuse_backward(columns: dict[str, pd.Series], backward: Flags) -> None:
-    if backward.any():
-        start, end = columns["start"][backward], columns["end"][backward]
-        others = listing(start.index[1:], quote=False)
-        raise InputError(
-            f"The spell in row {start.index[0]} ends ({end.iloc[0]}) before it starts "
-            f"({start.iloc[0]}). {f'So does row {others}. ' if others else ''}Correct the times.",
-            "end",
+def _first_unit(
+    placed: Placed, size: int, earliest: int, lowest: str | None, is_panel: bool
+) -> int:
+    """Begin where the window says, or at a wave, or on the grid of quarters or of slots."""
+    if lowest is None:
+        return (
+            earliest
+            if is_panel or placed.grid is None
+            else earliest - (earliest - placed.grid) % size
         )
+    wanted = placed.naming.period(lowest, is_last=False)
+    return wanted + (earliest - wanted) % size if is_panel else wanted
+
+
+def _waves(places: Indices, count: int) -> Flags:
+    """Flag all positions but those between waves. A window may ask for more at either end."""
+    kept = np.ones(count, bool)
+    if len(places):
+        kept[max(places.min(), 0) : max(places.max(), 0)] = False
+        kept[places[(places >= 0) & (places < count)]] = True
+    return kept if kept.any() else ~kept
+
+
+def _listed(names: list[str], wanted: list[str]) -> Flags:
+    for name in wanted:
+        if name not in names:
+            raise InputError(
+                f'"{name}" is not a position here. List them from the earliest. '
+                + suggestion(name, names),
+                "positions",
+            )
+    return np.isin(names, wanted)
