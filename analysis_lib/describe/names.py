@@ -5,10 +5,15 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
+from analysis_lib.data.sequences.channels import ChannelCodes
 from analysis_lib.data.sequences.sequences import Sequences
 from analysis_lib.data.text import as_label
+from analysis_lib.describe.time_axis import TimeAxis
 
-Styles = Mapping[str, Mapping[str, str | None]]
+Styles = Mapping[str, Mapping[str, Any]]
+"""The `label`, `code` and `colour` of states. A channel's name leads to its own `states`."""
 
 _MOST_SPELLS = 8
 
@@ -31,9 +36,9 @@ def state_codes(alphabet: Sequence[str]) -> list[str]:
     return [code(state) for state in alphabet]
 
 
-def sequence_name(sequences: Sequences, row: int, codes: Sequence[str]) -> str:
+def sequence_name(sequences: Sequences, row: int, codes: Sequence[str], axis: TimeAxis) -> str:
     """Write a row as its spells, such as `FE/22-EM/48`, leaving out the middle of a long one."""
-    spells = [f"{codes[state]}/{duration}" for state, duration in sequences.spells(row)]
+    spells = [f"{codes[state]}/{axis.brief(length)}" for state, length in sequences.spells(row)]
     if len(spells) > _MOST_SPELLS:
         spells[_MOST_SPELLS - 3 : -2] = ["…"]
     return "-".join(spells)
@@ -60,13 +65,27 @@ def with_initials(styles: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]
     return {state: style | unique.get(state, {}) for state, style in styles.items()}
 
 
-def codes_in_use(alphabet: Sequence[str], styles: Styles) -> list[str]:
-    """Return each state's abbreviation: the user's, or else ours."""
-    given = styled(alphabet, styles, "code")
-    return [code or ours for code, ours in zip(given, state_codes(alphabet), strict=True)]
+def channel_styles(styles: Styles, channel: ChannelCodes) -> Styles:
+    return styles.get(channel.name, {}).get("states", {})
 
 
-def medoid_names(sequences: Sequences, medoids: Iterable[int], styles: Styles) -> list[str]:
+def codes_in_use(sequences: Sequences, styles: Styles) -> list[str]:
+    """Return each state's abbreviation: the user's, or else ours, or those of its parts."""
+    parts = [
+        np.take(_codes(channel.alphabet, channel_styles(styles, channel)), channel.codes)
+        for channel in sequences.channels
+    ]
+    return _codes(sequences.alphabet, styles, ["+".join(x) for x in zip(*parts, strict=True)])
+
+
+def _codes(alphabet: Sequence[str], styles: Styles, ours: Sequence[str] = ()) -> list[str]:
+    pairs = zip(styled(alphabet, styles, "code"), ours or state_codes(alphabet), strict=True)
+    return [given or own for given, own in pairs]
+
+
+def medoid_names(
+    sequences: Sequences, medoids: Iterable[int], styles: Styles, axis: TimeAxis
+) -> list[str]:
     """Name clusters by the spells of their medoids."""
-    codes = codes_in_use(sequences.alphabet, styles)
-    return [sequence_name(sequences, row, codes) for row in medoids]
+    codes = codes_in_use(sequences, styles)
+    return [sequence_name(sequences, row, codes, axis) for row in medoids]

@@ -53,6 +53,15 @@ class TimeAxis:
     def __len__(self) -> int:
         return len(self.names)
 
+    @property
+    def noun(self) -> str:
+        """What one position is called: a month, an event, or just a time."""
+        return self.unit if self.step == 1 else "time"
+
+    @property
+    def one_by_one(self) -> str:
+        return f"{self.unit} by {self.unit}" if self.step == 1 else "over time"
+
     def at(self, place: int) -> str:
         """Say when a position is: "at 09:30", "in March 2020"."""
         return f"{self.preposition} {self.moments[place]}"

@@ -39,12 +39,16 @@ def time_axis(
     count, named = len(positions), unit.removesuffix("s") if unit else _unit_in(label or "")
     if isinstance(start, str):
         axis = _from_moment(start, per_unit, count, named)
+    elif start in _YEARS and named in (None, "year") and (per_unit or 1) in (2, 3, 4, 6, 12):
+        axis = _from_moment(f"{start:.0f}-01", per_unit, count, named)
     elif start is not None or per_unit is not None:
         values = [(start or 0) + place / (per_unit or 1) for place in range(count)]
         if label and _TIME_OF_DAY.fullmatch(label) and (start or 0) < 24 and (per_unit or 1) > 1:
             axis = _on_the_clock([round(3600 * value) for value in values])
         else:
-            axis = _counted(values, named or "unit", label or f"{(named or 'unit').title()}s")
+            named = named or (label.lower() if label and label.isalpha() else "unit")
+            named = "unit" if named == "time" else named
+            axis = _counted(values, named, label or f"{named.title()}s")
     else:
         axis = _evident(tuple(positions), counting, label, named)
     return replace(axis, label=label or axis.label)
@@ -127,6 +131,8 @@ def _counted(values: Sequence[float], unit: str, title: str) -> TimeAxis:
     names = tuple(map(short_number, values))
     if _AGE.search(title):
         moments = [f"age {in_words(value, unit)}".removesuffix(" years") for value in values]
+    elif unit == "year" and values[0] in _YEARS:
+        moments = list(names)
     elif title.lower() == unit:
         moments = [f"{unit} {name}" for name in names]
     else:

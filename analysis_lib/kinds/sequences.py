@@ -55,7 +55,8 @@ class SequenceKind(Kind[SequencesSettings]):
         attributes: Attributes,
         settings: SequencesSettings,
     ) -> list[str]:
-        return medoid_names(dataset.data, solution.medoids, settings.styles())
+        axis = settings.time_axis(dataset.data)
+        return medoid_names(dataset.data, solution.medoids, settings.styles(), axis)
 
     def parts(self, settings: SequencesSettings) -> list[str]:
         return ["sequences", "description"]
@@ -74,6 +75,8 @@ class SequenceKind(Kind[SequencesSettings]):
 
     def read_new(self, sources: Sources, path: str, typology: StoredTypology) -> NewCases:
         reading = SequenceReading(**typology.reading)
+        if reading.layout == "long" and reading.unit is None:
+            reading.unit = "1"  # in format 1, every number between two waves is a position
         sheet = read_rows(sources, path, reading)
         dataset, unseen = read_new_sequences(sheet, reading)
         return NewCases(sheet, dataset, {"unseen state, counted as missing": unseen})

@@ -1,7 +1,7 @@
 """Read a study's data and check its settings against them, before any work."""
 
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +21,7 @@ from analysis_lib.reading.attributes import (
     read_weights,
 )
 from analysis_lib.reading.sources import Sources
+from analysis_lib.reading.twins import twin_notes
 from analysis_lib.report.findings import Provenance
 from analysis_lib.settings.dataset import MOST_CLUSTERS, DatasetSettings
 from analysis_lib.settings.problems import Problems
@@ -90,6 +91,7 @@ class _DatasetCheck:
         candidates = candidates_in(sweep, settings.choose, dataset is not None, self.problems)
         if dataset is None or attributes is None:
             return None
+        dataset = replace(dataset, notes=[*dataset.notes, *twin_notes(dataset, attributes)])
         provenance = Provenance(
             name=name,
             title=settings.title or study.title,

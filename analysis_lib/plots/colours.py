@@ -64,6 +64,12 @@ def palette(given: Sequence[str | None], seeds: Sequence[str] = STATE_SEEDS) -> 
     return colours
 
 
+def shaded(colour: str, amount: float) -> str:
+    """Mix a colour with white by some amount up to 1, or with black by a negative one."""
+    mixed = as_rgb([colour])[0] * (1 - abs(amount)) + 255 * max(amount, 0)
+    return "#" + mixed.round().astype(np.uint8).tobytes().hex()
+
+
 def group_colours(count: int) -> list[str]:
     """Return the colours of clusters, or of curves. The first ones never change."""
     return list(_group_palette(count))

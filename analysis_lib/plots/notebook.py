@@ -16,15 +16,16 @@ from analysis_lib.data.sequences.sequences import Sequences
 from analysis_lib.data.sequences.transitions import state_weights
 from analysis_lib.data.text import as_label
 from analysis_lib.describe.clusters import checked_labels, shown_labels
+from analysis_lib.describe.time_units import time_axis
 from analysis_lib.distances.matrix import Distances
-from analysis_lib.errors import InputError, look_up, wrong_kind
+from analysis_lib.errors import InputError, check_options, look_up, wrong_kind
 from analysis_lib.plots.canvas import Canvas
 from analysis_lib.plots.criteria import MAIN_INDICES, curves_plot, silhouette_plot, standard_curves
 from analysis_lib.plots.sequences import StateKey
 from analysis_lib.plots.state_panels import Panel, index_plot, panels_of, state_distribution_plot
 from analysis_lib.plots.trees import dendrogram_plot
 
-States = Mapping[Any, str | Mapping[str, str]]
+States = Mapping[Any, str | Mapping[Any, Any]]
 
 
 def plot_states(
@@ -32,6 +33,7 @@ def plot_states(
     labels: ArrayLike | None = None,
     *,
     states: States | None = None,
+    time: Mapping[str, Any] | None = None,
     time_label: str | None = None,
 ) -> Canvas:
     """Draw the share of each state at each position, as TraMineR's `seqdplot` does.
@@ -43,12 +45,15 @@ def plot_states(
         One panel is drawn for each value. Whole numbers that start at 0 are clusters, and are
         shown from 1. Other values name their groups; rows without one are left out.
     states : mapping, optional
-        As in the config: for any state, its label, or a mapping with `label` and `colour`.
+        As in the config: for any state, its label, or a mapping with `label` and `colour`. For
+        several channels, such a mapping under the name of each.
+    time : mapping, optional
+        As in the config, such as `{"start": 18, "per_unit": 12, "label": "Age"}`.
     time_label : str, optional
         The title of the time axis, such as "Age".
     """
     codes, panels = _groups(sequences, labels)
-    key = _key(sequences, states, time_label)
+    key = _key(sequences, states, time, time_label)
     return state_distribution_plot(state_weights(sequences, codes), panels, key)
 
 
@@ -58,6 +63,7 @@ def plot_sequences(
     distances: Distances | None = None,
     *,
     states: States | None = None,
+    time: Mapping[str, Any] | None = None,
     time_label: str | None = None,
 ) -> Canvas:
     """Draw each sequence as a line as tall as its weight, as TraMineR's `seqIplot` does.
@@ -69,7 +75,7 @@ def plot_sequences(
     if distances is not None and len(panels) < 2:
         raise InputError("Silhouettes need two groups or more. Give labels, or no distances.")
     widths = None if distances is None else silhouettes(distances, codes)
-    return index_plot(sequences, codes, widths, panels, _key(sequences, states, time_label))
+    return index_plot(sequences, codes, widths, panels, _key(sequences, states, time, time_label))
 
 
 def plot_tree(tree: Tree, k: int, names: Sequence[Any] | None = None) -> Canvas:
@@ -140,10 +146,24 @@ def _groups(sequences: Sequences, labels: ArrayLike | None) -> tuple[Indices, li
     return codes, panels_of(codes, weights, groups.categories)
 
 
-def _key(sequences: Sequences, states: States | None, time_label: str | None) -> StateKey:
+def _key(
+    sequences: Sequences, states: States | None, time: Mapping[str, Any] | None, label: str | None
+) -> StateKey:
+    check_options("time", time_axis, time or {})
+    axis = time_axis(sequences.positions, sequences.counting, **{"label": label, **(time or {})})
+    given = dict(states or {})
+    channels = {
+        each.name: {"states": _styles(each.alphabet, dict(own))}
+        for each in sequences.channels
+        if isinstance(own := given.pop(each.name, {}), Mapping)
+    }
+    return StateKey.of(sequences, _styles(sequences.alphabet, given) | channels, axis)
+
+
+def _styles(alphabet: Sequence[str], states: States) -> dict[str, dict[str, Any]]:
     styles = {}
-    for state, given in (states or {}).items():
-        look_up(dict.fromkeys(sequences.alphabet), as_label(state), "state")
+    for state, given in states.items():
+        look_up(dict.fromkeys(alphabet), as_label(state), "state")
         style = styles[as_label(state)] = {"label": given} if isinstance(given, str) else {**given}
         for option in style:
             look_up(dict.fromkeys(("label", "code", "colour")), option, "key")
@@ -153,4 +173,4 @@ def _key(sequences: Sequences, states: States | None, time_label: str | None) ->
                     f'"{colour}" is not a colour. Give a name, or "#1b9e77".', "states"
                 )
             style["colour"] = to_hex(colour)
-    return StateKey.of(sequences, styles, time_label)
+    return styles

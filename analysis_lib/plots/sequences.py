@@ -1,7 +1,7 @@
 """Figures of sequences, in which a state always has the same colour."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import cycle
 from typing import Self
 
@@ -13,7 +13,8 @@ from matplotlib.patches import Patch
 
 from analysis_lib.arrays import Codes, Floats, ratio
 from analysis_lib.data.sequences.sequences import Sequences
-from analysis_lib.describe.names import Styles, codes_in_use, styled
+from analysis_lib.describe.names import Styles, channel_styles, codes_in_use, styled
+from analysis_lib.describe.time_axis import TimeAxis
 from analysis_lib.plots.canvas import (
     LETTER,
     MARKERS,
@@ -25,7 +26,7 @@ from analysis_lib.plots.canvas import (
     shortened,
     widest,
 )
-from analysis_lib.plots.colours import INK, MISSING_COLOUR, MUTED, RULE, as_rgb, palette
+from analysis_lib.plots.colours import INK, MISSING_COLOUR, MUTED, RULE, as_rgb, palette, shaded
 
 _FEWEST_PIXELS = 128
 Box = tuple[float, float, float, float]
@@ -39,34 +40,55 @@ class StateKey:
     codes: list[str]
     colours: list[str]
     positions: tuple[str, ...]
-    time_label: str | None = None
+    time: TimeAxis = TimeAxis("", (), ())  # noqa: RUF009 (it is frozen)
+    channels: Mapping[str, "StateKey"] = field(default_factory=dict)
+    """The key of each channel by itself."""
 
     @classmethod
-    def of(
-        cls, sequences: Sequences, styles: Styles | None = None, time_label: str | None = None
-    ) -> Self:
-        alphabet, styles = sequences.alphabet, styles or {}
-        given = styled(alphabet, styles, "label")
-        labels = [label or state for label, state in zip(given, alphabet, strict=True)]
-        colours = styled(alphabet, styles, "colour")
+    def of(cls, sequences: Sequences, styles: Styles, time: TimeAxis) -> Self:
+        alphabet = sequences.alphabet
+        channels = {
+            each.name: cls.of(sequences.of_channel(each), channel_styles(styles, each), time)
+            for each in sequences.channels
+        }
+        ours, shades = (
+            _combined(sequences, channels) if channels else (alphabet, [None] * len(alphabet))
+        )
+        labels = [x or own for x, own in zip(styled(alphabet, styles, "label"), ours, strict=True)]
+        given = styled(alphabet, styles, "colour")
+        colours = [colour or shade for colour, shade in zip(given, shades, strict=True)]
         if sequences.has_missing:
             labels[-1], colours[-1] = "missing", MISSING_COLOUR
-        codes = codes_in_use(alphabet, styles)
-        return cls(labels, codes, palette(colours), sequences.positions, time_label)
+        codes = codes_in_use(sequences, styles)
+        return cls(labels, codes, palette(colours), sequences.positions, time, channels)
 
     def patches(self) -> list[Patch]:
         pairs = zip(self.colours, self.labels, strict=True)
         return [Patch(facecolor=colour, label=label) for colour, label in pairs]
 
     def mark_time(self, axes: Axes, width: float, is_titled: bool = True) -> None:
-        """Name as many positions as fit along an axis of that width, in inches."""
-        names = [shortened(name, 10) for name in self.positions]
-        room = width / (widest(names) + 0.2)
-        steps = (1, 2, 3, 4, 6, 12, 24, 36, 60, 120, 240, 600, 1200, 2400, len(names))
-        step = next(step for step in steps if len(names) / step <= room)
-        axes.set_xticks(np.arange(0, len(names), step) + 0.5, names[::step])
-        axes.set_xlim(0, len(names))
-        axes.set_xlabel(shortened(self.time_label or "Position", int(width / LETTER)) * is_titled)
+        """Mark as many times as fit along an axis of that width, in inches."""
+        ticks = self.time.ticks(lambda names: width / (widest(list(map(_mark, names))) + 0.2))
+        axes.set_xticks([place for place, _ in ticks], [_mark(name) for _, name in ticks])
+        axes.set_xlim(0, len(self.positions))
+        axes.set_xlabel(shortened(self.time.label, int(width / LETTER)) * is_titled)
+
+
+def _mark(name: str) -> str:
+    return shortened(name, 12)
+
+
+def _combined(
+    sequences: Sequences, keys: Mapping[str, StateKey]
+) -> tuple[Sequence[str], Sequence[str | None]]:
+    """Label combined states by their parts. The first channel gives a hue, and the rest a shade."""
+    parts = [np.take(keys[each.name].labels, each.codes) for each in sequences.channels]
+    first, *others = sequences.channels
+    kinds, ranks = np.unique([each.codes for each in others], axis=1, return_inverse=True)
+    amounts = np.linspace(-0.3, 0.7, kinds.shape[1]) if kinds.shape[1] > 2 else np.array([0, 0.55])
+    hues = np.take(keys[first.name].colours, first.codes)
+    labels = [" + ".join(each) for each in zip(*parts, strict=True)]
+    return labels, list(map(shaded, hues, amounts[ranks.ravel()]))
 
 
 def add_distribution(axes: Axes, weights: Floats, key: StateKey, box: Box) -> None:
@@ -124,7 +146,7 @@ def frequency_plot(panels: Mapping[str, tuple[Codes, Floats]], key: StateKey) ->
     height, wide = rise * -(-len(panels) // across), step - narrow - 0.3
     canvas, axes = new_plot(WIDE, height + 0.12, "", (0, 0, 0), key.patches())
     farthest = max(quantiles[:, 3].max() for _, quantiles in panels.values()) or 1
-    ends = [shortened(key.positions[end], 10) for end in (0, -1)]
+    ends = list(map(_mark, key.time.ends))
     scales, spreads, medians = [], [], []
     for place, (title, (codes, quantiles)) in enumerate(panels.items()):
         x, y = step * (place % across) + 0.05, -rise * (place // across) - 0.2 - tall
@@ -140,7 +162,7 @@ def frequency_plot(panels: Mapping[str, tuple[Codes, Floats]], key: StateKey) ->
         for at, text, side in (*marks, (zero + narrow, f"{farthest:.3g}", "center")):
             axes.text(at, y - 0.13, text, ha=side, size=7.5, color=MUTED)
         if place + across >= len(panels):
-            time_label = shortened(key.time_label or "Position", int(wide / LETTER))
+            time_label = shortened(key.time.label, int(wide / LETTER))
             for at, text in (x + wide / 2, time_label), (zero + narrow / 2, "Distance"):
                 axes.text(at, y - 0.29, text, ha="center", color=MUTED)
     axes.add_collection(LineCollection(scales, colors=RULE, linewidths=0.7), autolim=False)

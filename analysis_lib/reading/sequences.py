@@ -2,16 +2,17 @@
 
 import re
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from analysis_lib.arrays import Flags
+from analysis_lib.arrays import Codes, Flags
 from analysis_lib.data.dataset import Dataset
 from analysis_lib.data.files.sheet import Sheet
 from analysis_lib.data.sequences.case_sheet import CaseSheet, by_case, join
 from analysis_lib.data.sequences.channels import ChannelCodes, combine_channels
 from analysis_lib.data.sequences.episodes import lay_out
+from analysis_lib.data.sequences.events import StateColumn, read_events
 from analysis_lib.data.sequences.periods import MOST_POSITIONS
 from analysis_lib.data.sequences.sequences import Sequences
 from analysis_lib.data.sequences.states import (
@@ -31,20 +32,24 @@ from analysis_lib.reading.sources import Sources
 from analysis_lib.settings.base import spelt
 from analysis_lib.settings.sequences import Channel, SequenceReading, Strand
 
-# The layouts with several rows per case, and their columns of times.
-_TIME_KEYS = {"long": ["time"], "spells": ["start", "end"]}
+
+class _Read(NamedTuple):
+    """The states of each channel, by case and position."""
+
+    grids: list[StateGrid]
+    settled: dict[str, Any]
+    """What the times decided, as settings."""
+    notes: list[str]
 
 
 def read_rows(sources: Sources, path: str, settings: SequenceReading) -> Sheet:
     """Return the table that has one row per case: ids, weights and covariates."""
-    id_column, time_keys = settings.id or "id", _TIME_KEYS.get(settings.layout)
-    named = settings.strands()[0].columns
-    if time_keys:
-        named = [id_column, *(getattr(settings, key) for key in time_keys)]
+    id_column, times = settings.id or "id", settings.time_columns()
+    named = [id_column, *times.values()] if times else settings.strands()[0].columns
     source = sources.sheet(path, named, settings)
     if not (second := settings.join):
-        return by_case(source, id_column) if time_keys else source
-    if not time_keys:
+        return by_case(source, id_column) if times else source
+    if not times:
         source.ids(id_column)  # refuses a repeated id
     their_id = second.id or id_column
     other = sources.sheet(second.path, [their_id], settings, "join")
@@ -53,11 +58,9 @@ def read_rows(sources: Sources, path: str, settings: SequenceReading) -> Sheet:
 
 def read_sequences(sheet: Sheet, settings: SequenceReading) -> Dataset:
     """Read one sequence per row of `read_rows`, leaving out the rows that hold no state."""
-    (grids, timeline), rules = (
-        _grids(sheet, settings),
-        settings.missing.plain("left", "gaps", "right"),
-    )
-    notes = list(sheet.notes) if isinstance(sheet, CaseSheet) else []
+    read, rules = _grids(sheet, settings), settings.missing.plain("left", "gaps", "right")
+    grids, notes = read.grids, list(sheet.notes) if isinstance(sheet, CaseSheet) else []
+    notes += read.notes
     channels: tuple[ChannelCodes, ...] = ()
     if names := settings.channels:
         by_name = dict(zip(names, grids, strict=True))
@@ -70,14 +73,15 @@ def read_sequences(sheet: Sheet, settings: SequenceReading) -> Dataset:
         notes += grids[0].notes
     used = (codes != EMPTY).any(axis=1)
     if not used.any():
-        key = "state" if settings.layout in _TIME_KEYS else "columns"
+        key = "state" if settings.time_columns() else "columns"
         advice = f"Check the key {key}{', and positions' if settings.positions else ''}."
         raise InputError(f"No row of {sheet.name} holds a state. {advice}", key)
     weights, positions = read_weights(sheet, settings, used), grids[0].positions
     sequences = Sequences.from_codes(codes[used], states, positions, weights, settings.weight_type)
     left_out = {} if used.all() else {"no state observed": np.flatnonzero(~used)}
-    notes, decided = notes + _unobserved(grids), _decided(grids, timeline, settings)
-    return Dataset(replace(sequences, channels=channels), len(sheet), left_out, notes, decided)
+    notes, decided = notes + _unobserved(grids), _decided(read, settings)
+    sequences = replace(sequences, channels=channels, counting=grids[0].counting)
+    return Dataset(sequences, len(sheet), left_out, notes, decided)
 
 
 def read_new_sequences(sheet: Sheet, settings: SequenceReading) -> tuple[Dataset, Flags]:
@@ -89,7 +93,7 @@ def read_new_sequences(sheet: Sheet, settings: SequenceReading) -> tuple[Dataset
             return dataset, unseen[dataset.used]
         except UndeclaredStates as error:
             strands = settings.channels.values() if settings.channels else [settings]
-            alike = [own for own in strands if own.states == error.states]
+            alike = [own for own in strands if list(own.states or ()) == error.states]
             if not (open_ := [own for own in alike if error.values - own.recode.keys()]):
                 raise
             open_[0].recode |= dict.fromkeys(error.values)
@@ -113,15 +117,11 @@ def _cases_holding(
     return np.bincount(sheet.case_index.of_row, rows) > 0 if isinstance(sheet, CaseSheet) else rows
 
 
-def _decided(
-    grids: list[StateGrid], timeline: Timeline | None, settings: SequenceReading
-) -> dict[str, Any]:
+def _decided(read: _Read, settings: SequenceReading) -> dict[str, Any]:
     """Spell out what the data decided, so that any other rows are read just as these are."""
-    fixed: dict[str, Any] = {}
+    grids, fixed = read.grids, {"time": settings.time_columns().get("time", "time")} | read.settled
     if settings.layout != "wide":
-        fixed["positions"] = {"from": grids[0].positions[0], "to": grids[0].positions[-1]}
-    if timeline and timeline.are_dates:
-        fixed |= {"unit": timeline.unit, "date_order": timeline.date_order}
+        fixed.setdefault("positions", {"from": grids[0].positions[0], "to": grids[0].positions[-1]})
     own = [{"states": grid.states} for grid in grids]
     if settings.layout == "wide":
         own = [{"states": grid.states, "columns": grid.positions} for grid in grids]
@@ -140,17 +140,16 @@ def stand_in(settings: SequenceReading) -> Dataset | None:
     return Dataset(Sequences.from_codes(codes, states, ["1", "2"]), len(states))
 
 
-def _grids(sheet: Sheet, settings: SequenceReading) -> tuple[list[StateGrid], Timeline | None]:
-    """Read the states of each channel, by case and position."""
+def _grids(sheet: Sheet, settings: SequenceReading) -> _Read:
     source = sheet.source if isinstance(sheet, CaseSheet) else sheet
     channels, missing_codes = settings.strands(), settings.missing.codes
 
-    def encoded(columns: list[str], own: Channel) -> Any:
+    def encoded(columns: list[str], own: Channel) -> tuple[Codes, list[str]]:
         cells = source.as_declared(columns, [*(own.states or ()), *own.recode, *missing_codes])
         return encode_states(cells, own.states, missing_codes, own.recode)
 
     if settings.layout == "strings":
-        return _from_strings(source, settings), None
+        return _Read(_from_strings(source, settings), {}, [])
     if settings.layout == "wide":
         spans = [(source.select(spelt(own.columns), "columns"), own) for own in channels]
         if (longest := max(len(span) for span, _ in spans)) > MOST_POSITIONS:
@@ -159,21 +158,25 @@ def _grids(sheet: Sheet, settings: SequenceReading) -> tuple[list[StateGrid], Ti
                 "Count in longer periods.",
                 "columns",
             )
-        return [StateGrid._make([*encoded(span, own), span, []]) for span, own in spans], None
+        return _Read([StateGrid(*encoded(span, own), span, []) for span, own in spans], {}, [])
 
     assert isinstance(sheet, CaseSheet)
-    times = {key: source.text(getattr(settings, key), key) for key in _TIME_KEYS[settings.layout]}
+    times = {key: source.text(name, key) for key, name in settings.time_columns().items()}
     if settings.origin:
         times["origin"] = sheet.text(settings.origin, "origin")
     by_row = [encoded([source.find(own.state, "state")], own) for own in channels]
-    stated = np.any([codes[:, 0] != EMPTY for codes, _ in by_row], axis=0)
-    options = settings.plain("unit", "date_order", "positions", "end_included")
-    timeline = Timeline.read(sheet.case_index, times, stated, **options)
-    grids = [
-        lay_out(timeline, codes[:, 0], states, own.priority)
+    columns = [
+        StateColumn(codes[:, 0], states, own.priority)
         for (codes, states), own in zip(by_row, channels, strict=True)
     ]
-    return grids, timeline
+    options = settings.plain("date_order", "positions", "day_start")
+    if settings.layout == "events":
+        return _Read(*read_events(sheet.case_index, times["time"], columns, **options))
+    stated = np.any([column.codes != EMPTY for column in columns], axis=0)
+    options |= settings.plain("unit", "end_included")
+    timeline = Timeline.read(sheet.case_index, times, stated, **options)
+    grids = [lay_out(timeline, *column) for column in columns]
+    return _Read(grids, timeline.settled | {"positions": timeline.window}, timeline.notes)
 
 
 def _from_strings(source: Sheet, settings: SequenceReading) -> list[StateGrid]:

@@ -150,7 +150,7 @@ class Legend:
 
 @dataclass
 class Strip:
-    """One sequence: each spell's label, short code, colour and duration."""
+    """One sequence: each spell in full and in short, its colour, and its positions."""
 
     spells: list[tuple[str, str, str, int]]
     length: int

@@ -5,8 +5,11 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from analysis_lib.data.sequences.periods import DateOrder, Unit
+from analysis_lib.data.sequences.periods import DateOrder
+from analysis_lib.data.sequences.sequences import Sequences
 from analysis_lib.describe.names import with_initials
+from analysis_lib.describe.time_axis import TimeAxis
+from analysis_lib.describe.time_units import time_axis
 from analysis_lib.distances.sequences.methods import SEQUENCE_METHODS
 from analysis_lib.settings.base import Columns, Model, Name, Names
 from analysis_lib.settings.dataset import DatasetSettings, Reading, distance_entries
@@ -19,10 +22,14 @@ Rule = Literal["keep", "delete"]
 _LAYOUTS_OF = {
     "columns": ["wide", "strings"],
     "separator": ["strings"],
-    "time": ["long"],
+    "time": ["long", "events"],
     **{key: ["spells"] for key in ("start", "end", "end_included")},
-    **{key: ["long", "spells"] for key in ("state", "origin", "unit", "date_order", "priority")},
-    "positions": ["long", "spells", "strings"],
+    **{key: ["long", "spells"] for key in ("origin", "unit")},
+    **{
+        key: ["long", "spells", "events"]
+        for key in ("state", "date_order", "day_start", "priority")
+    },
+    "positions": ["long", "spells", "events", "strings"],
 }
 
 
@@ -48,6 +55,35 @@ class State(Model):
     colour: Annotated[str | None, AfterValidator(_as_hex)] = None
 
 
+States = Annotated[list[Name] | dict[str, State | Name | None], Field(min_length=1)]
+
+
+def _styles(states: States | None) -> dict[str, dict[str, Any]]:
+    given = states if isinstance(states, dict) else {}
+    styles = {x: own if isinstance(own, State) else State(label=own) for x, own in given.items()}
+    return with_initials({state: style.plain() for state, style in styles.items()})
+
+
+class TimeUnits(Model):
+    """What the positions stand for, in figures, in prose and in the names of clusters."""
+
+    start: float | str | None = None
+    """When the first position is: a number, a time such as 04:00, or a month such as 1993-07."""
+    per_unit: Annotated[float, Field(gt=0)] | None = None
+    """The number of positions in one unit, such as 12 in a year or 6 in an hour."""
+    label: Name | None = None
+    """The title of the time axis, such as Age."""
+    unit: Name | None = None
+    """What durations are told in, such as year; by default, what the label says."""
+    column: Name | None = None
+    """The column of times, in a long or event file."""
+
+    @model_validator(mode="after")
+    def _starts_at_a_time(self) -> Self:
+        time_axis(["1"], start=self.start, per_unit=self.per_unit)
+        return self
+
+
 class MissingStates(Model):
     """What becomes of empty cells: one that is kept is the state `*`, and a deleted one is gone."""
 
@@ -62,7 +98,7 @@ class MissingStates(Model):
 
 
 class Positions(Model):
-    """The positions to keep, both ends included: dates on calendar time, or else whole numbers."""
+    """The positions to keep, both ends included: dates, times of day, or else whole numbers."""
 
     first: Name | None = Field(None, alias="from")
     last: Name | None = Field(None, alias="to")
@@ -88,45 +124,47 @@ class Strand(Model):
     """The wide layout's columns in the order of time, as a list or `{from: first, to: last}`;
     or the one column of strings."""
     state: Name = "state"
-    """The column of states, in the long and spells layouts."""
+    """The column of states, in the long, spells and events layouts."""
     recode: dict[Name, Name | None] = Field(default_factory=dict)
     """New names for values, to rename or pool states; `states` lists the new names."""
     priority: Names = Field(default_factory=list)
-    """The states that win where rows overlap, strongest first. Other overlaps are refused."""
+    """The states that win where rows overlap, strongest first. Other overlaps are refused.
+    In a log, the order of events that have the same time."""
 
 
 class Channel(Strand):
     """One of several parallel sequences of each case."""
 
-    states: Annotated[list[Name], Field(min_length=1)] | None = None
-    """This channel's states, in the order of its cost matrices."""
+    states: States | None = None
+    """This channel's states, in the order of its cost matrices, and with any labels and colours."""
 
 
 class SequenceReading(Strand, Reading):
     """How sequences are read."""
 
-    layout: Literal["wide", "long", "spells", "strings"] = "wide"
-    """A column per position, a row per case and time, a row per spell, or text such as A-A-B."""
-    states: Annotated[list[Name] | dict[str, State | Name | None], Field(min_length=1)] | None = (
-        None
-    )
+    layout: Literal["wide", "long", "spells", "events", "strings"] = "wide"
+    """A column per position; a row per case and time, spell or event; or text such as A-A-B."""
+    states: States | None = None
     """The states, in the order of cost matrices: a list, or a mapping to label, code and colour."""
-    time: Name = "time"
-    """The long layout's column of times: whole numbers or dates."""
+    time: Name | TimeUnits = "time"
+    """The column of times in a long or event file; or, in any layout, what positions stand for."""
     start: Name = "start"
-    """The column in which spells start: whole numbers or dates."""
+    """The column in which spells start: whole numbers, dates or times of day."""
     end: Name = "end"
     """The column in which spells end. Where it is empty, they run to the `to` of `positions`."""
-    end_included: bool = True
-    """Whether a spell covers its end; false if that is the time at which the next one starts."""
+    end_included: bool | None = None
+    """Whether a spell covers its end; false if the next one starts then, as in a diary."""
+    day_start: Name | None = None
+    """The time at which a diary's day begins, such as 04:00; needed if its times leave it open."""
     origin: Name | None = None
     """The column from which each case's time is counted, such as birth; by default the calendar."""
-    unit: Unit | None = None
-    """One position, where times are dates. It takes the state that lasts longest in it."""
+    unit: Name | None = None
+    """One position, such as month, 2 years or 10 minutes; a bare number if times are numbers.
+    It takes the state that lasts longest in it. By default, a long file has its waves."""
     date_order: DateOrder | None = None
     """Whether 03/04/2020 has the day or the month first; needed if the dates leave it open."""
-    positions: Positions | None = None
-    """The positions to keep; by default, from the earliest time in the file to the latest."""
+    positions: Positions | Annotated[list[Name], Field(min_length=1)] | None = None
+    """The positions to keep, or a list of waves; by default, from the first time to the last."""
     separator: str = "-"
     """What stands between the states of a string; "" if each letter is a state."""
     missing: MissingStates = Field(default_factory=MissingStates)
@@ -137,6 +175,13 @@ class SequenceReading(Strand, Reading):
         Annotated[Join, BeforeValidator(_path_alone, json_schema_input_type=str | Join)] | None
     ) = None
     """A second file with weights, covariates, origins or partitions, matched on the id."""
+
+    def time_columns(self) -> dict[str, str]:
+        """Return the columns of times by their keys; none if each case has one row."""
+        if self.layout == "spells":
+            return {"start": self.start, "end": self.end}
+        column = self.time if isinstance(self.time, str) else self.time.column or "time"
+        return {"time": column} if self.layout in _LAYOUTS_OF["time"] else {}
 
     def strands(self) -> list[Channel]:
         """Return each channel; a dataset without channels is its own."""
@@ -151,7 +196,7 @@ class SequencesSettings(SequenceReading, DatasetSettings):
 
     kind: Literal["sequences"]
     time_label: Name | None = None
-    """The title of the time axis in figures, such as Age; by default, Position."""
+    """The title of the time axis in figures, such as Age: short for `time: {label: Age}`."""
     distances: Annotated[dict[str, SequenceDistance], Field(min_length=1)] | None = None
     """The distances to try, by name: each a `method`, its options and a `sweep` of options."""
 
@@ -159,6 +204,12 @@ class SequencesSettings(SequenceReading, DatasetSettings):
     def _suits_its_layout(self) -> Self:
         strands: dict[str, Strand] = {**self.channels} if self.channels else {"": self}
         given = self.model_fields_set.union(*(x.model_fields_set for x in strands.values()))
+        if isinstance(self.time, TimeUnits) and self.time.column is None:
+            given -= {"time"}
+        if isinstance(self.positions, list) and self.layout not in _LAYOUTS_OF["unit"]:
+            raise ValueError(
+                "Only long and spell files take a list of positions. Give from and to."
+            )
         for key, layouts in _LAYOUTS_OF.items():
             if key in given and self.layout not in layouts:
                 raise ValueError(
@@ -181,10 +232,17 @@ class SequencesSettings(SequenceReading, DatasetSettings):
         return distance_entries(self.distances) if self.distances else default
 
     def styles(self) -> dict[str, dict[str, Any]]:
-        """Return the label, the code and the colour of each state that has any."""
-        given = self.states if isinstance(self.states, dict) else {}
-        styles = {
-            state: (style if isinstance(style, State) else State(label=style)).plain()
-            for state, style in given.items()
-        }
-        return with_initials(styles)
+        """Return the label, the code and the colour of each state that has any.
+
+        With channels, each channel's name leads to those of its `states`.
+        """
+        if self.channels:
+            return {name: {"states": _styles(own.states)} for name, own in self.channels.items()}
+        return _styles(self.states)
+
+    def time_axis(self, sequences: Sequences) -> TimeAxis:
+        """Return the positions of some sequences in their units of time."""
+        units = TimeUnits() if isinstance(self.time, str) else self.time
+        options = units.plain("start", "per_unit", "unit")
+        label = units.label or self.time_label
+        return time_axis(sequences.positions, sequences.counting, label=label, **options)

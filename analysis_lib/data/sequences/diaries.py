@@ -57,7 +57,7 @@ def day_start_of(starts: Indices, durations: Indices, owners: Indices) -> int:
     sharing = np.bincount(np.unique(owners * DAY + starts) % DAY)
     likeliest = np.flatnonzero(sharing == sharing.max())
     if len(likeliest) > 1 or 2 * sharing.max() <= len(np.unique(owners)):
-        times = listing(map(clock_name, likeliest), most=4, quote=False)
+        times = listing(map(clock_name, likeliest.tolist()), most=4, quote=False)
         raise InputError(
             f"The times do not show when a diary's day begins (rows start most often at {times}). "
             "Say when, as in day_start: 04:00.",

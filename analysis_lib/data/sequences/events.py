@@ -26,8 +26,8 @@ from analysis_lib.data.sequences.times import times_of
 from analysis_lib.data.text import BLANKS
 
 
-class EventColumn(NamedTuple):
-    """What happened in each row, in one channel."""
+class StateColumn(NamedTuple):
+    """The state of each row, in one channel."""
 
     codes: Codes
     states: list[str]
@@ -44,7 +44,7 @@ class Events(NamedTuple):
 def read_events(
     case_index: CaseIndex,
     times: pd.Series,
-    channels: Sequence[EventColumn],
+    channels: Sequence[StateColumn],
     date_order: DateOrder | None = None,
     positions: Window = None,
     day_start: str | None = None,
@@ -86,7 +86,7 @@ def read_events(
     return Events(grids, settled, notes)
 
 
-def _ranks(channel: EventColumn) -> Codes:
+def _ranks(channel: StateColumn) -> Codes:
     ranked = ranked_states(channel.priority, channel.states)
     order = [*ranked, *(code for code in range(len(channel.states)) if code not in ranked)]
     return np.append(np.argsort(order), len(order))[channel.codes]

@@ -12,7 +12,7 @@ from analysis_lib.data.cases import Cases, WeightType
 from analysis_lib.data.frames import aligned, labelled
 from analysis_lib.data.sequences.case_index import CaseIndex
 from analysis_lib.data.sequences.episodes import lay_out
-from analysis_lib.data.sequences.events import EventColumn, read_events
+from analysis_lib.data.sequences.events import StateColumn, read_events
 from analysis_lib.data.sequences.states import EMPTY, StateGrid, encode_states
 from analysis_lib.data.sequences.timeline import Timeline
 from analysis_lib.data.tables.table import as_frame
@@ -70,7 +70,7 @@ class StackedFrame:
         timing: tuple[Any, ...],
     ) -> StateGrid:
         """`timing` holds the options of `read_events`."""
-        events = EventColumn(encoded[0][:, 0], encoded[1], priority)
+        events = StateColumn(encoded[0][:, 0], encoded[1], priority)
         return read_events(self.case_index, self.column(time), [events], *timing).grids[0]
 
 

@@ -94,7 +94,7 @@ def by_position(findings: Findings, links: Links, key: StateKey | None) -> list[
     peaks = []
     for link in shown:
         at = int(np.nanargmax(curves[link.name].round(9)))
-        peaks.append(f"“{link.name}” at {sequences.positions[at]} ({curves[link.name][at]:.1%})")
+        peaks.append(f"“{link.name}” {key.time.at(at)} ({curves[link.name][at]:.1%})")
     pairs = zip(shown, group_colours(len(shown)), strict=True)
     figure = Figure.of(
         "covariates-by-position",
@@ -104,8 +104,8 @@ def by_position(findings: Findings, links: Links, key: StateKey | None) -> list[
             "Pseudo-R²",
             percent=True,
         ),
-        "How much each covariate explains at each position",
-        "The share of the diversity of states that a covariate explains, position by position. "
+        f"How much each covariate explains at each {key.time.noun}",
+        f"The share of the diversity of states that a covariate explains, {key.time.one_by_one}. "
         "Any two states count as equally different. Where few cases are left, chance alone "
         "raises the curves.",
     )

@@ -9,6 +9,7 @@ from analysis_lib.data.sequences.transitions import as_rates, state_weights
 from analysis_lib.describe.indicators import sequence_indicators
 from analysis_lib.describe.spells import counted_states
 from analysis_lib.describe.summaries import completeness, entropy, transition_rates
+from analysis_lib.describe.time_axis import TimeAxis, short_number
 from analysis_lib.errors import listing
 from analysis_lib.plots.colours import INK, group_colours
 from analysis_lib.plots.sequences import StateKey, time_curves_plot
@@ -39,7 +40,7 @@ def sections(findings: Findings, settings: SequencesSettings) -> list[Section]:
         *typical_blocks(findings, weights, picks, distances, key),
     ]
     return [
-        Section("conclusion", "Conclusion", Order.CONCLUSION + 1, _artefacts(findings)),
+        Section("conclusion", "Conclusion", Order.CONCLUSION + 1, _artefacts(findings, key.time)),
         Section("clusters", "The clusters", Order.CLUSTERS + 1, chart),
         Section("description", "The sequences in detail", Order.DESCRIPTION, blocks),
     ]
@@ -49,7 +50,7 @@ def _with_total(by_cluster: Floats) -> Floats:
     return np.concatenate([by_cluster, by_cluster.sum(axis=0, keepdims=True)])
 
 
-def _artefacts(findings: Findings) -> list[Text]:
+def _artefacts(findings: Findings, time: TimeAxis) -> list[Text]:
     """Warn of the clusters that say more about how cases were observed than what they did."""
     found, shares = (
         completeness(findings.dataset.data, findings.chosen.labels),
@@ -66,12 +67,12 @@ def _artefacts(findings: Findings) -> list[Text]:
             "sequences."
         )
     if len(clusters := np.flatnonzero(found.made_by_length)):
-        own = listing([f"{length:.1f}" for length in lengths[clusters]], quote=False)
+        own = listing([f"{length:.1f}" for length in lengths[clusters] * time.step], quote=False)
         warnings.append(
-            f"{clusters_are(clusters)} mostly made by length: the sequences last {own} positions "
-            f"on average, against {lengths @ shares:.1f} overall. Unless length is what you study, "
-            "cut all the sequences to a common period, or try a distance that is normalised by "
-            "length."
+            f"{clusters_are(clusters)} mostly made by length: the sequences last {own} "
+            f"{time.unit}s on average, against {lengths @ shares * time.step:.1f} overall. Unless "
+            "length is what you study, cut all the sequences to a common period, or try a distance "
+            "that is normalised by length."
         )
     return [Text(warning, "warning") for warning in warnings]
 
@@ -118,8 +119,12 @@ def _indicators(findings: Findings) -> list[Any]:
 
 def _times(weights: Floats, key: StateKey) -> list[Any]:
     sizes = weights[:, 0].sum(axis=1, keepdims=True)  # every sequence has a first position
-    means, names = ratio(weights.sum(axis=1), sizes), cluster_titles(len(weights) - 1)
-    caption = f"The mean number of positions spent in each state, out of {len(key.positions)}."
+    means, names = (
+        key.time.step * ratio(weights.sum(axis=1), sizes),
+        cluster_titles(len(weights) - 1),
+    )
+    whole = short_number(len(key.time) * key.time.step)
+    caption = f"The mean number of {key.time.unit}s spent in each state, out of {whole}."
     if len(key.labels) > max(_MOST_STATES_ACROSS, len(names)):
         table = Tabulation.of_matrix(
             "mean-times", caption, "state", (key.labels, names), means.T, ".1f"
@@ -141,11 +146,11 @@ def _entropy(findings: Findings, weights: Floats, key: StateKey) -> list[Any]:
     figure = Figure.of(
         "entropy",
         time_curves_plot(curves | {ALL: (values[-1], INK)}, key, "Entropy"),
-        "The entropy of the states at each position, by cluster",
+        f"The entropy of the states at each {key.time.noun}, by cluster",
         "Entropy is 0 when all the cases are in one state, and 1 when they are spread evenly over "
         "all states. Where a cluster’s curve is low, its members have most in common.",
     )
-    text = Text(f"Overall, the cases are in the most varied states at {key.positions[peak]}.")
+    text = Text(f"Overall, the cases are in the most varied states {key.time.at(peak)}.")
     labels = key.positions, names
     table = Tabulation.of_matrix("entropy", "", "position", labels, values.T, most_shown=0)
     return [Heading("Diversity over time"), text, figure, table]
@@ -186,8 +191,8 @@ def _transitions(findings: Findings, key: StateKey) -> list[Any]:
     )
     folded: list[Any] = [
         Text(
-            "A rate is the share of the cases in one state that are in another, or the same, at "
-            "the next position. All those above 0 are in tables/transition-rates.csv."
+            "A rate is the share of the cases in one state that are in another, or the same, "
+            f"{key.time.duration(1)} later. All those above 0 are in tables/transition-rates.csv."
         )
     ]
     if len(key.labels) <= _MOST_STATES_ACROSS:

@@ -11,6 +11,7 @@ from analysis_lib.data.sequences.sequences import Sequences
 from analysis_lib.data.sequences.transitions import state_weights
 from analysis_lib.describe.names import sequence_name
 from analysis_lib.describe.thinning import thinned
+from analysis_lib.errors import listing
 from analysis_lib.plots.branching import branching_plot, last_splits
 from analysis_lib.plots.sequences import StateKey
 from analysis_lib.plots.state_panels import Panel, index_plot, panels_of, state_distribution_plot
@@ -40,8 +41,8 @@ def sections(findings: Findings, settings: SequencesSettings) -> list[Section]:
     key = state_key(sequences, settings)
     strips = [strip(sequences, row, key) for row in chosen.medoids]
     by_cluster = state_weights(sequences, chosen.labels)
-    label, code, _, duration = strips[0].spells[0]
-    notation = f"{code}/{duration} stands for {counted(duration, 'position')} in “{label}”."
+    (state, length), brief = sequences.spells(chosen.medoids[0])[0], strips[0].spells[0][1]
+    notation = f"{brief} stands for {key.time.duration(length)} in “{key.labels[state]}”."
     portraits = Portraits("Most central sequence", strips, legend(key), notation)
     return [
         Section("conclusion", "Conclusion", Order.CONCLUSION, [portraits]),
@@ -53,7 +54,7 @@ def sections(findings: Findings, settings: SequencesSettings) -> list[Section]:
 
 
 def state_key(sequences: Sequences, settings: SequencesSettings) -> StateKey:
-    return StateKey.of(sequences, settings.styles(), settings.time_label)
+    return StateKey.of(sequences, settings.styles(), settings.time_axis(sequences))
 
 
 def legend(key: StateKey) -> Legend:
@@ -62,7 +63,15 @@ def legend(key: StateKey) -> Legend:
 
 
 def strip(sequences: Sequences, row: int, key: StateKey) -> Strip:
-    spells = [(key.labels[s], key.codes[s], key.colours[s], n) for s, n in sequences.spells(row)]
+    spells = [
+        (
+            f"{key.labels[state]}: {key.time.duration(length)}",
+            f"{key.codes[state]}/{key.time.brief(length)}",
+            key.colours[state],
+            length,
+        )
+        for state, length in sequences.spells(row)
+    ]
     return Strip(spells, len(key.positions))
 
 
@@ -71,14 +80,17 @@ def _shares(weights: Floats) -> Floats:
 
 
 def _data(sequences: Sequences, weights: Floats, key: StateKey) -> Section:
-    positions, lengths = sequences.positions, sequences.lengths
-    text = (
-        f"The sequences run over {counted(len(positions), 'position')}, from {positions[0]} to "
-        f"{positions[-1]}, through {counted(len(key.labels) - sequences.has_missing, 'state')}."
-    )
+    time, lengths = key.time, sequences.lengths
+    states = counted(len(key.labels) - sequences.has_missing, "state")
+    text = f"The sequences run over {time.extent}, through {states}."
+    if key.channels:
+        text += (
+            f" These combine the channels {listing([f'“{x}”' for x in key.channels], quote=False)}."
+        )
     if lengths.min() < lengths.max():
-        text += f" Their lengths go from {lengths.min()} to {lengths.max()}; "
-        text += "at each position, shares are of the sequences that have not yet ended."
+        text += f" Their lengths go from {time.duration(lengths.min())} to "
+        text += f"{time.duration(lengths.max())}; "
+        text += f"at each {time.noun}, shares are of the sequences that have not yet ended."
     if sequences.has_missing:
         text += (
             f" Missing cells make up {weights[:, -1].sum() / weights.sum():.1%} of the time, "
@@ -88,7 +100,7 @@ def _data(sequences: Sequences, weights: Floats, key: StateKey) -> Section:
         "distribution",
         state_distribution_plot(weights[None], [Panel(0)], key),
         "State distribution of all the sequences",
-        "The share of the cases in each state, position by position.",
+        f"The share of the cases in each state, {key.time.one_by_one}.",
     )
     return Section("data", "The data", Order.DATA + 1, [Text(text), figure])
 
@@ -123,10 +135,23 @@ def _clusters(findings: Findings, weights: Floats, key: StateKey) -> Section:
                 f"cluster-distributions{suffix}",
                 state_distribution_plot(weights, some, key),
                 "The state distribution of each cluster",
-                "The share of a cluster’s cases in each state, position by position. Under its "
+                f"The share of a cluster’s cases in each state, {key.time.one_by_one}. Under its "
                 "name are its share of all the cases and its size.",
             )
         )
+        for n, (channel, own) in enumerate(
+            zip(sequences.channels, key.channels.values(), strict=True), 1
+        ):
+            alone = weights @ np.eye(len(channel.alphabet))[channel.codes]
+            distributions.append(
+                Figure.of(
+                    f"cluster-distributions-channel-{n}{suffix}",
+                    state_distribution_plot(alone, some, own),
+                    f"The state distribution of each cluster in the channel “{channel.name}”",
+                    f"The channel “{channel.name}” by itself: the share of a cluster’s cases in "
+                    "each of its states.",
+                )
+            )
         members.append(
             Figure.of(
                 f"cluster-sequences{suffix}",
@@ -164,11 +189,11 @@ def _explorer(findings: Findings, key: StateKey, seed: int) -> Section:
         tops = np.rint(255 * _shares(weights).cumsum(axis=2)).astype(np.uint8)
         return [
             {
-                "name": sequence_name(sequences, row, key.codes),
+                "name": sequence_name(sequences, row, key.codes, key.time),
                 "tops": b64encode(each.tobytes()).decode(),
             }
             for row, each in zip(solution.medoids, tops, strict=True)
         ]
 
-    shared = {"colours": key.colours, "ends": [key.positions[0], key.positions[-1]]}
+    shared = {"colours": key.colours, "ends": list(key.time.ends)}
     return explorer_section(findings, sketch, shared, legend(key))

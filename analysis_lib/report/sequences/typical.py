@@ -61,7 +61,7 @@ def _is_drawn(place: int, name: str) -> bool:
 
 
 def _spelt(sequences: Sequences, row: int, key: StateKey) -> str:
-    return " ".join(f"{key.codes[state]}/{duration}" for state, duration in sequences.spells(row))
+    return " ".join(f"{key.codes[state]}/{key.time.brief(n)}" for state, n in sequences.spells(row))
 
 
 def _frequency_figure(
@@ -131,8 +131,8 @@ def _modal(findings: Findings, weights: Floats, key: StateKey) -> Group:
             blocks = [strip(modal, n, key), Text(note, "note" if modes.observed[n] else "warning")]
             cards.append(Group("card", blocks, name))
     text = Text(
-        "The commonest state at each position, strung together. Different cases may make the "
-        "majority at different times, so the result can be a path that nobody took."
+        f"The commonest state at each {key.time.noun}, strung together. Different cases may "
+        "make the majority at different times, so the result can be a path that nobody took."
     )
     titles = {"group": "", "sequence": "", "observed": ""}
     table = Tabulation("modal-sequences", "", titles, rows, most_shown=0)
