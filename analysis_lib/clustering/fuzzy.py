@@ -1,0 +1,277 @@
+"""Fuzzy clustering, in which each case belongs to every cluster to some degree.
+
+FANNY is that of Kaufman and Rousseeuw (1990, chapter 4), with weights. On squared Euclidean
+distances it is fuzzy c-means, which needs no matrix.
+"""
+
+from dataclasses import dataclass
+from functools import partial
+from numbers import Real
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from analysis_lib.arrays import TIE, Floats, Indices
+from analysis_lib.clustering.graded import grades
+from analysis_lib.clustering.partitions import Partitions
+from analysis_lib.clustering.subsample import priority_sample
+from analysis_lib.compute.blas import one_blas_thread
+from analysis_lib.compute.threads import in_parallel
+from analysis_lib.data.cases import Cases
+from analysis_lib.data.tables.points import Points
+from analysis_lib.distances.matrix import Distances
+from analysis_lib.distances.space import Space
+from analysis_lib.errors import InputError, look_up
+from analysis_lib.printing import Printable
+
+Method = Literal["fanny", "medoids"]
+
+FUZZINESS = 1.5
+MOST_POINTS = 50_000
+"""Among more distinct points, the centres are those of a sample."""
+_LOWER_FUZZINESS = (2.0, 1.75, 1.5, 1.4, 1.3, 1.2, 1.1, 1.05, 1.01)
+
+
+@dataclass(frozen=True, eq=False)
+class FuzzyModel:
+    """What a fuzzy partition was fitted with, and how well it fits."""
+
+    method: str
+    fuzziness: float
+    """The one asked for or, if clusters merged under it, a lower one."""
+    asked_fuzziness: float
+    noise: float | None
+    """The distance of the noise cluster from every case."""
+    objective: float
+    dunn: float
+    """The mean sum of a case's squared memberships: 1 if all are whole, 1 / k if all are even."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class FuzzyPartition(Printable):
+    """Clusters, numbered from 0 by decreasing weight, and each row's share in each."""
+
+    labels: Indices
+    """The cluster in which each row has its largest share."""
+    memberships: Floats
+    """(rows, clusters). What a row's shares leave of 1 is in the noise cluster."""
+    model: FuzzyModel
+    medoids: Indices | None = None
+    centres: Floats | None = None
+
+    def _overview(self) -> tuple[str, Any]:
+        import pandas as pd
+
+        rows = np.bincount(self.labels, minlength=self.memberships.shape[1])
+        frame = pd.DataFrame({"rows": rows, "sum of memberships": self.memberships.sum(axis=0)})
+        headline = (
+            f"{len(frame)} fuzzy clusters at fuzziness {self.model.fuzziness:g}, "
+            f"Dunn's coefficient {self.model.dunn:.3f}"
+        )
+        return headline, frame.rename_axis("cluster")
+
+
+def fuzzy(
+    distances: Distances | Points,
+    k: int,
+    *,
+    method: Method = "fanny",
+    fuzziness: float = FUZZINESS,
+    noise: bool | float = False,
+    squared: bool | None = None,
+    start: ArrayLike | None = None,
+    seed: int = 1,
+) -> FuzzyPartition:
+    """Give each row a share in each of k clusters (Kaufman and Rousseeuw 1990, chapter 4).
+
+    Parameters
+    ----------
+    distances : Distances or Points
+        With the weights of the cases. Points need no matrix.
+    k : int
+    method : "fanny" or "medoids"
+        Whether a cluster's centre is a mix of all its members, or a single case.
+    fuzziness : float
+        Above 1; the higher, the more evenly cases are shared. If it makes two clusters merge, it
+        is lowered until each has a case that belongs to it twice as much as to any other.
+    noise : bool or float
+        Add a noise cluster at this distance from every case, to take those that are far from all
+        centres. With True, it is the mean distance between two cases.
+    squared : bool, optional
+        Whether to square the distances; by default, only Euclidean ones, and only for FANNY.
+    start : (rows,) array, optional
+        A first partition. By default it is PAM's or, for points, that of k-means.
+    seed : int
+        For k-means, and for the sample that stands for more than 50,000 distinct points.
+
+    Returns
+    -------
+    FuzzyPartition
+        With `memberships`, hard `labels`, and the `objective` and `dunn` of its `model`.
+    """
+    if isinstance(distances, Points):
+        from analysis_lib.distances.tables import table_measure
+
+        space = Space(distances.cases, table_measure(distances), distances)
+    elif isinstance(distances, Distances):
+        space = Space.of_distances(distances)
+    else:
+        raise InputError(
+            "Give Distances, as from sequence_distances or table_distances, or else Points.",
+            "distances",
+        )
+    space.cases.check_k(k)
+    starts = None if start is None else [_checked_start(start, space.cases, k)]
+    return _fits(space, [k], method, fuzziness, noise, squared, seed, starts)[0]
+
+
+def fuzzy_sweep(
+    space: Space,
+    ks: list[int],
+    *,
+    method: Method = "fanny",
+    fuzziness: float = FUZZINESS,
+    noise: bool | float = False,
+    squared: bool | None = None,
+    seed: int = 1,
+) -> Partitions:
+    """Each case has a share in every cluster; `noise` is true, or the noise cluster's distance."""
+    fits = _fits(space, ks, method, fuzziness, noise, squared, seed)
+    return Partitions(
+        [fit.labels for fit in fits],
+        medoids=[fit.medoids for fit in fits if fit.medoids is not None] or None,
+        centres=[fit.centres for fit in fits if fit.centres is not None] or None,
+        probabilities=[fit.memberships for fit in fits],
+        models=[fit.model for fit in fits],
+    )
+
+
+def needs_no_matrix(has_points: bool, method: str = "fanny", squared: bool | None = None) -> bool:
+    return has_points and method == "fanny" and squared is not False
+
+
+def _checked_start(start: ArrayLike, cases: Cases, k: int) -> Indices:
+    if np.shape(start) == (cases.n_rows,):
+        held, labels = np.unique(
+            np.asarray(start)[cases.first_rows[: len(cases.weights)]], return_inverse=True
+        )
+        if len(held) == k:
+            return labels
+    raise InputError(
+        f"start must give each of the {cases.n_rows:,} rows one of {k} clusters, and each cluster "
+        "a row that weighs something.",
+        "start",
+    )
+
+
+def _check(method: str, fuzziness: float, noise: bool | float) -> None:
+    look_up({"fanny": None, "medoids": None}, method, "method")
+    if not (isinstance(fuzziness, Real) and 1 < fuzziness <= 10):
+        raise InputError(
+            f"fuzziness is {fuzziness!r}. Give a number above 1 and up to 10, such as 1.5.",
+            "fuzziness",
+        )
+    if noise is not False and not (isinstance(noise, Real) and 0 < noise < np.inf):
+        raise InputError(f"noise is {noise!r}. Give true, false or a distance above 0.", "noise")
+
+
+@one_blas_thread()
+def _fits(
+    space: Space,
+    ks: list[int],
+    method: str,
+    fuzziness: float,
+    noise: bool | float,
+    squared: bool | None,
+    seed: int,
+    starts: list[Indices] | None = None,
+) -> list[FuzzyPartition]:
+    from analysis_lib.clustering.fuzzy_centres import (
+        MatrixCentres,
+        PointCentres,
+        settled_centres,
+        settled_medoids,
+    )
+
+    _check(method, fuzziness, noise)
+    cases, weights = space.cases, space.cases.weights
+    whole: Any
+    if is_points := needs_no_matrix(space.points is not None, method, squared):
+        assert space.points is not None
+        origin = np.average(space.points.fitted, axis=0, weights=weights)
+        kept, weights = priority_sample(weights, MOST_POINTS, np.random.default_rng(seed))
+        whole, power = PointCentres.of(space.points.coordinates - origin), 2
+        fitted = PointCentres.of(whole.coordinates[kept])
+        starts = [x[kept] for x in starts] if starts else _means(fitted, weights, ks, seed)
+    else:
+        is_squared = space.measure.euclidean and method == "fanny" if squared is None else squared
+        whole = fitted = MatrixCentres(space.distances, bool(is_squared))
+        starts, power = starts or _medoids(space.distances, ks), 1 + is_squared
+
+    far = float(noise) ** power or None
+    if noise is True:  # the mean dissimilarity to the centre is half of that between two cases
+        to_centre = fitted.dissimilarities(fitted.centres(weights[None]))[0, : len(weights)]
+        far = 2 * float(np.average(to_centre, weights=weights)) or None
+
+    def fit(labels: Indices) -> FuzzyPartition:
+        medoids = centres = None
+        used = fuzziness
+        if method == "medoids":
+            grade = partial(grades, fuzziness=fuzziness, noise=far)
+            medoids = settled_medoids(whole, weights, labels, grade)
+        else:
+            for used in (fuzziness, *(x for x in _LOWER_FUZZINESS if x < fuzziness)):
+                may_give_up = used > _LOWER_FUZZINESS[-1]
+                centres = settled_centres(fitted, weights, labels, used, far, may_give_up)
+                if centres is not None:
+                    break
+        to_clusters = whole.dissimilarities(centres) if medoids is None else whole.rows(medoids)
+        found, counted = grades(to_clusters, used, far), slice(len(cases.weights))
+        squares = (found.memberships**2).sum(axis=0) + (1 - found.memberships.sum(axis=0)) ** 2
+        model = FuzzyModel(
+            method=method,
+            fuzziness=float(used),
+            asked_fuzziness=float(fuzziness),
+            noise=far and far ** (1 / power),
+            objective=float(found.costs[counted] @ cases.weights),
+            dunn=float(np.average(squares[counted], weights=cases.weights)),
+        )
+        nearest, order = _hardened(cases, to_clusters, medoids)
+        return FuzzyPartition(
+            order.argsort()[nearest],
+            found.memberships[order].T[cases.of_row],
+            model,
+            None if medoids is None else cases.first_rows[medoids[order]],
+            centres[order] + origin if is_points and centres is not None else None,
+        )
+
+    return in_parallel(fit, starts)
+
+
+def _means(geometry: Any, weights: Floats, ks: list[int], seed: int) -> list[Indices]:
+    from analysis_lib.clustering.kmeans import kmeans
+
+    points = Points.unpooled(geometry.coordinates, weights)
+    return [kmeans(points, k, seed=seed).labels for k in ks]
+
+
+def _medoids(distances: Distances, ks: list[int]) -> list[Indices]:
+    from analysis_lib.clustering.pam import pam_range
+
+    rows = distances.cases.first_rows[: len(distances.cases.weights)]
+    return [fit.labels[rows] for fit in pam_range(distances, ks)]
+
+
+def _hardened(
+    cases: Cases, dissimilarities: Floats, medoids: Indices | None
+) -> tuple[Indices, Indices]:
+    """Return the nearest cluster of each row, and the clusters by decreasing weight."""
+    places = np.arange(len(dissimilarities)) if medoids is None else medoids.argsort()
+    ranked, least = dissimilarities[places], dissimilarities.min(axis=0)
+    nearest = places[(ranked <= least + 1e3 * TIE * np.abs(least)).argmax(axis=0)]
+    if medoids is not None:
+        nearest[medoids] = np.arange(len(medoids))  # even where two medoids are at distance 0
+    labels = nearest[cases.of_row]
+    order = cases.cluster_order(labels)
+    return labels, np.r_[order, len(order) : len(dissimilarities)]

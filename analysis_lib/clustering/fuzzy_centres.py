@@ -1,0 +1,165 @@
+"""The descents of fuzzy clustering, each from a first partition to its lowest objective.
+
+Arrays are (clusters, distinct cases), and the cases that weigh something come first.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from analysis_lib.arrays import TIE, Floats, Indices, Matrix, first_minimum, ratio
+from analysis_lib.clustering.graded import CLEAR, Grades, grades
+from analysis_lib.compute.threads import in_parallel, strips
+from analysis_lib.distances.kernels.vectors import in_lanes, squares_to_lanes
+from analysis_lib.distances.matrix import Distances
+
+_SETTLED = 1e-11
+_MOST_ROUNDS = 1000
+_STRIP = 2048
+
+
+@dataclass(frozen=True, eq=False)
+class PointCentres:
+    """Centres as coordinates, with squared distances to them."""
+
+    blocks: Floats
+    coordinates: Floats
+
+    @classmethod
+    def of(cls, coordinates: Floats) -> "PointCentres":
+        return cls(in_lanes(coordinates), coordinates)
+
+    def centres(self, masses: Floats) -> Floats:
+        means = masses @ self.coordinates[: masses.shape[1]]
+        return ratio(means, masses.sum(axis=1, keepdims=True), undefined=0)
+
+    def dissimilarities(self, centres: Floats) -> Floats:
+        return squares_to_lanes(centres, self.blocks, len(self.coordinates))
+
+
+@dataclass(frozen=True, eq=False)
+class MatrixCentres:
+    """Centres as mixes of the cases, a dissimilarity playing the part of a squared length."""
+
+    distances: Distances
+    squared: bool
+
+    def centres(self, masses: Floats) -> Floats:
+        return ratio(masses, masses.sum(axis=1, keepdims=True), undefined=0)
+
+    def dissimilarities(self, centres: Floats) -> Floats:
+        means = self.sums(centres)
+        return means - np.vecdot(means[:, : centres.shape[1]], centres)[:, None] / 2
+
+    def sums(self, masses: Floats) -> Floats:
+        """Multiply the masses of the first cases by their dissimilarities to all."""
+        matrix, sums = self.distances.matrix, np.zeros((len(masses), len(self.distances.matrix)))
+        in_parallel(
+            lambda strip: _add_rows(matrix, self.squared, masses, sums, strip.start, strip.stop),
+            strips(len(matrix), _STRIP),
+        )
+        return sums * self.distances.unit ** (1 + self.squared)
+
+    def rows(self, cases: Indices) -> Floats:
+        return (self.distances.matrix[cases] * float(self.distances.unit)) ** (1 + self.squared)
+
+
+class _Step(NamedTuple):
+    grades: Grades
+    objective: float
+    centres: Floats
+    """Those that these grades give."""
+
+
+def settled_centres(
+    geometry: PointCentres | MatrixCentres,
+    weights: Floats,
+    labels: Indices,
+    fuzziness: float,
+    noise: float | None,
+    may_give_up: bool,
+) -> Floats | None:
+    """Alternate centres and memberships until they rest, or give up if two clusters merge.
+
+    Each round takes two steps, and then leaps along the curve that they trace. A leap that raises
+    the objective is undone.
+    """
+
+    def step(centres: Floats) -> _Step:
+        found = grades(geometry.dissimilarities(centres)[:, : len(weights)], fuzziness, noise)
+        return _Step(found, found.costs @ weights, geometry.centres(found.pulls * weights))
+
+    centres, reach = geometry.centres(_masses(labels, weights)), 4.0
+    first = step(centres)
+    for _ in range(_MOST_ROUNDS):
+        if may_give_up and not are_apart(first.grades.memberships):
+            return None
+        move = first.centres - centres
+        if (length := np.linalg.norm(move)) <= _SETTLED * np.linalg.norm(centres):
+            break
+        second = step(first.centres)
+        bend = second.centres - first.centres - move
+        stride = max(length / max(np.linalg.norm(bend), length / reach), 1)
+        leap = centres + 2 * stride * move + stride**2 * bend
+        landed = step(leap)
+        if landed.objective <= second.objective + TIE * abs(second.objective):
+            centres, reach = landed.centres, max(reach, 4 * stride)
+        else:
+            centres, reach = second.centres, max(stride / 4, 2)
+        first = step(centres)
+    return first.centres
+
+
+def settled_medoids(
+    geometry: MatrixCentres, weights: Floats, labels: Indices, grade: Callable[[Floats], Grades]
+) -> Indices:
+    """Alternate medoids and memberships until the medoids stay. No two clusters share one."""
+    pulls, seen = _masses(labels, np.ones(len(labels))), set()
+    while True:
+        sums, is_whole = geometry.sums(pulls * weights)[:, : len(weights)], pulls == 1
+        sums[is_whole.any(axis=0) & ~is_whole] = np.finfo(float).max / 2
+        medoids = np.empty(len(sums), np.intp)
+        for cluster, own in enumerate(sums):
+            medoids[cluster] = first_minimum(own)
+            sums[:, medoids[cluster]] = np.inf
+        if (key := medoids.tobytes()) in seen:
+            return medoids
+        seen.add(key)
+        pulls = grade(geometry.rows(medoids)[:, : len(weights)]).pulls
+
+
+def are_apart(memberships: Floats) -> bool:
+    """Whether every cluster has a case that is clearly its own."""
+    is_rival = memberships * CLEAR > memberships.max(axis=0)
+    return bool((is_rival & (is_rival.sum(axis=0) == 1)).any(axis=1).all())
+
+
+def _masses(labels: Indices, weights: Floats) -> Floats:
+    return (labels == np.arange(labels.max() + 1)[:, None]) * weights
+
+
+@njit(cache=True, nogil=True, fastmath={"contract"})
+def _add_rows(
+    matrix: Matrix, squared: bool, masses: Floats, sums: Floats, start: int, stop: int
+) -> None:
+    """Add the matrix's rows, times their masses, to some columns of the sums, four at a time."""
+    n_rows, values, factors = masses.shape[1], np.zeros((4, stop - start)), np.zeros(4)
+    for first in range(0, n_rows, 4):
+        count = min(4, n_rows - first)
+        for lane in range(count):
+            row, line = matrix[first + lane, start:stop], values[lane]
+            for column in range(len(row)):
+                value = np.float64(row[column])
+                line[column] = value * value if squared else value
+        for cluster in range(len(masses)):
+            for lane in range(4):
+                factors[lane] = masses[cluster, first + lane] if lane < count else 0
+            a, b, c, d = factors[0], factors[1], factors[2], factors[3]
+            totals = sums[cluster, start:stop]
+            for at in range(len(totals)):
+                totals[at] += (
+                    a * values[0, at] + b * values[1, at] + c * values[2, at] + d * values[3, at]
+                )
