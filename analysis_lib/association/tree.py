@@ -7,7 +7,7 @@ import numpy as np
 
 from analysis_lib.arrays import Flags, Indices, ratio
 from analysis_lib.association.discrepancy import group_p_values
-from analysis_lib.clustering.splits import Split, best_split
+from analysis_lib.clustering.splits import Split, best_split, least_weight_of
 from analysis_lib.data.covariates import ABSENT, covariates_of
 from analysis_lib.data.frames import ByRow, index_of, labelled
 from analysis_lib.distances.matrix import Distances
@@ -91,10 +91,7 @@ def regression_tree(
         Its `nodes`, the leaf of each row in `leaves`, and `r2`.
     """
     check_counts(0, permutations=permutations)
-    if not 0 <= min_share < 0.5:
-        raise InputError(
-            f"min_share is {min_share}. Give a share from 0 to below 0.5.", "min_share"
-        )
+    least_weight = least_weight_of(distances, min_share)
     if permutations > 1 and alpha * permutations < 1:
         raise InputError(
             f"No p-value from {permutations} permutations can be as low as {alpha}. "
@@ -102,7 +99,6 @@ def regression_tree(
             "permutations",
         )
     factors = covariates_of(covariates, len(distances))
-    least_weight = min_share * distances.cases.weights.sum()
     nodes: list[Subgroup] = []
     leaves = np.zeros(len(distances), np.intp)
 
@@ -121,9 +117,7 @@ def regression_tree(
                 return
         r2 = split.gain / (subset.weight * subset.discrepancy)
         nodes[-1] = replace(node, covariate=split.covariate.name, r2=r2, p_value=p)
-        left = _goes_left(
-            split, codes[rows], float(subset.row_weights @ sides) >= subset.weight / 2
-        )
+        left = split.goes_left(codes[rows], float(subset.row_weights @ sides) >= subset.weight / 2)
         grow(rows[left], path + "L", _rule(split, left=True))
         grow(rows[~left], path + "R", _rule(split, left=False))
 
@@ -131,14 +125,6 @@ def regression_tree(
     within = sum(node.weight * node.discrepancy for node in nodes if node.covariate is None)
     r2 = 1 - ratio(within, nodes[0].weight * nodes[0].discrepancy, undefined=1)
     return RegressionTree(nodes, leaves, float(r2))
-
-
-def _goes_left(split: Split, codes: Indices, left_is_heavier: bool) -> Flags:
-    """Route rows. A level that only weightless rows have follows the rule, or else the weight."""
-    left = np.isin(codes, split.left)
-    unseen = ~left & ~np.isin(codes, split.right)
-    by_rule = (codes != ABSENT) & split.covariate.ordered
-    return np.where(unseen, np.where(by_rule, codes <= split.left[-1], left_is_heavier), left)
 
 
 def _rule(split: Split, left: bool) -> str:

@@ -15,7 +15,6 @@ from numpy.typing import ArrayLike
 from analysis_lib.arrays import TIE, Floats, Indices
 from analysis_lib.clustering.graded import grades
 from analysis_lib.clustering.partitions import Partitions
-from analysis_lib.clustering.subsample import priority_sample
 from analysis_lib.compute.blas import one_blas_thread
 from analysis_lib.compute.threads import in_parallel
 from analysis_lib.data.cases import Cases
@@ -24,6 +23,7 @@ from analysis_lib.distances.matrix import Distances
 from analysis_lib.distances.space import Space
 from analysis_lib.errors import InputError, look_up
 from analysis_lib.printing import Printable
+from analysis_lib.sampling.weighted import WeightedSampler
 
 Method = Literal["fanny", "medoids"]
 
@@ -200,7 +200,7 @@ def _fits(
     if is_points := needs_no_matrix(space.points is not None, method, squared):
         assert space.points is not None
         origin = np.average(space.points.fitted, axis=0, weights=weights)
-        kept, weights = priority_sample(weights, MOST_POINTS, np.random.default_rng(seed))
+        kept, weights = WeightedSampler(weights, MOST_POINTS).draw(np.random.default_rng(seed))
         whole, power = PointCentres.of(space.points.coordinates - origin), 2
         fitted = PointCentres.of(whole.coordinates[kept])
         starts = [x[kept] for x in starts] if starts else _means(fitted, weights, ks, seed)

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from analysis_lib.arrays import TIE, Floats, Indices, Matrix, first_minimum, ratio
 from analysis_lib.clustering.graded import CLEAR, Grades, grades
+from analysis_lib.compute.kernels import njit
 from analysis_lib.compute.threads import in_parallel, strips
 from analysis_lib.distances.kernels.vectors import in_lanes, squares_to_lanes
 from analysis_lib.distances.matrix import Distances
