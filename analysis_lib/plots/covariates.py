@@ -29,11 +29,13 @@ def links_plot(names: Sequence[str], r2: Floats, kept: Floats) -> Canvas:
     legend = {
         "Kept by the clusters": INK,
         "Lost by the clusters": ACCENT,
-        "No more than chance": MISSING_COLOUR,
+        "No clear link": MISSING_COLOUR,
     }
     patches = [Patch(facecolor=colour, label=label) for label, colour in legend.items()]
     canvas = _bars(names, np.arange(len(names)), parts, patches)
-    canvas.axes[0].set_xlabel("Share of the differences between cases that it explains (pseudo-R²)")
+    canvas.axes[0].set_xlabel(
+        "Share of the differences between cases that it explains, net of chance"
+    )
     return canvas
 
 

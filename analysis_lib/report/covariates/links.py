@@ -5,12 +5,16 @@ from enum import StrEnum
 
 import numpy as np
 
+from analysis_lib.arrays import Flags, Indices, ratio
 from analysis_lib.association.crosstab import IndependenceTest, independence_test
 from analysis_lib.association.discrepancy import DiscrepancyTest, discrepancy_test
 from analysis_lib.association.factors import link_kept
-from analysis_lib.data.covariates import MOST_LEVELS, CodedCovariate
+from analysis_lib.data.cases import Cases
+from analysis_lib.data.covariates import ABSENT, MOST_LEVELS, CodedCovariate
+from analysis_lib.describe.column_profiles import DISTINCTIVE, category_profile
 from analysis_lib.describe.thinning import Picks
 from analysis_lib.distances.matrix import Distances
+from analysis_lib.distances.subset import Subset
 from analysis_lib.errors import InputError
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.nearness import distances_of, most_cases
@@ -20,6 +24,7 @@ SURE, LIKELY = 0.01, 0.05
 _WORK = 60_000_000  # people times permutations times groups: about a second
 _FEWEST_PERMUTATIONS, _MOST_PERMUTATIONS = 200, 1000
 _FEWEST_PEOPLE = 1000
+FEWEST_IN_A_TRAIT = 5
 
 
 class Reading(StrEnum):
@@ -40,8 +45,12 @@ class Link:
     table: IndependenceTest
     """On all the rows."""
     test: DiscrepancyTest
+    net: float
+    """The R2 less what as many groups would explain by chance: an adjusted R2."""
     kept: float
-    """The share of the R2 that the clusters account for; NaN if that R2 may well be chance."""
+    """The share of that which the clusters account for; NaN if it may well be none."""
+    is_firm: Flags
+    """(clusters, levels): whether a cell's excess rests on enough people to be believed."""
 
     @property
     def name(self) -> str:
@@ -61,7 +70,7 @@ class Link:
 
 @dataclass(frozen=True, eq=False)
 class Links:
-    """The covariates that could be tested, strongest first, and what they were tested on."""
+    """The covariates that could be tested, strongest net of chance first, and on which cases."""
 
     tested: list[Link]
     untested: dict[str, str]
@@ -73,7 +82,7 @@ class Links:
 
     @property
     def surest_first(self) -> list[Link]:
-        """Where room is short, a clear link goes before an R2 that many small groups inflate."""
+        """Where room is short, a clear link goes before a larger one that is in doubt."""
         return sorted(self.tested, key=lambda link: link.test.p_value > SURE)
 
 
@@ -87,6 +96,8 @@ def find_links(findings: Findings, seed: int) -> Links:
     permutations = min(max(affordable, _FEWEST_PERMUTATIONS), _MOST_PERMUTATIONS)
     picks = sample_for_tests(cases, labels, [each.codes for each, _ in usable], most, seed)
     distances, links = distances_of(findings, picks), []
+    everyone = Subset.of(distances, np.arange(len(picks.rows)), None)
+    left = _left_by_clusters(everyone, picks.labels)
     for covariate, groups in usable:
         some = groups.of_rows(picks.rows).as_groups(picks.weights)
         if len(some.categories) < 2:
@@ -96,18 +107,57 @@ def find_links(findings: Findings, seed: int) -> Links:
         if np.isnan(test.r2):
             untested[covariate.name] = "the cases for which it is known are all alike"
             continue
-        kept = np.nan
+        kept, chance = np.nan, _by_chance(everyone, some.codes)
         if test.p_value <= LIKELY:
-            kept = float(link_kept(distances, [picks.labels], some).kept[1].clip(0, 1))
+            lost = link_kept(distances, [picks.labels], some).remaining[1] - chance * left
+            kept = 1 - float(ratio(lost, max(test.r2 - chance, 0), undefined=0).clip(0, 1))
+        net = net_of(test.r2, chance)
         table = independence_test(
             labels,
             groups,
             cases.row_weights,
             weight_type=cases.weight_type,
         )
-        links.append(Link(covariate.of_rows(picks.rows), some, table, test, kept))
-    links.sort(key=lambda link: -round(link.test.r2, 9))
+        is_firm = _firm_cells(cases, labels, groups)
+        links.append(Link(covariate.of_rows(picks.rows), some, table, test, net, kept, is_firm))
+    links.sort(key=lambda link: -round(link.net, 9))
     return Links(links, untested, picks, distances, permutations, seed)
+
+
+def net_of(r2: float, chance: float) -> float:
+    """Adjust an R2 for the one that chance alone would give."""
+    return float(ratio(r2 - chance, max(1 - chance, 0), undefined=0))
+
+
+def _by_chance(everyone: Subset, codes: Indices) -> float:
+    """Return the R2 that these groups would have, on average, if they had no link with the cases.
+
+    For k groups of n cases that weigh the same, it is (k - 1) / (n - 1).
+    """
+    known = (groups := codes[everyone.rows]) != ABSENT
+    groups, weights = groups[known], everyone.row_weights[known]
+    own = np.ones(len(weights)) if everyone.distances.cases.frequency else weights
+    spreads = weights * everyone.to_centre[everyone.places[known]]
+    sizes, total = np.bincount(groups, weights), weights.sum()
+    # Each group explains about one of its people's worth; more, if heavy people are remote ones.
+    units = (np.bincount(groups, weights * own) / sizes) @ (1 - sizes / total)
+    remoteness = ratio(spreads @ own * total, spreads.sum() * (weights @ own), undefined=1)
+    return float(ratio(units * remoteness, total - weights @ own / total, undefined=1))
+
+
+def _left_by_clusters(everyone: Subset, labels: Indices) -> float:
+    """Return the share of the discrepancy that lies within the clusters."""
+    masses = everyone.masses(labels[everyone.rows], labels.max() + 1)
+    between = ratio(everyone.products(masses[None])[0].diagonal(), masses.sum(axis=1), 0).sum()
+    return 1 - float(ratio(between, everyone.weight * everyone.discrepancy, undefined=0))
+
+
+def _firm_cells(cases: Cases, labels: Indices, groups: CodedCovariate) -> Flags:
+    """Flag the cells that hold several people, and too many for the exact test of their count."""
+    width = len(groups.categories)
+    counts = category_profile(groups.codes, width, labels, people(cases) * 1.0).counts
+    exact = category_profile(groups.codes, width, labels, cases.row_weights).test_values
+    return (counts >= FEWEST_IN_A_TRAIT) & (exact >= DISTINCTIVE)
 
 
 def _usable_covariates(

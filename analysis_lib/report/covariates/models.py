@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from analysis_lib.arrays import Floats
+from analysis_lib.arrays import Floats, ratio
 from analysis_lib.association.factors import multifactor_test
 from analysis_lib.association.positions import r2_by_position
 from analysis_lib.association.tree import RegressionTree, regression_tree
@@ -15,11 +15,11 @@ from analysis_lib.plots.branching import Node, branching_plot
 from analysis_lib.plots.colours import group_colours
 from analysis_lib.plots.sequences import StateKey, time_curves_plot
 from analysis_lib.report.blocks import Figure, Group, Heading, Tabulation, Text
-from analysis_lib.report.covariates.links import LIKELY, SURE, Link, Links
+from analysis_lib.report.covariates.links import LIKELY, SURE, Link, Links, net_of
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.wording import counted
 
-_MOST_COLUMNS = 16
+_MOST_COLUMNS = 32
 _MODEL_PERMUTATIONS = 200
 _MOST_CURVES = 6
 _MOST_IN_TREE = 10
@@ -32,33 +32,54 @@ def cluster_key(k: int) -> StateKey:
     return StateKey([f"Cluster {n}" for n in numbers], numbers, group_colours(k), ("",))
 
 
-def together(links: Links) -> list[Any]:
-    """Say what each covariate adds to the others, for as many as one model can hold.
+def _admitted(links: Links) -> tuple[dict[str, Link], str]:
+    """Return the covariates that one model can hold, and sentences on those that it cannot.
 
     The model needs complete rows, so it takes no covariate that would leave it under half of them.
+    Two covariates always have room, however many their groups.
     """
     chosen: dict[str, Link] = {}
-    room, weights = _MOST_COLUMNS, links.picks.weights
+    room, weights, gappy, wide = _MOST_COLUMNS, links.picks.weights, [], []
     for link in links.surest_first:
-        known = weights * (link.groups.codes != ABSENT)
-        if len(link.groups.categories) - 1 <= room and known.sum() >= links.picks.weights.sum() / 2:
-            room, weights = room - len(link.groups.categories) + 1, known
-            chosen[link.name] = link
-    if len(chosen) < 2:
+        known, df = weights * (link.groups.codes != ABSENT), len(link.groups.categories) - 1
+        if known.sum() < links.picks.weights.sum() / 2:
+            gappy.append(f"“{link.name}”")
+        elif df > room and len(chosen) > 1:
+            wide.append(f"“{link.name}”")
+        else:
+            room, weights, chosen[link.name] = room - df, known, link
+    reasons = {
+        " {} would leave under half of the cases with a value for every covariate.": gappy,
+        f" The model has room for {_MOST_COLUMNS} degrees of freedom, and none for {{}}.": wide,
+    }
+    return chosen, "".join(x.format(listing(own, quote=False)) for x, own in reasons.items() if own)
+
+
+def together(links: Links) -> list[Any]:
+    """Say what each covariate adds to the others, or else why that cannot be said."""
+    if len(links.tested) + len(links.untested) < 2:
         return []
-    heading = Heading("Several covariates at once")
+    heading, (chosen, left_out) = Heading("Several covariates at once"), _admitted(links)
+    if len(chosen) < 2:
+        reason = left_out or " Only one could be tested."
+        return [heading, Text(f"There is no table of several covariates.{reason}", "note")]
     groups = {name: link.groups for name, link in chosen.items()}
     model = multifactor_test(links.distances, groups, _MODEL_PERMUTATIONS, links.seed)
     if np.isnan(model.total.r2):
         return [heading, Text("Too few cases have a value for all the covariates.", "note")]
 
+    is_complete = np.all([each.codes != ABSENT for each in groups.values()], axis=0)
+    weights = links.picks.weights[is_complete]
+    size = weights.sum() / (
+        1 if links.distances.cases.frequency else np.average(weights, 0, weights)
+    )
+    net = max(net_of(model.total.r2, float(ratio(model.total.df, size - 1, undefined=1))), 0)
     text = f"Together, the {len(chosen)} covariates explain {model.total.r2:.1%} of the differences"
     own = [f"“{name}”" for name, term in model.terms.items() if term.p_value <= LIKELY]
-    text += f" between the cases. With the others held equal, {listing(own, quote=False) or 'none'}"
+    text += f" between the cases, or {net:.1%} net of chance. With the others held equal, "
+    text += listing(own, quote=False) or "none"
     text += " still matter." if len(own) > 1 else " still matters."
-    if left_out := [f"“{link.name}”" for link in links.tested if link.name not in chosen]:
-        text += f" The model has no room for {listing(left_out, quote=False)}"
-        text += " (too many groups, or too many missing values)."
+    text += left_out
     if model.dropped:
         text += f" It leaves out {counted(model.dropped, 'case')} with a missing value."
     rows = [

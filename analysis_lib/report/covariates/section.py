@@ -8,7 +8,15 @@ from analysis_lib.arrays import decreasing_order, ratio
 from analysis_lib.errors import listing
 from analysis_lib.plots.covariates import links_plot, mix_plot
 from analysis_lib.report.blocks import Figure, Group, Heading, Order, Section, Tabulation, Text
-from analysis_lib.report.covariates.links import LIKELY, SURE, Link, Links, Reading, find_links
+from analysis_lib.report.covariates.links import (
+    FEWEST_IN_A_TRAIT,
+    LIKELY,
+    SURE,
+    Link,
+    Links,
+    Reading,
+    find_links,
+)
 from analysis_lib.report.covariates.models import by_position, cluster_key, together, tree_blocks
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.sequences.overview import state_key
@@ -64,12 +72,12 @@ def _summary(links: Links) -> list[Any]:
         "covariate-links",
         links_plot(
             [link.name for link in shown],
-            np.array([max(link.test.r2, 0) for link in shown]),
+            np.array([max(link.net, 0) for link in shown]),
             np.array([link.kept for link in shown]),
         ),
         "How much each covariate explains, and how much of that the clusters keep",
-        "What the clusters lose of a link lies within them, where no analysis of the clusters "
-        "can see it.",
+        "The bars are net of what chance alone gives to as many groups. What the clusters lose "
+        "of a link lies within them, where no analysis of the clusters can see it.",
     )
     return [
         Text(_lead(tested), "lead"),
@@ -86,8 +94,8 @@ def _lead(links: list[Link]) -> str:
     sentences = ["No covariate is clearly linked to the differences between the cases."]
     if best := next((link for link in links if link.reading in sure), None):
         sentences = [
-            f"The strongest clear link is with “{best.name}”, which explains {best.test.r2:.1%} "
-            "of the differences between the cases."
+            f"The strongest clear link is with “{best.name}”, which explains {best.net:.1%} "
+            "of the differences between the cases, net of chance."
         ]
     wordings = {
         Reading.KEPT: "The clusters keep most of the link with {}.",
@@ -110,8 +118,9 @@ def _missed_warning(link: Link) -> Text:
     return Text(
         f"The clusters miss a real link. “{link.name}” looks unrelated to them "
         f"(p = {formatted(link.table.p_value, '.2f')}), yet it explains {link.test.r2:.1%} of the "
-        f"differences between the cases (p = {link.test.p_value:.3f}): its groups differ within "
-        "the clusters. A cross-table or a regression on the clusters would wrongly find nothing.",
+        f"differences between the cases ({link.net:.1%} net of chance, "
+        f"p = {link.test.p_value:.3f}): its groups differ within the clusters. "
+        "A cross-table or a regression on the clusters would wrongly find nothing.",
         "warning",
     )
 
@@ -122,6 +131,7 @@ def _both_views(links: list[Link]) -> Tabulation:
         "Cramér’s V": ".2f",
         "p, clusters": "p",
         "pseudo-R²": ".1%",
+        "net of chance": ".1%",
         "F": ",.1f",
         "p, cases": "p",
         "Levene": ",.1f",
@@ -132,8 +142,14 @@ def _both_views(links: list[Link]) -> Tabulation:
     rows = []
     for link in links:
         statistics, p_values = link.test.statistics, link.test.p_values
-        figures = [link.table.cramers_v, link.table.p_value, link.test.r2, statistics["F"]]
-        figures += [p_values["F"], statistics["Levene"], p_values["Levene"], link.kept]
+        figures = [link.table.cramers_v, link.table.p_value, link.test.r2, link.net]
+        figures += [
+            statistics["F"],
+            p_values["F"],
+            statistics["Levene"],
+            p_values["Levene"],
+            link.kept,
+        ]
         rows.append([link.name, *(x if np.isfinite(x) else None for x in figures), link.reading])
     marked = [place for place, link in enumerate(links) if link.reading is Reading.MISSED]
     caption = "Each covariate against the clusters (V), and against the cases themselves."
@@ -165,11 +181,12 @@ def _method(links: Links) -> list[Text]:
         "Against the clusters: Cramér’s V runs from 0, when all clusters have the same make-up, "
         f"to 1. Its test is {test}.",
         "Against the cases: the pseudo-R² is the share of all the distances between cases that "
-        "lies between the covariate’s groups; a few per cent is usual. F tests it, and Levene "
+        "lies between the covariate’s groups; a few per cent is usual. The more groups, the more "
+        "they explain by chance alone, so links are ranked net of that. F tests it, and Levene "
         "tests whether some groups are more varied than others. Their p-values come from "
         f"{counted(links.permutations, 'permutation')}, so none is below "
         f"{1 / links.permutations:.3f}. Over 20 different numbers are cut into 5 ranges.",
-        "“Kept” is how much of the pseudo-R² is gone once the clusters are known. "
+        "“Kept” is how much of the net pseudo-R² is gone once the clusters are known. "
         f"A covariate is linked if “p, cases” is at most {SURE}, and missed if the clusters keep "
         f"under half of the link and “p, clusters” is above {LIKELY}. The p-values allow neither "
         "for the number of covariates nor for strata or clustered sampling.",
@@ -184,7 +201,7 @@ def _composition(findings: Findings, links: list[Link]) -> list[Any]:
     shares = np.hstack([ratio(each, each.sum(axis=1, keepdims=True)) for each in weights])
     overall = np.hstack([each.sum(axis=0) / each.sum() for each in weights])
     residuals = np.nan_to_num(
-        np.hstack([link.table.residuals * (link.table.p_value <= LIKELY) for link in links])
+        np.hstack([x.table.residuals * x.is_firm * (x.table.p_value <= LIKELY) for x in links])
     )
 
     residuals[~(shares - overall >= _LEAST_GAP)] = 0
@@ -199,7 +216,8 @@ def _composition(findings: Findings, links: list[Link]) -> list[Any]:
 
     standing_out = Tabulation(
         "covariate-traits",
-        "The groups that are more common in a cluster than among all cases, beyond chance.",
+        "The groups that are more common in a cluster than among all cases, beyond chance, "
+        f"and that have at least {FEWEST_IN_A_TRAIT} people in it.",
         {"cluster": "", "name": "", "more common here": ""},
         [[n + 1, name, traits(n)] for n, name in enumerate(findings.chosen.names)],
     )
@@ -211,8 +229,8 @@ def _composition(findings: Findings, links: list[Link]) -> list[Any]:
         np.vstack([shares, overall]).T,
         ".1%",
     )
-    folded = Group("folded", [make_up], "The make-up of every cluster")
-    blocks: list[Any] = [Heading("Who is in each cluster"), standing_out]
+    folded = Group("folded", [make_up], "Every group’s share in every cluster")
+    blocks: list[Any] = [Heading("The make-up of each cluster"), standing_out]
     if residuals.max() <= _STANDS_OUT:
         standing_out.most_shown = 0
         blocks.append(Text("No group is clearly more common in any cluster than among all cases."))

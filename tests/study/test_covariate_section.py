@@ -1,0 +1,85 @@
+"""The section on covariates claims no more than the data bear out."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import analysis_lib as al
+from analysis_lib.distances.table_space import table_space
+from analysis_lib.report.covariates import section as covariates
+
+from reference import assert_close
+from written import Written, findings_of
+
+
+def written(points, labels, columns, weights=None):
+    table = al.Table.from_frame(pd.DataFrame(points), weights)
+    return Written(findings_of(table, labels, columns, table_space(table)), covariates)
+
+
+def two_clusters(n, seed=1):
+    random, labels = np.random.default_rng(seed), np.arange(n) % 2
+    return random, labels, random.normal(size=(n, 6)) + np.eye(6)[0] * 3 * labels[:, None]
+
+
+def test_links_are_ranked_and_headlined_net_of_chance():
+    random, labels, points = two_clusters(400)
+    years, sex = random.integers(5, 22, 400) * 1.0, random.integers(2, size=400)
+    points[:, 1] += 0.13 * years
+    points[:, 2] += 1.3 * sex
+    report = written(points, labels, {"years": years, "sex": sex})
+    both = report.tables["covariates"].set_index("covariate")
+    r2 = both["pseudo-R²"]
+    assert r2["years"] > r2["sex"]
+    assert list(both.index) == ["sex", "years"]
+    adjusted = 1 - (1 - r2) * 399 / (400 - np.array([2, 17]))
+    assert_close(both["net of chance"], adjusted)
+    assert f"“sex”, which explains {adjusted['sex']:.1%}" in report.text("covariates")
+
+
+def test_under_weights_chance_is_what_shuffling_gives():
+    random, labels, points = two_clusters(300)
+    weights, groups = random.lognormal(0, 0.7, 300), random.integers(12, size=300)
+    row = written(points, labels, {"x": groups}, weights).tables["covariates"].iloc[0]
+    chance = 1 - (1 - row["pseudo-R²"]) / (1 - row["net of chance"])
+    gaps = points - np.average(points, axis=0, weights=weights)
+
+    def r2(groups):
+        masses = np.eye(12)[groups].T * weights
+        return ((masses @ gaps) ** 2).sum(axis=1) @ (1 / masses.sum(axis=1))
+
+    shuffled = np.mean([r2(random.permutation(groups)) for _ in range(500)])
+    assert chance == pytest.approx(shuffled / (weights @ gaps**2).sum(), rel=0.07)
+
+
+def test_chance_does_not_count_as_a_part_of_a_link_that_the_clusters_lose():
+    random, labels, points = two_clusters(400)
+    # The groups have to do with the clusters, and with nothing else.
+    groups = np.where(random.random(400) < 0.3, labels, random.integers(2, size=400))
+    groups = groups * 10 + random.integers(10, size=400)
+    both = written(points, labels, {"x": groups}).tables["covariates"]
+    assert both.kept[0] > 0.8
+
+
+def test_no_trait_rests_on_two_people():
+    labels = np.repeat([0, 1], [190, 10])
+    points = np.random.default_rng(1).normal(size=(200, 2)) + 5 * labels[:, None]
+    faith = np.array(["common"] * 198 + ["rare"] * 2)
+    work = np.array(["no"] * 170 + ["yes"] * 30)
+    traits = written(points, labels, {"faith": faith, "work": work}).tables["covariate-traits"]
+    assert traits["more common here"][1] == "work: yes (100% against 15%)"
+
+
+def test_a_covariate_of_many_groups_leaves_room_for_the_others():
+    random, labels, points = two_clusters(300)
+    columns = {"years": labels * 8.0 + random.integers(9, size=300), "sex": np.arange(300) // 150}
+    together = written(points, labels, columns).tables["covariates-together"]
+    assert together.covariate.tolist() == ["years", "sex", "all together"]
+
+
+def test_where_there_is_no_table_of_several_covariates_a_sentence_says_why():
+    _, labels, points = two_clusters(200)
+    seldom = np.where(np.arange(200) < 60, np.arange(200) % 3, np.nan)
+    report = written(points, labels, {"side": labels, "seldom": seldom})
+    assert "covariates-together" not in report.tables
+    assert "“seldom” would leave under half of the cases" in report.text("covariates")
