@@ -7,6 +7,7 @@ from .association.positions import discrepancy_by_position as discrepancy_by_pos
 from .association.positions import r2_by_position as r2_by_position
 from .association.tree import regression_tree as regression_tree
 from .clustering.ccc import ccc as ccc
+from .clustering.fuzzy import fuzzy as fuzzy
 from .clustering.hierarchical import hierarchical as hierarchical
 from .clustering.kmeans import kmeans as kmeans
 from .clustering.large_data import clara as clara
@@ -22,6 +23,7 @@ from .clustering.molliere.forms import strong_forms as strong_forms
 from .clustering.molliere.trimming import sub_populations as sub_populations
 from .clustering.pam import pam as pam
 from .clustering.pam import pam_range as pam_range
+from .clustering.rules import rules as rules
 from .clustering.ward import ward as ward
 from .clustering.ward import ward_kmeans as ward_kmeans
 from .criteria.indices import de_la_vega as de_la_vega
@@ -39,6 +41,7 @@ from .data.tables.table import Table as Table
 from .describe.indicators import sequence_indicators as sequence_indicators
 from .describe.representatives import frequency_groups as frequency_groups
 from .describe.representatives import representatives as representatives
+from .describe.shared_cases import by_membership as by_membership
 from .describe.spells import sequence_strings as sequence_strings
 from .describe.summaries import completeness as completeness
 from .describe.summaries import frequent_sequences as frequent_sequences
@@ -76,6 +79,7 @@ from .plots.notebook import plot_sequences as plot_sequences
 from .plots.notebook import plot_silhouettes as plot_silhouettes
 from .plots.notebook import plot_states as plot_states
 from .plots.notebook import plot_tree as plot_tree
+from .reuse.typing_tool import typing_tool as typing_tool
 from .sampling.allocation import allocate as allocate
 from .sampling.allocation import quota_table as quota_table
 from .sampling.draws import draw_sample as draw_sample

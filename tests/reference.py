@@ -22,9 +22,7 @@ LEFT_OUT = [
     ("sequences/points", r"ward\.D2?/weighted", "R's call is not weighted Ward"),
     ("sequences/points", "silhouettes/zero-weight-cluster", "marked as no target"),
     ("sequences/*_hierarchical", r"zero-weights/.*|ward-and-aggregation", "marked as no target"),
-    ("sequences/extensions", "fanny|wfcmdd/.*", "we have no fuzzy clustering"),
-    ("sequences/extensions", "seqpropclust/.*|wcPropertyClustering", "nor property clustering"),
-    ("sequences/extensions_resampling", "rarcat", "nor rarcat"),
+    ("sequences/extensions_resampling", "rarcat", "we have no rarcat"),
 ]
 
 needs_shared = pytest.mark.skipif(

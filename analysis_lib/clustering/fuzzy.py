@@ -18,6 +18,7 @@ from analysis_lib.clustering.partitions import Partitions
 from analysis_lib.compute.blas import one_blas_thread
 from analysis_lib.compute.threads import in_parallel
 from analysis_lib.data.cases import Cases
+from analysis_lib.data.frames import ByRow, aligned
 from analysis_lib.data.tables.points import Points
 from analysis_lib.distances.matrix import Distances
 from analysis_lib.distances.space import Space
@@ -52,9 +53,9 @@ class FuzzyModel:
 class FuzzyPartition(Printable):
     """Clusters, numbered from 0 by decreasing weight, and each row's share in each."""
 
-    labels: Indices
+    labels: ByRow
     """The cluster in which each row has its largest share."""
-    memberships: Floats
+    memberships: ByRow
     """(rows, clusters). What a row's shares leave of 1 is in the noise cluster."""
     model: FuzzyModel
     medoids: Indices | None = None
@@ -63,8 +64,9 @@ class FuzzyPartition(Printable):
     def _overview(self) -> tuple[str, Any]:
         import pandas as pd
 
-        rows = np.bincount(self.labels, minlength=self.memberships.shape[1])
-        frame = pd.DataFrame({"rows": rows, "sum of memberships": self.memberships.sum(axis=0)})
+        sums = np.asarray(self.memberships).sum(axis=0)
+        rows = np.bincount(self.labels, minlength=len(sums))
+        frame = pd.DataFrame({"rows": rows, "sum of memberships": sums})
         headline = (
             f"{len(frame)} fuzzy clusters at fuzziness {self.model.fuzziness:g}, "
             f"Dunn's coefficient {self.model.dunn:.3f}"
@@ -114,13 +116,8 @@ def fuzzy(
         from analysis_lib.distances.tables import table_measure
 
         space = Space(distances.cases, table_measure(distances), distances)
-    elif isinstance(distances, Distances):
-        space = Space.of_distances(distances)
     else:
-        raise InputError(
-            "Give Distances, as from sequence_distances or table_distances, or else Points.",
-            "distances",
-        )
+        space = Space.of_distances(distances)
     space.cases.check_k(k)
     starts = None if start is None else [_checked_start(start, space.cases, k)]
     return _fits(space, [k], method, fuzziness, noise, squared, seed, starts)[0]
@@ -152,7 +149,7 @@ def needs_no_matrix(has_points: bool, method: str = "fanny", squared: bool | Non
 
 
 def _checked_start(start: ArrayLike, cases: Cases, k: int) -> Indices:
-    if np.shape(start) == (cases.n_rows,):
+    if np.shape(start := aligned(start, cases.row_index, "start")) == (cases.n_rows,):
         held, labels = np.unique(
             np.asarray(start)[cases.first_rows[: len(cases.weights)]], return_inverse=True
         )

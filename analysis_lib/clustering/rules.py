@@ -17,6 +17,7 @@ from analysis_lib.clustering.partitions import Partitions
 from analysis_lib.data.cases import Cases
 from analysis_lib.data.covariates import ABSENT, CodedCovariate
 from analysis_lib.data.features import Feature, feature_table, features_of
+from analysis_lib.data.frames import ByRow, aligned, index_of, labelled
 from analysis_lib.data.sequences.sequences import Sequences
 from analysis_lib.data.tables.table import Table, as_frame
 from analysis_lib.distances.matrix import Distances
@@ -32,7 +33,7 @@ MIN_SHARE, SIZE = 0.01, 5000
 class RulePartition(Printable):
     """Clusters, numbered from 0 by decreasing weight, and the rules that define them."""
 
-    labels: Indices
+    labels: ByRow
     rules: RuleSet
     r2: float
     """The share of the discrepancy that lies between the clusters."""
@@ -42,13 +43,13 @@ class RulePartition(Printable):
         """The rule of each cluster, in words."""
         return self.rules.definitions()
 
-    def assign(self, new: Any) -> Indices:
+    def assign(self, new: Any) -> ByRow:
         """Return the cluster, from 0, of new cases: Sequences, a Table or a DataFrame."""
-        features = self.rules.features
+        features, index = self.rules.features, index_of(new)
         if not isinstance(new, Sequences | Table):
             numbers = [each.name for each in features if each.levels is None]
             new = Table.with_types(new, numbers, [x.name for x in features if x.levels])
-        return self.rules.apply(new)
+        return labelled(self.rules.apply(new), index)
 
     def _overview(self) -> tuple[str, Any]:
         rows = zip(np.bincount(self.labels).tolist(), self.definitions, strict=True)
@@ -97,7 +98,7 @@ def rules(
         With `labels`, `definitions` and `r2`. Its `assign` applies the rules to new cases.
     """
     if not isinstance(data, Sequences | Table):
-        data = Table.from_frame(as_frame(data))
+        data = Table.from_frame(as_frame(aligned(data, index_of(distances), "data")))
     if len(data) != len(distances):
         raise InputError(
             f"The data have {len(data):,} rows, and the distances {len(distances):,}. "

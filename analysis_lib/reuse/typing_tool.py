@@ -13,10 +13,12 @@ from analysis_lib.compute.blas import one_blas_thread
 from analysis_lib.compute.threads import in_parallel
 from analysis_lib.data.cases import Cases
 from analysis_lib.data.features import Feature, feature_table, features_of
+from analysis_lib.data.frames import ByRow, index_of, labelled
 from analysis_lib.data.sequences.sequences import Sequences
 from analysis_lib.data.tables.table import Table, as_frame, known_names
 from analysis_lib.describe.clusters import checked_labels
 from analysis_lib.describe.thinning import Picks, thinned
+from analysis_lib.distances.centres import nearest_targets
 from analysis_lib.errors import InputError, check_counts, listing
 from analysis_lib.factorial.coding import NO_ANSWER, Coding, fit_coding
 from analysis_lib.factorial.projection import Projection
@@ -66,11 +68,13 @@ class TypingTool(Printable):
     def accuracy(self) -> float:
         return float(self.confusion.trace())
 
-    def assign(self, new: Any) -> Indices:
+    def assign(self, new: Any) -> ByRow:
         """Return the cluster, from 0, of Sequences, or of a Table or DataFrame of the questions."""
+        index = index_of(new)
         if isinstance(new, Sequences):
             new = feature_table(new, self.features, np.arange(len(new)), np.ones(len(new)))
-        return winners(_scores(self.projection.transform(new), self.centres))
+        coordinates = np.asarray(self.projection.transform(new))
+        return labelled(nearest_targets(coordinates, self.centres), index)
 
     def points(self) -> Any:
         """Return the score sheet: a line for each answer, or for each unit of a number."""
@@ -205,7 +209,7 @@ def _design(table: Table, features: list[Feature]) -> _Design:
     widths = {each.name: 1 for each in coding.numbers}
     widths |= {each.name: len(each.categories) for each in coding.questions}
     if not widths:
-        raise InputError("No column or property differs between the cases.", "properties")
+        raise InputError(f"All cases are alike in {listing(by_name)}.", "properties")
     owners = np.arange(len(widths)).repeat([*widths.values()])
     return _Design(coding.apply(table).spelt_out(), owners, [by_name[name] for name in widths])
 
@@ -275,7 +279,3 @@ def _fitted(table: Table, picks: Picks, shares: Floats) -> tuple[Floats, Project
     centres = np.c_[fit.centres, np.sqrt(2 * (constants.max() - constants))]
     projection = Projection(coding, np.pad(fit.axes, [(0, 0), (0, 1)]))
     return given, projection, centres
-
-
-def _scores(coordinates: Floats, centres: Floats) -> Floats:
-    return centres @ coordinates.T - (centres**2).sum(axis=1, keepdims=True) / 2

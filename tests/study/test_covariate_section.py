@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 import pytest
+from written import Written, findings_of
 
 import analysis_lib as al
 from analysis_lib.distances.table_space import table_space
 from analysis_lib.report.covariates import section as covariates
 
 from reference import assert_close
-from written import Written, findings_of
 
 
 def written(points, labels, columns, weights=None):

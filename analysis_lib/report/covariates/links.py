@@ -155,9 +155,9 @@ def _left_by_clusters(everyone: Subset, labels: Indices) -> float:
 def _firm_cells(cases: Cases, labels: Indices, groups: CodedCovariate) -> Flags:
     """Flag the cells that hold several people, and too many for the exact test of their count."""
     width = len(groups.categories)
-    counts = category_profile(groups.codes, width, labels, people(cases) * 1.0).counts
-    exact = category_profile(groups.codes, width, labels, cases.row_weights).test_values
-    return (counts >= FEWEST_IN_A_TRAIT) & (exact >= DISTINCTIVE)
+    heads = category_profile(groups.codes, width, labels, people(cases), "frequency")
+    weighted = category_profile(groups.codes, width, labels, cases.row_weights, cases.weight_type)
+    return (heads.counts >= FEWEST_IN_A_TRAIT) & (weighted.test_values >= DISTINCTIVE)
 
 
 def _usable_covariates(

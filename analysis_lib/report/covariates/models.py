@@ -70,10 +70,9 @@ def together(links: Links) -> list[Any]:
 
     is_complete = np.all([each.codes != ABSENT for each in groups.values()], axis=0)
     weights = links.picks.weights[is_complete]
-    size = weights.sum() / (
-        1 if links.distances.cases.frequency else np.average(weights, 0, weights)
-    )
-    net = max(net_of(model.total.r2, float(ratio(model.total.df, size - 1, undefined=1))), 0)
+    unit = 1 if links.distances.cases.frequency else np.average(weights, weights=weights)
+    chance = float(ratio(model.total.df, weights.sum() / unit - 1, undefined=1))
+    net = max(net_of(model.total.r2, chance), 0)
     text = f"Together, the {len(chosen)} covariates explain {model.total.r2:.1%} of the differences"
     own = [f"“{name}”" for name, term in model.terms.items() if term.p_value <= LIKELY]
     text += f" between the cases, or {net:.1%} net of chance. With the others held equal, "

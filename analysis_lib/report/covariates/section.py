@@ -143,13 +143,8 @@ def _both_views(links: list[Link]) -> Tabulation:
     for link in links:
         statistics, p_values = link.test.statistics, link.test.p_values
         figures = [link.table.cramers_v, link.table.p_value, link.test.r2, link.net]
-        figures += [
-            statistics["F"],
-            p_values["F"],
-            statistics["Levene"],
-            p_values["Levene"],
-            link.kept,
-        ]
+        figures += [x[name] for name in ("F", "Levene") for x in (statistics, p_values)]
+        figures.append(link.kept)
         rows.append([link.name, *(x if np.isfinite(x) else None for x in figures), link.reading])
     marked = [place for place, link in enumerate(links) if link.reading is Reading.MISSED]
     caption = "Each covariate against the clusters (V), and against the cases themselves."

@@ -1,0 +1,33 @@
+# Tasks of benchmarks/suites/fuzzy.py. `file` holds careers, and `path` a matrix of distances.
+library(WeightedCluster)
+source("matrices.R", local = TRUE)
+
+fanny_fit <- function(path, k, squared) {
+  d <- as.dist(square(path)^(1 + squared))
+  list(
+    work = function() cluster::fanny(d, k, diss = TRUE, memb.exp = 1.5, cluster.only = TRUE),
+    answer = function(fit) fit$objective[["objective"]]
+  )
+}
+
+medoids_fit <- function(path, weights, start) {
+  d <- square(path)
+  first <- diag(max(start) + 1)[start + 1, ]
+  list(
+    work = function() WeightedCluster:::wfcmdd(d, memb = first, weights = weights, method = "FCMdd", m = 1.5),
+    answer = function(fit) fit$functional
+  )
+}
+
+rules_fit <- function(file, path, k) {
+  people <- read.csv(file)
+  sequences <- seqdef(people[, match("m1", names(people)):ncol(people)], weights = people$weight)
+  d <- square(path)
+  list(
+    work = function() {
+      tree <- seqpropclust(sequences, diss = d, properties = c("duration", "state"), R = 1, min.size = 0.01, max.depth = 4)
+      dtcut(tree, k)
+    },
+    answer = function(labels) sort(tapply(people$weight, labels, sum), decreasing = TRUE)
+  )
+}
