@@ -26,11 +26,6 @@ def second_clusters(memberships: Floats, labels: Indices) -> Indices:
     return (others >= others.max(axis=1, keepdims=True) * (1 - 100 * TIE)).argmax(axis=1)
 
 
-def margins(memberships: Floats, labels: Indices) -> Floats:
-    """Return each row's share in its own cluster, less that in its second."""
-    return own_shares(memberships, labels) - _without_own(memberships, labels).max(axis=1)
-
-
 def is_borderline(memberships: Floats, labels: Indices) -> Flags:
     """Flag the rows whose share in their own cluster is under twice that in their second."""
     seconds = _without_own(memberships, labels).max(axis=1)

@@ -10,15 +10,6 @@ fanny_fit <- function(path, k, squared) {
   )
 }
 
-medoids_fit <- function(path, weights, start) {
-  d <- square(path)
-  first <- diag(max(start) + 1)[start + 1, ]
-  list(
-    work = function() WeightedCluster:::wfcmdd(d, memb = first, weights = weights, method = "FCMdd", m = 1.5),
-    answer = function(fit) fit$functional
-  )
-}
-
 rules_fit <- function(file, path, k) {
   people <- read.csv(file)
   sequences <- seqdef(people[, match("m1", names(people)):ncol(people)], weights = people$weight)

@@ -25,7 +25,6 @@ def run(bench: Bench) -> None:
         ("points", 2_000, 6),
     ]:
         _fanny(bench, matrices(kind, n, False), k)
-    _medoids(bench, matrices("whole", 2_000), 4)
     _rules(bench, matrices("whole", 700), 8)
     _at_scale(bench)
 
@@ -37,14 +36,6 @@ def _fanny(bench: Bench, matrix: MatrixShape, k: int) -> None:
         peer = _r("fanny", "fanny_fit", path=matrix.by_row["path"], k=k, squared=squared)
         ours = partial(al.fuzzy, matrix.distances, k)
         bench.race("FANNY", shape, ours, lambda x: x.model.objective, [peer], 20, as_good(1e-8))
-
-
-def _medoids(bench: Bench, matrix: MatrixShape, k: int) -> None:
-    if bench.wants("Fuzzy medoids", shape := f"k = {k}, {matrix}"):
-        start = al.hierarchical(matrix.distances).cut(k)
-        peer = _r("wfcmdd", "medoids_fit", start=np.asarray(start), **matrix.by_row)
-        ours = partial(al.fuzzy, matrix.distances, k, method="medoids", start=start)
-        bench.race("Fuzzy medoids", shape, ours, lambda x: x.model.objective, [peer])
 
 
 def _rules(bench: Bench, matrix: MatrixShape, k: int) -> None:
