@@ -7,7 +7,7 @@ distances it is fuzzy c-means, which needs no matrix.
 from dataclasses import dataclass
 from functools import partial
 from numbers import Real
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -26,7 +26,7 @@ from analysis_lib.errors import InputError, look_up
 from analysis_lib.printing import Printable
 from analysis_lib.sampling.weighted import WeightedSampler
 
-Method = Literal["fanny", "medoids"]
+Centre = Literal["mean", "medoid"]
 
 FUZZINESS = 1.5
 MOST_POINTS = 50_000
@@ -38,7 +38,7 @@ _LOWER_FUZZINESS = (2.0, 1.75, 1.5, 1.4, 1.3, 1.2, 1.1, 1.05, 1.01)
 class FuzzyModel:
     """What a fuzzy partition was fitted with, and how well it fits."""
 
-    method: str
+    centre: str
     fuzziness: float
     """The one asked for or, if clusters merged under it, a lower one."""
     asked_fuzziness: float
@@ -78,7 +78,7 @@ def fuzzy(
     distances: Distances | Points,
     k: int,
     *,
-    method: Method = "fanny",
+    centre: Centre = "mean",
     fuzziness: float = FUZZINESS,
     noise: bool | float = False,
     squared: bool | None = None,
@@ -92,8 +92,8 @@ def fuzzy(
     distances : Distances or Points
         With the weights of the cases. Points need no matrix.
     k : int
-    method : "fanny" or "medoids"
-        Whether a cluster's centre is a mix of all its members, or a single case.
+    centre : "mean" or "medoid"
+        Whether a cluster's centre is a mix of its members, as in FANNY, or a single case.
     fuzziness : float
         Above 1; the higher, the more evenly cases are shared. If it makes two clusters merge, it
         is lowered until each has a case that belongs to it twice as much as to any other.
@@ -101,7 +101,7 @@ def fuzzy(
         Add a noise cluster at this distance from every case, to take those that are far from all
         centres. With True, it is the mean distance between two cases.
     squared : bool, optional
-        Whether to square the distances; by default, only Euclidean ones, and only for FANNY.
+        Whether to square the distances; by default, only Euclidean ones, and only around means.
     start : (rows,) array, optional
         A first partition. By default it is PAM's or, for points, that of k-means.
     seed : int
@@ -120,32 +120,37 @@ def fuzzy(
         space = Space.of_distances(distances)
     space.cases.check_k(k)
     starts = None if start is None else [_checked_start(start, space.cases, k)]
-    return _fits(space, [k], method, fuzziness, noise, squared, seed, starts)[0]
+    return _fits(space, [k], _Options(centre, fuzziness, noise, squared), seed, starts)[0]
 
 
 def fuzzy_sweep(
     space: Space,
     ks: list[int],
     *,
-    method: Method = "fanny",
+    centre: Centre = "mean",
     fuzziness: float = FUZZINESS,
     noise: bool | float = False,
     squared: bool | None = None,
     seed: int = 1,
 ) -> Partitions:
     """Each case has a share in every cluster; `noise` is true, or the noise cluster's distance."""
-    fits = _fits(space, ks, method, fuzziness, noise, squared, seed)
+    fits = _fits(space, ks, _Options(centre, fuzziness, noise, squared), seed)
+    # Cases that differ may still be at distance 0, and leave fewer clusters than were asked for.
+    if not (fits := [fit for fit in fits if fit.labels.max() + 1 == fit.memberships.shape[1]]):
+        raise InputError("The cases are too much alike for that many clusters. Lower k.", "k")
     return Partitions(
         [fit.labels for fit in fits],
         medoids=[fit.medoids for fit in fits if fit.medoids is not None] or None,
         centres=[fit.centres for fit in fits if fit.centres is not None] or None,
         probabilities=[fit.memberships for fit in fits],
         models=[fit.model for fit in fits],
+        indices=[{"fuzziness": x.model.fuzziness, "Dunn": x.model.dunn} for x in fits],
     )
 
 
-def needs_no_matrix(has_points: bool, method: str = "fanny", squared: bool | None = None) -> bool:
-    return has_points and method == "fanny" and squared is not False
+def needs_no_matrix(centre: str = "mean", squared: bool | None = None) -> bool:
+    """Whether, for cases that have coordinates, these are enough."""
+    return centre == "mean" and squared is not False
 
 
 def _checked_start(start: ArrayLike, cases: Cases, k: int) -> Indices:
@@ -162,8 +167,8 @@ def _checked_start(start: ArrayLike, cases: Cases, k: int) -> Indices:
     )
 
 
-def _check(method: str, fuzziness: float, noise: bool | float) -> None:
-    look_up({"fanny": None, "medoids": None}, method, "method")
+def _check(centre: str, fuzziness: float, noise: bool | float) -> None:
+    look_up({"mean": None, "medoid": None}, centre, "centre")
     if not (isinstance(fuzziness, Real) and 1 < fuzziness <= 10):
         raise InputError(
             f"fuzziness is {fuzziness!r}. Give a number above 1 and up to 10, such as 1.5.",
@@ -173,77 +178,82 @@ def _check(method: str, fuzziness: float, noise: bool | float) -> None:
         raise InputError(f"noise is {noise!r}. Give true, false or a distance above 0.", "noise")
 
 
+class _Options(NamedTuple):
+    centre: str
+    fuzziness: float
+    noise: bool | float
+    squared: bool | None
+
+
 @one_blas_thread()
 def _fits(
-    space: Space,
-    ks: list[int],
-    method: str,
-    fuzziness: float,
-    noise: bool | float,
-    squared: bool | None,
-    seed: int,
-    starts: list[Indices] | None = None,
+    space: Space, ks: list[int], options: _Options, seed: int, starts: list[Indices] | None = None
 ) -> list[FuzzyPartition]:
-    from analysis_lib.clustering.fuzzy_centres import (
-        MatrixCentres,
-        PointCentres,
-        settled_centres,
-        settled_medoids,
-    )
+    from analysis_lib.clustering.fuzzy_centres import MatrixCentres, PointCentres
 
-    _check(method, fuzziness, noise)
-    cases, weights = space.cases, space.cases.weights
-    whole: Any
-    if is_points := needs_no_matrix(space.points is not None, method, squared):
-        assert space.points is not None
-        origin = np.average(space.points.fitted, axis=0, weights=weights)
+    centre, fuzziness, noise, squared = options
+    _check(centre, fuzziness, noise)
+    weights = space.cases.weights
+    whole: PointCentres | MatrixCentres
+    if space.points is not None and needs_no_matrix(centre, squared):
         kept, weights = WeightedSampler(weights, MOST_POINTS).draw(np.random.default_rng(seed))
-        whole, power = PointCentres.of(space.points.coordinates - origin), 2
-        fitted = PointCentres.of(whole.coordinates[kept])
+        origin = np.average(space.points.fitted, axis=0, weights=space.cases.weights)
+        whole = PointCentres.of(space.points.coordinates, origin)
+        fitted: Any = PointCentres.of(space.points.coordinates[kept], origin)
         starts = [x[kept] for x in starts] if starts else _means(fitted, weights, ks, seed)
     else:
-        is_squared = space.measure.euclidean and method == "fanny" if squared is None else squared
+        is_squared = space.measure.euclidean and centre == "mean" if squared is None else squared
         whole = fitted = MatrixCentres(space.distances, bool(is_squared))
-        starts, power = starts or _medoids(space.distances, ks), 1 + is_squared
-
-    far = float(noise) ** power or None
+        starts = starts or _medoids(space.distances, ks)
+    far = float(noise) ** (1 + whole.squared) or None
     if noise is True:  # the mean dissimilarity to the centre is half of that between two cases
         to_centre = fitted.dissimilarities(fitted.centres(weights[None]))[0, : len(weights)]
         far = 2 * float(np.average(to_centre, weights=weights)) or None
+    return in_parallel(partial(_fit, space.cases, whole, fitted, weights, options, far), starts)
 
-    def fit(labels: Indices) -> FuzzyPartition:
-        medoids = centres = None
-        used = fuzziness
-        if method == "medoids":
-            grade = partial(grades, fuzziness=fuzziness, noise=far)
-            medoids = settled_medoids(whole, weights, labels, grade)
-        else:
-            for used in (fuzziness, *(x for x in _LOWER_FUZZINESS if x < fuzziness)):
-                may_give_up = used > _LOWER_FUZZINESS[-1]
-                centres = settled_centres(fitted, weights, labels, used, far, may_give_up)
-                if centres is not None:
-                    break
-        to_clusters = whole.dissimilarities(centres) if medoids is None else whole.rows(medoids)
-        found, counted = grades(to_clusters, used, far), slice(len(cases.weights))
-        squares = (found.memberships**2).sum(axis=0) + (1 - found.memberships.sum(axis=0)) ** 2
-        model = FuzzyModel(
-            method=method,
-            fuzziness=float(used),
-            asked_fuzziness=float(fuzziness),
-            noise=far and far ** (1 / power),
-            objective=float(found.costs[counted] @ cases.weights),
-            dunn=float(np.average(squares[counted], weights=cases.weights)),
-        )
-        nearest, order = _hardened(cases, to_clusters, medoids)
-        return FuzzyPartition(
-            order.argsort()[nearest],
-            found.memberships[order].T[cases.of_row],
-            model,
-            None if medoids is None else cases.first_rows[medoids[order]],
-            centres[order] + origin if is_points and centres is not None else None,
-        )
 
-    return in_parallel(fit, starts)
+def _fit(
+    cases: Cases,
+    whole: Any,
+    fitted: Any,
+    weights: Floats,
+    options: _Options,
+    far: float | None,
+    start: Indices,
+) -> FuzzyPartition:
+    """Descend among the `fitted` cases, which have these weights, and then grade the `whole`."""
+    from analysis_lib.clustering.fuzzy_centres import settled_centres, settled_medoids
+
+    medoids = centres = None
+    fuzziness = options.fuzziness
+    if options.centre == "medoid":
+        medoids = settled_medoids(fitted, weights, start, fuzziness, far)
+        dissimilarities = whole.rows(medoids)
+    else:
+        lower = [each for each in _LOWER_FUZZINESS if each < fuzziness]
+        while (
+            centres := settled_centres(fitted, weights, start, fuzziness, far, bool(lower))
+        ) is None:
+            fuzziness = lower.pop(0)
+        dissimilarities, centres = whole.dissimilarities(centres), whole.placed(centres)
+    found, counted = grades(dissimilarities, fuzziness, far), slice(len(cases.weights))
+    squares = (found.memberships**2).sum(axis=0) + (1 - found.memberships.sum(axis=0)) ** 2
+    model = FuzzyModel(
+        centre=options.centre,
+        fuzziness=float(fuzziness),
+        asked_fuzziness=float(options.fuzziness),
+        noise=far and far ** (1 / (1 + whole.squared)),
+        objective=float(found.costs[counted] @ cases.weights),
+        dunn=float(np.average(squares[counted], weights=cases.weights)),
+    )
+    nearest, order = _hardened(cases, dissimilarities, medoids)
+    return FuzzyPartition(
+        order.argsort()[nearest],
+        found.memberships[order].T[cases.of_row],
+        model,
+        None if medoids is None else cases.first_rows[medoids[order]],
+        None if centres is None else centres[order],
+    )
 
 
 def _means(geometry: Any, weights: Floats, ks: list[int], seed: int) -> list[Indices]:

@@ -3,7 +3,6 @@
 Arrays are (clusters, distinct cases), and the cases that weigh something come first.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -15,8 +14,9 @@ from analysis_lib.compute.kernels import njit
 from analysis_lib.compute.threads import in_parallel, strips
 from analysis_lib.distances.kernels.vectors import in_lanes, squares_to_lanes
 from analysis_lib.distances.matrix import Distances
+from analysis_lib.errors import InputError
 
-_SETTLED = 1e-11
+_SETTLED, _UNSETTLED = 1e-11, 1e-2  # a move, as a share of the length of the centres
 _MOST_ROUNDS = 1000
 _STRIP = 2048
 
@@ -27,10 +27,16 @@ class PointCentres:
 
     blocks: Floats
     coordinates: Floats
+    """From the origin, so that the length of a move can be judged against that of the centres."""
+    origin: Floats
+    squared = True
 
     @classmethod
-    def of(cls, coordinates: Floats) -> "PointCentres":
-        return cls(in_lanes(coordinates), coordinates)
+    def of(cls, coordinates: Floats, origin: Floats) -> "PointCentres":
+        return cls(in_lanes(centred := coordinates - origin), centred, origin)
+
+    def placed(self, centres: Floats) -> Floats:
+        return centres + self.origin
 
     def centres(self, masses: Floats) -> Floats:
         means = masses @ self.coordinates[: masses.shape[1]]
@@ -46,6 +52,9 @@ class MatrixCentres:
 
     distances: Distances
     squared: bool
+
+    def placed(self, centres: Floats) -> None:
+        """Such centres have no coordinates."""
 
     def centres(self, masses: Floats) -> Floats:
         return ratio(masses, masses.sum(axis=1, keepdims=True), undefined=0)
@@ -110,11 +119,17 @@ def settled_centres(
         else:
             centres, reach = second.centres, max(stride / 4, 2)
         first = step(centres)
+    if length > _UNSETTLED * np.linalg.norm(centres):
+        raise InputError(
+            "Fuzzy clusters do not settle on these distances, which often break the triangle "
+            "inequality. Set centre: medoid, which suits any distances.",
+            "centre",
+        )
     return first.centres
 
 
 def settled_medoids(
-    geometry: MatrixCentres, weights: Floats, labels: Indices, grade: Callable[[Floats], Grades]
+    geometry: MatrixCentres, weights: Floats, labels: Indices, fuzziness: float, noise: float | None
 ) -> Indices:
     """Alternate medoids and memberships until the medoids stay. No two clusters share one."""
     pulls, seen = _masses(labels, np.ones(len(labels))), set()
@@ -128,7 +143,7 @@ def settled_medoids(
         if (key := medoids.tobytes()) in seen:
             return medoids
         seen.add(key)
-        pulls = grade(geometry.rows(medoids)[:, : len(weights)]).pulls
+        pulls = grades(geometry.rows(medoids)[:, : len(weights)], fuzziness, noise).pulls
 
 
 def are_apart(memberships: Floats) -> bool:

@@ -35,7 +35,7 @@ def test_fanny_is_rs(case, own_start):
 def test_fuzzy_medoids_are_rs(case):
     params, expected, distances = case["params"], case["expected"], distances_of(case)
     options = {"fuzziness": params["m"], "noise": params.get("dnoise", False)}
-    fit = al.fuzzy(distances, 4, method="medoids", start=params["start_labels"], **options)
+    fit = al.fuzzy(distances, 4, centre="medoid", start=params["start_labels"], **options)
     first = np.array(expected["membership_first_100_rows"])
     order, case_of = matched(fit, first), distances.cases.of_row
     assert case_of[fit.medoids[order]].tolist() == case_of[expected["medoids"]].tolist()
@@ -95,17 +95,17 @@ def test_clusters_that_would_merge_get_a_lower_fuzziness():
     assert pd.crosstab(planted, fit.labels).max().sum() > 295
 
 
-@pytest.mark.parametrize("method", ["fanny", "medoids"])
-def test_a_far_case_goes_to_the_noise_cluster(method):
+@pytest.mark.parametrize("centre", ["mean", "medoid"])
+def test_a_far_case_goes_to_the_noise_cluster(centre):
     points = np.vstack([blobs()[0], [12, 12, 12]])
     distances = al.Distances.from_matrix(squareform(pdist(points)), euclidean=True)
-    fit = al.fuzzy(distances, 3, method=method, noise=True, start=np.arange(91) % 3)
-    power, kept = 2 if method == "fanny" else 1, fit.memberships.sum(axis=1)
+    fit = al.fuzzy(distances, 3, centre=centre, noise=True, start=np.arange(91) % 3)
+    power, kept = 2 if centre == "mean" else 1, fit.memberships.sum(axis=1)
     assert_close(fit.model.noise**power, (distances.to_numpy() ** power).mean())
     assert kept[-1] < 0.2 < kept[:-1].min()
 
 
-@pytest.mark.parametrize("options", [{}, {"noise": True}, {"method": "medoids"}])
+@pytest.mark.parametrize("options", [{}, {"noise": True}, {"centre": "medoid"}])
 def test_what_always_holds(options):
     random = np.random.default_rng(2)
     rows, counts, order = (
@@ -124,14 +124,14 @@ def test_what_always_holds(options):
     assert_close(shares(rows[order], counts[order] * 0.137), weighted[order], rel=0, absolute=1e-9)
 
 
-@pytest.mark.parametrize("method", ["fanny", "medoids"])
-def test_as_many_clusters_as_cases(method):
+@pytest.mark.parametrize("centre", ["mean", "medoid"])
+def test_as_many_clusters_as_cases(centre):
     distances = al.Distances.from_matrix(squareform(pdist([[0], [1], [5]])))
-    assert_close(al.fuzzy(distances, 3, method=method).memberships, np.eye(3))
+    assert_close(al.fuzzy(distances, 3, centre=centre).memberships, np.eye(3))
 
 
 @pytest.mark.parametrize(
-    "options", [{"fuzziness": 1}, {"noise": -1.0}, {"method": "means"}, {"start": [0] * 90}]
+    "options", [{"fuzziness": 1}, {"noise": -1.0}, {"centre": "mode"}, {"start": [0] * 90}]
 )
 def test_bad_options_are_named(options):
     with pytest.raises(al.InputError, match=next(iter(options))):
@@ -146,3 +146,9 @@ def test_descriptions_can_be_weighted_by_membership():
     assert_close(
         np.asarray(al.mean_times(*al.by_membership(sequences, shares)).means)[:, 0], [2.5, 1]
     )
+
+
+def test_distances_on_which_means_never_settle_are_refused():
+    square = squareform(np.random.default_rng(0).lognormal(0, 2, 19_900))
+    with pytest.raises(al.InputError, match="centre: medoid"):
+        al.fuzzy(al.Distances.from_matrix(square), 4)

@@ -1,0 +1,152 @@
+"""The section on cases between types, for a fuzzy solution."""
+
+from typing import Any
+
+import numpy as np
+
+from analysis_lib.arrays import Floats, ratio
+from analysis_lib.clustering.fuzzy import FuzzyModel
+from analysis_lib.criteria.memberships import is_borderline, own_shares, second_clusters
+from analysis_lib.data.sequences.sequences import Sequences
+from analysis_lib.data.sequences.transitions import state_weights
+from analysis_lib.data.tables.table import Table
+from analysis_lib.describe.shared_cases import by_membership
+from analysis_lib.describe.summaries import mean_times
+from analysis_lib.describe.thinning import thinned
+from analysis_lib.describe.traits import TableTraits
+from analysis_lib.plots.memberships import membership_plot
+from analysis_lib.plots.sequences import StateKey
+from analysis_lib.plots.state_panels import Panel, index_plot, state_distribution_plot
+from analysis_lib.plots.tables import traits_plot
+from analysis_lib.report.blocks import Figure, Group, Heading, Order, Section, Tabulation, Text
+from analysis_lib.report.findings import Findings
+from analysis_lib.report.sequences.overview import state_key
+from analysis_lib.settings.dataset import DatasetSettings
+from analysis_lib.settings.sequences import SequencesSettings
+from analysis_lib.settings.tables import TableSettings
+
+_MOST_CASES, _MOST_PANELS = 20_000, 12
+_LEAST_DRAWN = 0.4  # the membership from which a sequence is shown in a cluster
+
+
+def sections(findings: Findings, settings: DatasetSettings) -> list[Section]:
+    chosen, data = findings.chosen, findings.dataset.data
+    if not isinstance(chosen.model, FuzzyModel):
+        name = next(x.algorithm for x in findings.solutions if isinstance(x.model, FuzzyModel))
+        hint = f"For each case’s share in every cluster, set choose: {{algorithm: {name}}}."
+        return [Section("conclusion", "Conclusion", Order.CONCLUSION + 3, [Text(hint, "hint")])]
+    assert chosen.probabilities is not None
+    picks = thinned(data.cases, chosen.labels, _MOST_CASES, findings.seed)
+    memberships = chosen.probabilities[picks.rows]
+    figure = Figure.of(
+        "memberships",
+        membership_plot(memberships, picks.labels, picks.weights),
+        "Each case’s share in each cluster",
+        "Each case is a thin bar, as wide as its weight, parted by its memberships. Where a "
+        "cluster’s own colour falls away to the right, its cases are shared with others.",
+    )
+    blocks = [*_summary(findings, chosen.model, chosen.probabilities), figure]
+    if isinstance(settings, SequencesSettings):
+        key = state_key(data, settings)
+        blocks += _sequences(findings, picks.sequences_of(data), memberships, key)
+    elif isinstance(settings, TableSettings):
+        blocks += _profiles(data.take(picks.rows, picks.weights), memberships)
+    if picks.is_sample:
+        note = f"These figures and descriptions rest on a sample of {len(picks.rows):,} cases."
+        blocks.append(Text(note, "note"))
+    return [Section("between", "Cases between types", Order.DESCRIPTION + 2, blocks)]
+
+
+def _summary(findings: Findings, model: FuzzyModel, memberships: Floats) -> list[Any]:
+    chosen, k, weights = findings.chosen, findings.chosen.k, findings.dataset.cases.row_weights
+    labels, weights = chosen.labels.astype(np.intp), weights / weights.sum()
+    own, left = own_shares(memberships, labels), 1 - memberships.sum(axis=1)
+    is_noise = left > own
+    cells = labels * k + second_clusters(memberships, labels)
+    between = np.bincount(cells, weights * (is_borderline(memberships, labels) & ~is_noise), k * k)
+    between = between.reshape(k, k)
+    text = (
+        f"Each case has a share in every cluster. For {between.sum():.0%} of the cases, the "
+        "largest share is under twice the next: they lie between two types."
+    )
+    if between.any() and k > 2:
+        pairs = np.triu(between + between.T).round(12)
+        first, second = divmod(int(pairs.argmax()), k)
+        text += f" The busiest border is that of clusters {first + 1} and {second + 1}"
+        text += f", with {pairs.max():.0%} of the cases."
+    if model.noise:
+        text += (
+            f" Another {weights @ is_noise:.0%} are over {model.noise:.3g} from every cluster, and "
+            "belong most to the noise cluster. The rest of this report counts them in the nearest."
+        )
+    how = f"The fuzziness is {model.fuzziness:g}"
+    if model.fuzziness < model.asked_fuzziness:
+        how += f", since at {model.asked_fuzziness:g} some clusters merged"
+    how += (
+        ". A higher one would share cases out more evenly, so memberships are degrees, and not "
+        f"probabilities. Dunn’s coefficient is {model.dunn:.2f}, on a scale from "
+        f"{1 / (k + bool(model.noise)):.2f} (all shares even) to 1 (none shared). In "
+        "memberships.csv, the shares are the columns probability_1, probability_2 and so on."
+    )
+    columns = {
+        "cluster": range(1, k + 1),
+        "name": chosen.names,
+        "share of cases": chosen.shares,
+        "share of membership": weights @ memberships,
+        "mean membership": ratio(np.bincount(labels, weights * own, k), chosen.shares),
+        "between two": ratio(between.sum(axis=1), chosen.shares),
+        "mostly with": [int(x.round(12).argmax()) + 1 if x.any() else None for x in between],
+    }
+    styles = dict(zip(columns, ["d", "", ".1%", ".1%", ".0%", ".0%", "d"], strict=True))
+    rows = [list(row) for row in zip(*columns.values(), strict=True)]
+    caption = "Each cluster’s size, how fully its own cases belong to it, and its main neighbour."
+    return [Text(text, "lead"), Text(how), Tabulation("fuzzy-clusters", caption, styles, rows)]
+
+
+def _sequences(
+    findings: Findings, sequences: Sequences, memberships: Floats, key: StateKey
+) -> list[Any]:
+    shared, labels = by_membership(sequences, memberships)
+    sizes = sequences.cases.row_weights @ memberships / sequences.cases.row_weights.sum()
+    panels = [
+        Panel(n, f"{n + 1}. {name}", f"{sizes[n]:.1%} of all membership")
+        for n, name in enumerate(findings.chosen.names[:_MOST_PANELS])
+    ]
+    part = f" The {_MOST_PANELS} largest clusters are shown." * (len(sizes) > _MOST_PANELS)
+    distributions = Figure.of(
+        "fuzzy-distributions",
+        state_distribution_plot(state_weights(shared, labels), panels, key),
+        "The state distribution of each cluster, weighted by membership",
+        f"Every case counts in every cluster, as far as it belongs to it.{part}",
+    )
+    least = np.minimum(_LEAST_DRAWN, memberships.max(axis=0))
+    drawn, _ = by_membership(sequences, memberships * (memberships >= least))
+    members = Figure.of(
+        "fuzzy-sequences",
+        index_plot(drawn, labels, memberships.T.ravel(), panels, key, "membership"),
+        "The sequences of each cluster, by membership",
+        f"The sequences that belong to a cluster by {_LEAST_DRAWN:.0%} or more, the most typical "
+        "at the top. Each is as tall as its weight times its membership.",
+    )
+    times = np.asarray(mean_times(shared, labels, with_missing=True).means)
+    names = map(str, range(1, len(times) + 1)), key.labels
+    caption = "The mean time in each state, weighted by membership."
+    table = Tabulation.of_matrix("fuzzy-mean-times", caption, "cluster", names, times, ".1f")
+    folded = Group("folded", [table], "Mean times")
+    return [Heading("The clusters, weighted by membership"), distributions, members, folded]
+
+
+def _profiles(table: Table, memberships: Floats) -> list[Any]:
+    k = memberships.shape[1]
+    shared, labels = by_membership(table, memberships)
+    traits = TableTraits(shared, table.columns).of(labels, k)
+    figure = Figure.of(
+        "fuzzy-profiles",
+        traits_plot(traits),
+        "The profiles of the clusters, weighted by membership",
+        "Means and shares in which every case counts in every cluster, as far as it belongs to it. "
+        "The more cases are shared, the milder these are than the profiles of the main clusters.",
+    )
+    names = [each.name for each in traits.each], [f"cluster {n + 1}" for n in range(k)]
+    filed = Tabulation.of_matrix("fuzzy-profiles", "", "trait", names, traits.means.T, most_shown=0)
+    return [Heading("The clusters, weighted by membership"), figure, filed]
