@@ -14,9 +14,9 @@ from analysis_lib.compute.kernels import njit
 from analysis_lib.compute.threads import in_parallel, strips
 from analysis_lib.distances.kernels.vectors import in_lanes, squares_to_lanes
 from analysis_lib.distances.matrix import Distances
-from analysis_lib.errors import InputError
 
-_SETTLED, _UNSETTLED = 1e-11, 1e-2  # a move, as a share of the length of the centres
+_SHORTEST, _MOST_SWINGS = 1e-4, 12
+_SETTLED = 1e-11  # a move, as a share of the length of the centres
 _MOST_ROUNDS = 1000
 _STRIP = 2048
 
@@ -102,7 +102,7 @@ def settled_centres(
         return _Step(found, found.costs @ weights, geometry.centres(found.pulls * weights))
 
     centres, reach = geometry.centres(_masses(labels, weights)), 4.0
-    first = step(centres)
+    first, swings = step(centres), 0
     for _ in range(_MOST_ROUNDS):
         if may_give_up and not are_apart(first.grades.memberships):
             return None
@@ -111,6 +111,9 @@ def settled_centres(
             break
         second = step(first.centres)
         bend = second.centres - first.centres - move
+        if (swings := swings + (np.vdot(bend + move, move) < 0)) > _MOST_SWINGS:
+            last = step(centres := _descended(geometry, weights, labels, fuzziness, noise))
+            return None if may_give_up and not are_apart(last.grades.memberships) else centres
         stride = max(length / max(np.linalg.norm(bend), length / reach), 1)
         leap = centres + 2 * stride * move + stride**2 * bend
         landed = step(leap)
@@ -119,13 +122,40 @@ def settled_centres(
         else:
             centres, reach = second.centres, max(stride / 4, 2)
         first = step(centres)
-    if length > _UNSETTLED * np.linalg.norm(centres):
-        raise InputError(
-            "Fuzzy clusters do not settle on these distances, which often break the triangle "
-            "inequality. Set centre: medoid, which suits any distances.",
-            "centre",
-        )
     return first.centres
+
+
+def _descended(
+    geometry: PointCentres | MatrixCentres,
+    weights: Floats,
+    labels: Indices,
+    fuzziness: float,
+    noise: float | None,
+) -> Floats:
+    """Move the memberships only as far as lowers the objective, which is slow but sure.
+
+    Distances that often break the triangle inequality need this: whole steps swing to and fro.
+    """
+
+    def evaluate(shares: Floats) -> tuple[float, Floats, Floats]:
+        centres = geometry.centres(masses := shares**fuzziness * weights)
+        dissimilarities = geometry.dissimilarities(centres)[:, : len(weights)]
+        in_noise = (1 - shares.sum(axis=0)).clip(0) ** fuzziness @ weights * (noise or 0)
+        return (masses * dissimilarities).sum() + in_noise, dissimilarities, centres
+
+    shares, stride = _masses(labels, np.ones(len(labels))), 1.0
+    objective, dissimilarities, centres = evaluate(shares)
+    for _ in range(_MOST_ROUNDS):
+        # A case below 0 from several centres keeps to the one in which that gains it most.
+        gains = np.where(dissimilarities < 0, shares ** (fuzziness - 1) * dissimilarities, np.inf)
+        is_passed = (dissimilarities < 0) & (gains > gains.min(axis=0))
+        move = grades(np.where(is_passed, np.inf, dissimilarities), fuzziness, noise)[0] - shares
+        while (found := evaluate(shares + stride * move))[0] >= objective - TIE * abs(objective):
+            if (stride := stride / 2) < _SHORTEST:
+                return centres
+        shares, stride = shares + stride * move, min(2 * stride, 1)
+        objective, dissimilarities, centres = found
+    return centres
 
 
 def settled_medoids(

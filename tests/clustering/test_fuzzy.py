@@ -148,7 +148,14 @@ def test_descriptions_can_be_weighted_by_membership():
     )
 
 
-def test_distances_on_which_means_never_settle_are_refused():
+def test_distances_far_from_any_geometry_still_lower_the_objective():
     square = squareform(np.random.default_rng(0).lognormal(0, 2, 19_900))
-    with pytest.raises(al.InputError, match="centre: medoid"):
-        al.fuzzy(al.Distances.from_matrix(square), 4)
+    distances = al.Distances.from_matrix(square)
+    fit = al.fuzzy(distances, 4)
+
+    def objective(masses):
+        return ((masses @ square * masses).sum(axis=1) / (2 * masses.sum(axis=1))).sum()
+
+    reached = objective(fit.memberships.T**fit.model.fuzziness)
+    assert reached < objective(np.eye(4)[al.pam(distances, 4).labels].T)
+    assert fit.model.objective == pytest.approx(reached, rel=0.05)
