@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from analysis_lib.arrays import Flags, Indices, ratio
+from analysis_lib.arrays import Indices, ratio
 from analysis_lib.association.discrepancy import group_p_values
 from analysis_lib.clustering.splits import Split, best_split, least_weight_of
 from analysis_lib.data.covariates import ABSENT, covariates_of

@@ -15,6 +15,7 @@ from analysis_lib.arrays import TIE, Floats, Indices, ratio
 from analysis_lib.data.cases import Cases, WeightType, are_frequencies, as_counts, checked_weights
 from analysis_lib.data.tables.points import Points
 from analysis_lib.describe.clusters import checked_labels
+from analysis_lib.describe.independence import crossed
 from analysis_lib.errors import InputError
 
 DISTINCTIVE = 1.96
@@ -134,31 +135,27 @@ def category_profile(
 ) -> CategoryProfile:
     """Describe clusters, labelled from 0, by one column of codes. Rows coded -1 are left out.
 
-    Test values come from the hypergeometric law, on counts rounded to whole numbers.
+    Test values come from the hypergeometric law, on counts rounded to whole numbers. The p-value
+    of the whole table is that of `independence_test`.
     """
-    from scipy.special import chdtrc, ndtri_exp
+    from scipy.special import ndtri_exp
 
     levels = np.asarray(codes, np.intp)
-    clusters, k = _numbered(labels, len(levels))
+    clusters = checked_labels(labels, len(levels))
     if levels.min() < -1 or levels.max() >= n_levels:
         raise InputError(f"Codes must run from 0 to {n_levels - 1}, with -1 where one is missing.")
-    cells = clusters * (n_levels + 1) + levels + 1
-    masses = as_counts(checked_weights(weights, len(levels)), are_frequencies(weight_type))
-    counts = _totals(cells, masses, k * (n_levels + 1)).reshape(k, -1)[:, 1:]
-    sizes, margins, n = counts.sum(axis=1), counts.sum(axis=0), counts.sum()
-    expected = ratio(np.outer(sizes, margins), n, undefined=0)
-    chi2 = float(ratio((counts - expected) ** 2, expected, undefined=0).sum())
-    sides = [max(int(np.count_nonzero(each)) - 1, 0) for each in (sizes, margins)]
-    freedom = sides[0] * sides[1]
-    log_p = _log_mid_ps(counts)
+    frequency = are_frequencies(weight_type)
+    masses = as_counts(checked_weights(weights, len(levels)), frequency)
+    table = crossed(clusters, levels, ("",) * n_levels, masses, frequency)
+    log_p, signs = _log_mid_ps(table.weights)
     return CategoryProfile(
-        counts,
-        np.sign(counts - expected) * np.abs(ndtri_exp(log_p - np.log(2))),
+        table.weights,
+        signs * np.abs(ndtri_exp(log_p - np.log(2))),
         np.exp(log_p),
-        chi2,
-        freedom,
-        float(chdtrc(freedom, chi2)) if freedom else np.nan,
-        float(np.sqrt(ratio(chi2, n * min(sides)))),
+        table.chi_square,
+        table.df,
+        table.p_value,
+        table.cramers_v,
     )
 
 
@@ -194,15 +191,19 @@ def _numbered(labels: ArrayLike, n_rows: int) -> tuple[Indices, int]:
     return clusters, int(clusters.max()) + 1
 
 
-def _log_mid_ps(counts: Floats) -> Floats:
-    """Return the log of 2 min(P(H < count), P(H > count)) + P(H = count), H hypergeometric."""
+def _log_mid_ps(counts: Floats) -> tuple[Floats, Floats]:
+    """Return the log of 2 min(P(H < count), P(H > count)) + P(H = count), H hypergeometric.
+
+    With it comes the sign of the count less its mean.
+    """
     from scipy.special import gammaln
 
-    total = np.rint(counts.sum())
-    drawn, marked = np.rint(counts.sum(axis=1, keepdims=True)), np.rint(counts.sum(axis=0))
+    total, drawn, marked = counts.sum(), counts.sum(axis=1, keepdims=True), counts.sum(axis=0)
+    # The four cells are rounded, and not the margins, so that two answers mirror each other.
+    cells = np.array([counts, drawn - counts, marked - counts, total - drawn - marked + counts])
+    cells = np.rint(cells.round(7)).clip(0)
+    count, drawn, marked, total = cells[0], cells[0] + cells[1], cells[0] + cells[2], cells.sum(0)
     low, high = np.maximum(drawn + marked - total, 0), np.minimum(drawn, marked)
-    count = np.rint(counts).clip(low, high)
-    cells = np.array([count, drawn - count, marked - count, total - drawn - marked + count])
     margins = sum(gammaln(x + 1) for x in (drawn, total - drawn, marked, total - marked))
     log_own = margins - gammaln(total + 1) - gammaln(cells + 1).sum(axis=0)
     # A lower tail is the upper one of the two-by-two table with its columns swapped.
@@ -213,4 +214,5 @@ def _log_mid_ps(counts: Floats) -> Floats:
         terms = term[..., None] * falls.cumprod(axis=-1)
         steps, term, tail = steps + _TERMS_AT_ONCE, terms[..., -1], tail + terms.sum(axis=-1)
     log_p = np.where(low < high, log_own + np.log1p(2 * tail), 0)
-    return np.where(log_p <= 0, log_p, np.log(2 - np.exp(log_p)))  # the other tail was smaller
+    log_p = np.where(log_p <= 0, log_p, np.log(2 - np.exp(log_p)))  # the other tail was smaller
+    return log_p, np.sign(count * total - drawn * marked)

@@ -6,6 +6,7 @@ import pytest
 from written import Written, findings_of
 
 import analysis_lib as al
+from analysis_lib.describe.profiles import table_profiles
 from analysis_lib.distances.table_space import table_space
 from analysis_lib.report.covariates import section as covariates
 
@@ -83,3 +84,25 @@ def test_where_there_is_no_table_of_several_covariates_a_sentence_says_why():
     report = written(points, labels, {"side": labels, "seldom": seldom})
     assert "covariates-together" not in report.tables
     assert "“seldom” would leave under half of the cases" in report.text("covariates")
+
+
+def weighted_survey():
+    random, labels, points = two_clusters(300)
+    answers = np.where(random.random(300) < 0.4 + 0.1 * labels, "yes", "no")
+    frame = pd.DataFrame(points).assign(owner=answers)
+    return al.Table.from_frame(frame, random.lognormal(0, 0.8, 300)), labels, answers
+
+
+def test_one_link_has_one_p_value():
+    table, labels, answers = weighted_survey()
+    points = table.numbers
+    both = written(points, labels, {"owner": answers}, table.weights).tables["covariates"]
+    assert_close(table_profiles(table, labels)["owner"].p_value, both["p, clusters"][0], rel=1e-9)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_yes_and_no_get_opposite_test_values(seed):
+    table, _, _ = weighted_survey()
+    labels = np.random.default_rng(seed).integers(5, size=300)
+    values = table_profiles(table, labels)["owner"].test_values
+    assert_close(values[:, 0], -values[:, 1], rel=1e-9)

@@ -6,12 +6,13 @@ from enum import StrEnum
 import numpy as np
 
 from analysis_lib.arrays import Flags, Indices, ratio
-from analysis_lib.association.crosstab import IndependenceTest, independence_test
+from analysis_lib.association.crosstab import independence_test
 from analysis_lib.association.discrepancy import DiscrepancyTest, discrepancy_test
 from analysis_lib.association.factors import link_kept
 from analysis_lib.data.cases import Cases
 from analysis_lib.data.covariates import ABSENT, MOST_LEVELS, CodedCovariate
 from analysis_lib.describe.column_profiles import DISTINCTIVE, category_profile
+from analysis_lib.describe.independence import IndependenceTest
 from analysis_lib.describe.thinning import Picks
 from analysis_lib.distances.matrix import Distances
 from analysis_lib.distances.subset import Subset
