@@ -1,5 +1,7 @@
 """Parts of a report, written in memory from given clusters."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 
@@ -12,8 +14,9 @@ from analysis_lib.distances.space import Space
 from analysis_lib.report.blocks import Figure, Tabulation, Text, walk
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.pages import joined
+from analysis_lib.settings.sequences import SequencesSettings
 
-SETTINGS = {"styles": {}, "time_label": None, "seed": 1}
+SETTINGS = SequencesSettings(kind="sequences", path="", columns=["a"])
 
 
 def findings_of(data, labels=None, columns=None, space=None):
@@ -32,7 +35,13 @@ def findings_of(data, labels=None, columns=None, space=None):
             read[name] = Covariate(np.where(codes < 0, np.nan, codes), tuple(map(str, levels)))
     attributes = Attributes("id", np.arange(n).astype(str), False, read)
     choice = Choice(chosen, 1, 0.0)
-    return Findings(Dataset(data, n), [Run([chosen], None)], choice, attributes, lambda _: space)
+    return Findings(
+        Dataset(data, n),
+        [Run([chosen], None)],
+        choice,
+        attributes,
+        {"om": SimpleNamespace(space=space)},
+    )
 
 
 class Written:

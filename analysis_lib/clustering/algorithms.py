@@ -10,9 +10,11 @@ from typing import Any, Literal, NamedTuple
 
 from analysis_lib.clustering.centre_sweeps import kmeans_sweep, ward_kmeans_sweep
 from analysis_lib.clustering.clara import clara
+from analysis_lib.clustering.fuzzy import fuzzy_sweep, needs_no_matrix
 from analysis_lib.clustering.linkages import LINKAGES
 from analysis_lib.clustering.molliere.algorithms import dynamic_clouds, mclas, mclas1
 from analysis_lib.clustering.partitions import Partitions
+from analysis_lib.clustering.rules import rules_sweep
 from analysis_lib.distances.space import Space
 from analysis_lib.errors import options_of
 from analysis_lib.literature import REFERENCES
@@ -37,8 +39,14 @@ class Algorithm(NamedTuple):
 
 
 def need_of(method: str, options: dict[str, Any], has_points: bool) -> Need:
-    """Say what an algorithm asks of a space. Ward can work from coordinates alone."""
+    """Say what an algorithm asks of a space. Some can work from coordinates alone."""
     if method == "ward" and has_points and options.get("squared") is not False:
+        return "points"
+    if (
+        method == "fuzzy"
+        and has_points
+        and needs_no_matrix(options.get("centre", "mean"), options.get("squared"))
+    ):
         return "points"
     return ALGORITHMS[method].needs
 
@@ -102,6 +110,10 @@ ALGORITHMS: dict[str, Algorithm] = {
         "points",
         f"{_WARD} (Ward 1963), consolidated by k-means",
         "Hartigan and Wong 1979",
+    ),
+    "fuzzy": _cited(fuzzy_sweep, "matrix", "fuzzy clustering", _BOOK),
+    "rules": _cited(
+        rules_sweep, "data", "a regression tree on the cases’ properties", "Studer and others 2011"
     ),
     "mclas1": _cited(mclas1, "points", f"the MCLAS1 {_MCLAS}", "Molliere"),
     "mclas": _cited(mclas, "points", f"the MCLAS {_MCLAS}", "Molliere"),

@@ -48,6 +48,12 @@ class FuzzyModel:
     dunn: float
     """The mean sum of a case's squared memberships: 1 if all are whole, 1 / k if all are even."""
 
+    @property
+    def options(self) -> dict[str, str]:
+        """The settings as they were applied, for a paper."""
+        applied = {"centre": self.centre, "fuzziness": f"{self.fuzziness:g}"}
+        return applied | ({"noise": f"{self.noise:.4g}"} if self.noise else {})
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class FuzzyPartition(Printable):
@@ -144,11 +150,10 @@ def fuzzy_sweep(
         centres=[fit.centres for fit in fits if fit.centres is not None] or None,
         probabilities=[fit.memberships for fit in fits],
         models=[fit.model for fit in fits],
-        indices=[{"fuzziness": x.model.fuzziness, "Dunn": x.model.dunn} for x in fits],
     )
 
 
-def needs_no_matrix(centre: str = "mean", squared: bool | None = None) -> bool:
+def needs_no_matrix(centre: str, squared: bool | None) -> bool:
     """Whether, for cases that have coordinates, these are enough."""
     return centre == "mean" and squared is not False
 
@@ -174,7 +179,7 @@ def _check(centre: str, fuzziness: float, noise: bool | float) -> None:
             f"fuzziness is {fuzziness!r}. Give a number above 1 and up to 10, such as 1.5.",
             "fuzziness",
         )
-    if noise is not False and not (isinstance(noise, Real) and 0 < noise < np.inf):
+    if not (isinstance(noise, Real) and 0 <= noise < np.inf):
         raise InputError(f"noise is {noise!r}. Give true, false or a distance above 0.", "noise")
 
 

@@ -133,16 +133,12 @@ def rules_sweep(
     table, distances = feature_table(data, features, rows, weights), space.of_rows(rows, weights)
     steps = _grown(distances.distances, table, features, max(ks), min_share, max_depth, squared)
     every = [found for found, _ in steps]
-    if len(every) < min(*ks, 2):
+    if len(every) < 2:
         raise _too_few(len(every), min(ks))
     wanted = [every[k - 1] for k in sorted({min(k, len(every)) for k in ks})]
     table = feature_table(data, every[-1].features, cases.first_rows, np.ones(len(cases)))
     fits = [_numbered(cases, each.classify(table)[cases.of_row], each) for each in wanted]
-    return Partitions(
-        [labels for labels, _ in fits],
-        models=[found for _, found in fits],
-        names=[found.definitions() for _, found in fits],
-    )
+    return Partitions([labels for labels, _ in fits], models=[found for _, found in fits])
 
 
 def _too_few(found: int, k: int) -> InputError:

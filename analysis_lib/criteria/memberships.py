@@ -15,7 +15,7 @@ def graded_membership(space: Space, solution: Solution) -> Floats:
     squared distance from each cluster's centre or medoid, as in fuzzy clustering. A tree does not
     form its clusters around these, so a row's largest share need not be in its own.
     """
-    if (own := getattr(solution, "probabilities", None)) is not None:
+    if (own := solution.probabilities) is not None:
         return ratio(own, own.sum(axis=1, keepdims=True), undefined=1 / solution.k)
     return grades(_squares(space, solution).T.copy(), 2).memberships.T[space.cases.of_row]
 

@@ -9,6 +9,7 @@ import numpy as np
 from analysis_lib.arrays import Indices, Matrix
 from analysis_lib.clustering.algorithms import ALGORITHMS
 from analysis_lib.clustering.clara import SIZE, best_of_samples, sample_medoids
+from analysis_lib.clustering.conditions import RuleSet
 from analysis_lib.clustering.partitions import Partitions
 from analysis_lib.compute.threads import in_parallel, strips
 from analysis_lib.criteria.choice import Choice, choose, most_clusters
@@ -17,6 +18,7 @@ from analysis_lib.data.dataset import Attributes, Dataset
 from analysis_lib.distances.measure import STRIP, Selection
 from analysis_lib.errors import InputError
 from analysis_lib.kinds.registry import KINDS, Dissimilarity
+from analysis_lib.kinds.vocabulary import vocabulary_of
 from analysis_lib.settings.dataset import DatasetSettings
 from analysis_lib.settings.methods import Variant
 from analysis_lib.validation.evidence import Evidence
@@ -115,6 +117,8 @@ def name_clusters(
 ) -> Choice:
     """Take the user's names, the algorithm's or else the kind's, and keep them apart."""
     solution, kind = choice.solution, KINDS[settings.kind]
+    if not given and isinstance(solution.model, RuleSet):
+        given = solution.model.definitions(*vocabulary_of(dataset, settings))
     names = given or solution.names or kind.names(dataset, solution, attributes, settings)
     uses = Counter(names)
     apart = tuple(name if uses[name] == 1 else f"{name} ({n + 1})" for n, name in enumerate(names))

@@ -186,6 +186,8 @@ def draw(
         **dict.fromkeys([*KINDS[settings.kind].parts(settings), "criteria"], True),
         "samples": "clara" in methods,
         "strategy": methods & {"mclas1", "mclas", "dynamic_clouds"},
+        "memberships": "fuzzy" in methods,
+        "rules": "rules" in methods,
         "covariates": settings.covariates,
         "estimates": settings.design,
         "validation": settings.validation,

@@ -5,6 +5,7 @@ import numpy as np
 from analysis_lib.clustering.algorithms import Need, need_of
 from analysis_lib.criteria.solutions import EXACT_UP_TO
 from analysis_lib.data.dataset import Dataset
+from analysis_lib.data.features import features_of
 from analysis_lib.distances.space import Space
 from analysis_lib.distances.table_space import embedded
 from analysis_lib.errors import InputError, listing, suggestion
@@ -76,6 +77,9 @@ def _pair(
             if centres := each.options.get("centres"):
                 with problems.at(*each.place):
                     sweep.fixed_ks[each.name] = len(embedded(space, centres))
+            if each.method == "rules":
+                with problems.at(*each.place):
+                    features_of(space.data, each.options.get("properties"))
     if not needs:
         raise InputError(_unsuited(wanted[0][0]))
     sweep.fitted[distance] = space.measure.fitted

@@ -8,13 +8,14 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from analysis_lib.clustering.conditions import RuleSet
 from analysis_lib.data.text import find_label
 from analysis_lib.errors import InputError
 from analysis_lib.kinds.registry import KINDS
 from analysis_lib.printing import Printable
 from analysis_lib.reading.sources import Sources
 from analysis_lib.report.findings import Findings, Provenance
-from analysis_lib.reuse.stored import Cluster, StoredResult, StoredTypology, nearest_of, reach_of
+from analysis_lib.reuse.stored import Cluster, StoredResult, StoredTypology, placed, reach_of
 from analysis_lib.settings.dataset import DatasetSettings
 
 
@@ -31,7 +32,8 @@ def store_typology(
     precedence = list(range(chosen.k))
     if chosen.centres is None:
         precedence = np.argsort(dataset.cases.of_row[chosen.medoids], kind="stable").tolist()
-    labels, nearest = nearest_of(distances, precedence)
+    rules = chosen.model if isinstance(chosen.model, RuleSet) else None
+    labels, nearest = placed(distances, precedence, rules, dataset.data)
     recovered = float(weights[labels == chosen.labels].sum() / weights.sum())
     reaches = [reach_of(nearest[labels == n], weights[labels == n]) for n in range(chosen.k)]
     typology = StoredTypology(
@@ -51,10 +53,14 @@ def store_typology(
         ],
         precedence=precedence,
         farthest=np.nanmax(distances[weights > 0]),
+        rules=rules,
     )
-    text, closeness = typology.model_dump_json(indent=1), typology.assign(distances).closeness
+    text, closeness = (
+        typology.model_dump_json(indent=1),
+        typology.assign(distances, dataset.data).closeness,
+    )
     prototype = "centre" if prototypes.type == "centres" else "medoid"
-    return StoredResult(text + "\n", closeness, recovered, prototype)
+    return StoredResult(text + "\n", closeness, recovered, "definition" if rules else prototype)
 
 
 @dataclass(frozen=True, repr=False)
@@ -114,7 +120,7 @@ class Typology(Printable):
         try:
             sheet, dataset, flags = KINDS[stored.kind].read_new(sources, path, stored)
             measured = self.stored.prototypes.measure(dataset.data)
-            found = self.stored.assign(measured.distances)
+            found = self.stored.assign(measured.distances, dataset.data)
         except (KeyError, IndexError, TypeError, ValueError) as error:
             if getattr(error, "key", "") == "origin" and not reading["join"]:
                 raise InputError(f"{error} For origins in a second file, use --join.") from None

@@ -59,10 +59,11 @@ def index_plot(
     silhouettes: Floats | None,
     panels: Sequence[Panel],
     key: StateKey,
+    measure: str = "silhouette",
 ) -> Canvas:
     """Draw rows as tall as their weights, from the highest silhouette down, or else by content."""
     cases = sequences.cases
-    canvas = _grid(panels, key, "Cases" if silhouettes is None else "Cases, by silhouette")
+    canvas = _grid(panels, key, "Cases" if silhouettes is None else f"Cases, by {measure}")
     for panel, axes in zip(panels, canvas.axes, strict=True):
         rows = np.flatnonzero(labels == panel.label)
         misfit = np.zeros(len(rows)) if silhouettes is None else -silhouettes[rows].round(9)

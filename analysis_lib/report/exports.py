@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from analysis_lib.criteria.choice import local_peaks, structure
+from analysis_lib.criteria.memberships import graded_membership, second_clusters
 from analysis_lib.data.files.csv_output import write_columns, write_csv
 from analysis_lib.publishing import Files
 from analysis_lib.report.blocks import Tabulation
@@ -58,15 +59,19 @@ def _with_ids(findings: Findings, columns: dict[str, Any]) -> dict[str, Any]:
 def memberships(findings: Findings) -> dict[str, Any]:
     """Return the columns that say, of every input row, where it belongs."""
     dataset, chosen = findings.dataset, findings.chosen
+    graded = graded_membership(findings.space, chosen)
     columns = {
         "cluster": chosen.labels + 1,
         "cluster_name": np.array(chosen.names, object)[chosen.labels],
         "silhouette": chosen.silhouettes,
+        "second_cluster": second_clusters(graded, chosen.labels) + 1,
     }
     if findings.verdict:
         columns["consistency"] = findings.consistency
     if chosen.probabilities is not None:
         columns |= {f"probability_{n}": x for n, x in enumerate(chosen.probabilities.T, 1)}
+        if getattr(chosen.model, "noise", None):
+            columns["probability_noise"] = (1 - chosen.probabilities.sum(axis=1)).clip(0).round(12)
     notes = np.full(dataset.n_input, "", object)
     notes[dataset.used[dataset.cases.row_weights == 0]] = "zero weight: assigned after the fit"
     for reason, rows in dataset.left_out.items():

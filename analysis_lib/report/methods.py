@@ -77,6 +77,7 @@ def _distance(findings: Findings, sweep: Sweep, phrase: str) -> str:
 
 def _algorithm(findings: Findings, sweep: Sweep, phrase: str) -> str:
     options = sweep.algorithms[findings.chosen.algorithm].options
+    options = options | getattr(findings.chosen.model, "options", {})
     if given := [f"{key} {value}" for key, value in options.items() if key != "centres"]:
         phrase += f", with {listing(given, quote=False)}"
     return f"The clusters come from {phrase}."

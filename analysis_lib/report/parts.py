@@ -36,6 +36,10 @@ def sections_of(part: str) -> Callable[[Findings, Any], list[Section]]:
             from analysis_lib.report.clara import sections
         case "strategy":
             from analysis_lib.report.molliere.section import sections
+        case "memberships":
+            from analysis_lib.report.fuzzy import sections
+        case "rules":
+            from analysis_lib.report.rules import sections
         case "covariates":
             from analysis_lib.report.covariates.section import sections
         case "estimates":

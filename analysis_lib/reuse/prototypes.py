@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict
 
 from analysis_lib.arrays import Flags, Floats
+from analysis_lib.criteria.memberships import centres_for
 from analysis_lib.criteria.solutions import Solution
 from analysis_lib.data.sequences.channels import ChannelCodes
 from analysis_lib.data.sequences.sequences import Sequences
@@ -91,16 +92,8 @@ class Centres(Record):
 
     @classmethod
     def of(cls, space: Space, solution: Solution) -> Self:
-        """Take the algorithm's own centres or medoids, or else the means of the clusters."""
-        from analysis_lib.distances.centres import centres_of
-
-        assert space.points is not None and space.projection is not None
-        rows, centres = space.points.to_numpy(), solution.centres
-        if centres is None:
-            labels, weights = solution.labels.astype(np.intp), space.cases.row_weights
-            centres = centres_of(rows, labels, weights, solution.k)[0]
-            keeps_medoid = solution.is_around_medoids | np.isnan(centres)
-            centres = np.where(keeps_medoid, rows[solution.medoids], centres)
+        assert space.projection is not None
+        centres = centres_for(space, solution)
         return cls(projection=space.projection.to_dict(), centres=centres.tolist())
 
     def __len__(self) -> int:

@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import Field, ValidationError, model_validator
 
 from analysis_lib.arrays import TIE, Flags, Floats, Indices, ratio
+from analysis_lib.clustering.conditions import RuleSet
 from analysis_lib.data.files.decoding import read_text
 from analysis_lib.errors import InputError, listing
 from analysis_lib.reuse.prototypes import Prototypes, Record
@@ -49,12 +50,15 @@ class StoredTypology(Record):
     """The clusters, from 0, in the order in which they win a case equally near to several."""
     farthest: float
     """The largest distance from any of the study's cases to any prototype."""
+    rules: RuleSet | None = None
+    """If the clusters have definitions, these place a case, and the prototypes only measure it."""
 
     @model_validator(mode="after")
     def _counts_agree(self) -> Self:
         if (
             sorted(self.precedence) != list(range(k := len(self.clusters)))
             or len(self.prototypes) != k
+            or (self.rules and len(self.rules.conditions) != k)
         ):
             raise ValueError("clusters, precedence and prototypes must list the same clusters")
         return self
@@ -88,9 +92,9 @@ class StoredTypology(Record):
                 f"{first['msg']}. Run its study again, or restore a copy."
             ) from None
 
-    def assign(self, distances: Floats) -> Assignment:
-        """Give each row of (rows, clusters) distances to the nearest prototype."""
-        labels, nearest = nearest_of(distances, self.precedence)
+    def assign(self, distances: Floats, data: Any) -> Assignment:
+        """Place each row of some data, given its (rows, clusters) distances to the prototypes."""
+        labels, nearest = placed(distances, self.precedence, self.rules, data)
         reach = np.array([cluster.reach for cluster in self.clusters])[labels]
         closeness = np.maximum(1 - ratio(distances, self.farthest, undefined=0), 0)
         return Assignment(labels, nearest, nearest > reach * (1 + TIE), closeness.round(_DIGITS))
@@ -105,10 +109,20 @@ class StoredResult(NamedTuple):
     recovered: float
     """The share of the weight that it puts back in its own cluster."""
     prototype: str
-    """What stands for a cluster: a centre or a medoid."""
+    """What stands for a cluster: a centre, a medoid or a definition."""
 
 
-def nearest_of(distances: Floats, precedence: list[int]) -> tuple[Indices, Floats]:
+def placed(
+    distances: Floats, precedence: list[int], rules: RuleSet | None, data: Any
+) -> tuple[Indices, Floats]:
+    """Return each row's cluster, by its rules or else the nearest, and its distance from it."""
+    if rules:
+        is_own = rules.apply(data)[:, None] == np.arange(len(precedence))
+        distances = np.where(is_own, distances, 2 * distances.max(axis=1, keepdims=True) + 1)
+    return _nearest_of(distances, precedence)
+
+
+def _nearest_of(distances: Floats, precedence: list[int]) -> tuple[Indices, Floats]:
     """Return each row's nearest cluster, or -1 where distances are NaN, and its distance."""
     ordered = distances[:, precedence]
     ordered[ordered < 1e-12 * ordered.max(axis=1, keepdims=True)] = 0  # a prototype itself

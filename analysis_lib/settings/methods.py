@@ -21,8 +21,11 @@ _COUNTS = ("starts", "samples", "groups", "classes", "runs", "kernel", "sample")
 _LIMITS = {
     "beta": Field(ge=-1, lt=1),
     "size": Field(ge=20),
+    "fuzziness": Field(gt=1, le=10),
+    "min_share": Field(ge=0, lt=0.5),
+    "max_depth": Field(ge=2),
     **dict.fromkeys(_COUNTS, Field(ge=1)),
-    **dict.fromkeys(("iterations", "min_size"), Field(ge=0)),
+    **dict.fromkeys(("iterations", "min_size", "noise"), Field(ge=0)),
 }
 
 
