@@ -99,7 +99,7 @@ def settled_centres(
 
     def step(centres: Floats) -> _Step:
         found = grades(geometry.dissimilarities(centres)[:, : len(weights)], fuzziness, noise)
-        return _Step(found, found.costs @ weights, geometry.centres(found.pulls * weights))
+        return _Step(found, float(found.costs @ weights), geometry.centres(found.pulls * weights))
 
     centres, reach = geometry.centres(_masses(labels, weights)), 4.0
     first, swings = step(centres), 0
@@ -107,14 +107,14 @@ def settled_centres(
         if may_give_up and not are_apart(first.grades.memberships):
             return None
         move = first.centres - centres
-        if (length := np.linalg.norm(move)) <= _SETTLED * np.linalg.norm(centres):
+        if (length := float(np.linalg.norm(move))) <= _SETTLED * np.linalg.norm(centres):
             break
         second = step(first.centres)
         bend = second.centres - first.centres - move
-        if (swings := swings + (np.vdot(bend + move, move) < 0)) > _MOST_SWINGS:
+        if (swings := swings + bool(np.vdot(bend + move, move) < 0)) > _MOST_SWINGS:
             last = step(centres := _descended(geometry, weights, labels, fuzziness, noise))
             return None if may_give_up and not are_apart(last.grades.memberships) else centres
-        stride = max(length / max(np.linalg.norm(bend), length / reach), 1)
+        stride = max(length / max(float(np.linalg.norm(bend)), length / reach), 1)
         leap = centres + 2 * stride * move + stride**2 * bend
         landed = step(leap)
         if landed.objective <= second.objective + TIE * abs(second.objective):

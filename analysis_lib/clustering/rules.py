@@ -196,7 +196,7 @@ def _grown(
             return
         leaf, feature = leaves.pop(place), coded[split.covariate]
         left = np.isin(split.covariate.codes[leaf.rows], split.left)
-        is_heavier = weights[leaf.rows] @ np.where(left, 1, -1) >= -1e-9 * whole.weight
+        is_heavier = bool(weights[leaf.rows] @ np.where(left, 1, -1) >= -1e-9 * whole.weight)
         for side, new in zip((left, ~left), _conditions(feature, split, is_heavier), strict=True):
             new = leaf.conditions[feature].narrowed(new) if feature in leaf.conditions else new
             leaves.append(_Leaf(leaf.rows[side], leaf.depth + 1, leaf.conditions | {feature: new}))
@@ -219,10 +219,10 @@ def _conditions(feature: Feature, split: Any, left_is_heavier: bool) -> Iterator
         goes_left[1:] = len(known[0]) > 0
     elif (numbers := split.covariate.numbers) is not None:
         bound = _roundest(numbers[known[0][-1]], numbers[known[1][0]])
-    for taken, own, key in zip((goes_left, ~goes_left), known, ("up_to", "over"), strict=True):
+    for taken, own, is_left in zip((goes_left, ~goes_left), known, (True, False), strict=True):
         side = Condition(feature, None, None, None, len(own) > 0, bool(taken[0]), has_missing)
         if feature.levels is None:
-            yield replace(side, **{key: bound})
+            yield replace(side, up_to=bound) if is_left else replace(side, over=bound)
         else:
             pairs = zip(feature.levels, taken[1:], strict=True)
             yield replace(side, answers=tuple(level for level, is_taken in pairs if is_taken))

@@ -33,7 +33,7 @@ def membership_plot(memberships: Floats, labels: Indices, weights: Floats) -> Ca
     canvas, axes = new_plot(WIDE, 2.3, "", (0.65, 0.42, 0.15), legend)
     sizes = np.bincount(labels, weights, k) / weights.sum()
     starts = np.cumsum(sizes + 0.006) - sizes - 0.006
-    for cluster in np.flatnonzero(sizes):
+    for cluster in map(int, np.flatnonzero(sizes)):
         rows = np.flatnonzero(labels == cluster)
         rows = rows[np.argsort(-memberships[rows, cluster].round(9), kind="stable")]
         shown = memberships[rows[by_weight(weights[rows], 1 + int(_BARS * sizes[cluster]))]]

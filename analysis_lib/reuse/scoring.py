@@ -48,7 +48,7 @@ def forward_selection(
     left = [rooted[each] @ rooted[each].mT for each in columns]
     factors, unexplained = np.empty((len(owners), 0)), np.count_nonzero(shares) - 1.0
     while True:
-        gains, whiteners = np.empty(len(widths)), {}
+        gains, whiteners = np.empty(len(widths)), dict[int, Floats]()
         for stack, own, covariances in zip(stacks, columns, left, strict=True):
             values, vectors = np.linalg.eigh(covariances)
             is_new = values > _REDUNDANT

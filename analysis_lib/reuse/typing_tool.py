@@ -278,4 +278,4 @@ def _fitted(table: Table, picks: Picks, shares: Floats) -> tuple[Floats, Project
     given = np.bincount(winners(scores + constants[:, None]), weights, len(shares))
     centres = np.c_[fit.centres, np.sqrt(2 * (constants.max() - constants))]
     projection = Projection(coding, np.pad(fit.axes, [(0, 0), (0, 1)]))
-    return given, projection, centres
+    return given.astype(np.float64), projection, centres

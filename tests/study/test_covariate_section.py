@@ -15,7 +15,8 @@ from reference import assert_close
 
 def written(points, labels, columns, weights=None):
     table = al.Table.from_frame(pd.DataFrame(points), weights)
-    return Written(findings_of(table, labels, columns, table_space(table)), covariates)
+    findings = findings_of(table, labels, columns, table_space(table))
+    return Written(findings, covariates, settings=None)
 
 
 def two_clusters(n, seed=1):

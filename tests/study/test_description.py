@@ -222,7 +222,7 @@ def test_a_mostly_missing_covariate_does_not_empty_the_joint_model():
     columns = {"rare": rare, "sex": frame.sex, "grades": frame.good_grades}
     written = Written(findings_of(sequences, columns=columns), covariates)
     assert set(written.tables["covariates-together"].covariate) == {"sex", "grades", "all together"}
-    assert "no room for “rare”" in written.text("covariates")
+    assert "“rare” would leave under half of the cases" in written.text("covariates")
 
 
 @pytest.mark.parametrize(("best", "start"), [(0.5, "the highest"), (0.505, "the fewest clusters")])
