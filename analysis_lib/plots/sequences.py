@@ -45,12 +45,16 @@ class StateKey:
     """The key of each channel by itself."""
 
     @classmethod
-    def of(cls, sequences: Sequences, styles: Styles, time: TimeAxis) -> Self:
+    def of(
+        cls, sequences: Sequences, styles: Styles, time: TimeAxis, taken: Sequence[str] = ()
+    ) -> Self:
+        """Give a colour to the states that have none, unlike those `taken` by other channels."""
         alphabet = sequences.alphabet
-        channels = {
-            each.name: cls.of(sequences.of_channel(each), channel_styles(styles, each), time)
-            for each in sequences.channels
-        }
+        channels: dict[str, StateKey] = {}
+        for each in sequences.channels:
+            alone, own = sequences.of_channel(each), channel_styles(styles, each)
+            channels[each.name] = cls.of(alone, own, time, taken)
+            taken = [*taken, *channels[each.name].colours]
         ours, shades = (
             _combined(sequences, channels) if channels else (alphabet, [None] * len(alphabet))
         )
@@ -60,7 +64,8 @@ class StateKey:
         if sequences.has_missing:
             labels[-1], colours[-1] = "missing", MISSING_COLOUR
         codes = codes_in_use(sequences, styles)
-        return cls(labels, codes, palette(colours), sequences.positions, time, channels)
+        filled = palette([*taken, *colours])[len(taken) :]
+        return cls(labels, codes, filled, sequences.positions, time, channels)
 
     def patches(self) -> list[Patch]:
         pairs = zip(self.colours, self.labels, strict=True)

@@ -9,7 +9,7 @@ import yaml
 
 from analysis_lib.errors import InputError
 from analysis_lib.study.command.cli import main
-from analysis_lib.study.command.starter import write_starter
+from analysis_lib.study.init.starter import write_starter
 
 from reference import SHARED, needs_shared
 from studies import checked, problems_of, write_config
@@ -64,10 +64,10 @@ def test_init_readies_numbered_states_for_labels_and_takes_a_year_but_no_id_as_c
     )
     dataset, text = started(data)
     assert dataset["covariates"] == ["born"]
-    text = text.replace("  1: ", "  1: Left home").replace("# time_label", "time_label")
+    text = text.replace("  1: ", "  1: Left home").replace("# time:", "time:")
     (study := tmp_path / "study.yaml").write_text(text.replace("# figures", "figures"))
     settings = checked(study).settings
-    assert (settings.styles()["1"]["label"], settings.time_label) == ("Left home", "Age")
+    assert (settings.styles()["1"]["label"], settings.time.label) == ("Left home", "Age")
 
 
 def survey():

@@ -6,6 +6,9 @@ from dataclasses import dataclass, field, fields, replace
 import numpy as np
 import pandas as pd
 
+from analysis_lib.data.codebook import Codebook
+from analysis_lib.data.files.cells import as_text
+from analysis_lib.data.files.grid import is_typed
 from analysis_lib.data.files.sheet import Sheet
 from analysis_lib.data.sequences.case_index import CaseIndex
 from analysis_lib.errors import InputError, listing
@@ -22,7 +25,6 @@ class CaseSheet(Sheet):
     """The second file's further columns, with one row per case."""
     faults: dict[str, str] = field(default_factory=dict)
     """Why some columns cannot be used."""
-    notes: list[str] = field(default_factory=list)
 
     def find(self, column: str, key: str) -> str:
         if (found := super().find(column, key)) in self.faults:
@@ -30,12 +32,12 @@ class CaseSheet(Sheet):
         return found
 
     def _column(self, column: str, key: str) -> pd.Series:
-        if self.joined and self.find(column, key) in self.joined.cells:
-            return self.joined.text(column, key)
+        if self.joined and self.find(column, key) in self.joined.header:
+            return self.joined._column(column, key)
         return super()._column(column, key)
 
     def numbers(self, column: str, key: str, missing: Iterable[str] = ()) -> pd.Series:
-        if self.joined and self.find(column, key) in self.joined.cells:
+        if self.joined and self.find(column, key) in self.joined.header:
             return self.joined.numbers(column, key, missing)  # its decimal mark may be another
         return super().numbers(column, key, missing)
 
@@ -45,12 +47,16 @@ def by_case(source: Sheet, id_column: str) -> CaseSheet:
     id_column = source.find(id_column, "id")
     case_index = CaseIndex.from_ids(source.text(id_column, "id"))
     columns, faults = [], {}
-    for name, column in source.cells.items():
+    for name, column in source.stored.items():
+        rows, variable = case_index.first_rows, source.codebook[name]
         try:
-            columns.append(case_index.constant(column))
+            if len(rows) < len(source):
+                rows = case_index.telling_rows(
+                    as_text(column, variable) if variable.is_coded else column
+                )
         except InputError as error:
-            columns.append(column.iloc[case_index.first_rows])
             faults[name] = str(error)
+        columns.append(column.iloc[rows].set_axis(case_index.ids.index))
     inherited = {each.name: getattr(source, each.name) for each in fields(Sheet)}
     inherited |= {"stored": pd.concat(columns, axis=1), "id_column": id_column}
     return CaseSheet(**inherited, source=source, case_index=case_index, faults=faults)
@@ -61,11 +67,10 @@ def join(cases: CaseSheet, second: Sheet, id_column: str) -> CaseSheet:
     ids, theirs = cases.case_index.ids, second.text(id_column, "join")
     places = _rows_of(ids, theirs, cases.name, second.name)
     lacking = places < 0
-    both = [name for name in second.cells if name in cases.cells and name != theirs.name]
-    cells, rows = second.cells.drop(columns=[*both, theirs.name]), second.cells.index[places]
-    notes = []
+    both = [name for name in second.header if name in cases.header and name != theirs.name]
+    cells, rows = second.stored.drop(columns=[*both, theirs.name]), second.stored.index[places]
+    notes = [*cases.notes, *second.notes]
     if lacking.any():
-        cells = pd.concat([cells, pd.DataFrame("", [0], cells.columns)]).astype("category")
         rows = rows.to_numpy(object, copy=True)
         rows[lacking] = [
             f'{row} of {cases.name} (id "{own}" is not in {second.name})'
@@ -80,13 +85,19 @@ def join(cases: CaseSheet, second: Sheet, id_column: str) -> CaseSheet:
             f"{cases.name} has no sequence for {spare:,} of the {len(second):,} rows of "
             f"{second.name}; these play no part."
         )
-    cells = cells.iloc[places]  # -1 is the empty row
+    cells = cells.reset_index(drop=True).reindex(places)
+    for place, (_, column) in enumerate(cells.items() if lacking.any() else ()):
+        if not is_typed(column):
+            cells.isetitem(place, column.astype(str).fillna("").astype("category"))
     twice = f"is in both {cases.name} and {second.name}. Rename one."
     return replace(
         cases,
-        stored=pd.concat([cases.cells, cells.set_axis(ids.index)], axis=1),
+        stored=pd.concat([cases.stored, cells.set_axis(ids.index)], axis=1),
         name=f"{cases.name} (with {second.name})",
         joined=replace(second, stored=cells.set_axis(rows)),
+        codebook=Codebook(second.codebook | cases.codebook),
+        unreadable={x: why for x, why in second.unreadable.items() if x in cells}
+        | dict(cases.unreadable),
         faults=cases.faults | {x: f'Column "{x}" {twice}' for x in both if x != cases.id_column},
         notes=notes,
     )

@@ -37,9 +37,9 @@ def _study_file(options: Namespace) -> Path:
 
 
 def _init(options: Namespace) -> int:
-    from analysis_lib.study.command.starter import write_starter
+    from analysis_lib.study.init.starter import write_starter
 
-    for line in write_starter(options.data, options.output):
+    for line in write_starter(options.data, options.output, options.encoding):
         print(line)
     print(f"Wrote {options.output}. Read it over, then: typologia run {options.output}")
     return 0

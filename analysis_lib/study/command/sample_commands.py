@@ -20,7 +20,7 @@ from analysis_lib.sampling.allocation import (
 )
 from analysis_lib.sampling.draws import Draw, draw_sample
 from analysis_lib.sampling.sizes import margin_of_error, sample_size
-from analysis_lib.study.command.yaml_text import yaml_text
+from analysis_lib.study.init.yaml_text import yaml_text
 
 _MOST_PRINTED = 40
 

@@ -1,0 +1,1 @@
+"""`typologia init`: a first study, guessed from a data file."""

@@ -1,0 +1,167 @@
+"""Guesses of how time is counted in a long, spell or event file."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analysis_lib.data.sequences.case_index import CaseIndex
+from analysis_lib.data.sequences.clock import DAY, clock_name
+from analysis_lib.data.sequences.diaries import slot_seconds
+from analysis_lib.data.sequences.episodes import lay_out
+from analysis_lib.data.sequences.events import StateColumn, read_events
+from analysis_lib.data.sequences.periods import Period
+from analysis_lib.data.sequences.states import EMPTY, encode_states
+from analysis_lib.data.sequences.timeline import Timeline
+from analysis_lib.data.sequences.times import Times
+from analysis_lib.data.text import BLANKS
+from analysis_lib.describe.time_units import BIRTH
+from analysis_lib.errors import InputError
+from analysis_lib.study.init.columns import Column
+from analysis_lib.study.init.guess import Entries, Guess
+
+_DAYS = {"year": 365.25, "month": 30.44, "week": 7, "day": 1}
+_FEWEST_POSITIONS = 24
+_OPEN_END = r"(?:^|\D)9999(?:\D|$)"
+_OPTIONS = ("unit", "date_order", "positions", "end_included", "day_start")
+
+
+def add_timing(
+    guess: Guess,
+    layout: str,
+    cases: CaseIndex,
+    times: dict[str, Column],
+    strands: dict[Column, Entries],
+    constant: list[Column],
+) -> list[Column]:
+    """Set the keys that these times need, and return the constant columns that they do not use."""
+    cells = {key: column.cells for key, column in times.items()}
+    start, end = (_ticks(list(times.values())[at]) for at in (0, -1))
+    scale = next(x.times.scale for x in times.values() if x.times)
+    is_open = np.zeros(len(start.known), bool)
+    if layout == "spells":
+        is_open = cells["end"].isin(BLANKS) | cells["end"].astype(str).str.contains(_OPEN_END)
+        is_open = is_open.to_numpy() & start.known
+        end = Times(*(np.where(is_open, *pair) for pair in zip(start, end, strict=True)))
+        if scale in ("numbers", "dates") and _end_is_next_start(cases, start, end):
+            guess.keys["end_included"] = False, "a spell's end is the next one's start"
+    if layout != "events" and (unit := _unit(layout, scale, cases, start, end)):
+        guess.keys["unit"] = unit, "the length of one position"
+        guess.tell("One position", [str(unit)])
+    births = [x for x in constant if BIRTH.search(f"{x.name} {x.variable.label}") and x.times]
+    if births and layout != "events" and scale in ("numbers", "dates"):
+        is_taken = not is_open.any() and _are_cohorts(cases, start, scale, births[0])
+        (guess.keys if is_taken else guess.offers)["origin"] = births[0].name, "positions are ages"
+        if is_taken:
+            cells["origin"] = cases.constant(births[0].cells)
+            guess.tell("Time counted from", [births[0].name])
+            constant = [x for x in constant if x is not births[0] or x.numbers is not None]
+    if is_open.any():
+        cells["end"] = cells["end"].astype(str).mask(is_open, cells["start"].astype(str))
+    timeline = _settle(guess, layout, cases, cells, strands, start)
+    if timeline and is_open.any():
+        guess.keys["positions"] = (
+            {"to": timeline.positions[-1]},
+            "spells without an end run to here",
+        )
+    return constant
+
+
+def _ticks(column: Column) -> Times:
+    assert column.times
+    return column.times.columns["time"]
+
+
+def _end_is_next_start(cases: CaseIndex, start: Times, end: Times) -> bool:
+    rows = np.lexsort((end.starts, start.starts, cases.of_row))
+    goes_on, following = np.diff(cases.of_row[rows]) == 0, start.starts[rows[1:]]
+    at_end, after = ((x[rows[:-1]] == following)[goes_on].sum() for x in (end.starts, end.stops))
+    return bool(at_end > after)
+
+
+def _unit(layout: str, scale: str, cases: CaseIndex, start: Times, end: Times) -> Any:
+    """Choose the usual gap between a panel's dates, or a unit that cuts spells finely enough."""
+    known = start.known
+    frame = pd.DataFrame({"case": cases.of_row, "start": start.starts, "stop": end.stops})
+    by_case = frame[known].sort_values("start").groupby("case")
+    span = (by_case["stop"].max() - by_case["start"].min()).median()
+    if scale == "numbers":
+        step = int(np.gcd.reduce(start.starts[known] - start.starts[known].min()))
+        return (
+            step if layout == "spells" and step > 1 and span >= _FEWEST_POSITIONS * step else None
+        )
+    if scale == "dates" and (end.stops - end.starts)[known].min() > 1:
+        return None  # months or years are their own unit
+    gap = by_case["start"].diff().median()
+    per_day = 1 if scale == "dates" else DAY
+    if scale == "clock" or (scale == "stamps" and (gap if layout == "long" else span / 14) < DAY):
+        minutes = slot_seconds(start.starts[known], DAY if layout == "long" else 3600) // 60
+        least = 1 if layout == "long" else 60 if scale == "stamps" and span > 3 * DAY else 10
+        return Period(
+            "minute", minutes if minutes >= min(least, 5) and least < 60 else least
+        ).written
+    if layout == "long":
+        name = next((name for name, days in _DAYS.items() if gap / per_day >= 0.8 * days), "day")
+        return Period(name, max(round(gap / per_day / _DAYS[name]), 1)).written
+    long_enough = (
+        x for x in ("month", "week") if span / per_day >= _FEWEST_POSITIONS * _DAYS[x] - 1
+    )
+    return next(long_enough, "day")
+
+
+def _are_cohorts(cases: CaseIndex, start: Times, scale: str, birth: Column) -> bool:
+    """Whether cases begin at more nearly the same age than at the same date."""
+    assert birth.times
+    born = _ticks(birth)
+    frame = pd.DataFrame({"start": start.starts, "born": born.starts}).where(
+        np.c_[start.known, born.known]
+    )
+    firsts = frame.groupby(cases.of_row).min()
+    if birth.times.scale != scale or firsts["born"].isna().any():
+        return False
+    return bool((firsts["start"] - firsts["born"]).std() < firsts["start"].std())
+
+
+def _settle(
+    guess: Guess,
+    layout: str,
+    cases: CaseIndex,
+    cells: dict[str, pd.Series],
+    strands: dict[Column, Entries],
+    start: Times,
+) -> Timeline | None:
+    """Read the times as the study will, and make each choice that they leave open, saying so."""
+    encoded = {column: encode_states(column.cells.to_frame(), column.states) for column in strands}
+    first_time = clock_name(start.starts[start.known][0])
+    choices = {
+        "date_order": ("dmy", "the dates leave it open; mdy if the month comes first"),
+        "day_start": (first_time, "when the day begins, which is taken from the first row"),
+    }
+    while True:
+        options: dict[str, Any] = {x: guess.keys[x][0] for x in _OPTIONS if x in guess.keys}
+        try:
+            if layout == "events":
+                channels = [StateColumn(codes[:, 0], states) for codes, states in encoded.values()]
+                read_events(cases, cells["time"], channels, **options)
+                return None
+            stated = np.any([codes[:, 0] != EMPTY for codes, _ in encoded.values()], axis=0)
+            timeline = Timeline.read(cases, cells, stated, **options)
+            break
+        except InputError as error:
+            if error.key not in choices:
+                return None  # the check of the study will tell the fault
+            guess.keys[error.key] = value, why = choices.pop(error.key)
+            guess.remarks.append(f"  Took {error.key}: {value} ({why}).")
+    if timeline.scale == "clock" and "day_start" not in guess.keys:
+        guess.keys["day_start"] = timeline.settled["day_start"], "when a diary's day begins"
+    for column, (codes, states) in encoded.items():
+        try:
+            lay_out(timeline, codes[:, 0], states)
+        except InputError:
+            rarest = np.argsort(
+                np.bincount(codes[codes != EMPTY], minlength=len(states)), kind="stable"
+            )
+            why = "some rows overlap: put first the states that should win"
+            strands[column]["priority"] = [states[code] for code in rarest], why
+            guess.remarks.append("  Some rows overlap in time. The rarer state wins; see priority.")
+    return timeline

@@ -1,0 +1,234 @@
+"""`typologia init` on every layout. Each study that it writes is checked, and read back."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+from sequence_text import written
+
+from analysis_lib.errors import InputError
+from analysis_lib.study.init.starter import write_starter
+
+from studies import checked
+
+SAVED_BY_R = Path(__file__).parents[1] / "data" / "saved_by_r"
+N, LENGTH = 30, 24
+
+
+class Started:
+    """What `init` made of a frame or a file."""
+
+    def __init__(self, folder, data, **options):
+        if isinstance(data, pd.DataFrame):
+            data.to_csv(path := folder / "data.csv", index=False, **options)
+            data = path
+        self.said = "\n".join(write_starter(data, study := folder / "study.yaml"))
+        self.study, self.text, self.read = study, study.read_text(encoding="utf-8"), checked(study)
+        self.keys = next(iter(yaml.safe_load(self.text)["datasets"].values()))
+
+    @property
+    def rows(self):
+        return written(self.read.dataset.data)
+
+
+def careers(seed=0, length=LENGTH):
+    """Everybody goes from A to B to C, each at their own times."""
+    changes = np.sort(np.random.default_rng(seed).integers(1, length, (N, 2)))
+    return ["A" * a + "B" * (b - a) + "C" * (length - b) for a, b in changes]
+
+
+def wide(rows, name="t{}", first=1):
+    return pd.DataFrame(map(list, rows)).rename(columns=lambda n: name.format(n + first))
+
+
+def long(rows, time=lambda case, n: n + 1, names=("id", "time", "state")):
+    cells = [
+        (100 + case, time(case, n), x) for case, row in enumerate(rows) for n, x in enumerate(row)
+    ]
+    return pd.DataFrame(cells, columns=names)
+
+
+def spells(rows, start, end, names=("id", "start", "end", "state")):
+    """`start` and `end` spell the first and the last position of a spell, from 0."""
+    cells = [
+        (100 + case, start(case, row.index(x)), end(case, row.rindex(x)), x)
+        for case, row in enumerate(rows)
+        for x in sorted(set(row))
+    ]
+    return pd.DataFrame(cells, columns=names)
+
+
+def month(n):
+    return pd.Period("2020-01") + n
+
+
+def hour(case, n):
+    return pd.Timestamp("2024-03-05 04:00") + pd.Timedelta(days=case, hours=n)
+
+
+def seen_at(case, n):
+    return hour(case, 0) + pd.Timedelta(seconds=n**3 + case * n)
+
+
+ROWS = careers()
+LAYOUTS = {
+    "wide": wide(ROWS),
+    "wide, sorted as text": wide(ROWS).sort_index(axis=1),
+    "wide, by month": wide(ROWS).rename(columns=lambda x: month(int(x[1:])).strftime("%b%y")),
+    "long": long(ROWS),
+    "long, by wave": long(ROWS).sort_values(["time", "id"], ascending=[False, True]),
+    "long, without telling names": long(ROWS, names=("nr", "k", "x")).rename(columns={"nr": "pid"}),
+    "long, biennial": long(ROWS, lambda _, n: 1970 + 2 * n, ("person", "year", "job")),
+    "long, by month": long(ROWS, lambda _, n: month(n)),
+    "long, by interview": long(ROWS, lambda case, n: f"{1990 + n}-0{2 + (case + n) % 3}-1{n % 9}"),
+    "long, by slot": long(ROWS, lambda case, n: f"{hour(case, n):%H:%M}"),
+    "spells": spells(ROWS, lambda _, n: n + 1, lambda _, n: n + 1),
+    "spells, end excluded": spells(ROWS, lambda _, n: n, lambda _, n: n + 1, ("id", "a", "b", "x")),
+    "spells, by day": spells(
+        ROWS,
+        lambda _, n: f"{month(n).start_time:%d/%m/%Y}",
+        lambda _, n: f"{month(n).end_time:%d/%m/%Y}",
+    ),
+    "spells, open": spells(
+        ROWS, lambda _, n: month(n), lambda c, n: month(n) if n < 23 or c < 2 else ""
+    ),
+    "spells, to 9999": spells(
+        ROWS, lambda _, n: month(n), lambda c, n: month(n) if n < 23 or c < 2 else "9999-12"
+    ),
+    "spells, by age": spells(ROWS, lambda c, n: 1960 + c + n, lambda c, n: 1960 + c + n).assign(
+        born=lambda x: 1845 + x.id
+    ),
+    "diary": spells(
+        ROWS,
+        lambda c, n: f"{hour(c, n):%H:%M:%S}",
+        lambda c, n: f"{hour(c, n + 1):%H:%M:%S}",
+        ("caseid", "start", "stop", "activity"),
+    ).assign(actline=lambda x: x.groupby("caseid").cumcount() + 1),
+    "diary, with dates": spells(ROWS, hour, lambda case, n: hour(case, n + 1)),
+    "events": long(ROWS, seen_at, ("case", "timestamp", "activity")).assign(event_id=range(720)),
+    "strings": pd.DataFrame({"session": range(N), "path": map("-".join, ROWS)}),
+    "strings of letters": pd.DataFrame({"path": ROWS}),
+    "strings with arrows": pd.DataFrame({"path": map(" > ".join, ROWS)}),
+    "strings of spells": pd.DataFrame(
+        {"path": ["-".join(f"({x},{row.count(x)})" for x in sorted(set(row))) for row in ROWS]}
+    ),
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_init_finds_the_same_careers_in_every_layout(tmp_path, layout):
+    assert Started(tmp_path, LAYOUTS[layout]).rows == ROWS
+
+
+@pytest.mark.parametrize("are_mingled", [False, True])
+def test_channels_side_by_side_are_told_from_each_other_and_from_a_covariate(tmp_path, are_mingled):
+    family, work = wide(careers(1, 12), "family{}"), wide(careers(2, 12), "work{}")
+    frame = pd.concat([family, work], axis=1)
+    if are_mingled:
+        frame = frame[[name for pair in zip(family, work, strict=True) for name in pair]]
+    frame.insert(0, "hh18", list("AB") * 15)
+    started = Started(tmp_path, frame)
+    sequences = started.read.dataset.data
+    assert [channel.name for channel in sequences.channels] == ["family", "work"]
+    assert written(sequences.of_channel(sequences.channels[1])) == careers(2, 12)
+    assert started.keys["covariates"] == ["hh18"]
+
+
+@pytest.mark.parametrize("layout", ["wide", "long"])
+def test_every_column_is_used_or_said_to_be_left_out(tmp_path, layout):
+    frame = LAYOUTS[layout]
+    case = frame.id if layout == "long" else frame.index
+    covariates = {f"{letter}_at_home": case % 2 for letter in "abcdefghijklmno"}
+    spare = {f"{letter}_constant": 1 for letter in "abcdefghijkl"} | {"seen": "2020-01-01"}
+    started = Started(tmp_path, frame.assign(**covariates, **spare))
+    assert started.keys["covariates"] == list(covariates)
+    assert all(name in started.said and name in started.text for name in spare)
+
+
+def test_the_other_reading_is_named_and_runs_once_it_is_uncommented(tmp_path):
+    started = Started(tmp_path, wide(careers(length=12), "v{}"))
+    assert started.keys["kind"] == "sequences"
+    assert "could also be a table of cases" in started.said
+    comment = started.text.partition("or instead:\n")[2]
+    started.study.write_text("datasets:\n" + comment.replace("#   ", "  "), encoding="utf-8")
+    assert checked(started.study).dataset.data.categorical == tuple(f"v{n}" for n in range(2, 12))
+
+
+def test_a_battery_whose_answers_all_agree_alike_is_no_sequence(tmp_path):
+    random = np.random.default_rng(3)
+    own, noise = random.integers(1, 6, (200, 1)), random.integers(1, 6, (200, 8))
+    answers = pd.DataFrame(np.where(random.random((200, 8)) < 0.75, own, noise)).add_prefix("q")
+    started = Started(tmp_path, answers)
+    assert started.keys["kind"] == "table"
+    assert "could also be sequences" in started.said
+
+
+def test_people_in_households_are_no_panel(tmp_path):
+    random = np.random.default_rng(4)
+    frame = pd.DataFrame({"hhid": np.arange(120) // 3, "age": random.integers(1, 90, 120)})
+    frame = frame.assign(**{x: random.choice(["yes", "no"], 120) for x in ("car", "pet", "job")})
+    assert Started(tmp_path, frame).keys["kind"] == "table"
+
+
+@pytest.mark.parametrize(
+    ("frame", "key", "value"),
+    [
+        (LAYOUTS["spells"].assign(end=lambda x: x.end + 2), "priority", ["B", "A", "C"]),
+        (long(ROWS, lambda _, n: f"{month(n).start_time:01/%m/%Y}"), "date_order", "dmy"),
+    ],
+)
+def test_what_the_file_leaves_open_is_decided_aloud(tmp_path, frame, key, value):
+    started = Started(tmp_path, frame)
+    assert sorted(started.keys[key]) == sorted(value)
+    assert key in started.said
+
+
+def test_a_file_that_no_study_could_read_gets_its_fault_and_no_study(tmp_path):
+    frame = LAYOUTS["spells"].copy()
+    frame.loc[4, "end"] = 0
+    with pytest.raises(InputError, match=r"(?s)as spells.*The spell in row 6 ends \(0\) before"):
+        Started(tmp_path, frame)
+    assert not (tmp_path / "study.yaml").exists()
+
+
+def test_a_traminer_object_brings_its_weights_labels_and_colours(tmp_path):
+    started = Started(tmp_path, SAVED_BY_R / "odd.RData#careers")
+    assert started.rows == ["A*B", "BB"]
+    assert started.read.dataset.cases.row_weights.tolist() == pytest.approx([1.6, 0.4])
+    styles = started.read.settings.styles()
+    assert [(x["label"], x["colour"]) for x in styles.values()] == [
+        ("At school", "#112233"),
+        ("Busy", "#445566"),
+    ]
+
+
+def test_factors_of_0_and_1_are_answers(tmp_path):
+    answers = np.random.default_rng(5).integers(0, 2, (40, 3)).astype(str)
+    pd.DataFrame(answers, columns=list("abc")).astype("category").to_parquet(tmp_path / "x.parquet")
+    assert Started(tmp_path, tmp_path / "x.parquet").read.dataset.data.categorical == tuple("abc")
+
+
+def test_the_row_names_of_r_are_the_ids(tmp_path):
+    (data := tmp_path / "data.csv").write_text(
+        '"";"x";"y"\n"ash";1,5;2\n"elm";2,5;7\n"fir";0,5;3\n"oak";4,5;1\n'
+    )
+    assert Started(tmp_path, data).read.attributes.ids.tolist() == ["ash", "elm", "fir", "oak"]
+
+
+def test_a_word_among_numbers_is_taken_for_no_answer(tmp_path):
+    frame = pd.DataFrame(
+        np.random.default_rng(7).normal(size=(20, 3)).round(2), columns=list("xyz")
+    )
+    started = Started(tmp_path, frame.astype(object).replace({frame.x[0]: "refused"}))
+    assert started.keys["missing"] == {"codes": ["refused"]}
+
+
+@pytest.mark.parametrize("is_triangle", [False, True])
+def test_a_matrix_is_found_whole_or_as_a_triangle(tmp_path, is_triangle):
+    points, names = np.array([0, 1, 5, 9.5]), list("abcd")
+    square = abs(points[:, None] - points)
+    cells = np.where(np.tri(4, k=-1), square, np.nan) if is_triangle else square
+    frame = pd.DataFrame(cells, pd.Index(names, name="town"), names).reset_index()
+    assert Started(tmp_path, frame).read.dataset.data.to_numpy().tolist() == square.tolist()
