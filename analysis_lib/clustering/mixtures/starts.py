@@ -1,0 +1,53 @@
+"""Where EM starts: classes around cases that lie far apart, as in k-means++."""
+
+import numpy as np
+
+from analysis_lib.arrays import Floats, Indices
+from analysis_lib.clustering.mixtures.blocks import Observed
+from analysis_lib.clustering.mixtures.model import sums_of
+
+_FIRST_VARIANCE = 0.25  # of a standardised column
+
+
+class Starts:
+    """Seeds for any number of classes up to `most`. Those of one k do not depend on the others."""
+
+    def __init__(self, observed: Observed, weights: Floats, count: int, most: int, seed: int):
+        self.numbers = np.nan_to_num(observed.numbers)
+        given = [
+            answers[:, None] == np.arange(categories)
+            for answers, categories in zip(observed.answers.T, observed.categories, strict=True)
+        ]
+        self.given = np.hstack([self.numbers[:, :0], *given])
+        self.shares = weights @ self.given / weights.sum()
+        points = np.hstack([self.numbers, self.given])
+        self.seeds = _far_apart(points, weights, count, most, np.random.default_rng(seed))
+
+    def sums(self, k: int, size: float) -> list[Floats]:
+        """Return the sums of each start: k equal, round classes that lean towards their seeds."""
+        shares, spread = np.full(k, size / k), _FIRST_VARIANCE * np.eye(self.numbers.shape[1])
+        return [
+            sums_of(
+                shares, self.numbers[seeds], spread, (self.given[seeds] + self.shares) / 2 + 1e-3
+            )
+            for seeds in self.seeds[: 1 if k == 1 else None, :k]
+        ]
+
+
+def _far_apart(
+    points: Floats, weights: Floats, count: int, most: int, random: np.random.Generator
+) -> Indices:
+    """Draw each seed in proportion to its squared distance from the nearest before it.
+
+    That favours outliers, so every other start goes by the distance itself.
+    """
+    squares = np.einsum("ij,ij->i", points, points)
+    seeds, nearest = np.empty((count, most), np.intp), np.ones((count, len(points)))
+    for step in range(most):
+        chances = nearest.copy()
+        chances[1::2] = np.sqrt(chances[1::2])
+        marks = np.cumsum(chances * weights, axis=1)
+        seeds[:, step] = (marks >= random.random((count, 1)) * marks[:, -1:]).argmax(axis=1)
+        apart = squares + squares[seeds[:, step], None] - 2 * points[seeds[:, step]] @ points.T
+        nearest = np.maximum(np.minimum(apart, nearest) if step else apart, 0)
+    return seeds

@@ -1,0 +1,146 @@
+"""How the columns of a table become the numbers and answers that a mixture describes."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from analysis_lib.arrays import Floats
+from analysis_lib.clustering.mixtures.blocks import Observed
+from analysis_lib.compute.threads import strips
+from analysis_lib.data.tables.table import Table
+from analysis_lib.errors import InputError
+from analysis_lib.factorial.coding import Coding, fit_coding
+from analysis_lib.factorial.pca import pca
+
+MOST_NUMBERS = 6
+"""More numeric columns than this are replaced by this many principal axes."""
+_LEAST_VARIANCE = 1e-8  # of a column's own: below it, sums of squares lose too many digits
+_ROWS_AT_ONCE = 20_000
+_ROWS_FOR_STEPS = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Variables:
+    """The columns of a mixture: standardised numbers or their principal axes, and questions."""
+
+    coding: Coding
+    two_valued: list[str]
+    """Numeric columns that hold only two values, and so count as questions."""
+    loadings: Floats | None = None
+    """(numeric columns, axes): unit vectors, each times the deviation that its axis adds."""
+    noise: float = 0.0
+    """The mean variance along the axes that were left out."""
+
+    @property
+    def count(self) -> int:
+        """How many numbers the classes describe."""
+        return len(self.coding.numbers) if self.loadings is None else self.loadings.shape[1]
+
+    @property
+    def vectors(self) -> Floats:
+        """(numeric columns, numbers): the unit vector of each number."""
+        if self.loadings is None:
+            return np.eye(self.count)
+        return np.asarray(self.loadings / np.linalg.norm(self.loadings, axis=0))
+
+    @property
+    def scales(self) -> Floats:
+        return np.array([number.scale for number in self.coding.numbers])
+
+    def read(self, table: Table) -> Observed:
+        """Return what the mixture sees of some rows. An unseen answer counts as none."""
+        table, questions = with_questions(table, self.two_valued), self.coding.questions
+        self.coding.check(table)
+        numbers = self.standardised(table)
+        answers = np.array([question.read(table) for question in questions], np.int16)
+        return Observed(
+            numbers if self.loadings is None else self._on_axes(numbers, self.loadings),
+            answers.reshape(len(questions), len(table)).T,
+            [len(question.categories) for question in questions],
+        )
+
+    def standardised(self, table: Table) -> Floats:
+        numbers = table.numbers_of([number.name for number in self.coding.numbers])
+        return (numbers - [number.mean for number in self.coding.numbers]) / self.scales
+
+    def _on_axes(self, numbers: Floats, loadings: Floats) -> Floats:
+        """Place a row with gaps where its other numbers predict (Tipping and Bishop 1999)."""
+        missing = np.isnan(numbers)
+        numbers[missing] = 0
+        incomplete, axes = np.flatnonzero(missing.any(axis=1)), loadings.shape[1]
+        products = np.einsum("ja,jb->jab", loadings, loadings).reshape(len(loadings), -1)
+        for strip in strips(len(incomplete), _ROWS_AT_ONCE):
+            rows = incomplete[strip]
+            known = (~missing[rows] @ products).reshape(-1, axes, axes) + self.noise * np.eye(axes)
+            scores = np.linalg.solve(known, (numbers[rows] @ loadings)[:, :, None])[:, :, 0]
+            numbers[rows] += missing[rows] * (scores @ loadings.T)
+        return np.where(missing.all(axis=1, keepdims=True), np.nan, numbers @ self.vectors)
+
+    def floors(self, table: Table) -> Floats:
+        """Return the least variance that a class may have in each number.
+
+        Rounded numbers come in steps. A bell narrower than half a step would put more than all of
+        its probability on one value, and be rewarded for finding the rounding.
+        """
+        rows = np.flatnonzero(table.weights)
+        numbers = self.standardised(table.take(rows[:: 1 + len(rows) // _ROWS_FOR_STEPS]))
+        steps = np.array([_step(column) for column in numbers.T])
+        return np.maximum((steps / 2) ** 2 @ self.vectors**2, _LEAST_VARIANCE)
+
+
+def fit_variables(table: Table, axes: int | None = None) -> Variables:
+    """Choose the variables of a table. `axes` is 0 to keep the numeric columns as they are."""
+    counted = table.numbers[table.weights > 0]
+    two_valued = [x for x, values in zip(table.numeric, counted.T, strict=True) if _has_two(values)]
+    table = with_questions(table, two_valued)
+    coding = fit_coding(table, table.columns, missing="average")[0]
+    if not coding.numbers and not coding.questions:
+        raise InputError("No column varies, so there are no classes to find.", "columns")
+    coding = replace(coding, numbers=tuple(sorted(coding.numbers, key=lambda x: x.name.lower())))
+    names = [number.name for number in coding.numbers]
+    axes = MOST_NUMBERS if axes is None else axes
+    if not 0 < axes < len(names):
+        return Variables(coding, two_valued)
+
+    analysis = pca(table.without({*table.columns} - {*names}), axes)
+    places = {x.name: place for place, x in enumerate(analysis.projection.coding.numbers)}
+    variances = np.asarray(analysis.eigenvalues)[:axes]
+    noise = max((len(names) - variances.sum()) / (len(names) - len(variances)), _LEAST_VARIANCE)
+    vectors = analysis.projection.vectors[[places[name] for name in names], :axes]
+    deviations = np.sqrt(np.maximum(variances - noise, _LEAST_VARIANCE))
+    return Variables(coding, two_valued, vectors * deviations, float(noise))
+
+
+def with_questions(table: Table, names: list[str]) -> Table:
+    """Return the table with some of its numeric columns read as answers."""
+    if not (names := [name for name in names if name in table.numeric]):
+        return table
+    numeric = tuple(name for name in table.numeric if name not in names)
+    codes, levels = [*table.codes.T], [*table.levels]
+    for column in table.numbers_of(names).T:
+        values = np.unique(column[~np.isnan(column)])
+        codes.append(np.where(np.isnan(column), -1, np.searchsorted(values, column)))
+        levels.append(tuple(f"{value:.15g}" for value in values + 0.0))
+    return replace(
+        table,
+        numbers=table.numbers_of(numeric),
+        numeric=numeric,
+        codes=np.array(codes, np.int16).T,
+        categorical=(*table.categorical, *names),
+        levels=tuple(levels),
+    )
+
+
+def _has_two(values: Floats) -> bool:
+    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+    return bool(low < high) and not ((low < values) & (values < high)).any()
+
+
+def _step(values: Floats) -> float:
+    """Return the usual gap between a value and the nearest other one."""
+    distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+    if len(distinct) < 2:
+        return 0.0
+    gaps = np.diff(distinct)
+    nearest = np.minimum(np.r_[gaps, np.inf], np.r_[np.inf, gaps])
+    return float(np.median(nearest.repeat(counts)))
