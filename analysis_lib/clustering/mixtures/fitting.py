@@ -2,13 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
-
-import numpy as np
 
 from analysis_lib.arrays import Floats, Indices
 from analysis_lib.clustering.mixtures.model import MixtureModel
-from analysis_lib.clustering.mixtures.search import Criterion, Search, numbered
+from analysis_lib.clustering.mixtures.search import Search, numbered
 from analysis_lib.clustering.mixtures.shapes import SHAPES, Covariance
 from analysis_lib.compute.threads import in_parallel
 from analysis_lib.data.cases import Cases
@@ -36,7 +33,6 @@ def fit_mixtures(
     cases: Cases | None = None,
     *,
     covariance: Covariance | list[Covariance] | None = None,
-    criterion: Criterion = "ICL",
     axes: int | None = None,
     starts: int = 20,
     seed: int = 1,
@@ -47,7 +43,6 @@ def fit_mixtures(
         cases.check_k(k)
     check_counts(starts=starts)
     check_counts(0, seed=seed, axes=axes or 0)
-    look_up(dict.fromkeys(["BIC", "ICL"]), criterion, "criterion")
     covariances = spelt_names(covariance or SHAPES)
     for name in covariances:
         look_up(SHAPES, name, "covariance")
@@ -56,7 +51,7 @@ def fit_mixtures(
         covariances = ["shared_diagonal"]
 
     def fitted(k: int) -> Mixture:
-        fit, labels = numbered(search.best(k, covariances, criterion), cases)
+        fit, labels = numbered(search.best(k, covariances), cases)
         figures = fit.log_likelihood, fit.bic, fit.icl, fit.entropy, fit.proper
         return Mixture(fit.model, labels[cases.of_row], fit.probabilities[cases.of_row], *figures)
 

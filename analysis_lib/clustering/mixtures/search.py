@@ -4,7 +4,6 @@ Among many cases the starts are tried on a sample, and only the winner meets the
 """
 
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import numpy as np
 
@@ -18,8 +17,6 @@ from analysis_lib.clustering.mixtures.variables import fit_variables
 from analysis_lib.data.cases import Cases
 from analysis_lib.data.tables.table import Table
 from analysis_lib.sampling.weighted import WeightedSampler
-
-Criterion = Literal["BIC", "ICL"]
 
 FEWEST_CASES = 5
 _SAMPLES = (2_500, 25_000)
@@ -38,13 +35,11 @@ class Fit:
     log_likelihood: float
     bic: float
     icl: float
+    """The BIC, plus twice the entropy of the memberships (Biernacki, Celeux and Govaert 2000)."""
     entropy: float
     """From 0, where the classes cannot be told apart, to 1, where every case's is certain."""
     proper: bool
     """Whether every class has enough cases, and a spread that has not collapsed."""
-
-    def score(self, criterion: Criterion) -> float:
-        return self.bic if criterion == "BIC" else self.icl
 
 
 def effective_size(cases: Cases) -> float:
@@ -89,12 +84,12 @@ class Search:
         some, masses = samples[0] if samples else (slice(fitted), weights[:fitted])
         self.starts = Starts(observed.take(some), masses, starts, most, seed)
 
-    def best(self, k: int, covariances: list[str], criterion: Criterion) -> Fit:
-        """Return the mixture of k classes whose shape has the lowest criterion."""
+    def best(self, k: int, covariances: list[str]) -> Fit:
+        """Return the mixture of k classes whose shape has the lowest BIC."""
         starts = self.starts.sums(k, self.size)
         runs = [self._climb(starts, SHAPES[name]) for name in covariances]
         if len(runs) > 1:
-            scores = [self._rank(*each, criterion) for each in zip(runs, covariances, strict=True)]
+            scores = [self._rank(*each) for each in zip(runs, covariances, strict=True)]
             improper, values = np.array(scores).T
             place = first_minimum(np.where(improper == improper.min(), values, np.inf))
             runs, covariances = [runs[place]], [covariances[place]]
@@ -105,9 +100,9 @@ class Search:
         is_spoilt = self._is_proper(runs[0], shape) and not self._is_proper(last, shape)
         return self._fit(runs[0] if is_spoilt else last, covariances[0])
 
-    def _rank(self, run: Run, covariance: str, criterion: Criterion) -> tuple[bool, float]:
+    def _rank(self, run: Run, covariance: str) -> tuple[bool, float]:
         fit = self._fit(run, covariance)
-        return not fit.proper, fit.score(criterion)
+        return not fit.proper, fit.bic
 
     def _climb(self, starts: list[Floats], shape: Shape) -> Run:
         """Run every start briefly, the best quarter further, and the best on more cases."""
@@ -145,17 +140,16 @@ class Search:
         posterior = posterior.take(self.places, axis=0)
         probabilities, likelihood = posterior[:, :k], self.weights @ posterior[:, k] + self.jacobian
         bic = -2 * likelihood + model.parameters * np.log(self.size)
-        labels, logs = probabilities.argmax(axis=1), np.log(probabilities)
-        doubt = -self.weights @ np.take_along_axis(logs, labels[:, None], axis=1)[:, 0]
-        entropy = -self.weights @ np.einsum("ij,ij->i", probabilities, logs) / self.size
+        doubt = -self.weights @ np.einsum("ij,ij->i", probabilities, np.log(probabilities))
+        members = np.bincount(probabilities.argmax(axis=1), self.weights, k)
         return Fit(
             model,
             probabilities,
             float(likelihood),
             float(bic),
             float(bic + 2 * doubt),
-            float(1 - entropy / np.log(k)) if k > 1 else np.nan,
-            self._is_proper(run, shape) and bool(np.bincount(labels, self.weights, k).all()),
+            float(1 - doubt / (self.size * np.log(k))) if k > 1 else np.nan,
+            self._is_proper(run, shape) and bool(members.all()),
         )
 
 

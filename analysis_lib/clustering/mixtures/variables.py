@@ -12,7 +12,7 @@ from analysis_lib.errors import InputError
 from analysis_lib.factorial.coding import Coding, fit_coding
 from analysis_lib.factorial.pca import pca
 
-MOST_NUMBERS = 6
+MOST_NUMBERS = 8
 """More numeric columns than this are replaced by this many principal axes."""
 _LEAST_VARIANCE = 1e-8  # of a column's own: below it, sums of squares lose too many digits
 _ROWS_AT_ONCE = 20_000
