@@ -1,4 +1,4 @@
-"""The EM algorithm (Dempster, Laird and Rubin 1977), for numbers and answers at once.
+"""The EM algorithm (McLachlan and Krishnan 1997), for numbers and answers at once.
 
 A fit is carried as its expected *sums*, one row for each class: the matrix of the weighted products
 of z = (1, numbers), then the weight of each category. The M step turns a class's matrix into a
@@ -25,7 +25,6 @@ class Run(NamedTuple):
     log_likelihood: float
     collapsed: bool
     """Whether a class with a spread of its own has shrunk to the least that is allowed."""
-    converged: bool
 
 
 def iterate(
@@ -65,7 +64,7 @@ def _cycles(
     tolerance: float,
     forms: Floats,
     posterior: Floats,
-) -> tuple[float, bool, bool]:
+) -> tuple[float, bool]:
     """Take two steps, leap along their path, and step again (Varadhan and Roland 2008).
 
     A leap that lowers the likelihood is given up. With no cycles, this is one step.
@@ -87,7 +86,7 @@ def _cycles(
                 blocks, forms, logs, shape.correlated, path[source + 1], measures, posterior
             )
             if not cycles:
-                return reached, at_floor, False
+                return reached, at_floor
             if step == 1 or (step == 2 and reached >= likelihood):
                 likelihood, collapsed = reached, at_floor
                 copy(path[source + 1], sums)
@@ -95,8 +94,8 @@ def _cycles(
                 longest = min(2 * longest, 1e3) if reached >= likelihood else max(longest / 4, 2.0)
         copy(sums, path[0])
         if not likelihood - before > tolerance:
-            return likelihood, collapsed, True
-    return likelihood, collapsed, False
+            break
+    return likelihood, collapsed
 
 
 @part

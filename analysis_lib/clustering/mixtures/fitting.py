@@ -1,60 +1,175 @@
-"""Mixture models of a table, for one number of classes or for several."""
+"""Mixture models of a table: one for Python, and one for each k for a sweep."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import Floats, Indices
 from analysis_lib.clustering.mixtures.model import MixtureModel
-from analysis_lib.clustering.mixtures.search import Search, numbered
+from analysis_lib.clustering.mixtures.profiles import class_profiles
+from analysis_lib.clustering.mixtures.search import STARTS, Search, numbered
 from analysis_lib.clustering.mixtures.shapes import SHAPES, Covariance
+from analysis_lib.compute.blas import one_blas_thread
 from analysis_lib.compute.threads import in_parallel
-from analysis_lib.data.cases import Cases
+from analysis_lib.data.cases import WeightType
 from analysis_lib.data.tables.table import Table, spelt_names
-from analysis_lib.errors import check_counts, look_up
+from analysis_lib.errors import InputError, check_counts, look_up
+from analysis_lib.printing import Printable
 
 
-@dataclass(frozen=True, eq=False)
-class Mixture:
-    """A mixture model, and the classes that it gives the rows."""
+@dataclass(frozen=True, eq=False, repr=False)
+class Mixture(Printable):
+    """A mixture model, and the classes that it gives the rows, from 0 by decreasing weight."""
 
-    model: MixtureModel
     labels: Indices
+    """The likeliest class of each row."""
     probabilities: Floats
+    """(rows, classes): the probability that each row belongs to each class."""
     log_likelihood: float
     bic: float
+    """The Bayesian information criterion; lower is better."""
     icl: float
+    """The BIC, plus twice the entropy of the memberships; lower is better."""
     entropy: float
+    """From 0, where the classes cannot be told apart, to 1, where every row's is certain."""
     proper: bool
+    """False if every start gave a class that is tiny, or that has collapsed on to a few values."""
+    model: MixtureModel
+    _table: Table
+    _tried: list[dict[str, Any]] = field(default_factory=list)
+
+    @property
+    def k(self) -> int:
+        """The number of classes."""
+        return len(self.shares)
+
+    @property
+    def shares(self) -> Floats:
+        """The share of each class in the population."""
+        return self.model.shares
+
+    @property
+    def covariance(self) -> str | None:
+        """The shape of the classes; None if there are no numbers."""
+        return self.model.covariance if self.model.variables.count else None
+
+    @property
+    def parameters(self) -> int:
+        """The number of free parameters."""
+        return self.model.parameters
+
+    @property
+    def profiles(self) -> Any:
+        """A DataFrame of each class's means, standard deviations and probabilities of answers."""
+        return class_profiles(self.model, self._table, self.probabilities).to_frame()
+
+    @property
+    def criteria(self) -> Any:
+        """A DataFrame with a row for each number of classes that was tried."""
+        import pandas as pd
+
+        return pd.DataFrame(self._tried or [self.figures()]).set_index("k")
+
+    def figures(self) -> dict[str, Any]:
+        """Return this model's row of `criteria`."""
+        names = "k", "covariance", "parameters", "log_likelihood", "bic", "icl", "entropy", "proper"
+        return {name: getattr(self, name) for name in names}
+
+    def probabilities_of(self, new: Any) -> Floats:
+        """Return the probabilities of new rows. A missing value or unseen answer is left out."""
+        return self.model.evaluate(new)[0]
+
+    def _overview(self) -> tuple[str, Any]:
+        shares = ", ".join(f"{share:.1%}" for share in self.shares)
+        headline = f"{self.k} classes ({shares}), with a BIC of {self.bic:,.1f}"
+        return headline + ("" if self.proper else "; one is tiny or has collapsed"), self.profiles
+
+
+def mixture(
+    data: Any,
+    k: int | Iterable[int],
+    weights: ArrayLike | None = None,
+    *,
+    covariance: Covariance | list[Covariance] | None = None,
+    axes: int | None = None,
+    starts: int | None = None,
+    seed: int = 1,
+    categorical: Iterable[object] = (),
+    weight_type: WeightType | None = None,
+) -> Mixture:
+    """Fit latent classes to answers, a Gaussian mixture to numbers, or both to a mixed table.
+
+    A missing value is left out of its row's likelihood. Numbers with two values count as answers.
+
+    Parameters
+    ----------
+    data : (rows, columns) DataFrame, array or Table
+    k : int or list of int
+        The number of classes. Of several, the proper model with the lowest ICL is returned.
+    weights : (rows,) array, optional
+    covariance : str or list of str, optional
+        "shared_diagonal", "shared", "spherical", "diagonal" or "full". By default all are tried,
+        and the lowest BIC decides.
+    axes : int, optional
+        More numeric columns than this, by default 8, are replaced by that many principal axes.
+        With 0 they never are.
+    starts : int, optional
+        The number of random starts for each k and shape: 20, or 10 if several shapes are tried.
+    seed : int
+    categorical : list of column names
+        Columns to read as answers although they hold numbers.
+    weight_type : "sampling" or "frequency", optional
+        Sampling weights count for their effective number of cases, and frequencies for their sum.
+
+    Returns
+    -------
+    Mixture
+        With `labels`, `probabilities`, `shares`, `profiles`, `bic`, `icl` and `criteria`.
+    """
+    if not isinstance(data, Table):
+        data = Table.from_frame(data, weights, categorical, weight_type)
+    elif weights is not None:
+        data = data.reweighted(weights)
+    ks = list(dict.fromkeys(k)) if isinstance(k, Iterable) and not isinstance(k, str) else [k]
+    if not ks:
+        raise InputError("k is empty. Give a number of classes, or several.", "k")
+    fits = fit_mixtures(data, ks, covariance=covariance, axes=axes, starts=starts, seed=seed)
+    best = min(fits, key=lambda fit: (not fit.proper, fit.icl))
+    return replace(best, _tried=[fit.figures() for fit in fits])
 
 
 def fit_mixtures(
     table: Table,
-    ks: Sequence[int],
-    cases: Cases | None = None,
+    ks: Sequence[Any],
     *,
-    covariance: Covariance | list[Covariance] | None = None,
+    covariance: Covariance | list[Covariance] | dict[int, str] | None = None,
     axes: int | None = None,
-    starts: int = 20,
+    starts: int | None = None,
     seed: int = 1,
 ) -> list[Mixture]:
-    """Fit a mixture for each k. `cases` may pool and weigh the rows otherwise than the table."""
-    cases = table.cases if cases is None else cases
+    """Fit a mixture for each k. `covariance` may give each k a shape of its own."""
+    cases = table.cases
     for k in ks:
         cases.check_k(k)
-    check_counts(starts=starts)
+    check_counts(starts=1 if starts is None else starts)
     check_counts(0, seed=seed, axes=axes or 0)
-    covariances = spelt_names(covariance or SHAPES)
-    for name in covariances:
+    wanted = covariance if isinstance(covariance, dict) else dict.fromkeys(ks, covariance)
+    shapes = {k: spelt_names(wanted.get(k) or SHAPES) for k in ks}
+    for name in chain(*shapes.values()):
         look_up(SHAPES, name, "covariance")
-    search = Search(table, cases, max(ks), axes, starts, seed)
-    if not search.variables.count:
-        covariances = ["shared_diagonal"]
 
     def fitted(k: int) -> Mixture:
-        fit, labels = numbered(search.best(k, covariances), cases)
+        fit, labels = numbered(search.best(k, shapes[k], starts), cases)
+        rows = labels[cases.of_row], fit.probabilities.take(cases.of_row, axis=0)
         figures = fit.log_likelihood, fit.bic, fit.icl, fit.entropy, fit.proper
-        return Mixture(fit.model, labels[cases.of_row], fit.probabilities[cases.of_row], *figures)
+        return Mixture(*rows, *figures, fit.model, table)
 
-    longest_first = sorted(set(ks), reverse=True)
-    fits = dict(zip(longest_first, in_parallel(fitted, longest_first), strict=True))
+    with one_blas_thread():
+        search = Search(table, cases, max(ks), axes, starts or STARTS, seed)
+        longest_first = sorted(set(ks), reverse=True)
+        fits = dict(zip(longest_first, in_parallel(fitted, longest_first), strict=True))
     return [fits[k] for k in ks]

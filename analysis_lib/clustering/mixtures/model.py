@@ -1,16 +1,15 @@
 """A fitted mixture, which gives any row its probability of belonging to each class."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from analysis_lib.arrays import Floats, Indices
-from analysis_lib.clustering.mixtures.blocks import Blocks, in_blocks
+from analysis_lib.clustering.mixtures.blocks import in_blocks
 from analysis_lib.clustering.mixtures.em import classify
 from analysis_lib.clustering.mixtures.shapes import SHAPES
 from analysis_lib.clustering.mixtures.variables import Variables
-from analysis_lib.data.tables.table import Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,15 +41,10 @@ class MixtureModel:
             answers=self.answers[order],
         )
 
-    def probabilities(self, table: Table) -> Floats:
-        """Return (rows, classes) probabilities of membership."""
-        return self.evaluate(table)[0]
-
-    def evaluate(self, table: Table) -> tuple[Floats, Floats]:
+    def evaluate(self, rows: Any) -> tuple[Floats, Floats]:
         """Return the probabilities of membership, and the logarithm of each row's density."""
-        return self.evaluate_blocks(*in_blocks(self.variables.read(table), table.weights))
-
-    def evaluate_blocks(self, blocks: Blocks, places: Indices) -> tuple[Floats, Floats]:
+        observed = self.variables.read(rows)
+        blocks, places = in_blocks(observed, np.ones(len(observed.numbers)))
         sums = sums_of(self.shares, self.means, self.covariances, self.answers)
         shape, floors = SHAPES[self.covariance], np.zeros(self.variables.count)
         posterior = classify(blocks, sums, shape, floors)[1][places]

@@ -4,13 +4,14 @@ Among many cases the starts are tried on a sample, and only the winner meets the
 """
 
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
-from analysis_lib.arrays import Floats, Indices, first_minimum
+from analysis_lib.arrays import Floats, Indices, decreasing_order, first_minimum
 from analysis_lib.clustering.mixtures.blocks import in_blocks
 from analysis_lib.clustering.mixtures.em import Run, classify, iterate
-from analysis_lib.clustering.mixtures.model import MixtureModel
+from analysis_lib.clustering.mixtures.model import MixtureModel, parameter_count
 from analysis_lib.clustering.mixtures.shapes import SHAPES, Shape
 from analysis_lib.clustering.mixtures.starts import Starts
 from analysis_lib.clustering.mixtures.variables import fit_variables
@@ -18,11 +19,11 @@ from analysis_lib.data.cases import Cases
 from analysis_lib.data.tables.table import Table
 from analysis_lib.sampling.weighted import WeightedSampler
 
-FEWEST_CASES = 5
-_SAMPLES = (2_500, 25_000)
-_SHORT_CYCLES, _LONG_CYCLES, _LAST_CYCLES = 4, 50, 300
-_NEARLY, _CONVERGED = 2e-5, 1e-8  # gains in the log-likelihood, for each case
-_MOST_CASE_CYCLES = 20_000_000
+FEWEST_CASES, STARTS = 5, 20
+_FIRST_SAMPLE, _FIRST_SAMPLE_OF_ANSWERS = 1_500, 4_000  # answers are quicker, and have more optima
+_SHORT_CYCLES, _LONG_CYCLES, _LAST_CYCLES = 3, 50, 300
+_NEARLY, _CONVERGED = 2e-5, 1e-7  # gains in the log-likelihood, for each case
+_MOST_CASE_CYCLES = 10_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +55,13 @@ class Search:
     """A table made ready, once, for mixtures of up to `most` classes."""
 
     def __init__(
-        self, table: Table, cases: Cases, most: int, axes: int | None, starts: int, seed: int
+        self,
+        table: Table,
+        cases: Cases,
+        most: int,
+        axes: int | None,
+        starts: int,
+        seed: int,
     ) -> None:
         self.size, fitted = effective_size(cases), len(cases.weights)
         weights = np.zeros(len(cases))
@@ -74,54 +81,63 @@ class Search:
             self.jacobian = -float(known @ np.log(self.variables.scales))
 
         random = np.random.default_rng([seed, 1])
+        first = _FIRST_SAMPLE if self.variables.count else _FIRST_SAMPLE_OF_ANSWERS
+        sizes = np.array([1, 8]) * max(first, fitted // 150)
         samples = [
             WeightedSampler(weights[:fitted], size).draw(random)
-            for size in _SAMPLES
-            if 2 * size < fitted
+            for size in sizes[2 * sizes < fitted].tolist()
         ]
         self.stages = [in_blocks(observed.take(some), masses)[0] for some, masses in samples]
-        self.stages += [self.blocks] * (len(samples) < len(_SAMPLES))
+        self.stages += [self.blocks] * (len(samples) < len(sizes))
+        self.scaling = 1.0 if len(samples) < len(sizes) else max(self.size / sizes[-1], 1)
         some, masses = samples[0] if samples else (slice(fitted), weights[:fitted])
         self.starts = Starts(observed.take(some), masses, starts, most, seed)
 
-    def best(self, k: int, covariances: list[str]) -> Fit:
-        """Return the mixture of k classes whose shape has the lowest BIC."""
-        starts = self.starts.sums(k, self.size)
-        runs = [self._climb(starts, SHAPES[name]) for name in covariances]
-        if len(runs) > 1:
-            scores = [self._rank(*each) for each in zip(runs, covariances, strict=True)]
-            improper, values = np.array(scores).T
-            place = first_minimum(np.where(improper == improper.min(), values, np.inf))
-            runs, covariances = [runs[place]], [covariances[place]]
-        cycles = int(np.clip(_MOST_CASE_CYCLES // len(self.weights), 10, _LAST_CYCLES))
-        shape, tolerance = SHAPES[covariances[0]], _CONVERGED * self.size
-        last = iterate(self.blocks, runs[0].sums, shape, self.floors, cycles, tolerance)
-        # Near a collapse the likelihood has no top worth reaching.
-        is_spoilt = self._is_proper(runs[0], shape) and not self._is_proper(last, shape)
-        return self._fit(runs[0] if is_spoilt else last, covariances[0])
-
-    def _rank(self, run: Run, covariance: str) -> tuple[bool, float]:
-        fit = self._fit(run, covariance)
-        return not fit.proper, fit.bic
+    def best(self, k: int, covariances: list[str], starts: int | None) -> Fit:
+        """Return the mixture of k classes with the lowest BIC, among the proper ones if any is."""
+        covariances = covariances if self.variables.count else list(SHAPES)[:1]
+        sums = self.starts.sums(k, self.size, starts or STARTS // min(len(covariances), 2))
+        runs = {name: self._climb(sums, SHAPES[name]) for name in covariances}
+        # A sample flatters a fit: each parameter gains half a unit, which the weights scale up.
+        penalty = np.log(self.size) + self.scaling - 1
+        bics = [
+            parameter_count(self.variables, name, k) * penalty - 2 * run.log_likelihood
+            for name, run in runs.items()
+        ]
+        ranked = [covariances[place] for place in decreasing_order(-np.array(bics))]
+        sound = [name for name in ranked if self._is_proper(runs[name], SHAPES[name])]
+        fits = (self._finish(runs[name], name) for name in sound or ranked[:1])
+        first = next(fits)
+        return first if first.proper else next((fit for fit in fits if fit.proper), first)
 
     def _climb(self, starts: list[Floats], shape: Shape) -> Run:
-        """Run every start briefly, the best quarter further, and the best on more cases."""
+        """Run every start briefly, the best quarter further, and the best three on more cases."""
         tolerance = _NEARLY * self.size
 
         def advanced(stage: int, sums: list[Floats], cycles: int) -> list[Run]:
             blocks = self.stages[stage]
             runs = [iterate(blocks, each, shape, self.floors, cycles, tolerance) for each in sums]
-            return sorted(runs, key=lambda x: (not self._is_proper(x, shape), -x.log_likelihood))
+            runs.sort(key=lambda run: (not self._is_proper(run, shape), -run.log_likelihood))
+            gaps = np.abs(np.diff([run.log_likelihood for run in runs], prepend=np.inf))
+            return list(compress(runs, ~(gaps < tolerance)))  # the others have met these
 
         runs = advanced(0, starts, _SHORT_CYCLES)
-        runs = advanced(0, [run.sums for run in runs[: -(-len(runs) // 4)]], _LONG_CYCLES)
+        runs = advanced(0, [run.sums for run in runs[: -(-len(starts) // 4)]], _LONG_CYCLES)
         if len(self.stages) > 1:
-            runs = advanced(1, [run.sums for run in runs[:2]], _LONG_CYCLES)
+            runs = advanced(1, [run.sums for run in runs[:3]], _LONG_CYCLES)
         return runs[0]
+
+    def _finish(self, run: Run, covariance: str) -> Fit:
+        shape, tolerance = SHAPES[covariance], _CONVERGED * self.size
+        cycles = int(np.clip(_MOST_CASE_CYCLES // len(self.weights), 10, _LAST_CYCLES))
+        last = iterate(self.blocks, run.sums, shape, self.floors, cycles, tolerance)
+        # On the way to a collapse, the likelihood has no top worth reaching.
+        is_spoilt = self._is_proper(run, shape) and not self._is_proper(last, shape)
+        return self._fit(run if is_spoilt else last, covariance)
 
     def _is_proper(self, run: Run, shape: Shape) -> bool:
         needed = max(FEWEST_CASES, shape.own_parameters(self.variables.count))
-        return len(run.sums) == 1 or (not run.collapsed and run.sums[:, 0].min() >= needed)
+        return len(run.sums) == 1 or (not run.collapsed and min(run.sums[:, 0].tolist()) >= needed)
 
     def _fit(self, run: Run, covariance: str) -> Fit:
         shape, side, k = SHAPES[covariance], self.variables.count + 1, len(run.sums)
@@ -154,8 +170,17 @@ class Search:
 
 
 def numbered(fit: Fit, cases: Cases) -> tuple[Fit, Indices]:
-    """Number the classes by the decreasing weight of their members, and label each case."""
-    labels, order = fit.probabilities.argmax(axis=1), np.arange(len(fit.model.shares))
-    order[: labels.max() + 1] = cases.cluster_order(labels[cases.of_row])
-    fit = replace(fit, model=fit.model.reordered(order), probabilities=fit.probabilities[:, order])
+    """Label each case, and number the classes by the decreasing weight of their members.
+
+    In a fit that is not proper, a class may be nobody's likeliest. It gets the case it suits best.
+    """
+    labels, k = fit.probabilities.argmax(axis=1), len(fit.model.shares)
+    fitted = labels[: len(cases.weights)]
+    while not (sizes := np.bincount(fitted, minlength=k)).all():
+        empty = sizes.argmin()
+        claims = fit.probabilities[: len(fitted), empty] * (sizes[fitted] > 1)
+        fitted[first_minimum(-claims)] = empty
+    order = cases.cluster_order(labels[cases.of_row])
+    probabilities = fit.probabilities.take(order, axis=1)
+    fit = replace(fit, model=fit.model.reordered(order), probabilities=probabilities)
     return fit, np.argsort(order)[labels]

@@ -23,14 +23,14 @@ class Starts:
         points = np.hstack([self.numbers, self.given])
         self.seeds = _far_apart(points, weights, count, most, np.random.default_rng(seed))
 
-    def sums(self, k: int, size: float) -> list[Floats]:
+    def sums(self, k: int, size: float, count: int) -> list[Floats]:
         """Return the sums of each start: k equal, round classes that lean towards their seeds."""
         shares, spread = np.full(k, size / k), _FIRST_VARIANCE * np.eye(self.numbers.shape[1])
         return [
             sums_of(
                 shares, self.numbers[seeds], spread, (self.given[seeds] + self.shares) / 2 + 1e-3
             )
-            for seeds in self.seeds[: 1 if k == 1 else None, :k]
+            for seeds in self.seeds[: 1 if k == 1 else count, :k]
         ]
 
 

@@ -1,6 +1,7 @@
 """How the columns of a table become the numbers and answers that a mixture describes."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from analysis_lib.arrays import Floats
 from analysis_lib.clustering.mixtures.blocks import Observed
 from analysis_lib.compute.threads import strips
 from analysis_lib.data.tables.table import Table
+from analysis_lib.data.text import as_label
 from analysis_lib.errors import InputError
 from analysis_lib.factorial.coding import Coding, fit_coding
 from analysis_lib.factorial.pca import pca
@@ -47,10 +49,18 @@ class Variables:
     def scales(self) -> Floats:
         return np.array([number.scale for number in self.coding.numbers])
 
-    def read(self, table: Table) -> Observed:
+    def table_of(self, rows: Any) -> Table:
+        """Read the columns of a DataFrame, an array or a Table as the fit did."""
+        if not isinstance(rows, Table):
+            numeric = [number.name for number in self.coding.numbers]
+            asked = [each.name for each in self.coding.questions]
+            rows = Table.with_types(rows, numeric, asked)
+        self.coding.check(table := with_questions(rows, self.two_valued))
+        return table
+
+    def read(self, rows: Any) -> Observed:
         """Return what the mixture sees of some rows. An unseen answer counts as none."""
-        table, questions = with_questions(table, self.two_valued), self.coding.questions
-        self.coding.check(table)
+        table, questions = self.table_of(rows), self.coding.questions
         numbers = self.standardised(table)
         answers = np.array([question.read(table) for question in questions], np.int16)
         return Observed(
@@ -64,7 +74,7 @@ class Variables:
         return (numbers - [number.mean for number in self.coding.numbers]) / self.scales
 
     def _on_axes(self, numbers: Floats, loadings: Floats) -> Floats:
-        """Place a row with gaps where its other numbers predict (Tipping and Bishop 1999)."""
+        """Place a row with gaps where its other numbers predict, as probabilistic PCA does."""
         missing = np.isnan(numbers)
         numbers[missing] = 0
         incomplete, axes = np.flatnonzero(missing.any(axis=1)), loadings.shape[1]
@@ -120,7 +130,7 @@ def with_questions(table: Table, names: list[str]) -> Table:
     for column in table.numbers_of(names).T:
         values = np.unique(column[~np.isnan(column)])
         codes.append(np.where(np.isnan(column), -1, np.searchsorted(values, column)))
-        levels.append(tuple(f"{value:.15g}" for value in values + 0.0))
+        levels.append(tuple(map(as_label, (values + 0.0).tolist())))
     return replace(
         table,
         numbers=table.numbers_of(numeric),

@@ -1,0 +1,84 @@
+"""Mixtures as an algorithm of the sweep. Kernels are imported on use."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from analysis_lib.clustering.mixtures.shapes import Covariance
+from analysis_lib.clustering.partitions import Partitions
+from analysis_lib.distances.space import Space
+
+_REFIT_STARTS = 8
+_MANY_ROWS = 100_000  # from here, probabilities are kept in single precision
+
+
+@dataclass(frozen=True, eq=False)
+class FittedMixture:
+    """What a solution keeps of its mixture."""
+
+    model: Any
+    """The `MixtureModel`."""
+    log_likelihood: float
+    entropy: float
+    is_proper: bool
+    """Whether no class is tiny or has collapsed."""
+    one_class: dict[str, float]
+    """The log-likelihood, BIC and ICL of a single class."""
+    is_supported: bool
+    """Whether it is proper, and has a lower ICL than a single class."""
+
+
+def mixture_sweep(
+    space: Space,
+    ks: list[int],
+    *,
+    covariance: Covariance | list[Covariance] | None = None,
+    axes: int | None = None,
+    starts: int | None = None,
+    seed: int = 1,
+) -> Partitions:
+    """Latent classes for answers, a Gaussian mixture for numbers, and both for a mixed table."""
+    from analysis_lib.clustering.mixtures.fitting import fit_mixtures
+
+    one, *fits = fit_mixtures(
+        space.data, [1, *ks], covariance=covariance, axes=axes, starts=starts, seed=seed
+    )
+    baseline = {"log_likelihood": one.log_likelihood, "BIC": one.bic, "ICL": one.icl}
+    precision = np.float64 if len(space.data) < _MANY_ROWS else np.float32
+    return Partitions(
+        [fit.labels for fit in fits],
+        probabilities=[fit.probabilities.astype(precision, copy=False) for fit in fits],
+        models=[
+            FittedMixture(
+                fit.model,
+                fit.log_likelihood,
+                fit.entropy,
+                fit.proper,
+                baseline,
+                fit.proper and fit.icl < one.icl,
+            )
+            for fit in fits
+        ],
+        indices=[{"BIC": fit.bic, "ICL": fit.icl} for fit in fits],
+    )
+
+
+def refitting(
+    fitted: Sequence[FittedMixture], seed: int
+) -> Callable[[Space, list[int]], Partitions]:
+    """Return a quicker sweep for resamples, in which each k keeps the shape that it had."""
+    shapes = {len(each.model.shares): each.model.covariance for each in fitted}
+    variables = fitted[0].model.variables
+    axes = 0 if variables.loadings is None else variables.count
+
+    def refit(space: Space, ks: list[int]) -> Partitions:
+        from analysis_lib.clustering.mixtures.fitting import fit_mixtures
+
+        fits = fit_mixtures(
+            space.data, ks, covariance=shapes, axes=axes, starts=_REFIT_STARTS, seed=seed
+        )
+        return Partitions([fit.labels for fit in fits])
+
+    return refit
