@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import Floats, Indices

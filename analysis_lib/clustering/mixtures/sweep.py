@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -21,13 +21,22 @@ class FittedMixture:
     model: Any
     """The `MixtureModel`."""
     log_likelihood: float
+    bic: float
+    icl: float
     entropy: float
     is_proper: bool
     """Whether no class is tiny or has collapsed."""
-    one_class: dict[str, float]
-    """The log-likelihood, BIC and ICL of a single class."""
-    is_supported: bool
-    """Whether it is proper, and has a lower ICL than a single class."""
+    one_class: "FittedMixture | None" = None
+
+    @classmethod
+    def of(cls, fit: Any, one_class: "FittedMixture | None" = None) -> Self:
+        figures = fit.log_likelihood, fit.bic, fit.icl, fit.entropy, fit.proper
+        return cls(fit.model, *figures, one_class)
+
+    @property
+    def is_supported(self) -> bool:
+        """Whether it is proper, and has a lower ICL than a single class."""
+        return self.is_proper and self.one_class is not None and self.icl < self.one_class.icl
 
 
 def mixture_sweep(
@@ -45,22 +54,11 @@ def mixture_sweep(
     one, *fits = fit_mixtures(
         space.data, [1, *ks], covariance=covariance, axes=axes, starts=starts, seed=seed
     )
-    baseline = {"log_likelihood": one.log_likelihood, "BIC": one.bic, "ICL": one.icl}
     precision = np.float64 if len(space.data) < _MANY_ROWS else np.float32
     return Partitions(
         [fit.labels for fit in fits],
         probabilities=[fit.probabilities.astype(precision, copy=False) for fit in fits],
-        models=[
-            FittedMixture(
-                fit.model,
-                fit.log_likelihood,
-                fit.entropy,
-                fit.proper,
-                baseline,
-                fit.proper and fit.icl < one.icl,
-            )
-            for fit in fits
-        ],
+        models=[FittedMixture.of(fit, FittedMixture.of(one)) for fit in fits],
         indices=[{"BIC": fit.bic, "ICL": fit.icl} for fit in fits],
     )
 
