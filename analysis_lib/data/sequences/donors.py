@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis_lib.arrays import TIE, Codes, Flags, Floats
+from analysis_lib.arrays import TIE, Codes, Flags, Floats, Indices
 from analysis_lib.compute.kernels import njit
 from analysis_lib.compute.threads import in_parallel, strips
 
-_MOST_DONORS, _CANDIDATES, _PASSES = 2_000, 32, 3
+_MOST_DONORS, _CANDIDATES, _REVISIONS = 2_000, 32, 2
 _CASES_AT_ONCE = 2_000
 _GOLDEN = (5**0.5 - 1) / 2
 
@@ -76,10 +76,23 @@ def _choose(
 
     in_parallel(list_candidates, strips(len(codes), _CASES_AT_ONCE))
     apart = _differences(by_position)
-    likeness = np.exp(-apart / max(shares @ apart @ shares / 2, TIE))
-    expected = sum(np.bincount(slot, weights, len(donors)) for slot in candidates.T) / _CANDIDATES
-    heaviest_first = np.argsort(-weights, kind="stable")
-    return _balanced(candidates, weights, heaviest_first, likeness, likeness @ expected)
+    likeness = np.exp(-apart / max(shares @ apart @ shares / 4, TIE))
+    order = np.argsort(-weights, kind="stable")
+    chosen, owed = np.full(len(codes), -1, np.int16), np.zeros(len(donors))
+    # Heavy cases choose first, each group against what is owed so far; light ones then even it out.
+    for group in np.split(order, 4 ** np.arange(1, 15)):
+        if len(group):
+            owed += likeness @ _expected(candidates[group], weights[group], len(donors))
+            _balance(candidates, weights, group, likeness, owed, chosen)
+    for _ in range(_REVISIONS):
+        _balance(candidates, weights, order, likeness, owed, chosen)
+    return chosen
+
+
+def _expected(candidates: Codes, weights: Floats, donors: int) -> Floats:
+    """Return the weight that each donor would get, on average, from draws at random."""
+    masses = weights.repeat(_CANDIDATES) / _CANDIDATES
+    return np.bincount(candidates.ravel(), masses, donors).astype(np.float64)
 
 
 @njit(cache=True, nogil=True)
@@ -147,25 +160,27 @@ def _nearest(
 
 
 @njit(cache=True, nogil=True)
-def _balanced(
-    candidates: Codes, weights: Floats, order: NDArray[np.intp], likeness: Floats, owed: Floats
-) -> NDArray[np.int16]:
-    """Give each case the candidate whose kind is owed most, then let each case choose again.
+def _balance(
+    candidates: Codes,
+    weights: Floats,
+    cases: Indices,
+    likeness: Floats,
+    owed: Floats,
+    chosen: Codes,
+) -> None:
+    """Let some cases hand back their donor, if any, and take the candidate whose kind is owed most.
 
     `owed` is, around each donor, the weight expected less the weight given so far.
     """
-    chosen = np.zeros(len(candidates), np.int16)
-    for again in range(_PASSES):
-        for case in order:
-            before, weight = chosen[case], weights[case]
-            returned, best, most = weight if again else 0.0, before, -np.inf
-            for donor in candidates[case]:
-                claim = owed[donor] + returned * likeness[before, donor]
-                if claim > most + 1e-13:
-                    best, most = donor, claim
-            if best != before or not again:
-                old, new = likeness[before], likeness[best]
-                for donor in range(len(owed)):
-                    owed[donor] += returned * old[donor] - weight * new[donor]
-            chosen[case] = best
-    return chosen
+    for case in cases:
+        before, weight = chosen[case], weights[case]
+        returned, best, most = weight if before >= 0 else 0.0, before, -np.inf
+        for donor in candidates[case]:
+            claim = owed[donor] + returned * likeness[before, donor]
+            if claim > most + 1e-13:
+                best, most = donor, claim
+        if best != before:
+            old, new = likeness[before], likeness[best]
+            for donor in range(len(owed)):
+                owed[donor] += returned * old[donor] - weight * new[donor]
+        chosen[case] = best

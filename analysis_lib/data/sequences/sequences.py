@@ -24,6 +24,7 @@ from analysis_lib.data.sequences.states import (
     settle_empty_cells,
     translated,
 )
+from analysis_lib.data.sequences.unobserved import completed
 from analysis_lib.data.tables.table import as_frame
 from analysis_lib.errors import InputError, check_options, listing, wrong_kind
 
@@ -67,7 +68,8 @@ class Sequences:
         missing : mapping, optional
             "keep" or "delete" for the empty cells on the `left`, in `gaps` and on the `right`; by
             default keep, keep and delete. Those kept become the missing state `*`, last in the
-            alphabet. `codes` lists further values that stand for an empty cell.
+            alphabet. `codes` lists further values that stand for an empty cell. A third rule,
+            "unobserved", fills the cells in, as a study does with gaps and dropouts.
         recode : mapping, optional
             New names for values. `alphabet` lists the new names.
         """
@@ -218,7 +220,7 @@ class Sequences:
         codes = settle_empty_cells(grid.codes, len(grid.states), **rules)
         _refuse_empty_rows(codes, rows)
         pooled = cls.from_codes(codes, grid.states, grid.positions, weights, weight_type, row_index)
-        return replace(pooled, counting=grid.counting)
+        return completed(replace(pooled, counting=grid.counting), rules)[0]
 
     @classmethod
     def from_channels(

@@ -96,9 +96,11 @@ def settle_empty_cells(
     """Keep as the missing state, or delete, the empty cells before, among and after the states.
 
     Later cells move up into the place of deleted ones. A row without any state stays empty.
+    Unobserved cells are kept, or at the end deleted, until `completed` fills them in.
     """
     keep_left, keep_gaps, keep_right = (
-        look_up({"keep": True, "delete": False}, rule, "missing") for rule in (left, gaps, right)
+        look_up({"keep": True, "delete": False, "unobserved": is_inner}, rule, "missing")
+        for rule, is_inner in ((left, True), (gaps, True), (right, False))
     )
     empty = codes == EMPTY
     if not empty.any():

@@ -1,15 +1,20 @@
 """Time in which a case had a state that nobody recorded: after dropping out, or between waves."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from analysis_lib.arrays import Codes, Flags, Floats, Indices
 from analysis_lib.data.cases import Cases, content_ranks
-from analysis_lib.data.sequences.sequences import Sequences
 from analysis_lib.data.sequences.states import EMPTY, MISSING_STATE
+
+if TYPE_CHECKING:
+    from analysis_lib.data.sequences.sequences import Sequences
 
 UNOBSERVED = -2
 SHORT_GAP = 0.1

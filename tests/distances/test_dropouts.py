@@ -1,0 +1,107 @@
+"""Filling in the states of dropouts and gaps."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import analysis_lib as al
+from analysis_lib.data.sequences.unobserved import completed
+
+RULES = {"gaps": "unobserved", "right": "unobserved"}
+
+
+def frame_of(*rows):
+    return pd.DataFrame([[None if x == "_" else x for x in row] for row in rows])
+
+
+def texts(sequences):
+    letters = np.array([*sequences.alphabet, ""])
+    return ["".join(row) for row in letters[sequences.codes[sequences.cases.of_row]]]
+
+
+def filled(rows, weights=None, **rules):
+    return texts(al.Sequences.from_wide(frame_of(*rows), weights, missing=RULES | rules))
+
+
+def panel(rows=900, width=20, seed=0):
+    """Everyone starts in A, then leaves for B or C; 30% drop out, and there are gaps."""
+    random, time = np.random.default_rng(seed), np.arange(width)
+    later = random.choice([*"BC"], (rows, 1), p=[0.7, 0.3])
+    whole = np.where(time < random.integers(8, 14, (rows, 1)), "A", later)
+    ends = np.where(random.random((rows, 1)) < 0.3, random.integers(1, width, (rows, 1)), width)
+    gaps = (random.random(whole.shape) < 0.05) & (time > 0)
+    return whole, np.where((time >= ends) | gaps, "_", whole)
+
+
+def test_a_short_gap_takes_the_nearer_state():
+    rows = ["A__B" + "B" * 16, "A_B" + "B" * 17, "C" * 20]
+    assert filled(rows) == ["AA" + "B" * 18, "AA" + "B" * 18, "C" * 20]
+
+
+def test_a_dropout_goes_on_as_the_case_with_its_past():
+    rows = ["AAAABBBB", "CCCCBBAA", "AA______", "CCCCB___", "A_____BB", "___CBBAA"]
+    first, second = rows[:2]
+    assert filled(rows, left="unobserved") == [first, second, first, second, first, second]
+
+
+@pytest.mark.parametrize(
+    ("rules", "expected"),
+    [
+        ({}, "*AABB"),
+        ({"gaps": "keep"}, "*A*BB"),
+        ({"right": "delete"}, "*AAB"),
+        ({"right": "keep"}, "*AAB*"),
+        ({"left": "unobserved"}, "AAABB"),
+        ({"left": "delete"}, "AABBB"),
+    ],
+)
+def test_each_rule_concerns_its_own_cells(rules, expected):
+    assert filled(["_A_B_", "AAABB"], **rules)[0] == expected
+
+
+def test_python_keeps_traminers_reading_by_default():
+    assert texts(al.Sequences.from_wide(frame_of("A_B_", "AABB"))) == ["A*B", "AABB"]
+
+
+def test_time_that_nobody_reached_is_not_invented():
+    assert filled(["AAB__", "AA___"]) == ["AAB", "AAB"]
+
+
+def test_a_panel_without_a_complete_case_is_filled_period_by_period():
+    rows = ["AABB____", "__BBCC__", "____CCDD", "XXYY____", "__YYZZ__", "____ZZWW"]
+    result = filled(rows, left="unobserved")
+    assert (result[0], result[3]) == ("AABBCCDD", "XXYYZZWW")
+    assert all(len(row) == 8 and "*" not in row for row in result)
+
+
+def test_channels_are_filled_together():
+    work, home = frame_of("AABB", "AA__", "CCCC"), frame_of("XYYY", "XY__", "XXXX")
+    both = al.Sequences.from_channels({"work": work, "home": home})
+    result, imputed = completed(both, RULES)
+    assert texts(result)[1] == "A+XA+YB+YB+Y"
+    assert imputed.observed.tolist() == [1, 0.5, 1]
+
+
+def test_observed_states_stay_and_dropouts_take_each_path_as_often_as_others():
+    gaps = []
+    for seed in range(5):
+        whole, seen = panel(seed=seed)
+        result = np.array([[*row] for row in filled(seen)])
+        assert (result == seen)[seen != "_"].all()
+        assert set(result.ravel()) == {*"ABC"}
+        early = (seen[:, 8:] == "_").all(axis=1)
+        gaps.append((result[early, -1] == "C").mean() - (whole[~early, -1] == "C").mean())
+    assert np.abs(gaps).max() < 0.1  # the likeliest path would give -0.3
+
+
+def test_row_order_pooling_and_the_scale_of_weights_change_nothing():
+    seen, random = panel(300)[1], np.random.default_rng(1)
+    counts = random.integers(1, 4, len(seen))
+    rows = random.permutation(np.arange(len(seen)).repeat(counts))
+    expected = np.array(filled(seen, counts))
+    assert filled(seen[rows]) == expected[rows].tolist()
+    assert filled(seen, counts * 0.37) == expected.tolist()
+
+
+def test_a_case_without_weight_is_no_donor():
+    assert filled(["AABB", "AACC", "AA__"], [0, 1, 1])[2] == "AACC"
