@@ -17,6 +17,7 @@ from analysis_lib.compute.threads import in_parallel, strips
 
 _MOST_DONORS, _CANDIDATES, _REVISIONS = 2_000, 32, 2
 _CASES_AT_ONCE = 2_000
+_FAR = np.int32(2**31 - 1)
 _GOLDEN = (5**0.5 - 1) / 2
 
 
@@ -91,8 +92,7 @@ def _choose(
 
 def _expected(candidates: Codes, weights: Floats, donors: int) -> Floats:
     """Return the weight that each donor would get, on average, from draws at random."""
-    masses = weights.repeat(_CANDIDATES) / _CANDIDATES
-    return np.bincount(candidates.ravel(), masses, donors).astype(np.float64)
+    return np.sum([np.bincount(slot, weights, donors) for slot in candidates.T], 0) / _CANDIDATES
 
 
 @njit(cache=True, nogil=True)
@@ -143,9 +143,9 @@ def _nearest(
 
         radius, held = np.int32(-1), 0.0
         while held < enough * (1 - TIE):
-            further = np.int32(2**31 - 1)
+            further = _FAR
             for donor in range(count):
-                further = min(further, apart[donor] if apart[donor] > radius else further)
+                further = min(further, apart[donor] if apart[donor] > radius else _FAR)
             radius = further
             for donor in range(count):
                 if apart[donor] == radius:
