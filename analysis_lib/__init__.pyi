@@ -14,6 +14,8 @@ from .clustering.large_data import clara as clara
 from .clustering.large_data import dynamic_clouds as dynamic_clouds
 from .clustering.large_data import mclas as mclas
 from .clustering.large_data import mclas1 as mclas1
+from .clustering.mixtures.fitting import best_mixture as best_mixture
+from .clustering.mixtures.fitting import mixture as mixture
 from .clustering.molliere.classifiability import classifiability as classifiability
 from .clustering.molliere.classifiability import factor_sweep as factor_sweep
 from .clustering.molliere.classifiability import form_growth as form_growth

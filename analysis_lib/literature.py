@@ -13,6 +13,9 @@ REFERENCES = {
     "comparison of two approaches to beta-flexible clustering. Multivariate Behavioral Research "
     "27, 417–433.",
     "Benzécri 1992": "Benzécri, J.-P. (1992). Correspondence Analysis Handbook. New York: Dekker.",
+    "Biernacki, Celeux and Govaert 2000": "Biernacki, C., Celeux, G. and Govaert, G. (2000). "
+    "Assessing a mixture model for clustering with the integrated completed likelihood. IEEE "
+    "Transactions on Pattern Analysis and Machine Intelligence 22(7), 719–725.",
     "Caliński and Harabasz 1974": "Caliński, T. and Harabasz, J. (1974). A dendrite method for "
     "cluster analysis. Communications in Statistics 3(1), 1–27.",
     "D’Agostino and Pearson 1973": "D’Agostino, R. B. and Pearson, E. S. (1973). Tests for "
@@ -28,6 +31,9 @@ REFERENCES = {
     "Fasang and Liao 2014": "Fasang, A. E. and Liao, T. F. (2014). Visualizing sequences in the "
     "social sciences: relative frequency sequence plots. Sociological Methods and Research 43(4), "
     "643–676.",
+    "Fraley and Raftery 2002": "Fraley, C. and Raftery, A. E. (2002). Model-based clustering, "
+    "discriminant analysis and density estimation. Journal of the American Statistical "
+    "Association 97(458), 611–631.",
     "Gabadinho and others 2010": "Gabadinho, A., Ritschard, G., Studer, M. and Müller, N. S. "
     "(2010). Indice de complexité pour le tri et la comparaison de séquences catégorielles. Revue "
     "des nouvelles technologies de l’information E-19, 61–66.",

@@ -12,6 +12,7 @@ from analysis_lib.clustering.centre_sweeps import kmeans_sweep, ward_kmeans_swee
 from analysis_lib.clustering.clara import clara
 from analysis_lib.clustering.fuzzy import fuzzy_sweep, needs_no_matrix
 from analysis_lib.clustering.linkages import LINKAGES
+from analysis_lib.clustering.mixtures.sweep import mixture_sweep
 from analysis_lib.clustering.molliere.algorithms import dynamic_clouds, mclas, mclas1
 from analysis_lib.clustering.partitions import Partitions
 from analysis_lib.clustering.rules import rules_sweep
@@ -111,6 +112,7 @@ ALGORITHMS: dict[str, Algorithm] = {
         f"{_WARD} (Ward 1963), consolidated by k-means",
         "Hartigan and Wong 1979",
     ),
+    "mixture": _cited(mixture_sweep, "data", "a finite mixture model", "Fraley and Raftery 2002"),
     "fuzzy": _cited(fuzzy_sweep, "matrix", "fuzzy clustering", _BOOK),
     "rules": _cited(
         rules_sweep, "data", "a regression tree on the cases’ properties", "Studer and others 2011"

@@ -18,7 +18,7 @@ from analysis_lib.distances.sums import Cells
 from analysis_lib.errors import look_up
 
 RANK_CRITERIA = ("Lerman", "DeLaVega")
-_THE_TEN = [name for name in DIRECTIONS if name not in (*RANK_CRITERIA, "CCC")]
+_THE_TEN = [name for name in DIRECTIONS if name not in (*RANK_CRITERIA, "CCC", "BIC", "ICL")]
 
 
 @dataclass(frozen=True, eq=False)

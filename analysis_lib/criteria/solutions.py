@@ -26,6 +26,8 @@ DIRECTIONS = {
     "Lerman": 1,
     "DeLaVega": 1,
     "CCC": 1,  # only where cases have coordinates
+    "BIC": -1,  # this and the next only for mixtures
+    "ICL": -1,
 }
 
 

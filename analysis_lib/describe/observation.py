@@ -51,7 +51,7 @@ def filled_by_position(dataset: Dataset, labels: Indices) -> Floats:
 
 
 def unobserved_warnings(dataset: Dataset, labels: Indices) -> list[str]:
-    """Warn where a typology, or some of its clusters, rest largely on states that were filled in."""
+    """Warn where a typology, or some clusters, rest largely on states that were filled in."""
     if dataset.imputed is None:
         return []
     *clusters, overall = observation(dataset, labels).time_filled

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from analysis_lib.arrays import Floats
+from analysis_lib.clustering.mixtures.sweep import FittedMixture
 from analysis_lib.criteria.solutions import Solution
 from analysis_lib.data.dataset import Attributes, Dataset
 from analysis_lib.data.files.sheet import Sheet
@@ -21,7 +22,7 @@ from analysis_lib.kinds.kind import Kind, NewCases, Settings
 from analysis_lib.reading.counts import read_counts, rows_of_counts
 from analysis_lib.reading.sources import Sources
 from analysis_lib.reading.tables import read_table, unusable_rows
-from analysis_lib.reuse.prototypes import Centres, MedoidRows
+from analysis_lib.reuse.prototypes import Centres, MedoidRows, MixtureClasses
 from analysis_lib.reuse.stored import StoredTypology
 from analysis_lib.settings.dataset import Reading
 from analysis_lib.settings.methods import Variant
@@ -39,9 +40,11 @@ class _RowsAndColumns(Kind[Settings]):
 
     def prototypes(
         self, dataset: Dataset, space: Space, solution: Solution, distance: Variant
-    ) -> tuple[Centres | MedoidRows, Floats]:
-        found: Centres | MedoidRows
-        if space.points is None:
+    ) -> tuple[Centres | MixtureClasses | MedoidRows, Floats]:
+        found: Centres | MixtureClasses | MedoidRows
+        if isinstance(solution.model, FittedMixture):
+            found = MixtureClasses.of(solution.model.model)
+        elif space.points is None:
             found = MedoidRows.of(dataset.data, space, solution, distance.method, distance.options)
         else:
             found = Centres.of(space, solution)

@@ -186,6 +186,7 @@ def draw(
         **dict.fromkeys([*KINDS[settings.kind].parts(settings), "criteria"], True),
         "samples": "clara" in methods,
         "strategy": methods & {"mclas1", "mclas", "dynamic_clouds"},
+        "mixture": "mixture" in methods,
         "memberships": "fuzzy" in methods,
         "rules": "rules" in methods,
         "covariates": settings.covariates,

@@ -77,6 +77,8 @@ def _pair(
             if centres := each.options.get("centres"):
                 with problems.at(*each.place):
                     sweep.fixed_ks[each.name] = len(embedded(space, centres))
+            if each.method == "mixture" and sweep.kind != "table":
+                problems.add(each.place, "mixture is for kind: table. Use pam, ward or fuzzy.")
             if each.method == "rules":
                 with problems.at(*each.place):
                     features_of(space.data, each.options.get("properties"))

@@ -59,7 +59,7 @@ def store_typology(
         typology.model_dump_json(indent=1),
         typology.assign(distances, dataset.data).closeness,
     )
-    prototype = "centre" if prototypes.type == "centres" else "medoid"
+    prototype = {"centres": "centre", "mixture": "class"}.get(prototypes.type, "medoid")
     return StoredResult(text + "\n", closeness, recovered, "definition" if rules else prototype)
 
 
@@ -141,6 +141,9 @@ class Typology(Printable):
             "atypical": pd.array(found.is_atypical, "boolean"),
             **{f"closeness_{n + 1}": each for n, each in enumerate(found.closeness.T)},
         }
+        if measured.probabilities is not None:
+            by_cluster = enumerate(measured.probabilities.T, 1)
+            columns |= {f"probability_{n}": each.round(9) for n, each in by_cluster}
         result = pd.DataFrame(columns, dataset.used)[placed].reindex(range(dataset.n_input))
         result.insert(4, "note", notes)
         id_column = find_label(reading["id"], sheet.header) if reading["id"] else sheet.id_column

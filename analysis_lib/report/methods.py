@@ -80,7 +80,7 @@ def _algorithm(findings: Findings, sweep: Sweep, phrase: str) -> str:
     options = options | getattr(findings.chosen.model, "options", {})
     if given := [f"{key} {value}" for key, value in options.items() if key != "centres"]:
         phrase += f", with {listing(given, quote=False)}"
-    return f"The clusters come from {phrase}."
+    return f"The clusters come from {phrase}.{getattr(findings.chosen.model, 'sentence', '')}"
 
 
 def _costs(options: dict[str, Any]) -> str:

@@ -36,6 +36,8 @@ def sections_of(part: str) -> Callable[[Findings, Any], list[Section]]:
             from analysis_lib.report.clara import sections
         case "strategy":
             from analysis_lib.report.molliere.section import sections
+        case "mixture":
+            from analysis_lib.report.tables.mixture import sections
         case "memberships":
             from analysis_lib.report.fuzzy import sections
         case "rules":

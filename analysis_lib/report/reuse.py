@@ -7,7 +7,7 @@ _FAITHFUL = 0.9
 
 def reuse_section(recovered: float, prototype: str) -> Section:
     """`recovered` is the share of the weight that the stored rule puts back in its own cluster."""
-    test = "it meets" if prototype == "definition" else "is nearest"
+    test = {"definition": "it meets", "class": "is likeliest"}.get(prototype, "is nearest")
     text = (
         f"The file typology.json gives a new case to the cluster whose {prototype} {test}. "
         f"This rule puts {recovered:.1%} of the study’s own cases back in their cluster."

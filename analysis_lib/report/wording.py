@@ -49,7 +49,7 @@ def formatted(value: Any, style: str) -> str:
 def index_style(index: str) -> str:
     if index == "DeLaVega":  # it grows as the fourth power of the number of rows
         return ".4g"
-    return ",.1f" if index in ("CH", "CHsq", "CCC", "Lerman") else ".3f"
+    return ",.1f" if index in ("CH", "CHsq", "CCC", "Lerman", "BIC", "ICL") else ".3f"
 
 
 def span(numbers: Sequence[int]) -> str:

@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict
 
 from analysis_lib.arrays import Flags, Floats
+from analysis_lib.clustering.mixtures.shapes import Covariance
 from analysis_lib.criteria.memberships import centres_for
 from analysis_lib.criteria.solutions import Solution
 from analysis_lib.data.sequences.channels import ChannelCodes
@@ -17,6 +18,8 @@ from analysis_lib.data.sequences.sequences import Sequences
 from analysis_lib.data.tables.table import Table
 from analysis_lib.distances.space import Space
 from analysis_lib.errors import InputError
+
+_ESTIMATES = "shares", "means", "covariances", "answers"
 
 
 class Record(BaseModel):
@@ -29,6 +32,7 @@ class Measured(NamedTuple):
     distances: Floats
     """(rows, clusters); NaN for a row that cannot be measured."""
     notes: dict[str, Flags]
+    probabilities: Floats | None = None
 
 
 class MedoidSequences(Record):
@@ -104,13 +108,80 @@ class Centres(Record):
         from analysis_lib.factorial.projection import Projection
 
         projection = Projection.from_dict(self.projection)
-        placed, notes = projection.place(data), {}
-        for question in projection.coding.questions:
-            is_given = data.answers_to(question.name)[0] >= 0
-            note = f"unseen answer to {question.name}, counted as the average answer"
-            notes[note] = is_given & (question.read(data) == len(question.categories))
+        placed, notes = (
+            projection.place(data),
+            _unseen(projection.coding, data, "the average answer"),
+        )
         notes["missing value"] = placed.incomplete
         return Measured(euclidean_distances(placed.coordinates, np.array(self.centres)), notes)
+
+
+class MixtureClasses(Record):
+    """A whole model. A row's distance to a class says how unlikely it is there."""
+
+    type: Literal["mixture"] = "mixture"
+    columns: dict[str, Any]
+    """How columns are coded, with the loadings of any axes as `vectors`."""
+    two_valued: list[str]
+    noise: float | None
+    """The variance beyond the axes; None if the numbers are the columns themselves."""
+    covariance: Covariance
+    shares: list[float]
+    means: list[list[float]]
+    covariances: list[list[list[float]]]
+    answers: list[list[float]]
+
+    @classmethod
+    def of(cls, model: Any) -> Self:
+        from analysis_lib.factorial.projection import Projection
+
+        variables = model.variables
+        has_axes = variables.loadings is not None
+        loadings = variables.loadings if has_axes else np.empty(0)
+        return cls(
+            columns=Projection(variables.coding, loadings).to_dict(),
+            two_valued=variables.two_valued,
+            noise=variables.noise if has_axes else None,
+            covariance=model.covariance,
+            **{name: getattr(model, name).tolist() for name in _ESTIMATES},
+        )
+
+    def __len__(self) -> int:
+        return len(self.shares)
+
+    def measure(self, data: Table) -> Measured:
+        """Give -log(share times density), counted from the most that it could be for any row."""
+        model = self._model()
+        table = model.variables.table_of(data)
+        probabilities, densities = model.evaluate(table)
+        precisions = 1 / (2 * np.pi * np.linalg.eigvalsh(model.covariances))
+        peak = np.log(np.maximum(precisions, 1)).sum(axis=1).max() / 2
+        coding = model.variables.coding
+        notes = _unseen(coding, table, "missing") | {"missing value": coding.incomplete(table)}
+        distances = peak - densities[:, None] - np.log(probabilities)
+        return Measured(distances, notes, probabilities)
+
+    def _model(self) -> Any:
+        from analysis_lib.clustering.mixtures.model import MixtureModel
+        from analysis_lib.clustering.mixtures.variables import Variables
+        from analysis_lib.factorial.projection import Projection
+
+        stored = Projection.from_dict(self.columns)
+        loadings = None if self.noise is None else stored.vectors
+        variables = Variables(stored.coding, self.two_valued, loadings, self.noise or 0.0)
+        shares, means, covariances, answers = (np.array(getattr(self, x)) for x in _ESTIMATES)
+        covariances = covariances.reshape(len(self), variables.count, variables.count)
+        return MixtureModel(variables, self.covariance, shares, means, covariances, answers)
+
+
+def _unseen(coding: Any, data: Table, counted_as: str) -> dict[str, Flags]:
+    """Flag, question by question, the answers for which a coding has no category."""
+    return {
+        f"unseen answer to {each.name}, counted as {counted_as}": (
+            (data.answers_to(each.name)[0] >= 0) & (each.read(data) == len(each.categories))
+        )
+        for each in coding.questions
+    }
 
 
 class MedoidRows(Record):
@@ -177,4 +248,4 @@ class MedoidIds(Record):
         return Measured(data, {})
 
 
-Prototypes = MedoidSequences | Centres | MedoidRows | MedoidIds
+Prototypes = MedoidSequences | Centres | MixtureClasses | MedoidRows | MedoidIds

@@ -25,7 +25,7 @@ _LIMITS = {
     "min_share": Field(ge=0, lt=0.5),
     "max_depth": Field(ge=2),
     **dict.fromkeys(_COUNTS, Field(ge=1)),
-    **dict.fromkeys(("iterations", "min_size", "noise"), Field(ge=0)),
+    **dict.fromkeys(("iterations", "min_size", "noise", "axes"), Field(ge=0)),
 }
 
 

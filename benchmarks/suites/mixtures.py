@@ -27,7 +27,7 @@ def run(bench: Bench) -> None:
         _race(bench, "Gaussian mixtures", Clouds(rows, 6, 5), "gaussians", _KS, starts, aim=5)
     for data in (Survey(1_000_000, questions=33), Clouds(1_000_000, 8, 5)):
         if bench.wants(work := f"Mixtures of 2 to 8 classes with defaults, {data}"):
-            cost, _ = metered(partial(al.mixture, data.read(data.values()), _KS))
+            cost, _ = metered(partial(al.best_mixture, data.read(data.values()), _KS))
             bench.within(work, cost.seconds, 15, "s")
 
 
@@ -48,5 +48,5 @@ def _race(
     def answer(fit: Any) -> Any:
         return -2 * fit.criteria.log_likelihood if task == "classes" else fit.criteria.bic
 
-    ours = partial(al.mixture, data.read(values), ks, starts=starts)
+    ours = partial(al.best_mixture, data.read(values), ks, starts=starts)
     bench.race(work, shape, ours, answer, peers, aim, as_good(1e-3))

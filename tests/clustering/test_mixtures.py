@@ -6,9 +6,11 @@ import pytest
 from scipy.optimize import minimize
 from scipy.stats import multivariate_normal
 
-from analysis_lib.clustering.mixtures.fitting import mixture
+import analysis_lib as al
+from analysis_lib import best_mixture, mixture
 from analysis_lib.clustering.mixtures.shapes import SHAPES
 from analysis_lib.errors import InputError
+
 from reference import SHARED, assert_close, by_first_appearance, each_case
 
 R_SHAPES = {"gaussian_full": "full", "gaussian_tied": "shared", "gaussian_diagonal": "diagonal"}
@@ -98,7 +100,7 @@ def test_missing_numbers_lead_to_the_maximum_of_the_likelihood():
 )
 def test_planted_classes_are_found_with_their_number(rows, numbers, questions):
     frame, truth = planted(rows, numbers, questions, missing=0.03, apart=6)
-    fit = mixture(frame, range(1, 6), starts=6)
+    fit = best_mixture(frame, range(1, 6), starts=6)
     assert fit.k == 3
     assert (fit.labels == truth).mean() > 0.95
 
@@ -109,7 +111,7 @@ def test_neither_the_order_of_rows_nor_pooling_changes_the_fit():
     rows = np.random.default_rng(2).permutation(np.arange(len(frame)).repeat(counts))
     pooled = mixture(frame, 4, counts, weight_type="frequency")
     copied = mixture(frame.iloc[rows], 4)
-    assert_close(copied.probabilities, pooled.probabilities[rows], absolute=1e-9)
+    assert_close(copied.probabilities, pooled.probabilities.iloc[rows], absolute=1e-9)
     assert_close(copied.bic, pooled.bic, 1e-9)
 
 
@@ -128,7 +130,7 @@ def test_sampling_weights_count_for_their_effective_size_at_any_scale():
 def test_rounding_makes_no_classes(seed):
     random = np.random.default_rng(seed)
     scores = np.rint(random.normal(size=(600, 3)) + 0.6 * random.normal(size=(600, 1)))
-    assert mixture(scores, range(1, 6)).k == 1
+    assert best_mixture(scores, range(1, 6)).k == 1
 
 
 def test_a_class_that_collapses_on_copies_is_not_proper():
@@ -152,7 +154,7 @@ def test_an_unseen_answer_counts_as_none_and_an_empty_row_gets_the_shares():
     assert_close(
         fit.probabilities_of(row.assign(q0="z")), fit.probabilities_of(row.assign(q0=None))
     )
-    assert_close(fit.probabilities_of(row.mask(row.notna()))[0], fit.shares)
+    assert_close(fit.probabilities_of(row.mask(row.notna())).iloc[0], fit.shares)
 
 
 @pytest.mark.parametrize(
@@ -168,3 +170,23 @@ def test_an_unseen_answer_counts_as_none_and_an_empty_row_gets_the_shares():
 def test_bad_options_are_named(options, message):
     with pytest.raises(InputError, match=message):
         mixture(planted()[0], **options)
+
+
+@pytest.mark.parametrize(("numbers", "questions"), [(0, 6), (3, 3), (12, 0)])
+def test_a_study_gives_the_model_of_python_and_assigns_by_it(numbers, questions):
+    frame = planted(200, numbers, questions, missing=0.03)[0]
+    frame["flag"] = np.arange(200) % 2
+    keys = {"kind": "table", "columns": list(frame), "k": 3, "validation": False}
+    results, fit = al.run(frame, algorithms=["mixture"], **keys), mixture(frame, 3)
+    assert_close(results.memberships.filter(like="probability_"), fit.probabilities, absolute=1e-9)
+    assert_close(results.quality[["BIC", "ICL"]], [[fit.bic, fit.icl]])
+    assigned = results.assign(frame[:50])
+    assert assigned["cluster"].tolist() == (fit.labels[:50] + 1).tolist()
+    assert_close(assigned.filter(like="probability_"), fit.probabilities[:50], absolute=1e-8)
+    assert (assigned["distance"] >= 0).all()
+
+
+def test_sequences_are_refused():
+    frame = planted(40, 0, 4)[0]
+    with pytest.raises(InputError, match="mixture is for kind: table"):
+        al.run(frame, kind="sequences", columns=list(frame), algorithms=["mixture"])

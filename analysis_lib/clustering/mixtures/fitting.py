@@ -5,9 +5,10 @@ from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
-from analysis_lib.arrays import Floats, Indices
+from analysis_lib.arrays import Floats
 from analysis_lib.clustering.mixtures.model import MixtureModel
 from analysis_lib.clustering.mixtures.profiles import class_profiles
 from analysis_lib.clustering.mixtures.search import STARTS, Search, numbered
@@ -15,8 +16,9 @@ from analysis_lib.clustering.mixtures.shapes import SHAPES, Covariance
 from analysis_lib.compute.blas import one_blas_thread
 from analysis_lib.compute.threads import in_parallel
 from analysis_lib.data.cases import WeightType
+from analysis_lib.data.frames import ByRow, index_of, labelled
 from analysis_lib.data.tables.table import Table, spelt_names
-from analysis_lib.errors import InputError, check_counts, look_up
+from analysis_lib.errors import InputError, check_counts, check_options, ks_of, look_up
 from analysis_lib.printing import Printable
 
 
@@ -24,9 +26,9 @@ from analysis_lib.printing import Printable
 class Mixture(Printable):
     """A mixture model, and the classes that it gives the rows, from 0 by decreasing weight."""
 
-    labels: Indices
+    labels: ByRow
     """The likeliest class of each row."""
-    probabilities: Floats
+    probabilities: ByRow
     """(rows, classes): the probability that each row belongs to each class."""
     log_likelihood: float
     bic: float
@@ -64,7 +66,7 @@ class Mixture(Printable):
     @property
     def profiles(self) -> Any:
         """A DataFrame of each class's means, standard deviations and probabilities of answers."""
-        return class_profiles(self.model, self._table, self.probabilities).to_frame()
+        return class_profiles(self.model, self._table, np.asarray(self.probabilities)).to_frame()
 
     @property
     def criteria(self) -> Any:
@@ -78,9 +80,9 @@ class Mixture(Printable):
         names = "k", "covariance", "parameters", "log_likelihood", "bic", "icl", "entropy", "proper"
         return {name: getattr(self, name) for name in names}
 
-    def probabilities_of(self, new: Any) -> Floats:
+    def probabilities_of(self, new: Any) -> ByRow:
         """Return the probabilities of new rows. A missing value or unseen answer is left out."""
-        return self.model.evaluate(new)[0]
+        return labelled(self.model.evaluate(new)[0], index_of(new))
 
     def _overview(self) -> tuple[str, Any]:
         shares = ", ".join(f"{share:.1%}" for share in self.shares)
@@ -90,7 +92,7 @@ class Mixture(Printable):
 
 def mixture(
     data: Any,
-    k: int | Iterable[int],
+    ks: Iterable[int],
     weights: ArrayLike | None = None,
     *,
     covariance: Covariance | list[Covariance] | None = None,
@@ -99,7 +101,7 @@ def mixture(
     seed: int = 1,
     categorical: Iterable[object] = (),
     weight_type: WeightType | None = None,
-) -> Mixture:
+) -> list[Mixture]:
     """Fit latent classes to answers, a Gaussian mixture to numbers, or both to a mixed table.
 
     A missing value is left out of its row's likelihood. Numbers with two values count as answers.
@@ -107,8 +109,8 @@ def mixture(
     Parameters
     ----------
     data : (rows, columns) DataFrame, array or Table
-    k : int or list of int
-        The number of classes. Of several, the proper model with the lowest ICL is returned.
+    ks : int or list of int
+        The number of classes. A list gives a list of models.
     weights : (rows,) array, optional
     covariance : str or list of str, optional
         "shared_diagonal", "shared", "spherical", "diagonal" or "full". By default all are tried,
@@ -127,16 +129,26 @@ def mixture(
     Returns
     -------
     Mixture
-        With `labels`, `probabilities`, `shares`, `profiles`, `bic`, `icl` and `criteria`.
+        With `labels`, `probabilities`, `shares`, `profiles`, `bic`, `icl` and `entropy`.
     """
     if not isinstance(data, Table):
         data = Table.from_frame(data, weights, categorical, weight_type)
     elif weights is not None:
         data = data.reweighted(weights)
-    ks = list(dict.fromkeys(k)) if isinstance(k, Iterable) and not isinstance(k, str) else [k]
-    if not ks:
+    if not (ks := ks_of(ks)):
         raise InputError("k is empty. Give a number of classes, or several.", "k")
-    fits = fit_mixtures(data, ks, covariance=covariance, axes=axes, starts=starts, seed=seed)
+    return fit_mixtures(data, ks, covariance=covariance, axes=axes, starts=starts, seed=seed)
+
+
+def best_mixture(
+    data: Any, ks: Iterable[int] = range(1, 9), weights: ArrayLike | None = None, **options: Any
+) -> Mixture:
+    """Fit a `mixture` for each number of classes, and keep the proper one with the lowest ICL.
+
+    Its `criteria` compare them all. The options are those of `mixture`.
+    """
+    check_options("mixture", mixture, options)
+    fits = mixture(data, ks, weights, **options)
     best = min(fits, key=lambda fit: (not fit.proper, fit.icl))
     return replace(best, _tried=[fit.figures() for fit in fits])
 

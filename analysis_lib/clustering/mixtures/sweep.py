@@ -38,6 +38,25 @@ class FittedMixture:
         """Whether it is proper, and has a lower ICL than a single class."""
         return self.is_proper and self.one_class is not None and self.icl < self.one_class.icl
 
+    @property
+    def sentence(self) -> str:
+        """What a paper's methods should add about the model."""
+        variables, parts = self.model.variables, []
+        if variables.coding.questions:
+            parts.append("answers were taken to be independent")
+        if variables.count:
+            axes = f"the first {variables.count} principal axes of the numbers"
+            numbers = "numbers" if variables.loadings is None else axes
+            shape = self.model.covariance.replace("_", " ")
+            parts.append(f"{numbers} were taken to be Gaussian, with {shape} covariance matrices")
+        return (
+            f" Within classes, {' and '.join(parts)}. It was fitted by maximum likelihood from "
+            "several starts, using all observed values, with any sampling weights scaled to their "
+            f"effective size (BIC {self.bic:,.1f}, entropy {self.entropy:.2f}, "
+            f"ICL {self.icl:,.1f}; Biernacki, Celeux and Govaert 2000). Each case was given its "
+            "likeliest class."
+        )
+
 
 def mixture_sweep(
     space: Space,
