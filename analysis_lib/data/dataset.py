@@ -8,6 +8,7 @@ import numpy as np
 from analysis_lib.arrays import Floats, Indices
 from analysis_lib.data.cases import Cases
 from analysis_lib.data.design import SampleDesign
+from analysis_lib.data.sequences.unobserved import Imputed
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +26,8 @@ class Dataset:
     """What reading decided from the data, in plain values: a table's transforms, say."""
     with_supplementary: Any = None
     """A table's columns and its supplementary ones, which describe clusters but form none."""
+    imputed: Imputed | None = None
+    """Which states of sequences were not observed, if any were filled in."""
 
     @property
     def described(self) -> Any:

@@ -108,10 +108,8 @@ class Centres(Record):
         from analysis_lib.factorial.projection import Projection
 
         projection = Projection.from_dict(self.projection)
-        placed, notes = (
-            projection.place(data),
-            _unseen(projection.coding, data, "the average answer"),
-        )
+        placed = projection.place(data)
+        notes = _unseen(projection.coding, data, "the average answer")
         notes["missing value"] = placed.incomplete
         return Measured(euclidean_distances(placed.coordinates, np.array(self.centres)), notes)
 

@@ -177,7 +177,7 @@ def fit_mixtures(
         fit, labels = numbered(search.best(k, shapes[k], starts), cases)
         rows = labels[cases.of_row], fit.probabilities.take(cases.of_row, axis=0)
         figures = fit.log_likelihood, fit.bic, fit.icl, fit.entropy, fit.proper
-        return Mixture(*rows, *figures, fit.model, table)
+        return Mixture(rows[0], rows[1], *figures, fit.model, table)
 
     with one_blas_thread():
         search = Search(table, cases, max(ks), axes, starts or STARTS, seed)

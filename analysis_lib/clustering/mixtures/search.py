@@ -150,7 +150,7 @@ class Search:
             covariance,
             weights / weights.sum(),
             run.sums[:, side : side * side : side] / weights[:, None],
-            np.linalg.inv(forms[:, 1:, 1:]),
+            np.linalg.inv(forms[:, 1:, 1:]).astype(np.float64),
             counts / answered,
         )
         posterior = posterior.take(self.places, axis=0)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,8 @@ from analysis_lib.data.sequences.states import EMPTY, MISSING_STATE
 
 if TYPE_CHECKING:
     from analysis_lib.data.sequences.sequences import Sequences
+
+Given = TypeVar("Given", bound="Sequences")
 
 UNOBSERVED = -2
 SHORT_GAP = 0.1
@@ -80,7 +82,7 @@ def bridged(codes: Codes, longest: int | None = None) -> Codes:
     return codes
 
 
-def completed(sequences: Sequences, rules: Mapping[str, str]) -> tuple[Sequences, Imputed | None]:
+def completed(sequences: Given, rules: Mapping[str, str]) -> tuple[Given, Imputed | None]:
     """Fill in the states that the rules call unobserved, and say which they were.
 
     Short gaps take the states beside them, and the rest comes from donors. The result depends on
@@ -107,18 +109,20 @@ def completed(sequences: Sequences, rules: Mapping[str, str]) -> tuple[Sequences
     ranks = content_ranks(codes)[cases.of_row]
     pooled = Cases.from_ranks(ranks, cases.row_weights, cases.weight_type)
     filled = replace(sequences, codes=codes[cases.of_row[pooled.first_rows]], cases=pooled)
-    by_row = [each[cases.of_row] for each in (observed, holes.any(axis=1), cells[:, end - 1])]
+    by_row: list[Any] = [
+        each[cases.of_row] for each in (observed, holes.any(axis=1), cells[:, end - 1])
+    ]
     return _without_unused_missing(filled), Imputed(np.packbits(cells, 1), cases.of_row, *by_row)
 
 
 def _missing_code(sequences: Sequences) -> int:
     """Return the code of the state that is missing in every channel, or one that no cell has."""
-    parts = [np.array(channel.alphabet)[channel.codes] for channel in sequences.channels]
+    parts: list[Any] = [np.array(channel.alphabet)[channel.codes] for channel in sequences.channels]
     is_missing = (np.array(parts or [sequences.alphabet]) == MISSING_STATE).all(axis=0)
     return int(is_missing.argmax()) if is_missing.any() else UNOBSERVED
 
 
-def _without_unused_missing(sequences: Sequences) -> Sequences:
+def _without_unused_missing(sequences: Given) -> Given:
     code = _missing_code(sequences)
     if code == UNOBSERVED or (sequences.codes == code).any():
         return sequences
