@@ -52,11 +52,14 @@
     let open = study.solutions;
     menus.forEach((menu, level) => {
       const values = [...new Set(open.map((solution) => String(solution.key[level])))];
-      menu.replaceChildren(...values.map((value) => new Option(value, value)));
+      const leadsToChosen = (value) => open.some((x) => x.is_chosen && String(x.key[level]) === value);
+      menu.replaceChildren(...values.map((value) => new Option(leadsToChosen(value) ? `${value} (chosen)` : value, value)));
       menu.value = values.includes(String(wanted[level])) ? wanted[level] : values[0];
       open = open.filter((solution) => String(solution.key[level]) === menu.value);
     });
-    const [{ key, indices, clusters }] = open;
+    const [{ key, indices, clusters, standing, is_chosen }] = open;
+    root.querySelector(".standing").textContent = standing;
+    root.querySelector(".back").hidden = is_chosen;
     const term = (name) => Object.assign(element("dt", "", name), { title: study.titles[name] ?? "" });
     const fact = ([name, value]) => element("div", "", term(name), element("dd", "", value));
     root.querySelector(".indices").replaceChildren(...indices.map(fact));
@@ -66,5 +69,10 @@
   }
 
   root.addEventListener("change", () => show(menus.map((menu) => menu.value)));
+  root.querySelector(".back").addEventListener("click", () => show(study.chosen));
+  root.querySelector(".copy").addEventListener("click", () => {
+    getSelection().selectAllChildren(root.querySelector("code"));
+    document.execCommand("copy"); // a page that is opened as a file may not use navigator.clipboard
+  });
   show(study.chosen);
 })();

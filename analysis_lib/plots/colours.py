@@ -13,6 +13,8 @@ MISSING_COLOUR = "#d9d9d9"
 # Okabe and Ito's colours for states, and Paul Tol's for clusters and curves.
 STATE_SEEDS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#f0e442", "#d55e00")
 GROUP_SEEDS = ("#332288", "#cc6677", "#44aa99", "#ddaa33", "#117733", "#88ccee", "#882255")
+_RAMP = ("#fbeb8f", "#8fd3a0", "#35a7b8", "#2f6db0", "#4b2e83")  # from light to dark
+_NEAR_BLACK = 0.4  # lightness in Oklab
 
 # Normal sight, protanopia, deuteranopia and tritanopia (Machado, Oliveira and Fernandes 2009).
 _SIGHTS = np.array(
@@ -51,7 +53,9 @@ def palette(given: Sequence[str | None], seeds: Sequence[str] = STATE_SEEDS) -> 
     seen = as_seen(candidates)
 
     def gaps_to(colour: str) -> Floats:
-        return np.linalg.norm(seen - as_seen([colour]), axis=2).min(axis=0)
+        gaps = np.linalg.norm(seen - (own := as_seen([colour])), axis=2).min(axis=0)
+        # In thin bands and in print, dark colours look alike whatever their hue.
+        return gaps * (np.maximum(seen[0, :, 0], own[0, 0, 0]) >= _NEAR_BLACK)
 
     gaps = np.min([gaps_to(colour) for colour in taken], axis=0)
     colours = []
@@ -68,6 +72,14 @@ def shaded(colour: str, amount: float) -> str:
     """Mix a colour with white by some amount up to 1, or with black by a negative one."""
     mixed = as_rgb([colour])[0] * (1 - abs(amount)) + 255 * max(amount, 0)
     return "#" + mixed.round().astype(np.uint8).tobytes().hex()
+
+
+def ordered_palette(given: Sequence[str | None]) -> list[str]:
+    """Fill the gaps in the colours of ranked states, from light to dark."""
+    places, anchors = np.linspace(0, 1, len(given)), np.linspace(0, 1, len(_RAMP))
+    ramp = np.column_stack([np.interp(places, anchors, each) for each in as_rgb(_RAMP).T])
+    made = ("#" + bytes(rgb).hex() for rgb in ramp.round().astype(np.uint8))
+    return [own or colour for own, colour in zip(given, made, strict=True)]
 
 
 def group_colours(count: int) -> list[str]:

@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from analysis_lib.arrays import Indices
 from analysis_lib.compute.threads import strips
+
+_MOST_CELLS_IN_PAGE = 20_000
 
 
 class Order(IntEnum):
@@ -29,8 +31,25 @@ class Order(IntEnum):
     SETTINGS = 90
 
 
+class Reveals(NamedTuple):
+    """What a block tells of the people in the data."""
+
+    fewest: float = float("inf")
+    """The unweighted count behind its smallest cell, or behind any that follows from its cells."""
+    shows_cases: bool = False
+
+
+SINGLE_CASES = Reveals(1, shows_cases=True)
+
+
 @dataclass
-class Text:
+class Block:
+    reveals: Reveals | None = field(default=None, kw_only=True)
+    """A block that does not say is withheld from the safe export."""
+
+
+@dataclass
+class Text(Block):
     """A paragraph; its tone is plain, lead, note, warning, or hint, which is not printed."""
 
     text: str
@@ -43,14 +62,14 @@ class Heading:
 
 
 @dataclass
-class Facts:
+class Facts(Block):
     """Short values under their names."""
 
     items: dict[str, str]
 
 
 @dataclass
-class Figure:
+class Figure(Block):
     """A figure, which is also written to `figures/NAME.svg`."""
 
     name: str
@@ -97,7 +116,7 @@ class ArrayRows:
 
 
 @dataclass
-class Tabulation:
+class Tabulation(Block):
     """A table, which is also written, whole and unrounded, to `tables/NAME.csv`."""
 
     name: str
@@ -108,6 +127,12 @@ class Tabulation:
     marked: list[int] = field(default_factory=list)
     most_shown: int = 60
     """Rows beyond these are in the file only; with 0, so is the whole table."""
+
+    @property
+    def fits_the_page(self) -> bool:
+        """Whether the page may carry its file: one with a row for each case holds their ids."""
+        is_by_case = isinstance(self.rows, ArrayRows)
+        return not is_by_case and len(self.rows) * len(self.columns) <= _MOST_CELLS_IN_PAGE
 
     @classmethod
     def of_matrix(
@@ -186,6 +211,13 @@ class Explorer:
 
 
 @dataclass
+class Downloads:
+    """Links to the tables that the page does not show."""
+
+    tables: list[Tabulation]
+
+
+@dataclass
 class Section:
     """Sections that share an anchor are joined, by increasing `order`."""
 
@@ -196,12 +228,25 @@ class Section:
     part: str = ""
     """The part of the report that it belongs to, which can be drawn again."""
 
+    @property
+    def is_folded(self) -> bool:
+        """Details, evidence and method wait behind their titles, for the readers who want them."""
+        return self.order >= Order.EVIDENCE
+
 
 def walk(blocks: Iterable[Any]) -> Iterator[Any]:
     """Yield every block, at any depth."""
     for block in blocks:
         yield block
         yield from walk(getattr(block, "blocks", ()))
+
+
+def revealing(reveals: Reveals, blocks: list[Any]) -> list[Any]:
+    """Declare what some blocks reveal, unless they have said so themselves."""
+    for block in walk(blocks):
+        if isinstance(block, Block) and block.reveals is None:
+            block.reveals = reveals
+    return blocks
 
 
 def figures_in(blocks: Iterable[Any]) -> list[Figure]:

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from analysis_lib.clustering.agreement import overlaps
+from analysis_lib.arrays import Floats
+from analysis_lib.clustering.agreement import adjusted_rand, overlaps
 from analysis_lib.criteria.solutions import Solution
 from analysis_lib.report.blocks import Explorer, Legend, Order, Section, Text
 from analysis_lib.report.findings import Findings
@@ -20,6 +21,16 @@ Sketch = Callable[[Solution], list[dict[str, Any]]]
 def bars_per_cluster(findings: Findings) -> int:
     """Return how many bars, of about 100 bytes, each cluster of the sweep can afford."""
     return int(np.clip(BUDGET // (100 * sum(each.k for each in findings.solutions)), 1, 5))
+
+
+def _standing(solution: Solution, chosen: Solution, overlap: Floats) -> str:
+    if solution is chosen:
+        return "This is the chosen solution."
+    own, kept = (formatted(each.indices.get("ASWw"), ".2f") for each in (solution, chosen))
+    return (
+        f"It agrees with the chosen solution at {adjusted_rand(overlap):.2f} (adjusted Rand "
+        f"index, where 1 is the same clusters). Its silhouette is {own}, against {kept}."
+    )
 
 
 def explorer_section(
@@ -40,14 +51,22 @@ def explorer_section(
             )
             if solution is not chosen and (size := overlap[n].sum()):
                 source = overlap[n].argmax()
-                cluster["facts"] += f" · {overlap[n, source] / size:.0%} from cluster {source + 1}"
+                cluster["facts"] += (
+                    f" · {overlap[n, source] / size:.0%} from “{chosen.names[source]}”"
+                )
         indices = {
             name: "≈ " * (name in solution.errors) + formatted(x, index_style(name))
             for name, x in solution.indices.items()
             if name != "DeLaVega"  # a count in the billions, which Lerman's criterion scales
         }
         solutions.append(
-            {"key": solution.key, "indices": list(indices.items()), "clusters": clusters}
+            {
+                "key": solution.key,
+                "is_chosen": solution is chosen,
+                "standing": _standing(solution, chosen, overlap),
+                "indices": list(indices.items()),
+                "clusters": clusters,
+            }
         )
     text = Text(
         "Pick any solution of the sweep to see its clusters, and from which of the chosen clusters "

@@ -1,15 +1,17 @@
 """Sections rendered as one self-contained page."""
 
 from base64 import b64encode
+from codecs import BOM_UTF8
 from collections.abc import Iterable
 from typing import Any
 from urllib.parse import quote
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from analysis_lib.data.files.csv_output import csv_text
 from analysis_lib.locations import BUNDLE
 from analysis_lib.plots.colours import ink_on
-from analysis_lib.report.blocks import Section
+from analysis_lib.report.blocks import Section, Tabulation, Text, walk
 from analysis_lib.report.paper import UNBROKEN, printed_parts
 from analysis_lib.report.wording import formatted
 
@@ -35,6 +37,16 @@ def index_page(summaries: list[dict[str, Any]], title: str, seed: int) -> str:
     )
 
 
+def _csv_address(table: Tabulation) -> str:
+    content = BOM_UTF8 + csv_text(table.columns, table.rows)  # so Excel reads the accents too
+    return "data:text/csv;base64," + b64encode(content).decode()
+
+
+def _gist(section: Section) -> str:
+    """Return the first words of a section, which stand for it while it is folded."""
+    return next((block.text for block in walk(section.blocks) if isinstance(block, Text)), "")
+
+
 def _templates() -> Environment:
     templates = Environment(
         loader=FileSystemLoader(BUNDLE / "reports"),
@@ -47,6 +59,8 @@ def _templates() -> Environment:
         "cell": formatted,
         "kind": lambda block: type(block).__name__.lower(),
         "svg_address": lambda svg: "data:image/svg+xml;base64," + b64encode(svg.encode()).decode(),
+        "csv_address": _csv_address,
+        "gist": _gist,
         "text_colour": ink_on,
         "folder_address": quote,
         "printed_parts": printed_parts,

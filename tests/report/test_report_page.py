@@ -51,6 +51,7 @@ def test_a_wide_table_is_printed_whole_within_the_margins(tmp_path, open_report)
 
 def test_the_explorer_shows_any_solution(example, open_report):
     page = open_report(example[0] / "careers" / "report.html")
+    page.click("nav >> text=Other solutions")
     assert page.locator(".panel").count() == 5
     for menu, value in {"distance": "hamming", "algorithm": "ward", "k": "7"}.items():
         page.select_option(f"select[name={menu}]", value)

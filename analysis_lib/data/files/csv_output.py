@@ -21,7 +21,11 @@ def inert(text: str) -> str:
 
 def write_csv(path: Path, header: Iterable[str], rows: Iterable[Iterable[Any]]) -> None:
     """Write a short table, whose cells may be of any type."""
-    path.write_bytes(b"".join(map(_line, [header, *rows])))
+    path.write_bytes(csv_text(header, rows))
+
+
+def csv_text(header: Iterable[str], rows: Iterable[Iterable[Any]]) -> bytes:
+    return b"".join(map(_line, [header, *rows]))
 
 
 def write_columns(path: Path, header: Iterable[str], columns: Iterable[Any]) -> None:
