@@ -1,16 +1,17 @@
 """Clusters that are defined by conditions on features, and those conditions in words."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from analysis_lib.arrays import Flags, Indices
-from analysis_lib.data.features import Feature, feature_table
+from analysis_lib.data.features import Feature, Vocabulary, feature_table
 from analysis_lib.data.sequences.sequences import Sequences
-from analysis_lib.data.sequences.states import MISSING_STATE
 from analysis_lib.data.tables.table import Table
+
+_RANKS = ("first", "second", "third", "fourth", "fifth")
 
 
 @dataclass(frozen=True)
@@ -49,67 +50,55 @@ class Condition:
         inside &= values <= (np.inf if self.up_to is None else self.up_to)
         return np.where(np.isnan(values), self.takes_missing, inside & self.takes_known)
 
-    def in_words(self, labels: Mapping[str, str], unit: str) -> str:
-        """Spell it, with `labels` for states or columns, and time in a `unit` such as "month"."""
+    def in_words(self, words: Vocabulary) -> str:
         feature = self.feature
-        said = {MISSING_STATE: "a gap"} | dict(labels) if feature.kind != "column" else {}
-        state = said.get(feature.state, feature.state)
-        if feature.channel and feature.state:
-            state += f" ({feature.channel})"
-        spell = f"{('first', 'second', 'third', 'fourth', 'fifth')[feature.place % 5]} spell in"
-        match feature.kind:
-            case "duration" if self.up_to == 0:
-                return f"never in {state}"
-            case "duration" if (self.over, self.up_to) == (0, None):
-                return f"some time in {state}"
-            case "duration":
-                return f"{self._range(unit)} in {state}"
-            case "spell_length" if self.up_to == 0:
-                return f"no {spell} {state}"
-            case "spell_length":
-                return f"{self._range(unit)} in a {spell} {state}"
-            case "spell_start":
-                span = self._range(unit)
-                known = f"a {spell} {state}" + f" after {span}" * bool(span)
-                return self._or_missing(known, f"no {spell} {state}", ", or none")
-            case "state":
-                when = feature.name.split(" at ", 1)[-1]
-                is_denied, states = self._choice(said)
-                known = f"{'not ' * is_denied}in {states} at {when}" if states else ""
-                ended = f"ended before {when}"
-                return self._or_missing(known or f"still observed at {when}", ended, ", or ended")
-        name = labels.get(feature.name, feature.name)
-        if feature.levels is None:
-            values = self._range("")
-        else:
-            is_denied, values = self._choice({})
-            values = "not " * bool(is_denied and values) + values
-        return self._or_missing(
-            f"{name} is {values or 'known'}", f"{name} is missing", " or missing"
-        )
+        if feature.kind == "column":
+            name, values = words.title(feature), self._range("{:,.12g}".format)
+            if feature.levels is not None:
+                is_denied, values = self._choice(str)
+                values = "not " * bool(is_denied and values) + values
+            known = f"{name} is {values or 'known'}"
+            return self._or_missing(known, f"{name} is missing", " or missing")
+        if feature.kind == "state":
+            when, (is_denied, states) = words.when(feature), self._choice(words.state)
+            known = f"{'not ' * is_denied}in {states}" if states else "still observed"
+            known += f" ({feature.channel})" * bool(feature.channel and states)
+            return self._or_missing(f"{known} {when}", f"no longer observed {when}", ", or ended")
+        state, span = words.state(feature.state, feature.channel), self._span(words.duration)
+        spell = f"{_RANKS[feature.place]} spell in {state}"
+        if feature.kind == "spell_start":
+            known = f"a {spell}" + f" after {span}" * bool(span)
+            return self._or_missing(known, f"no {spell}", ", or none")
+        if self.up_to == 0:
+            return f"never in {state}" if feature.kind == "duration" else f"no {spell}"
+        return f"{span} in {state}" if feature.kind == "duration" else f"{span} in a {spell}"
 
     def _or_missing(self, known: str, missing: str, either: str) -> str:
         if not self.takes_known:
             return missing
         return known + either * (self.takes_missing and self.has_missing)
 
-    def _range(self, unit: str) -> str:
-        bounds = {"over": self.over, "at most": self.up_to}
-        given = {word: bound for word, bound in bounds.items() if bound is not None}
-        if unit and self.over is not None and self.up_to is not None:  # time is in whole steps
-            words = " to ".join(f"{x:g}" for x in dict.fromkeys([self.over + 1, self.up_to]))
-        else:
-            words = ", ".join(f"{word} {bound:,.12g}" for word, bound in given.items())
-        return words + f" {unit}{'s' * ([*given.values()][-1:] != [1])}" * bool(unit and words)
+    def _range(self, spell: Callable[[float], str]) -> str:
+        bounds = {"over": self.over, "at most": self.up_to}.items()
+        return " and ".join(f"{word} {spell(x)}" for word, x in bounds if x is not None)
 
-    def _choice(self, labels: Mapping[str, str]) -> tuple[bool, str]:
+    def _span(self, duration: Callable[[float], str]) -> str:
+        """Spell a range of time, which passes in whole steps."""
+        if self.over is None or self.up_to is None:
+            return "some time" if (self.over, self.up_to) == (0, None) else self._range(duration)
+        low, high = duration(self.over + 1), duration(self.up_to)
+        number, _, unit = low.partition(" ")
+        is_same_unit = high.partition(" ")[2].rstrip("s") == unit.rstrip("s") and " " not in unit
+        return high if low == high else f"{number if is_same_unit else low} to {high}"
+
+    def _choice(self, spell: Callable[[str], str]) -> tuple[bool, str]:
         """Return whether it is shorter to name the answers that are not taken, and the answers."""
         levels, taken = self.feature.levels or (), self.answers or ()
         others = [level for level in levels if level not in taken]
         if self.feature.ordered and others and len(taken) > 2:
             return False, f"{taken[0]} to {taken[-1]}"
         is_denied = not others or (len(others) < len(taken) - 1 and not self.feature.ordered)
-        words = [labels.get(level, level) for level in (others if is_denied else taken)]
+        words = [*map(spell, others if is_denied else taken)]
         return is_denied, " or ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
@@ -123,10 +112,10 @@ class RuleSet:
     def features(self) -> list[Feature]:
         return list(dict.fromkeys(each.feature for rule in self.conditions for each in rule))
 
-    def definitions(self, labels: Mapping[str, str] | None = None, unit: str = "") -> list[str]:
-        """Define each cluster in words, with `labels` for states or columns."""
+    def definitions(self, words: Vocabulary | None = None) -> list[str]:
+        """Define each cluster in words."""
         return [
-            "; ".join(each.in_words(labels or {}, unit or "position") for each in rule) or "all"
+            "; ".join(each.in_words(words or Vocabulary()) for each in rule) or "all"
             for rule in self.conditions
         ]
 

@@ -1,7 +1,8 @@
 """What can be asked of a case: a column of a table, or a property of a sequence."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, Literal, get_args
 
@@ -13,13 +14,18 @@ from analysis_lib.data.sequences.spells import spells_of
 from analysis_lib.data.sequences.states import EMPTY, MISSING_STATE
 from analysis_lib.data.tables.table import Table, known_names, spelt_names
 from analysis_lib.data.text import find_label
-from analysis_lib.errors import InputError, look_up
+from analysis_lib.errors import InputError, look_up, suggestion
 
 Property = Literal["duration", "state", "spell_length", "spell_start"]
 
 USUAL_PROPERTIES = ("duration", "state")
 MOST_POSITIONS = 120
 _MOST_SPELLS = 5
+_TITLES = {
+    "duration": "time in",
+    "spell_length": "length of spell {} in",
+    "spell_start": "time before spell {} in",
+}
 
 
 @dataclass(frozen=True)
@@ -35,6 +41,34 @@ class Feature:
     state: str = ""
     place: int = 0
     """The position, or the spell among those in the state, from 0."""
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """The words in which readers know the columns or the states, and tell time."""
+
+    labels: Mapping[str, str] = field(default_factory=dict)
+    at: Callable[[int], str] | None = None
+    """Say when a position is, as "at age 20"; by default, by its name."""
+    duration: Callable[[float], str] = lambda count: f"{count:g} position{'s' * (count != 1)}"
+
+    def state(self, state: str, channel: str = "") -> str:
+        label = self.labels.get(state, "gaps" if state == MISSING_STATE else state)
+        return label + f" ({channel})" * bool(channel)
+
+    def when(self, feature: "Feature") -> str:
+        if self.at:
+            return self.at(feature.place)
+        return feature.name.removeprefix(f"{feature.channel or 'state'} ")
+
+    def title(self, feature: "Feature") -> str:
+        """Name a feature as a question."""
+        if feature.kind == "column":
+            return self.labels.get(feature.name, feature.name)
+        if feature.kind == "state":
+            return f"{feature.channel or 'state'} {self.when(feature)}"
+        start = _TITLES[feature.kind].format(feature.place + 1)
+        return f"{start} {self.state(feature.state, feature.channel)}"
 
 
 def features_of(
@@ -63,6 +97,19 @@ def features_of(
     ]
 
 
+def named_features(data: Table | Sequences, names: Iterable[str], key: str) -> list[Feature]:
+    """Return the features that the setting `key` names, among all that the data have."""
+    kinds = get_args(Property) if isinstance(data, Sequences) else None
+    every = {each.name: each for each in features_of(data, kinds, sys.maxsize)}
+    if not (wanted := spelt_names(names)):
+        raise InputError(f"{key} is empty. Name some, or leave it out.", key)
+    for name in wanted:
+        if name not in every:
+            noun = "property" if kinds else "active column"
+            raise InputError(f'There is no {noun} "{name}". {suggestion(name, every)}', key)
+    return [feature for name, feature in every.items() if name in wanted]
+
+
 def _properties(data: Sequences, kind: Any, channel: str, most_positions: int) -> list[Feature]:
     look_up(dict.fromkeys(get_args(Property)), kind, "properties")
     if kind == "state":
@@ -71,14 +118,9 @@ def _properties(data: Sequences, kind: Any, channel: str, most_positions: int) -
             for at, name in enumerate(data.positions)
             if at % -(-len(data.positions) // most_positions) == 0
         ]
-    titles = {"duration": "time in", "spell_length": "length of spell {} in"}
-    title = titles.get(kind, "time before spell {} in")
-    return [
-        Feature(name + f" ({channel})" * bool(channel), None, False, kind, channel, state, spell)
-        for state in data.alphabet
-        for spell in range(1 if kind == "duration" else _MOST_SPELLS)
-        for name in [f"{title.format(spell + 1)} {'gaps' if state == MISSING_STATE else state}"]
-    ]
+    spells = range(1 if kind == "duration" else _MOST_SPELLS)
+    found = (Feature("", None, False, kind, channel, x, n) for x in data.alphabet for n in spells)
+    return [replace(feature, name=Vocabulary().title(feature)) for feature in found]
 
 
 def feature_table(

@@ -9,6 +9,7 @@ import numpy as np
 
 from analysis_lib.clustering.partitions import Partitions
 from analysis_lib.data.dataset import Attributes, Dataset
+from analysis_lib.data.features import named_features
 from analysis_lib.data.files.sheet import Sheet
 from analysis_lib.errors import InputError
 from analysis_lib.kinds.registry import KINDS
@@ -87,6 +88,9 @@ class _DatasetCheck:
         if sheet is not None and dataset is not None:
             with self.at("factorial"):
                 kind.check(dataset, settings, distances)
+            if isinstance(settings.typing_tool, list):
+                with self.at():
+                    named_features(dataset.data, settings.typing_tool, "typing_tool")
             partitions = self.partitions(sheet, dataset, sweep)
         candidates = candidates_in(sweep, settings.choose, dataset is not None, self.problems)
         if dataset is None or attributes is None:

@@ -85,6 +85,12 @@ class Analysis(ResultsView):
         typology = Typology(StoredTypology.model_validate_json(self._stored.typology))
         return typology.assign(new, join, join_id)
 
+    @property
+    def typing_tool(self) -> Typology | None:
+        """The short typology of typing-tool.json, whose `assign` needs only a few questions."""
+        text = self._stored.typing_tool
+        return Typology(StoredTypology.model_validate_json(text)) if text else None
+
     def save(self, folder: Path | str) -> None:
         """Write the report and every other file of a study's folder of results."""
         folder = Path(folder).expanduser()

@@ -118,7 +118,7 @@ def name_clusters(
     """Take the user's names, the algorithm's or else the kind's, and keep them apart."""
     solution, kind = choice.solution, KINDS[settings.kind]
     if not given and isinstance(solution.model, RuleSet):
-        given = solution.model.definitions(*vocabulary_of(dataset, settings))
+        given = solution.model.definitions(vocabulary_of(dataset, settings))
     names = given or solution.names or kind.names(dataset, solution, attributes, settings)
     uses = Counter(names)
     apart = tuple(name if uses[name] == 1 else f"{name} ({n + 1})" for n, name in enumerate(names))

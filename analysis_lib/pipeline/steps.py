@@ -28,6 +28,7 @@ from analysis_lib.pipeline.stages import (
     name_clusters,
     search_samples,
 )
+from analysis_lib.pipeline.typing_tool import make_typing_tool
 from analysis_lib.pipeline.typology import store_typology
 from analysis_lib.publishing import Files
 from analysis_lib.report.blocks import Section
@@ -165,6 +166,13 @@ def analyse(do: Scheduler, checked: Checked, split_above: int | None = None) -> 
     design = attributes.design.strata_and_units(dataset.used) if attributes.design else (None, None)
     swept = checked.sweep, checked.candidates, checked.partitions
     found = find_clusters(do, dataset, settings, *swept, design[0], design[1], split_above)
+    if settings.has_typing_tool:
+        step, wanted = (
+            Step("typing", "making the typing tool", is_parallel=True),
+            settings.typing_tool,
+        )
+        tool = do(step, make_typing_tool, dataset.data, found.choice, wanted, found.seed)
+        found = replace(found, typing_tool=tool)
     step, names = Step("name", "naming the clusters"), settings.choose.names
     choice = do(step, name_clusters, found.choice, names, dataset, attributes, _bare(settings))
     return replace(found, choice=choice, attributes=attributes)
@@ -189,6 +197,7 @@ def draw(
         "mixture": "mixture" in methods,
         "memberships": "fuzzy" in methods,
         "rules": "rules" in methods,
+        "questions": settings.has_typing_tool,
         "covariates": settings.covariates,
         "estimates": settings.design,
         "validation": settings.validation,

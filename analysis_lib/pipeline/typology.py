@@ -12,6 +12,7 @@ from analysis_lib.clustering.conditions import RuleSet
 from analysis_lib.data.text import find_label
 from analysis_lib.errors import InputError
 from analysis_lib.kinds.registry import KINDS
+from analysis_lib.pipeline.typing_tool import for_answers, short_typology
 from analysis_lib.printing import Printable
 from analysis_lib.reading.sources import Sources
 from analysis_lib.report.findings import Findings, Provenance
@@ -55,12 +56,17 @@ def store_typology(
         farthest=np.nanmax(distances[weights > 0]),
         rules=rules,
     )
-    text, closeness = (
-        typology.model_dump_json(indent=1),
-        typology.assign(distances, dataset.data).closeness,
-    )
+    closeness, short = typology.assign(distances, dataset.data).closeness, None
+    if tool := findings.typing_tool:
+        short = _text(short_typology(typology, findings, settings, tool))
     prototype = {"centres": "centre", "mixture": "class"}.get(prototypes.type, "medoid")
-    return StoredResult(text + "\n", closeness, recovered, "definition" if rules else prototype)
+    return StoredResult(
+        _text(typology), closeness, recovered, "definition" if rules else prototype, short
+    )
+
+
+def _text(typology: StoredTypology) -> str:
+    return typology.model_dump_json(indent=1) + "\n"
 
 
 @dataclass(frozen=True, repr=False)
@@ -108,7 +114,8 @@ class Typology(Printable):
             raise InputError("Only sequences take a second file. Put all the columns in one.")
         sources, stored = Sources(), self.stored
         path = sources.named(new, "the frame")
-        if join is not None:
+        stored = for_answers(stored, sources, path)
+        if join is not None and stored.kind == "sequences":
             second = {"path": sources.named(join, "the second frame"), "id": join_id}
             stored = stored.model_copy(update={"reading": stored.reading | {"join": second}})
         result = self._assigned(sources, path, stored)

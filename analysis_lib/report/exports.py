@@ -33,6 +33,7 @@ def export_files(findings: Findings, stored: StoredResult, provenance: Provenanc
         "quality.csv": table_file(quality_table(findings)),
         "summary.json": content_file(text + "\n"),
         "typology.json": content_file(stored.typology),
+        **({"typing-tool.json": content_file(stored.typing_tool)} if stored.typing_tool else {}),
         "tables/partitions.csv": _columns_file(_with_ids(findings, partitions)),
         "tables/closeness.csv": _columns_file(_with_ids(findings, closeness)),
     }

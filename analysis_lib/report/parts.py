@@ -42,6 +42,8 @@ def sections_of(part: str) -> Callable[[Findings, Any], list[Section]]:
             from analysis_lib.report.fuzzy import sections
         case "rules":
             from analysis_lib.report.rules import sections
+        case "questions":
+            from analysis_lib.report.typing_tool import sections
         case "covariates":
             from analysis_lib.report.covariates.section import sections
         case "estimates":

@@ -26,7 +26,7 @@ def sections(findings: Findings, settings: DatasetSettings) -> list[Section]:
             f"the cases, against {best.indices['R2']:.0%} for as many by {best.algorithm}."
         )
     pairs = zip(
-        rules.definitions(*vocabulary_of(findings.dataset, settings)), chosen.shares, strict=True
+        rules.definitions(vocabulary_of(findings.dataset, settings)), chosen.shares, strict=True
     )
     table = Tabulation(
         "rules",

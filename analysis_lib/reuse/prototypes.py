@@ -13,6 +13,7 @@ from analysis_lib.arrays import Flags, Floats
 from analysis_lib.clustering.mixtures.shapes import Covariance
 from analysis_lib.criteria.memberships import centres_for
 from analysis_lib.criteria.solutions import Solution
+from analysis_lib.data.features import Feature, feature_table
 from analysis_lib.data.sequences.channels import ChannelCodes
 from analysis_lib.data.sequences.sequences import Sequences
 from analysis_lib.data.tables.table import Table
@@ -112,6 +113,23 @@ class Centres(Record):
         notes = _unseen(projection.coding, data, "the average answer")
         notes["missing value"] = placed.incomplete
         return Measured(euclidean_distances(placed.coordinates, np.array(self.centres)), notes)
+
+
+class FeatureCentres(Record):
+    """The centres of a typing tool, among a few features of sequences."""
+
+    type: Literal["features"] = "features"
+    features: list[Feature]
+    centres: Centres
+
+    def __len__(self) -> int:
+        return len(self.centres)
+
+    def measure(self, data: Sequences | Table) -> Measured:
+        """Take whole sequences, or a table of the features."""
+        if isinstance(data, Sequences):
+            data = feature_table(data, self.features, np.arange(len(data)), np.ones(len(data)))
+        return self.centres.measure(data)
 
 
 class MixtureClasses(Record):
@@ -246,4 +264,4 @@ class MedoidIds(Record):
         return Measured(data, {})
 
 
-Prototypes = MedoidSequences | Centres | MixtureClasses | MedoidRows | MedoidIds
+Prototypes = MedoidSequences | Centres | FeatureCentres | MixtureClasses | MedoidRows | MedoidIds

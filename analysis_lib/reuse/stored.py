@@ -110,6 +110,8 @@ class StoredResult(NamedTuple):
     """The share of the weight that it puts back in its own cluster."""
     prototype: str
     """What stands for a cluster: a centre, a medoid or a definition."""
+    typing_tool: str | None
+    """The text of typing-tool.json."""
 
 
 def placed(

@@ -12,13 +12,12 @@ from analysis_lib.arrays import Floats, Indices
 from analysis_lib.compute.blas import one_blas_thread
 from analysis_lib.compute.threads import in_parallel
 from analysis_lib.data.cases import Cases
-from analysis_lib.data.features import Feature, feature_table, features_of
+from analysis_lib.data.features import Feature, feature_table, features_of, named_features
 from analysis_lib.data.frames import ByRow, index_of, labelled
 from analysis_lib.data.sequences.sequences import Sequences
-from analysis_lib.data.tables.table import Table, as_frame, known_names
+from analysis_lib.data.tables.table import Table, as_frame
 from analysis_lib.describe.clusters import checked_labels
 from analysis_lib.describe.thinning import Picks, thinned
-from analysis_lib.distances.centres import nearest_targets
 from analysis_lib.errors import InputError, check_counts, listing
 from analysis_lib.factorial.coding import NO_ANSWER, Coding, fit_coding
 from analysis_lib.factorial.projection import Projection
@@ -34,7 +33,8 @@ from analysis_lib.validation.resampling import people
 FOLDS, LONGEST = 5, 12
 ENOUGH, POINT = 0.9, 0.01
 """The accuracy at which a tool is long enough, and the gap that is too small to matter."""
-MOST_CASES, _MOST_CASES_FOR_SIZES = 5000, 50_000
+MOST_CASES, MOST_CASES_FOR_SIZES = 5000, 50_000
+PER_UNIT = "(per unit)"
 _MOST_POSITIONS = 24
 _CLOSE_IN_FOLDS, _CLOSE = 0.003, 0.0002
 
@@ -45,7 +45,7 @@ class TypingTool(Printable):
 
     features: list[Feature]
     """The questions that the tool asks, the most telling first."""
-    ranking: list[str]
+    ranking: list[Feature]
     """Those, and the next ones to add."""
     accuracies: Floats
     """For 1 question, 2 and so on: the share of the weight that cross-validation puts back."""
@@ -70,6 +70,8 @@ class TypingTool(Printable):
 
     def assign(self, new: Any) -> ByRow:
         """Return the cluster, from 0, of Sequences, or of a Table or DataFrame of the questions."""
+        from analysis_lib.distances.centres import nearest_targets
+
         index = index_of(new)
         if isinstance(new, Sequences):
             new = feature_table(new, self.features, np.arange(len(new)), np.ones(len(new)))
@@ -80,10 +82,16 @@ class TypingTool(Printable):
         """Return the score sheet: a line for each answer, or for each unit of a number."""
         import pandas as pd
 
+        sheet = self.score_sheet()
+        index = pd.MultiIndex.from_tuples(sheet, names=["question", "answer"])
+        return pd.DataFrame([*sheet.values()], index)
+
+    def score_sheet(self) -> dict[tuple[str, str], Floats]:
+        """Return the same points, by question and answer."""
         coding, slopes = self.projection.coding, self.projection.vectors @ self.centres.T
         lines, constant = {}, -(self.centres**2).sum(axis=1) / 2
         for number, slope in zip(coding.numbers, slopes, strict=False):
-            lines[number.name] = {"(per unit)": slope / number.scale}
+            lines[number.name] = {PER_UNIT: slope / number.scale}
             lines[number.name][NO_ANSWER] = slope * number.mean / number.scale
             constant = constant - lines[number.name][NO_ANSWER]
         first = len(coding.numbers)
@@ -92,14 +100,12 @@ class TypingTool(Printable):
             lines[each.name] = {answer: own[at] for answer, at in each.category_of.items()}
         rows = {("(constant)", ""): constant}
         rows |= {(x, answer): row for x in self.questions for answer, row in lines[x].items()}
-        frame = pd.DataFrame.from_dict(rows, "index")
-        frame.index = pd.MultiIndex.from_tuples(rows, names=["question", "answer"])
-        return frame.sub(frame.mean(axis=1), axis=0)
+        return {line: points - points.mean() for line, points in rows.items()}
 
     def _overview(self) -> tuple[str, Any]:
         import pandas as pd
 
-        frame = pd.DataFrame({"adds": self.ranking, "accuracy": self.accuracies})
+        frame = pd.DataFrame({"adds": [x.name for x in self.ranking], "accuracy": self.accuracies})
         headline = f"{len(self.features)} questions put {self.accuracy:.1%} back in their cluster"
         return headline, frame.set_axis(pd.RangeIndex(1, len(frame) + 1, name="questions"))
 
@@ -171,12 +177,12 @@ def typing_tool(
     count = min(count or _long_enough(accuracies), lengths)
     ranked = [design.features[at] for at in order]
     if picks.is_sample:
-        sample, picks = len(picks.rows), thinned(data.cases, labels, _MOST_CASES_FOR_SIZES, seed)
+        sample, picks = len(picks.rows), thinned(data.cases, labels, MOST_CASES_FOR_SIZES, seed)
     else:
         sample = None
     return TypingTool(
         ranked[:count],
-        [feature.name for feature in ranked],
+        ranked,
         accuracies,
         confusions[count - 1],
         shares,
@@ -193,10 +199,8 @@ def _candidates(
         if questions is not None:
             check_counts(questions=questions)
         return features_of(data, properties, _MOST_POSITIONS), questions
-    every = {each.name: each for each in features_of(data, properties, np.iinfo(np.intp).max)}
-    if not (names := set(known_names(questions, every, "questions"))):
-        raise InputError("The list of questions is empty. Name some, or leave it out.", "questions")
-    return [feature for name, feature in every.items() if name in names], len(names)
+    features = named_features(data, questions, "questions")
+    return features, len(features)
 
 
 def _coding(table: Table) -> Coding:

@@ -100,6 +100,10 @@ class DatasetSettings(Reading):
     """The numbers of clusters to try; by default from 2 to 10."""
     choose: Choose = Field(default_factory=Choose)
     """The solution to keep, and its clusters' names."""
+    typing_tool: bool | Annotated[int, Field(ge=1)] | Annotated[list[Name], Field(min_length=1)] = (
+        True
+    )
+    """The few questions that tell a new case's cluster: how many, which, or `false` for none."""
     validation: ValidationOrOff = Field(default_factory=Validation.model_construct)
     """How to test the typology against null models and by resampling; `false` not to."""
 
@@ -108,6 +112,16 @@ class DatasetSettings(Reading):
         if self.validation:
             self.validation.check_nulls(self.kind)
         return self
+
+    @model_validator(mode="after")
+    def _has_questions_to_ask(self) -> Self:
+        if not isinstance(self.typing_tool, bool) and not self.has_typing_tool:
+            raise ValueError("A typing tool needs a table or sequences. Remove typing_tool.")
+        return self
+
+    @property
+    def has_typing_tool(self) -> bool:
+        return bool(self.typing_tool) and self.kind in ("table", "sequences")
 
     def ks(self) -> list[int]:
         if isinstance(self.k, list):

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import analysis_lib as al
-from analysis_lib.data.features import feature_table, features_of
+from analysis_lib.data.features import Vocabulary, feature_table, features_of
 
 from reference import (
     assert_close,
@@ -50,7 +50,7 @@ def test_the_properties_of_sequences():
 def test_definitions_of_sequences_are_plain_words():
     sequences = spelt(*["AAAAAA"] * 4, *["AAABBB"] * 3, *["BBBBBB"] * 2)
     fit = al.rules(al.sequence_distances(sequences, "hamming"), sequences, 3)
-    assert fit.rules.definitions({"A": "school"}, "month") == [
+    assert fit.rules.definitions(Vocabulary({"A": "school"}, None, "{:g} months".format)) == [
         "over 4 months in school",
         "1 to 4 months in school",
         "never in school",
@@ -62,7 +62,7 @@ def test_channels_are_asked_about_one_by_one():
     work, home = [[*"EEE"], [*"UUU"]] * 2, [[*"SSM"]] * 2 + [[*"SSS"]] * 2
     sequences = al.Sequences.from_channels({"work": np.array(work), "home": np.array(home)})
     fit = al.rules(al.sequence_distances(sequences, "hamming"), sequences, 2, properties=["state"])
-    assert sorted(fit.definitions) == ["in E at 0", "in U at 0"]
+    assert sorted(fit.definitions) == ["in E (work) at 0", "in U (work) at 0"]
     assert len(set(zip(fit.labels, [0, 1, 0, 1], strict=True))) == 2
 
 

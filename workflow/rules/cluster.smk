@@ -38,6 +38,16 @@ use rule distances as name with:
         STUDY.log("name"),
 
 
+# Find the few questions that put cases back in their clusters.
+use rule distances as typing with:
+    input:
+        unpack(STUDY.inputs("typing")),
+    output:
+        STUDY.work("typing"),
+    log:
+        STUDY.log("typing"),
+
+
 # Gather all that is needed to assign new cases, and try it on the study's own.
 use rule distances as typology with:
     input:
