@@ -24,6 +24,7 @@ LAYERS = [
     "describe",
     "association",
     "validation",
+    "regression",
     "reuse",
     "plots",
     "settings",

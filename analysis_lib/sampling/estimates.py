@@ -88,7 +88,7 @@ class Estimator:
         centres = np.where(totals > 0, means, 0)
         gaps = numbers - (centres if self.n_domains == 1 else centres[self.domains])
         amounts, counted = weights * gaps, weights > 0
-        variances = ratio(self._variances(amounts), totals**2)
+        variances = ratio(self.variances_of(amounts), totals**2)
         units, strata = self.stages[0].reach(counted)
         variances[units < 2] = np.nan
         spreads = ratio(self._by_domain(amounts * gaps), totals)
@@ -101,7 +101,7 @@ class Estimator:
         means = self.means(values)
         simple = ratio((means.errors * self._by_domain(weights)) ** 2, means.design_effects)
         amounts = weights * numbers
-        return _estimates(self._by_domain(amounts), self._variances(amounts), simple, means.df)
+        return _estimates(self._by_domain(amounts), self.variances_of(amounts), simple, means.df)
 
     def proportions(self, flags: ArrayLike) -> Estimates:
         """Estimate the share of rows that are true, with an interval on the logit scale."""
@@ -111,6 +111,14 @@ class Estimator:
         shares = found.values.clip(0, 1)
         reach = ratio(found.high - found.values, shares * (1 - shares), undefined=0)
         return found._replace(low=expit(logit(shares) - reach), high=expit(logit(shares) + reach))
+
+    def variances_of(self, amounts: Floats) -> Floats:
+        """Return the variance of each domain's sum of amounts, which are already weighted."""
+        return np.sum([stage.of_totals(amounts) for stage in self.stages], axis=0)
+
+    def covariances_of(self, amounts: Floats) -> Floats:
+        """Return the (domains, domains) covariances of those sums."""
+        return np.sum([stage.between_totals(amounts) for stage in self.stages], axis=0)
 
     def _known(self, values: ArrayLike) -> tuple[Floats, Floats]:
         numbers = checked_numbers(aligned(values, self._index, "values"), "values")
@@ -125,9 +133,6 @@ class Estimator:
             return amounts.sum(dtype=np.float64, keepdims=True)
         return np.bincount(self.domains, amounts).astype(np.float64)
 
-    def _variances(self, amounts: Floats) -> Floats:
-        return np.sum([stage.of_totals(amounts) for stage in self.stages], axis=0)
-
 
 class _StageVariance:
     """One stage's part of a variance. A cell is a unit in a domain; a block, a group in one."""
@@ -136,10 +141,11 @@ class _StageVariance:
         count = int(domains.max()) + 1
         self.cell_of_row: Indices | None = None  # needless where each row is a unit
         if len(stage.group_of_unit) == len(domains):
-            groups, domain_of_cell = stage.group_of_row, domains
+            groups, units, domain_of_cell = stage.group_of_row, stage.unit_of_row, domains
         else:
             cells, self.cell_of_row = distinct_codes(stage.unit_of_row * count + domains)
-            groups, domain_of_cell = stage.group_of_unit[cells // count], cells % count
+            units, domain_of_cell = np.divmod(cells, count)
+            groups = stage.group_of_unit[units]
         if count == 1:
             blocks, self.block_of_cell = np.arange(len(stage.drawn)), groups
             self.cells = stage.drawn
@@ -147,6 +153,10 @@ class _StageVariance:
             blocks, self.block_of_cell = distinct_codes(groups * count + domain_of_cell)
             self.cells = np.bincount(self.block_of_cell)
         groups, self.domain_of_block = np.divmod(blocks, count)
+        self.cell_places, self.block_places = (
+            (units, domain_of_cell),
+            (groups, self.domain_of_block),
+        )
         self.drawn = stage.drawn[groups]
         unsampled = (reached * (1 - stage.fractions))[groups]
         self.factors = ratio(unsampled * self.drawn, self.drawn - 1, undefined=0)
@@ -158,6 +168,15 @@ class _StageVariance:
         squares = np.bincount(self.block_of_cell, (totals - means[self.block_of_cell]) ** 2)
         by_block = self.factors * (squares + (self.drawn - self.cells) * means**2)
         return np.bincount(self.domain_of_block, by_block).astype(np.float64)
+
+    def between_totals(self, amounts: Floats) -> Floats:
+        """Return the covariances of the domains' totals, whose diagonal is `of_totals`."""
+        from scipy.sparse import csr_array
+
+        totals = self._by_cell(amounts) * np.sqrt(self.factors)[self.block_of_cell]
+        sums = np.bincount(self.block_of_cell, totals) / np.sqrt(self.drawn)
+        units, groups = csr_array((totals, self.cell_places)), csr_array((sums, self.block_places))
+        return (units.T @ units - groups.T @ groups).toarray()
 
     def reach(self, rows: Flags) -> tuple[Indices, Indices]:
         """Count, by domain, the units and the groups that hold some of these rows."""

@@ -1,0 +1,1 @@
+"""The sections that turn a typology into findings."""

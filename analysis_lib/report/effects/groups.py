@@ -1,0 +1,174 @@
+"""Groups compared: where their cases go, what they look like, and the types of each alone."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from analysis_lib.arrays import ratio
+from analysis_lib.data.covariates import ABSENT
+from analysis_lib.data.sequences.sequences import Sequences
+from analysis_lib.data.sequences.transitions import state_weights
+from analysis_lib.data.tables.table import Table
+from analysis_lib.describe.column_profiles import NumberProfile
+from analysis_lib.describe.profiles import table_profiles
+from analysis_lib.describe.summaries import mean_times
+from analysis_lib.errors import listing
+from analysis_lib.plots.effects import panels_plot
+from analysis_lib.plots.sequences import StateKey
+from analysis_lib.plots.state_panels import panels_of, state_distribution_plot
+from analysis_lib.regression.results import Alone, Groups
+from analysis_lib.regression.sample import FEW_CASES
+from analysis_lib.report.blocks import Figure, Heading, Tabulation, Text
+from analysis_lib.report.wording import counted, formatted
+from analysis_lib.validation.evidence import LEVEL
+from analysis_lib.validation.verdict import STABLE
+
+_MOST_PANELS = 12
+
+
+def group_blocks(
+    groups: Groups, names: Sequence[str], data: Any, key: StateKey | None
+) -> list[Any]:
+    blocks = [Text(groups_finding(groups, names), "lead"), *_shares(groups, names)]
+    # The cases without a group make one more, which is not shown.
+    labels = np.where(groups.codes == ABSENT, len(groups.levels), groups.codes)
+    if key:
+        blocks += [Heading("The states of each group"), *_states(groups, data, labels, key)]
+    elif isinstance(data, Table):
+        blocks += [Heading("The profile of each group"), _profiles(groups, data, labels)]
+    if groups.alone:
+        blocks += [Heading("Each group, clustered alone"), *_alone(groups, groups.alone)]
+    return blocks
+
+
+def groups_finding(groups: Groups, names: Sequence[str]) -> str:
+    """Word the test and, if the groups differ, the widest gap that their intervals leave."""
+    if np.isnan(groups.p_value):
+        return f"The sample is too small to test whether the clusters differ by “{groups.name}”."
+    p_value = formatted(groups.p_value, "p")
+    test = f"{groups.test} test, p {'= ' * ('<' not in p_value)}{p_value}"
+    if groups.p_value > LEVEL:
+        return f"The shares of the clusters do not clearly differ by “{groups.name}” ({test})."
+    gaps = np.nan_to_num(groups.low[:, None] - groups.high, nan=-1).round(9)
+    gaps[np.diag_indices(len(gaps))] = -np.inf
+    most, least, cluster = np.unravel_index(gaps.argmax(), gaps.shape)
+    high, low = (formatted(groups.shares[at, cluster], "share") for at in (most, least))
+    return (
+        f"The shares of the clusters differ by “{groups.name}” ({test}; Cramér’s V "
+        f"{groups.cramers_v:.2f}). Cluster {cluster + 1}, “{names[cluster]}”, holds {high} of "
+        f"“{groups.levels[most]}” and {low} of “{groups.levels[least]}”."
+    )
+
+
+def _shares(groups: Groups, names: Sequence[str]) -> list[Any]:
+    sizes, unknown = groups.counts.sum(axis=1), np.full(groups.shares.shape, np.nan)
+    plot = panels_plot(
+        dict(enumerate(names[:_MOST_PANELS])),
+        [f"{level} (n = {size:,.0f})" for level, size in zip(groups.levels, sizes, strict=True)],
+        np.dstack([groups.shares, groups.low, groups.high, unknown, unknown]).swapaxes(0, 1)[
+            :_MOST_PANELS
+        ],
+        "Share of the group that is in the cluster",
+        are_effects=False,
+    )
+    values = np.dstack([groups.shares, groups.errors, groups.low, groups.high]).tolist()
+    table = Tabulation(
+        "group-shares",
+        "Each cluster’s share of each group, with its 95% interval; n is unweighted.",
+        {"group": "", "cluster": "d", "n": ",d"}
+        | dict.fromkeys(("share", "std_error", "low", "high"), ".1%"),
+        [
+            [level, n + 1, round(groups.counts[at, n]), *values[at][n]]
+            for at, level in enumerate(groups.levels)
+            for n in range(len(names))
+        ],
+    )
+    notes = [
+        "The intervals and the test allow for the weights and for any design, and take the "
+        "clusters as given."
+    ]
+    if groups.is_sparse:
+        notes.append("With so few cases per cell, the p-value is rough.")
+    if groups.n_missing:
+        notes.append(f"Left out for lack of a group: {counted(groups.n_missing, 'case')}.")
+    figure = Figure.of("group-shares", plot, "Each cluster’s share of each group")
+    return [figure, table, Text(" ".join(notes), "note")]
+
+
+def _states(groups: Groups, sequences: Sequences, labels: np.ndarray, key: StateKey) -> list[Any]:
+    panels = panels_of(labels, sequences.cases.row_weights, groups.levels)
+    caption = "The share of a group’s cases in each state, position by position."
+    if len(panels) > _MOST_PANELS:
+        caption += f" The first {_MOST_PANELS} groups are drawn."
+    plot = state_distribution_plot(state_weights(sequences, labels), panels[:_MOST_PANELS], key)
+    means = mean_times(sequences, labels, with_missing=True).means[: len(groups.levels)]
+    return [
+        Figure.of("group-distributions", plot, "The state distribution of each group", caption),
+        Tabulation.of_matrix(
+            "group-mean-times",
+            "The mean time in each state, in positions.",
+            "state",
+            (key.labels, groups.levels),
+            means.T,
+            ".1f",
+        ),
+    ]
+
+
+def _profiles(groups: Groups, table: Table, labels: np.ndarray) -> Tabulation:
+    titles, rows, count = [], [], len(groups.levels)
+    for name, profile in table_profiles(table, labels).items():
+        if isinstance(profile, NumberProfile):
+            titles.append(f"{name}, mean")
+            rows.append(profile.means[:count])
+        else:
+            titles += [f"{name}: {level}, %" for level in table.answers_to(name)[1]]
+            rows += list(100 * ratio(profile.counts, profile.counts.sum(axis=1)[:, None])[:count].T)
+    caption = "Weighted means and percentages, over the cases that have a value."
+    return Tabulation.of_matrix(
+        "group-profiles", caption, "variable", (titles, groups.levels), rows, "n"
+    )
+
+
+def _alone(groups: Groups, alone: Alone) -> list[Any]:
+    k = groups.shares.shape[1]
+    readings = [[alone.reading(at, n) for n in range(k)] for at in range(len(groups.levels))]
+
+    def places(reading: str) -> str:
+        found = []
+        for level, row in zip(groups.levels, readings, strict=True):
+            if clusters := [n + 1 for n in range(k) if row[n] == reading]:
+                noun = "clusters" if len(clusters) > 1 else "cluster"
+                found.append(f"“{level}” ({noun} {listing(clusters, quote=False)})")
+        return listing(found, 4, quote=False)
+
+    wordings = {
+        "not found": "Clustered alone, some groups draw other types: {}.",
+        "unclear": "Some clusters do not come back, but no more than in any sample so small: {}.",
+        "too few": "There are too few cases to look for a cluster in {}.",
+    }
+    sentences = [text.format(found) for name, text in wordings.items() if (found := places(name))]
+    if not sentences:
+        sentences = ["Clustered alone, every group shows the same types."]
+    elif places("found"):
+        sentences.append("All the others come back.")
+    table = Tabulation(
+        "group-types",
+        "Each cluster’s Jaccard index with its best match in the group alone, from 0 to 1. It is "
+        f"found from {STABLE}. Below, it is not found if the group does worse than each of 19 "
+        "random samples with its size and its mix of clusters, and otherwise unclear. A cluster "
+        f"is looked for where it has {FEW_CASES} cases.",
+        dict.fromkeys(["group", *(f"cluster {n + 1}" for n in range(k))], ""),
+        [
+            [
+                level,
+                *(
+                    x if x == "too few" else f"{j:.2f}, {x}"
+                    for x, j in zip(row, found, strict=True)
+                ),
+            ]
+            for level, row, found in zip(groups.levels, readings, alone.jaccards, strict=True)
+        ],
+    )
+    return [Text(" ".join(sentences)), table]

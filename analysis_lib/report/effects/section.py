@@ -1,0 +1,57 @@
+"""The sections on models and on groups, and their findings for the conclusion."""
+
+from analysis_lib.data.sequences.sequences import Sequences
+from analysis_lib.errors import listing
+from analysis_lib.regression.results import Groups, Models
+from analysis_lib.report.blocks import Order, Section, Text
+from analysis_lib.report.effects.groups import group_blocks
+from analysis_lib.report.effects.membership import membership_blocks, membership_findings
+from analysis_lib.report.effects.outcomes import outcome_blocks, outcome_finding
+from analysis_lib.report.findings import Findings
+from analysis_lib.report.sequences.overview import state_key
+from analysis_lib.settings.dataset import DatasetSettings
+
+_MOST_CONCLUDED = 2  # outcomes
+
+
+def sections(findings: Findings, settings: DatasetSettings) -> list[Section]:
+    found = _of_models(findings.models, findings, settings) if findings.models else []
+    return found + ([_of_groups(findings.groups, findings, settings)] if findings.groups else [])
+
+
+def _of_models(models: Models, findings: Findings, settings: DatasetSettings) -> list[Section]:
+    names, found, headlines = findings.chosen.names, [], []
+    if models.membership:
+        blocks = membership_blocks(models.membership, models.refits, names)
+        blocks += _circular(findings, settings.predictors)
+        found.append(Section("membership", "Who is in each cluster", Order.COVARIATES + 1, blocks))
+        if models.membership.effects:
+            headlines += membership_findings(models.membership, names)[:1]
+    if models.outcomes:
+        blocks = outcome_blocks(models.outcomes, models.refits, names)
+        blocks += _circular(findings, settings.outcomes)
+        found.append(Section("outcomes", "What follows", Order.COVARIATES + 2, blocks))
+        fitted = [each.hard for each in models.outcomes if each.hard.effects]
+        headlines += [outcome_finding(each, names) for each in fitted[:_MOST_CONCLUDED]]
+    if headlines:
+        lead = [Text(" ".join(headlines))]
+        found.append(Section("conclusion", "Conclusion", Order.CONCLUSION + 3, lead))
+    return found
+
+
+def _of_groups(groups: Groups, findings: Findings, settings: DatasetSettings) -> Section:
+    data = findings.dataset.described
+    key = state_key(data, settings) if isinstance(data, Sequences) else None
+    blocks = group_blocks(groups, findings.chosen.names, data, key)
+    blocks += _circular(findings, settings.related()["by"])
+    return Section("groups", "Groups compared", Order.COVARIATES + 3, blocks)
+
+
+def _circular(findings: Findings, columns: list[str]) -> list[Text]:
+    """Warn of the columns that went into the clustering."""
+    data = findings.dataset.data
+    active = {*getattr(data, "columns", ()), *getattr(data, "positions", ())}
+    if not (both := [f"“{name}”" for name in columns if name in active]):
+        return []
+    text = f"The clusters were formed in part from {listing(both, quote=False)}"
+    return [Text(f"{text}, so a link between them is built in, and is no finding.", "warning")]
