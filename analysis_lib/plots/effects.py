@@ -23,7 +23,7 @@ from analysis_lib.plots.canvas import (
 )
 from analysis_lib.plots.colours import INK, MUTED, RULE, group_colours
 
-_LINE, _GAP, _NARROWEST = 0.21, 0.22, 1.35  # inches
+_LINE, _GAP, _NARROWEST, _WIDEST = 0.21, 0.22, 1.35, 2.2  # inches
 _THICK, _THIN = 2.6, 0.9
 
 
@@ -41,14 +41,16 @@ def panels_plot(
     """
     labels = [shortened(row, 34) for row in rows]
     left = 0.2 + widest(labels)
-    tiers = -(-len(clusters) // int((WIDE - left) / _NARROWEST))
+    titles, colours = _titles_and_colours(clusters)
+    width = np.clip(1.05 * widest(titles) + 0.1, _NARROWEST, _WIDEST)
+    tiers = -(-len(clusters) // int((WIDE - left) / width))
     across = -(-len(clusters) // tiers)
     step, tall = (WIDE - left) / across, _LINE * (len(rows) + 0.4)
     legend = _key(values, are_effects)
     canvas = Canvas.above(legend, WIDE, (rise := tall + 0.62) * tiers + 0.2)
     low, high = min(np.nanmin(values), 0), max(np.nanmax(values), 0)
     room = 0.05 * (high - low) or 1
-    for place, (name, colour) in enumerate(zip(*_titles_and_colours(clusters), strict=True)):
+    for place, (name, colour) in enumerate(zip(titles, colours, strict=True)):
         tier, column = divmod(place, across)
         axes = canvas.add_area(left + column * step, 0.3 + tier * rise, step - _GAP, tall)
         _whiskers(axes, values[place], np.arange(len(rows)), colour, "o", are_effects)
@@ -60,7 +62,7 @@ def panels_plot(
         axes.axvline(0, color=MUTED, linewidth=0.8, zorder=1)
         axes.hlines(range(len(rows)), low - room, high + room, RULE, linewidth=0.5, zorder=0)
         round_ticks(axes.xaxis, percent=not are_effects)
-        axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]))
+        axes.xaxis.set_major_locator(MaxNLocator(int(3 * step), steps=[1, 2, 2.5, 5, 10]))
         for y, label in enumerate(labels if not column else ()):
             axes.text(
                 -0.05, y, label, ha="right", va="center", transform=axes.get_yaxis_transform()
@@ -76,7 +78,7 @@ def means_plot(
 ) -> Canvas:
     """Draw each cluster's mean under several readings, each as (clusters, 5) values."""
     titles, colours = _titles_and_colours(clusters)
-    labels = [shortened(name, 34) for name in titles]
+    labels = [shortened(name, 44) for name in titles]
     marks = dict(zip(readings, MARKERS, strict=False))
     legend = [Line2D([], [], color=INK, marker=x, ms=5, lw=0, label=n) for n, x in marks.items()]
     legend += _key(np.array(list(readings.values())), False)

@@ -13,12 +13,10 @@ from analysis_lib.data.cases import Cases
 from analysis_lib.data.covariates import ABSENT, CodedCovariate
 from analysis_lib.regression.independence import design_p_value
 from analysis_lib.regression.refits import Reclustering, population_of
-from analysis_lib.regression.results import Alone, Groups
+from analysis_lib.regression.results import LOOKALIKES, Alone, Groups
 from analysis_lib.regression.sample import FEW_CASES, Sample, interval
 from analysis_lib.validation.resampling import Drawn, stream
 from analysis_lib.validation.verdict import STABLE
-
-_LOOKALIKES = 19  # a group that is like the others does worse than all these once in 20
 
 
 @one_blas_thread()
@@ -84,16 +82,16 @@ def _alone(labels: Indices, groups: CodedCovariate, sample: Sample, again: Reclu
         held, unknown = mix >= FEW_CASES, np.full(k, np.nan)
         if held.sum() < 2:
             return unknown, unknown
-        found = likeness(drawn, held)
-        if np.nanmin(found) >= STABLE:
-            return found, unknown
-        others = []
-        for _ in range(_LOOKALIKES):
-            pairs = zip(pools, mix, strict=True)
-            picks = np.concatenate([random.choice(pool, n * bool(len(pool))) for pool, n in pairs])
+        found, least = likeness(drawn, held), np.full(k, np.inf)
+        for _ in range(LOOKALIKES):
+            if not (found < np.minimum(least, STABLE)).any():
+                break  # no further sample could change a reading
+            pairs = ((pool, n) for pool, n in zip(pools, mix, strict=True) if len(pool))
+            picks = np.concatenate([random.choice(pool, n, n > len(pool)) for pool, n in pairs])
             weights = everyone.weights[picks]
-            others.append(likeness(Drawn(everyone.rows[picks], weights / weights.mean()), held))
-        return found, np.min(others, axis=0)
+            other = likeness(Drawn(everyone.rows[picks], weights / weights.mean()), held)
+            least = np.minimum(least, other)
+        return found, least
 
     found = in_parallel(of_group, range(len(groups.categories)))
     return Alone(*map(np.array, zip(*found, strict=True)))

@@ -209,7 +209,7 @@ class Model:
         ]
 
     def _empty_cell(self, term: Term, level: str, absent: list[str]) -> str:
-        who = f"with “{term.name}” at “{level}”"
+        who = f"with “{term.name}: {level}”"
         if not self.is_outcome:
             return f"no case {who} is in cluster {' or '.join(absent)}"
         who = f"in cluster {level}" if term is self.terms[0] else who

@@ -11,6 +11,8 @@ from analysis_lib.validation.verdict import STABLE
 CLUSTER = "cluster"
 """The name of the term, or of the response, that the clusters make."""
 REFITS, FEWEST_REFITS = 200, 20
+LOOKALIKES = 199
+"""By chance, a cluster does worse than in so many samples once in 200; a table holds many."""
 
 
 @dataclass(frozen=True)

@@ -120,7 +120,7 @@ def test_an_empty_cell_that_chance_explains_is_no_finding(weights, names):
 
     assert fisher_exact([[184, 16], [12, 0]]).pvalue > 0.5
     assert not any(each.is_clear for each in model.effects)
-    assert f"no case with “group” at “{names[1]}” is in cluster 1" in model.notes[0]
+    assert f"no case with “group: {names[1]}” is in cluster 1" in model.notes[0]
     assert abs(model.effects[0].estimate) == pytest.approx(16 / 200 - 0.5 / 12.5, abs=1e-6)
 
 

@@ -1,6 +1,6 @@
 """Estimates as sentences and tables, alike for membership and for outcomes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import astuple
 from typing import Any
 
@@ -30,6 +30,10 @@ def drawn(estimate: Estimate, factor: float = 1) -> Floats:
 def step_of(model: Regression, term: str) -> float:
     """Return a round change of a number that is near its standard deviation; 1 for a level."""
     return float(10 ** np.floor(np.log10(model.deviations.get(term, 1)) + 0.25))
+
+
+def cluster_title(number: int | str, names: Sequence[str]) -> str:
+    return f"{number}. {names[int(number) - 1]}"
 
 
 def row_title(model: Regression, effect: Estimate) -> str:

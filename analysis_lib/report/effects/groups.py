@@ -17,9 +17,10 @@ from analysis_lib.errors import listing
 from analysis_lib.plots.effects import panels_plot
 from analysis_lib.plots.sequences import StateKey
 from analysis_lib.plots.state_panels import panels_of, state_distribution_plot
-from analysis_lib.regression.results import Alone, Groups
+from analysis_lib.regression.results import LOOKALIKES, Alone, Groups
 from analysis_lib.regression.sample import FEW_CASES
-from analysis_lib.report.blocks import Figure, Heading, Tabulation, Text
+from analysis_lib.report.blocks import Figure, Group, Heading, Tabulation, Text
+from analysis_lib.report.effects.estimates import cluster_title
 from analysis_lib.report.wording import counted, formatted
 from analysis_lib.validation.evidence import LEVEL
 from analysis_lib.validation.verdict import STABLE
@@ -38,7 +39,7 @@ def group_blocks(
     elif isinstance(data, Table):
         blocks += [Heading("The profile of each group"), _profiles(groups, data, labels)]
     if groups.alone:
-        blocks += [Heading("Each group, clustered alone"), *_alone(groups, groups.alone)]
+        blocks += [Heading("Each group, clustered alone"), *_alone(groups, groups.alone, names)]
     return blocks
 
 
@@ -69,17 +70,17 @@ def _shares(groups: Groups, names: Sequence[str]) -> list[Any]:
         np.dstack([groups.shares, groups.low, groups.high, unknown, unknown]).swapaxes(0, 1)[
             :_MOST_PANELS
         ],
-        "Share of the group that is in the cluster",
+        "Weighted share of the group that is in the cluster",
         are_effects=False,
     )
     values = np.dstack([groups.shares, groups.errors, groups.low, groups.high]).tolist()
     table = Tabulation(
         "group-shares",
-        "Each cluster’s share of each group, with its 95% interval; n is unweighted.",
-        {"group": "", "cluster": "d", "n": ",d"}
+        "Each cluster’s weighted share of each group, with its 95% interval; n is unweighted.",
+        {"group": "", "cluster": "d", "name": "", "n": ",d"}
         | dict.fromkeys(("share", "std_error", "low", "high"), ".1%"),
         [
-            [level, n + 1, round(groups.counts[at, n]), *values[at][n]]
+            [level, n + 1, names[n], round(groups.counts[at, n]), *values[at][n]]
             for at, level in enumerate(groups.levels)
             for n in range(len(names))
         ],
@@ -93,7 +94,11 @@ def _shares(groups: Groups, names: Sequence[str]) -> list[Any]:
     if groups.n_missing:
         notes.append(f"Left out for lack of a group: {counted(groups.n_missing, 'case')}.")
     figure = Figure.of("group-shares", plot, "Each cluster’s share of each group")
-    return [figure, table, Text(" ".join(notes), "note")]
+    return [
+        figure,
+        Text(" ".join(notes), "note"),
+        Group("folded", [table], "The shares, in figures"),
+    ]
 
 
 def _states(groups: Groups, sequences: Sequences, labels: np.ndarray, key: StateKey) -> list[Any]:
@@ -131,7 +136,7 @@ def _profiles(groups: Groups, table: Table, labels: np.ndarray) -> Tabulation:
     )
 
 
-def _alone(groups: Groups, alone: Alone) -> list[Any]:
+def _alone(groups: Groups, alone: Alone, names: Sequence[str]) -> list[Any]:
     k = groups.shares.shape[1]
     readings = [[alone.reading(at, n) for n in range(k)] for at in range(len(groups.levels))]
 
@@ -145,7 +150,7 @@ def _alone(groups: Groups, alone: Alone) -> list[Any]:
 
     wordings = {
         "not found": "Clustered alone, some groups draw other types: {}.",
-        "unclear": "Some clusters do not come back, but no more than in any sample so small: {}.",
+        "unclear": "Some clusters come back poorly, as they can in any sample of that size: {}.",
         "too few": "There are too few cases to look for a cluster in {}.",
     }
     sentences = [text.format(found) for name, text in wordings.items() if (found := places(name))]
@@ -156,10 +161,10 @@ def _alone(groups: Groups, alone: Alone) -> list[Any]:
     table = Tabulation(
         "group-types",
         "Each cluster’s Jaccard index with its best match in the group alone, from 0 to 1. It is "
-        f"found from {STABLE}. Below, it is not found if the group does worse than each of 19 "
+        f"found from {STABLE}. Below, it is not found if the group does worse than all of {LOOKALIKES} "
         "random samples with its size and its mix of clusters, and otherwise unclear. A cluster "
         f"is looked for where it has {FEW_CASES} cases.",
-        dict.fromkeys(["group", *(f"cluster {n + 1}" for n in range(k))], ""),
+        dict.fromkeys(["group", *(cluster_title(n + 1, names) for n in range(k))], ""),
         [
             [
                 level,

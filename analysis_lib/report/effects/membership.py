@@ -13,6 +13,7 @@ from analysis_lib.report.effects.estimates import (
     REFITTED,
     USUAL,
     cases_and_references,
+    cluster_title,
     drawn,
     errors_paragraph,
     numbers,
@@ -46,7 +47,7 @@ def membership_blocks(model: Regression, refits: Refits | None, names: Sequence[
         *without_refits(refits),
     ]
     if rows:
-        blocks += [_figure(model, rows, names), _in_points(model, rows)]
+        blocks += [_figure(model, rows, names), _in_points(model, rows, names)]
     effects = [[int(x.response), x.term, x.level, *numbers(x)] for x in model.effects]
     keys = {"cluster": "d", "term": "", "level": ""}
     coefficients = Tabulation(
@@ -90,8 +91,8 @@ def _finding(model: Regression, effect: Estimate, names: Sequence[str]) -> str:
     style = ".0f" if 100 * step * effect.std_error > 1 else ".1f"
     who, than = f"Cases with {formatted(step, 'n')} more of “{effect.term}”", ""
     if effect.level:
-        who = f"Cases with “{effect.term}” at “{effect.level}”"
-        than = f" than those at “{model.references[effect.term]}”"
+        who = f"Cases with “{row_title(model, effect)}”"
+        than = f" than those with “{model.references[effect.term]}”"
     return (
         f"{who} are {points:{style}} points {'more' if effect.estimate > 0 else 'less'} likely"
         f"{than} to be in cluster {effect.response}, “{names[int(effect.response) - 1]}” "
@@ -116,9 +117,9 @@ def _figure(model: Regression, rows: list[list[Estimate]], names: Sequence[str])
     return Figure.of("membership-effects", plot, "The effects of the predictors", caption)
 
 
-def _in_points(model: Regression, rows: list[list[Estimate]]) -> Tabulation:
+def _in_points(model: Regression, rows: list[list[Estimate]], names: Sequence[str]) -> Tabulation:
     kind = "refitted " * any(np.isfinite(x.refit_low) for x in model.effects)
-    caption = f"Average marginal effects in points, with {kind}95% intervals."
+    caption = f"Weighted average marginal effects in points, with {kind}95% intervals."
     if any(x.is_lost for x in model.effects):
         caption += f" {LOST} marks those that are clear only if the clusters are taken as known."
     cells = [
@@ -126,6 +127,5 @@ def _in_points(model: Regression, rows: list[list[Estimate]]) -> Tabulation:
         + [with_interval(x, 100 * step_of(model, x.term), ".1f") for x in row]
         for row in rows
     ]
-    titles = dict.fromkeys(["predictor", *(f"cluster {x.response}" for x in rows[0])], "")
-    caption += " Unrounded values are in tables/membership-effects.csv."
+    titles = dict.fromkeys(["predictor", *(cluster_title(x.response, names) for x in rows[0])], "")
     return Tabulation("membership-points", caption, titles, cells)

@@ -14,6 +14,7 @@ from analysis_lib.report.effects.estimates import (
     REFITTED,
     USUAL,
     cases_and_references,
+    cluster_title,
     drawn,
     errors_paragraph,
     numbers,
@@ -27,7 +28,7 @@ from analysis_lib.report.effects.estimates import (
 )
 from analysis_lib.report.wording import formatted
 
-_MOST_FIGURES = 4  # of one outcome: each of its levels has one
+_MOST_FIGURES = 2  # of an outcome in several categories, for those that differ most clearly
 _MOST_DRAWN = 15
 _KEYS = {"outcome": "", "cluster": "d", "term": "", "level": ""}
 
@@ -87,7 +88,7 @@ def outcome_finding(model: Regression, names: Sequence[str]) -> str:
         f"{size} {'more' if best.estimate > 0 else 'less'}",
     )
     if model.family != "linear":
-        what, other = f"{own}% have “{model.name}” at “{best.response}”", f"{other}%"
+        what, other = f"{own}% have “{model.name}: {best.response}”", f"{other}%"
         gap = gap.replace(" ", " points ")
     adjusted = " at equal predictors" * (len(model.references) + len(model.deviations) > 1)
     return (
@@ -114,7 +115,7 @@ def _one_outcome(
         *_dependence(outcome),
         *survival(lost, hard.effects, refits),
         *_figures(outcome, suffix, names),
-        _side_by_side(outcome, suffix),
+        _side_by_side(outcome, suffix, names),
         *cases_and_references(hard),
         *others,
     ]
@@ -167,7 +168,7 @@ def _dependence(outcome: Outcome) -> list[Text]:
         ]
     if changes:
         return [Text(f"How membership is read matters: {'; '.join(changes)}.")]
-    text = "The same differences are clear with graded membership and without the borderline cases."
+    text = "The same holds with graded membership, and without the borderline cases."
     return [Text(text)] * (compared == 2 * len(_differences(hard)))
 
 
@@ -196,7 +197,8 @@ def _row(model: Regression, estimate: Estimate, columns: dict[str, str] = REFITT
 
 def _figures(outcome: Outcome, suffix: str, names: Sequence[str]) -> list[Figure]:
     hard, figures = outcome.hard, []
-    responses = list(dict.fromkeys(each.response for each in hard.means))
+    clearest = sorted(_differences(hard), key=lambda each: -strength(each))
+    responses = list(dict.fromkeys(each.response for each in clearest))
     for number, response in enumerate(responses[:_MOST_FIGURES], 1):
         means = [x for x in hard.means if x.response == response and np.isfinite(x.estimate)]
         if not (means := means[:_MOST_DRAWN]):
@@ -209,7 +211,7 @@ def _figures(outcome: Outcome, suffix: str, names: Sequence[str]) -> list[Figure
         }
         measure = f"Adjusted mean of “{hard.name}”"
         if response:
-            measure = f"Adjusted share with “{hard.name}” at “{response}”"
+            measure = f"Adjusted share with “{hard.name}: {response}”"
         clusters = {int(x.level) - 1: names[int(x.level) - 1] for x in means}
         name = f"outcome-means{suffix}" + f"-level-{number}" * (len(responses) > 1)
         figures.append(
@@ -218,7 +220,7 @@ def _figures(outcome: Outcome, suffix: str, names: Sequence[str]) -> list[Figure
     return figures
 
 
-def _side_by_side(outcome: Outcome, suffix: str) -> Tabulation:
+def _side_by_side(outcome: Outcome, suffix: str, names: Sequence[str]) -> Tabulation:
     hard, (factor, style), models = outcome.hard, _scale(outcome.hard), _readings(outcome)
     reference = hard.references[CLUSTER]
 
@@ -229,16 +231,20 @@ def _side_by_side(outcome: Outcome, suffix: str) -> Tabulation:
 
     is_refitted = any(np.isfinite(each.refit_low) for each in hard.means)
     rows = [
-        row(x, f"cluster {x.level}", [each.means for each in models.values()]) for x in hard.means
+        row(x, cluster_title(x.level, names), [each.means for each in models.values()])
+        for x in hard.means
     ]
     gaps = [_comparable(each, hard) for each in models.values()]
     rows += [row(x, f"{x.level} against {reference}", gaps) for x in _differences(hard)]
     rows.append(["N", *[f"{hard.n:,}"] * is_refitted, *(f"{x.n:,}" for x in models.values())])
     what = "means" if hard.family == "linear" else "percentages"
-    caption = f"Adjusted {what} and their differences, with 95% intervals."
+    caption = (
+        f"Weighted, adjusted {what} and their differences under each kind of membership, with "
+    )
+    caption += "95% intervals."
     if any(each.is_lost for each in _differences(hard)):
         caption += f" {LOST} marks those that are clear only if the clusters are taken as known."
-    titles = ["membership", *["hard, refitted"] * is_refitted, *map(str.lower, models)]
+    titles = ["cluster", *["hard, refitted"] * is_refitted, *map(str.lower, models)]
     return Tabulation(f"outcome-memberships{suffix}", caption, dict.fromkeys(titles, ""), rows)
 
 

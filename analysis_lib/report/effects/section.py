@@ -23,18 +23,19 @@ def _of_models(models: Models, findings: Findings, settings: DatasetSettings) ->
     names, found, headlines = findings.chosen.names, [], []
     if models.membership:
         blocks = membership_blocks(models.membership, models.refits, names)
-        blocks += _circular(findings, settings.predictors)
+        blocks[1:1] = _circular(findings, settings.predictors)
         found.append(Section("membership", "Who is in each cluster", Order.COVARIATES + 1, blocks))
         if models.membership.effects:
             headlines += membership_findings(models.membership, names)[:1]
     if models.outcomes:
         blocks = outcome_blocks(models.outcomes, models.refits, names)
-        blocks += _circular(findings, settings.outcomes)
+        blocks[:0] = _circular(findings, settings.outcomes)
         found.append(Section("outcomes", "What follows", Order.COVARIATES + 2, blocks))
         fitted = [each.hard for each in models.outcomes if each.hard.effects]
         headlines += [outcome_finding(each, names) for each in fitted[:_MOST_CONCLUDED]]
     if headlines:
-        lead = [Text(" ".join(headlines))]
+        circular = _circular(findings, [*settings.predictors, *settings.outcomes])
+        lead = [Text(" ".join(headlines)), *circular]
         found.append(Section("conclusion", "Conclusion", Order.CONCLUSION + 3, lead))
     return found
 
@@ -43,7 +44,7 @@ def _of_groups(groups: Groups, findings: Findings, settings: DatasetSettings) ->
     data = findings.dataset.described
     key = state_key(data, settings) if isinstance(data, Sequences) else None
     blocks = group_blocks(groups, findings.chosen.names, data, key)
-    blocks += _circular(findings, settings.related()["by"])
+    blocks[1:1] = _circular(findings, settings.related()["by"])
     return Section("groups", "Groups compared", Order.COVARIATES + 3, blocks)
 
 
