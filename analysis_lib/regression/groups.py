@@ -36,12 +36,24 @@ def compare_groups(
         test, p_value = "Rao-Scott", design_p_value(labels, codes, sample)
     alone = _alone(labels, groups, sample, again) if again else None
     return Groups(
-        *(groups.name, groups.categories, codes, counts, round(sample.copies[~known].sum())),
-        *(shares, errors, low, high, test, p_value, table.cramers_v, table.sparse, alone),
+        name=groups.name,
+        levels=groups.categories,
+        codes=codes,
+        counts=counts,
+        n_missing=round(sample.copies[~known].sum()),
+        shares=shares,
+        errors=errors,
+        low=low,
+        high=high,
+        test=test,
+        p_value=p_value,
+        cramers_v=table.cramers_v,
+        is_sparse=table.sparse,
+        alone=alone,
     )
 
 
-def _shares(labels: Indices, sample: Sample, k: int) -> tuple[Floats, ...]:
+def _shares(labels: Indices, sample: Sample, k: int) -> tuple[np.ndarray, ...]:
     """Return one group's counts, shares, errors and intervals."""
     total, counts = sample.weights.sum(), np.bincount(labels, sample.copies, k)
     shares = np.where(counts == counts.sum(), 1, np.bincount(labels, sample.weights, k) / total)

@@ -97,11 +97,12 @@ class Model:
     def _fit(self, response: CodedCovariate, codes: Indices, counts: Floats) -> None:
         if self.is_linear:
             assert response.numbers is not None
-            self.response, classes = response.numbers[codes], [""]
+            self.response: np.ndarray = response.numbers[codes]
+            classes = [""]
             self.fit = linear_fit(self.x, self.response, self.sample.weights)
         else:
             self.response = _places(counts > 0)[codes]
-            classes = [response.level(at) for at in np.flatnonzero(counts)]
+            classes = [response.level(at) for at in np.flatnonzero(counts).tolist()]
             self.fit = logit_fit(self.x, self.response, self.sample.weights)
         # Of a yes/no outcome, the effects on "no" only mirror those on "yes".
         self.shown = slice(int(self.is_outcome and len(classes) == 2), None)
@@ -192,7 +193,9 @@ class Model:
             return []
         cells, unexplained = [], self.fit.empty.copy()
         for term, span in zip(self.terms, self.spans, strict=True):
-            for level, setting, is_known in zip(term.levels, term.settings, term.is_known):  # noqa: B905
+            for level, setting, is_known in zip(
+                term.levels, term.settings, term.is_known, strict=False
+            ):
                 rows = (self.x[:, span] == setting).all(axis=1)
                 absent = np.flatnonzero(self.fit.empty[rows].all(axis=0) & rows.any())
                 unexplained[np.ix_(rows, absent)] = False
@@ -222,9 +225,10 @@ class Model:
             places, own, weights = places[kept], own[kept], weights[kept]
         if not len(places):
             return np.full(len(self.are_shares), np.nan)
-        x, response, start = self.x[places], own, self.fit.coefficients
+        x, start = self.x[places], self.fit.coefficients
+        response: np.ndarray = self.response[places] if self.is_outcome else own
         if self.is_outcome:
-            x[:, self.spans[0]], response = self.terms[0].settings[own], self.response[places]
+            x[:, self.spans[0]] = self.terms[0].settings[own]
         if self.is_linear:
             found = least_squares(x, response, weights, start)
         else:

@@ -50,8 +50,8 @@ class Sample:
         given = checked_weights(weights, n_rows)
         if are_frequencies(weight_type) and not design:
             return cls(given, given, given.sum(), None, places, None)
-        copies, estimator = (given > 0) * 1.0, Estimator(design) if design else None
-        scaled = given * (copies.sum() / given.sum())
+        copies, estimator = (given > 0).astype(np.float64), Estimator(design) if design else None
+        scaled = given * float(copies.sum() / given.sum())
         return cls(scaled, copies, copies.sum(), design, places, estimator)
 
     @classmethod

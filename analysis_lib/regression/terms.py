@@ -26,9 +26,9 @@ class Term:
     """Of the columns."""
     settings: Floats
     """(scenarios, columns): what the columns become or, for a number, what is added to them."""
-    levels: tuple[str, ...] = ()
-    reference: int = 0
-    is_known: Flags | None = None
+    levels: tuple[str, ...]
+    reference: int
+    is_known: Flags
     """Whether the data can give the effect of each scenario."""
     centre: float = 0
     scale: float = 1
@@ -75,7 +75,11 @@ def coded(variable: CodedCovariate, sample: Sample) -> Coded:
     present = np.flatnonzero(counts)
     if len(present) < 2:
         note = f"“{name}” is left out: it is “{variable.level(present[0])}” for every case."
-        return Coded(Term(name, (), np.empty((0, 0))), np.empty((len(sample), 0)), [note])
+        return Coded(
+            Term(name, (), np.empty((0, 0)), (), 0, np.empty(0, bool)),
+            np.empty((len(sample), 0)),
+            [note],
+        )
     if variable.numbers is not None and len(present) > 2:
         values = variable.numbers[variable.codes]
         centre = float(np.average(values, weights=sample.weights))
@@ -84,7 +88,10 @@ def coded(variable: CodedCovariate, sample: Sample) -> Coded:
         term = Term(name, ("",), nudges, (), 0, np.ones(2, bool), centre, scale)
         return Coded(term, (values[:, None] - centre) / scale, [])
 
-    codes, levels = (np.cumsum(counts > 0) - 1)[variable.codes], tuple(map(variable.level, present))
+    codes, levels = (
+        (np.cumsum(counts > 0) - 1)[variable.codes],
+        tuple(map(variable.level, present.tolist())),
+    )
     is_known = counts[present] >= FEW_CASES
     notes = _withheld(name, levels, ~is_known, f"fewer than {FEW_CASES} cases")
     if sample.design:
@@ -113,7 +120,7 @@ def model_matrix(given: list[Coded], weights: Floats) -> tuple[list[Term], Float
     terms, notes = [each.term for each in given], [note for each in given for note in each.notes]
     owners = np.repeat(np.arange(-1, len(terms)), [1, *(len(term.titles) for term in terms)])
     kept, relations = _independent(x.T @ (x * weights[:, None]))
-    for place, term in enumerate(given_terms := list(terms)):
+    for place, term in enumerate(terms):
         own = relations[~kept & (owners == place)]
         partners = [at for at in range(place) if own[:, owners == at].any()]
         if not partners:
@@ -130,7 +137,7 @@ def model_matrix(given: list[Coded], weights: Floats) -> tuple[list[Term], Float
             "that cannot be told apart: leave one of these variables out to see them."
         )
         for at in (*partners, place):
-            moved = given_terms[at].settings @ own[:, owners == at].T
+            moved = terms[at].settings @ own[:, owners == at].T
             is_apart = np.abs(moved - moved[terms[at].reference]).max(axis=1) < 1e-10
             terms[at] = replace(terms[at], is_known=terms[at].is_known & is_apart)
     terms = [term.of_columns(kept[owners == at]) for at, term in enumerate(terms)]

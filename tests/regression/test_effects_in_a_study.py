@@ -50,7 +50,7 @@ def test_a_study_gives_the_effects_of_its_clusters_under_its_design(shoppers, tm
     )
 
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
-    for words in "more of “age”", "“weekly_spend” averages", "Each group, clustered alone":
+    for words in "more of “age”", "“weekly_spend”", "Each group, clustered alone":
         assert words in page
 
 

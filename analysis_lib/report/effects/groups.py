@@ -53,7 +53,7 @@ def groups_finding(groups: Groups, names: Sequence[str]) -> str:
         return f"The shares of the clusters do not clearly differ by “{groups.name}” ({test})."
     gaps = np.nan_to_num(groups.low[:, None] - groups.high, nan=-1).round(9)
     gaps[np.diag_indices(len(gaps))] = -np.inf
-    most, least, cluster = np.unravel_index(gaps.argmax(), gaps.shape)
+    most, least, cluster = map(int, np.unravel_index(gaps.argmax(), gaps.shape))
     high, low = (formatted(groups.shares[at, cluster], "share") for at in (most, least))
     return (
         f"The shares of the clusters differ by “{groups.name}” ({test}; Cramér’s V "
@@ -161,9 +161,9 @@ def _alone(groups: Groups, alone: Alone, names: Sequence[str]) -> list[Any]:
     table = Tabulation(
         "group-types",
         "Each cluster’s Jaccard index with its best match in the group alone, from 0 to 1. It is "
-        f"found from {STABLE}. Below, it is not found if the group does worse than all of {LOOKALIKES} "
-        "random samples with its size and its mix of clusters, and otherwise unclear. A cluster "
-        f"is looked for where it has {FEW_CASES} cases.",
+        f"found from {STABLE}. Below, it is not found if the group does worse than all "
+        f"of {LOOKALIKES} random samples with its size and its mix of clusters, and otherwise "
+        f"unclear. A cluster is looked for where it has {FEW_CASES} cases.",
         dict.fromkeys(["group", *(cluster_title(n + 1, names) for n in range(k))], ""),
         [
             [

@@ -1,6 +1,5 @@
 """The sections on models and on groups, and their findings for the conclusion."""
 
-from analysis_lib.data.sequences.sequences import Sequences
 from analysis_lib.errors import listing
 from analysis_lib.regression.results import Groups, Models
 from analysis_lib.report.blocks import Order, Section, Text
@@ -10,6 +9,7 @@ from analysis_lib.report.effects.outcomes import outcome_blocks, outcome_finding
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.sequences.overview import state_key
 from analysis_lib.settings.dataset import DatasetSettings
+from analysis_lib.settings.sequences import SequencesSettings
 
 _MOST_CONCLUDED = 2  # outcomes
 
@@ -42,7 +42,7 @@ def _of_models(models: Models, findings: Findings, settings: DatasetSettings) ->
 
 def _of_groups(groups: Groups, findings: Findings, settings: DatasetSettings) -> Section:
     data = findings.dataset.described
-    key = state_key(data, settings) if isinstance(data, Sequences) else None
+    key = state_key(data, settings) if isinstance(settings, SequencesSettings) else None
     blocks = group_blocks(groups, findings.chosen.names, data, key)
     blocks[1:1] = _circular(findings, settings.related()["by"])
     return Section("groups", "Groups compared", Order.COVARIATES + 3, blocks)
