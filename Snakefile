@@ -7,6 +7,7 @@ include: "workflow/rules/common.smk"
 include: "workflow/rules/distances.smk"
 include: "workflow/rules/cluster.smk"
 include: "workflow/rules/validate.smk"
+include: "workflow/rules/relate.smk"
 include: "workflow/rules/report.smk"
 
 

@@ -81,6 +81,8 @@ from .plots.notebook import plot_sequences as plot_sequences
 from .plots.notebook import plot_silhouettes as plot_silhouettes
 from .plots.notebook import plot_states as plot_states
 from .plots.notebook import plot_tree as plot_tree
+from .regression.effects import membership_effects as membership_effects
+from .regression.effects import outcome_effects as outcome_effects
 from .reuse.typing_tool import typing_tool as typing_tool
 from .sampling.allocation import allocate as allocate
 from .sampling.allocation import quota_table as quota_table

@@ -51,6 +51,9 @@ REFERENCES = {
     "Academic Press.",
     "Hartigan and Wong 1979": "Hartigan, J. A. and Wong, M. A. (1979). Algorithm AS 136: a k-means "
     "clustering algorithm. Applied Statistics 28, 100–108.",
+    "Helske, Helske and Chihaya 2023": "Helske, S., Helske, J. and Chihaya, G. K. (2023). From "
+    "sequences to variables: rethinking the relationship between sequences and outcomes. "
+    "Sociological Methodology 54(1), 27–51.",
     "Hennig 2007": "Hennig, C. (2007). Cluster-wise assessment of cluster stability. Computational "
     "Statistics and Data Analysis 52(1), 258–271.",
     "Hennig and Lin 2015": "Hennig, C. and Lin, C.-J. (2015). Flexible parametric bootstrap for "

@@ -22,7 +22,6 @@ LEFT_OUT = [
     ("sequences/points", r"ward\.D2?/weighted", "R's call is not weighted Ward"),
     ("sequences/points", "silhouettes/zero-weight-cluster", "marked as no target"),
     ("sequences/*_hierarchical", r"zero-weights/.*|ward-and-aggregation", "marked as no target"),
-    ("sequences/extensions_resampling", "rarcat", "we have no rarcat"),
 ]
 
 needs_shared = pytest.mark.skipif(

@@ -13,6 +13,7 @@ from analysis_lib.data.features import named_features
 from analysis_lib.data.files.sheet import Sheet
 from analysis_lib.errors import InputError
 from analysis_lib.kinds.registry import KINDS
+from analysis_lib.pipeline.relate import Variables, read_variables
 from analysis_lib.pipeline.sweep import candidates_in, plan_sweep
 from analysis_lib.reading.attributes import (
     read_covariate,
@@ -43,6 +44,7 @@ class Checked:
     partitions: dict[str, Partitions]
     """Those that were made elsewhere, by the name of their entry among the algorithms."""
     provenance: Provenance
+    variables: Variables
 
 
 def check_study(
@@ -84,7 +86,7 @@ class _DatasetCheck:
                 x for each in settings.distance_variants() for x in settings.completed(each)
             ]
         sweep = plan_sweep(settings, distances, dataset, self.sources, study.seed, self.problems)
-        partitions = {}
+        partitions, variables = {}, Variables()
         if sheet is not None and dataset is not None:
             with self.at("factorial"):
                 kind.check(dataset, settings, distances)
@@ -92,6 +94,7 @@ class _DatasetCheck:
                 with self.at():
                     named_features(dataset.data, settings.typing_tool, "typing_tool")
             partitions = self.partitions(sheet, dataset, sweep)
+            variables = read_variables(sheet, dataset, settings, self.problems)
         candidates = candidates_in(sweep, settings.choose, dataset is not None, self.problems)
         if dataset is None or attributes is None:
             return None
@@ -103,7 +106,9 @@ class _DatasetCheck:
             file=Path(settings.path.replace("\\", "/")).name,
             sha256=self.sources.digest_of(settings.path),
         )
-        return Checked(settings, dataset, attributes, sweep, candidates, partitions, provenance)
+        return Checked(
+            settings, dataset, attributes, sweep, candidates, partitions, provenance, variables
+        )
 
     def attributes(self, sheet: Sheet) -> Attributes | None:
         settings, covariates, design = self.settings, {}, None

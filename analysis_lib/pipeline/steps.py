@@ -19,6 +19,7 @@ from analysis_lib.data.dataset import Dataset
 from analysis_lib.distances.measure import STRIP
 from analysis_lib.kinds.registry import KINDS, Dissimilarity
 from analysis_lib.pipeline.check import Checked
+from analysis_lib.pipeline.relate import Variables, compare, fit_models
 from analysis_lib.pipeline.repeats import draw_nulls, join_draws, resample
 from analysis_lib.pipeline.stages import (
     choose_solution,
@@ -39,7 +40,9 @@ from analysis_lib.reuse.stored import StoredResult
 from analysis_lib.settings.dataset import Choose, DatasetSettings
 from analysis_lib.settings.methods import Variant
 from analysis_lib.settings.sweep import Sweep
+from analysis_lib.settings.validation import Validation
 from analysis_lib.validation.nulls import nulls_of
+from analysis_lib.validation.stability import RESAMPLE_TO_SAMPLE
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -173,9 +176,25 @@ def analyse(do: Scheduler, checked: Checked, split_above: int | None = None) -> 
         )
         tool = do(step, make_typing_tool, dataset.data, found.choice, wanted, found.seed)
         found = replace(found, typing_tool=tool)
+    found = _related(do, checked, found)
     step, names = Step("name", "naming the clusters"), settings.choose.names
     choice = do(step, name_clusters, found.choice, names, dataset, attributes, _bare(settings))
     return replace(found, choice=choice, attributes=attributes)
+
+
+def _related(do: Scheduler, checked: Checked, found: Findings) -> Findings:
+    """Fit the models and compare the groups. Neither waits for the clusters' names."""
+    settings, variables, dataset = checked.settings, checked.variables, checked.dataset
+    given = checked.sweep, dataset.data, (checked.attributes.design, dataset.used), found.choice
+    size = RESAMPLE_TO_SAMPLE * (settings.validation or Validation.model_construct()).sample
+    if variables.predictors or variables.outcomes:
+        step = Step("models", "fitting the models", is_parallel=True)
+        own = found.dissimilarities, Variables(variables.predictors, variables.outcomes)
+        found = replace(found, models=do(step, fit_models, *given, *own, settings.refits, size))
+    if variables.by:
+        step = Step("groups", "comparing the groups", is_parallel=True)
+        found = replace(found, groups=do(step, compare, *given, variables.by[0], size))
+    return found
 
 
 def store(do: Scheduler, checked: Checked, findings: Findings) -> StoredResult:
@@ -199,6 +218,7 @@ def draw(
         "rules": "rules" in methods,
         "questions": settings.has_typing_tool,
         "covariates": settings.covariates,
+        "effects": any(settings.related().values()),
         "estimates": settings.design,
         "validation": settings.validation,
     }
@@ -207,7 +227,7 @@ def draw(
             Step("section", f"drawing the {part}", (part,), part in _PARALLEL_PARTS),
             draw_part,
             part,
-            findings if part == "validation" else _before_verdict(findings),
+            _needed_by(part, findings),
             _bare(settings),
             formats,
         )
@@ -231,8 +251,16 @@ def write(
     }
 
 
+def _needed_by(part: str, findings: Findings) -> Findings:
+    if part == "effects":
+        return replace(_before_verdict(findings), models=findings.models, groups=findings.groups)
+    if part == "validation":
+        return replace(findings, models=None, groups=None)
+    return _before_verdict(findings)
+
+
 def _before_verdict(findings: Findings) -> Findings:
-    return replace(findings, stability=None, is_validated=False)
+    return replace(findings, models=None, groups=None, stability=None, is_validated=False)
 
 
 def _bare(settings: DatasetSettings) -> DatasetSettings:

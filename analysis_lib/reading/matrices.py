@@ -43,8 +43,9 @@ def _value_columns(sheet: Sheet, settings: DistancesSettings) -> list[str]:
     header = list(sheet.cells.columns)
     partitions = [each.options.get("column") for each in settings.algorithm_variants()]
     design = settings.design.columns() if settings.design else []
+    related = [name for names in settings.related().values() for name in names]
     named = filter(
-        None, [settings.id, settings.weights, *settings.covariates, *design, *partitions]
+        None, [settings.id, settings.weights, *settings.covariates, *related, *design, *partitions]
     )
     others = {sheet.id_column, *(find_label(name, header) for name in named)}
     return [column for column in header if column not in others]

@@ -12,6 +12,7 @@ from analysis_lib.criteria.solutions import Run, Solution
 from analysis_lib.data.dataset import Attributes, Dataset
 from analysis_lib.distances.space import Space
 from analysis_lib.kinds.registry import Dissimilarity
+from analysis_lib.regression.results import Groups, Models
 from analysis_lib.reuse.typing_tool import TypingTool
 from analysis_lib.validation.evidence import Evidence
 from analysis_lib.validation.sweep import Rivals, rivals_of
@@ -45,6 +46,8 @@ class Findings:
     is_validated: bool = False
     """Whether the job was given the results of resampling, without which there is no verdict."""
     seed: int = 1
+    models: Models | None = None
+    groups: Groups | None = None
     typing_tool: TypingTool | None = None
 
     @cached_property

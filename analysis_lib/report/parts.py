@@ -46,6 +46,8 @@ def sections_of(part: str) -> Callable[[Findings, Any], list[Section]]:
             from analysis_lib.report.typing_tool import sections
         case "covariates":
             from analysis_lib.report.covariates.section import sections
+        case "effects":
+            from analysis_lib.report.effects.section import sections
         case "estimates":
             from analysis_lib.report.estimates import sections
         case "validation":

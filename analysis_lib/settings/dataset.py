@@ -1,12 +1,13 @@
 """The keys that every kind of dataset has."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
 from analysis_lib.clustering.algorithms import ALGORITHMS
 from analysis_lib.data.cases import WeightType
 from analysis_lib.data.files.numbers import Decimal
+from analysis_lib.regression.results import FEWEST_REFITS, REFITS
 from analysis_lib.settings.base import Model, Name, Names, OneOrMore
 from analysis_lib.settings.methods import Variant, method_type, named_apart, variants
 from analysis_lib.settings.validation import Validation, ValidationOrOff
@@ -94,6 +95,14 @@ class DatasetSettings(Reading):
     """The strata and units by which the rows were drawn, for confidence intervals."""
     covariates: Names = Field(default_factory=list)
     """Columns that take no part in the clustering, to set against it."""
+    predictors: Names = Field(default_factory=list)
+    """Columns on which membership of the clusters is regressed."""
+    outcomes: Names = Field(default_factory=list)
+    """Columns that are each regressed on the clusters and the predictors."""
+    by: Name | None = None
+    """The column of the groups to compare."""
+    refits: Literal[0] | Annotated[int, Field(ge=FEWEST_REFITS, le=9999)] = REFITS
+    """How many random halves of the cases to cluster anew, for the effects' refitted intervals."""
     algorithms: Annotated[list[AlgorithmEntry], Field(min_length=1), OneOrMore] | None = None
     """The algorithms to try: each a name, or a mapping with `method`, options and a `sweep`."""
     k: KSpan | Annotated[list[K], Field(min_length=1), OneOrMore] | None = None
@@ -122,6 +131,19 @@ class DatasetSettings(Reading):
     @property
     def has_typing_tool(self) -> bool:
         return bool(self.typing_tool) and self.kind in ("table", "sequences")
+
+    @model_validator(mode="after")
+    def _models_suit_the_kind(self) -> Self:
+        if self.kind == "contingency" and (keys := [x for x, y in self.related().items() if y]):
+            raise ValueError(
+                f"{keys[0]} needs one row for each case, and here a row counts several. Remove it."
+            )
+        return self
+
+    def related(self) -> dict[str, list[str]]:
+        """Return the columns that are related to the clusters, by their key."""
+        by = [] if self.by is None else [self.by]
+        return {"predictors": self.predictors, "outcomes": self.outcomes, "by": by}
 
     def ks(self) -> list[int]:
         if isinstance(self.k, list):

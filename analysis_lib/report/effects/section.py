@@ -24,19 +24,19 @@ def _of_models(models: Models, findings: Findings, settings: DatasetSettings) ->
     if models.membership:
         blocks = membership_blocks(models.membership, models.refits, names)
         blocks[1:1] = _circular(findings, settings.predictors)
-        found.append(Section("membership", "Who is in each cluster", Order.COVARIATES + 1, blocks))
+        found.append(Section("membership", "Who is in each cluster", Order.EVIDENCE - 3, blocks))
         if models.membership.effects:
             headlines += membership_findings(models.membership, names)[:1]
     if models.outcomes:
         blocks = outcome_blocks(models.outcomes, models.refits, names)
         blocks[:0] = _circular(findings, settings.outcomes)
-        found.append(Section("outcomes", "What follows", Order.COVARIATES + 2, blocks))
+        found.append(Section("outcomes", "What follows", Order.EVIDENCE - 2, blocks))
         fitted = [each.hard for each in models.outcomes if each.hard.effects]
         headlines += [outcome_finding(each, names) for each in fitted[:_MOST_CONCLUDED]]
     if headlines:
         circular = _circular(findings, [*settings.predictors, *settings.outcomes])
         lead = [Text(" ".join(headlines)), *circular]
-        found.append(Section("conclusion", "Conclusion", Order.CONCLUSION + 3, lead))
+        found.append(Section("conclusion", "Conclusion", Order.CONCLUSION + 1, lead))
     return found
 
 
@@ -45,7 +45,7 @@ def _of_groups(groups: Groups, findings: Findings, settings: DatasetSettings) ->
     key = state_key(data, settings) if isinstance(settings, SequencesSettings) else None
     blocks = group_blocks(groups, findings.chosen.names, data, key)
     blocks[1:1] = _circular(findings, settings.related()["by"])
-    return Section("groups", "Groups compared", Order.COVARIATES + 3, blocks)
+    return Section("groups", "Groups compared", Order.EVIDENCE - 1, blocks)
 
 
 def _circular(findings: Findings, columns: list[str]) -> list[Text]:
