@@ -39,6 +39,7 @@ class FuzzyModel:
     """What a fuzzy partition was fitted with, and how well it fits."""
 
     centre: str
+    squared: bool
     fuzziness: float
     """The one asked for or, if clusters merged under it, a lower one."""
     asked_fuzziness: float
@@ -245,6 +246,7 @@ def _fit(
     squares = (found.memberships**2).sum(axis=0) + (1 - found.memberships.sum(axis=0)) ** 2
     model = FuzzyModel(
         centre=options.centre,
+        squared=whole.squared,
         fuzziness=float(fuzziness),
         asked_fuzziness=float(options.fuzziness),
         noise=far and far ** (1 / (1 + whole.squared)),

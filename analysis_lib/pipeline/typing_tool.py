@@ -65,6 +65,7 @@ def short_typology(
         "precedence": precedence,
         "farthest": float(distances.max()),
         "rules": None,
+        "grading": None,
     }
     return full.model_copy(update=changes)
 

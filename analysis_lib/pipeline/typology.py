@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 
 from analysis_lib.clustering.conditions import RuleSet
+from analysis_lib.clustering.fuzzy import FuzzyModel
+from analysis_lib.criteria.solutions import Solution
 from analysis_lib.data.text import find_label
 from analysis_lib.errors import InputError
 from analysis_lib.kinds.registry import KINDS
@@ -16,7 +18,14 @@ from analysis_lib.pipeline.typing_tool import for_answers, short_typology
 from analysis_lib.printing import Printable
 from analysis_lib.reading.sources import Sources
 from analysis_lib.report.findings import Findings, Provenance
-from analysis_lib.reuse.stored import Cluster, StoredResult, StoredTypology, placed, reach_of
+from analysis_lib.reuse.stored import (
+    Cluster,
+    Grading,
+    StoredResult,
+    StoredTypology,
+    placed,
+    reach_of,
+)
 from analysis_lib.settings.dataset import DatasetSettings
 
 
@@ -55,6 +64,7 @@ def store_typology(
         precedence=precedence,
         farthest=np.nanmax(distances[weights > 0]),
         rules=rules,
+        grading=_grading(chosen),
     )
     closeness, short = typology.assign(distances, dataset.data).closeness, None
     if tool := findings.typing_tool:
@@ -63,6 +73,14 @@ def store_typology(
     return StoredResult(
         _text(typology), closeness, recovered, "definition" if rules else prototype, short
     )
+
+
+def _grading(solution: Solution) -> Grading | None:
+    """Keep what gives fuzzy memberships, if the prototypes are the centres that gave them."""
+    model, is_exact = solution.model, solution.is_around_medoids or solution.centres is not None
+    if not (isinstance(model, FuzzyModel) and is_exact):
+        return None
+    return Grading(fuzziness=model.fuzziness, squared=model.squared, noise=model.noise)
 
 
 def _text(typology: StoredTypology) -> str:
@@ -148,8 +166,10 @@ class Typology(Printable):
             "atypical": pd.array(found.is_atypical, "boolean"),
             **{f"closeness_{n + 1}": each for n, each in enumerate(found.closeness.T)},
         }
-        if measured.probabilities is not None:
-            by_cluster = enumerate(measured.probabilities.T, 1)
+        grading = stored.grading
+        shares = grading.memberships(measured.distances) if grading else measured.probabilities
+        if shares is not None:
+            by_cluster = enumerate(shares.T, 1)
             columns |= {f"probability_{n}": each.round(9) for n, each in by_cluster}
         result = pd.DataFrame(columns, dataset.used)[placed].reindex(range(dataset.n_input))
         result.insert(4, "note", notes)

@@ -64,7 +64,7 @@ def accuracy_plot(names: Sequence[str], accuracies: Floats, kept: int, guess: fl
             : 1 + (kept < len(names))
         ]
     ]
-    legend.append(Line2D([], [], label="Always guessing the largest cluster", **line))
+    legend.append(Line2D([], [], label="A guess: the largest cluster", **line))
     margins = 0.3 + widest(names), 0.45, 0.45
     canvas, axes = new_plot(WIDE, 0.75 + 0.2 * len(names), "", margins, legend)
     places = np.arange(len(names))

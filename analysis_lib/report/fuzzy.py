@@ -21,6 +21,7 @@ from analysis_lib.plots.tables import traits_plot
 from analysis_lib.report.blocks import Figure, Group, Heading, Order, Section, Tabulation, Text
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.sequences.overview import state_key
+from analysis_lib.report.wording import formatted
 from analysis_lib.settings.dataset import DatasetSettings
 from analysis_lib.settings.sequences import SequencesSettings
 from analysis_lib.settings.tables import TableSettings
@@ -65,19 +66,27 @@ def _summary(findings: Findings, model: FuzzyModel, memberships: Floats) -> list
     cells = labels * k + second_clusters(memberships, labels)
     between = np.bincount(cells, weights * (is_borderline(memberships, labels) & ~is_noise), k * k)
     between = between.reshape(k, k)
-    text = (
-        f"Each case has a share in every cluster. For {between.sum():.0%} of the cases, the "
-        "largest share is under twice the next: they lie between two types."
+    gist = (
+        f"Each case has a share in every cluster, and {formatted(between.sum(), 'share')} of them "
+        "lie between two: their largest share is under twice the next."
     )
+    said = []
     if between.any() and k > 2:
         pairs = np.triu(between + between.T).round(12)
-        first, second = divmod(int(pairs.argmax()), k)
-        text += f" The busiest border is that of clusters {first + 1} and {second + 1}"
-        text += f", with {pairs.max():.0%} of the cases."
-    if model.noise:
-        text += (
-            f" Another {weights @ is_noise:.0%} are over {model.noise:.3g} from every cluster, and "
-            "belong most to the noise cluster. The rest of this report counts them in the nearest."
+        first, second = (chosen.names[n] for n in divmod(int(pairs.argmax()), k))
+        said.append(
+            f"The busiest border is that of “{first}” and “{second}”, with "
+            f"{formatted(pairs.max(), 'share')} of the cases."
+        )
+    if model.noise and not weights @ is_noise:
+        said.append(
+            f"No case is further than the noise cluster, {model.noise:.3g}, from every centre."
+        )
+    elif model.noise:
+        said.append(
+            f"The noise cluster takes most of the {formatted(weights @ is_noise, 'share')} of cases "
+            f"that are over {model.noise:.3g} from every centre. The rest of this report counts "
+            "them in the nearest cluster."
         )
     how = f"The fuzziness is {model.fuzziness:g}"
     if model.fuzziness < model.asked_fuzziness:
@@ -95,12 +104,22 @@ def _summary(findings: Findings, model: FuzzyModel, memberships: Floats) -> list
         "share of membership": weights @ memberships,
         "mean membership": ratio(np.bincount(labels, weights * own, k), chosen.shares),
         "between two": ratio(between.sum(axis=1), chosen.shares),
-        "mostly with": [int(x.round(12).argmax()) + 1 if x.any() else None for x in between],
+        "mostly with cluster": [
+            int(x.round(12).argmax()) + 1 if x.any() else None for x in between
+        ],
     }
     styles = dict(zip(columns, ["d", "", ".1%", ".1%", ".0%", ".0%", "d"], strict=True))
     rows = [list(row) for row in zip(*columns.values(), strict=True)]
-    caption = "Each cluster’s size, how fully its own cases belong to it, and its main neighbour."
-    return [Text(text, "lead"), Text(how), Tabulation("fuzzy-clusters", caption, styles, rows)]
+    caption = (
+        "Each cluster’s weighted size, how fully its own cases belong to it, how many of them lie "
+        "between it and another, and which other that mostly is."
+    )
+    return [
+        Text(gist),
+        *map(Text, said),
+        Text(how),
+        Tabulation("fuzzy-clusters", caption, styles, rows),
+    ]
 
 
 def _sequences(
@@ -128,9 +147,9 @@ def _sequences(
         f"The sequences that belong to a cluster by {_LEAST_DRAWN:.0%} or more, the most typical "
         "at the top. Each is as tall as its weight times its membership.",
     )
-    times = np.asarray(mean_times(shared, labels, with_missing=True).means)
+    times = np.asarray(mean_times(shared, labels, with_missing=True).means) * key.time.step
     names = map(str, range(1, len(times) + 1)), key.labels
-    caption = "The mean time in each state, weighted by membership."
+    caption = f"The mean time in each state, in {key.time.unit}s, weighted by membership."
     table = Tabulation.of_matrix("fuzzy-mean-times", caption, "cluster", names, times, ".1f")
     folded = Group("folded", [table], "Mean times")
     return [Heading("The clusters, weighted by membership"), distributions, members, folded]

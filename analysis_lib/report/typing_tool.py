@@ -59,8 +59,8 @@ def sections(findings: Findings, settings: DatasetSettings) -> list[Section]:
 def _summary(tool: TypingTool, names: tuple[str, ...]) -> list[Text]:
     count, gap = len(tool.features), np.abs(tool.tool_shares - tool.shares).max()
     text = (
-        f"Asking {counted(count, 'question')} is enough to put {tool.accuracy:.0%} of new cases "
-        "in the cluster that the whole analysis would give them."
+        f"Asking {counted(count, 'question')} puts {tool.accuracy:.0%} of new cases in the cluster "
+        "that the whole analysis would give them."
     )
     if gap <= _SIZE_GAP:
         text += f" The clusters keep their sizes, within {max(100 * gap, 0.1):.1f} points."
@@ -99,10 +99,14 @@ def _score_sheet(tool: TypingTool, words: Vocabulary) -> Tabulation:
             rows.append(["Start with", "", "", *points.tolist()])
             continue
         if feature.kind != "column":
-            answer = f"(per {words.duration(1)})" if answer == PER_UNIT else words.state(answer)
+            step = words.duration(1).removeprefix("1 ")
+            answer = f"(per {step})" if answer == PER_UNIT else words.state(answer)
         rows.append([words.title(feature), name, answer, *points.tolist()])
     columns = {"question": "", "column": "", "answer": ""}
     columns |= {f"cluster {n + 1}": "n" for n in range(len(tool.shares))}
+    if all(words.title(feature) == name for name, feature in features.items()):
+        rows = [[title, *rest] for title, _, *rest in rows]
+        del columns["column"]
     caption = (
         "Add up each cluster’s points for a case’s answers; for a number, multiply them by it. An "
         "answer that is not listed gives none. The case joins the cluster with the most points."

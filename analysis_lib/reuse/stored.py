@@ -9,6 +9,7 @@ from pydantic import Field, ValidationError, model_validator
 
 from analysis_lib.arrays import TIE, Flags, Floats, Indices, ratio
 from analysis_lib.clustering.conditions import RuleSet
+from analysis_lib.clustering.graded import grades
 from analysis_lib.data.files.decoding import read_text
 from analysis_lib.errors import InputError, listing
 from analysis_lib.reuse.prototypes import Prototypes, Record
@@ -23,6 +24,19 @@ class Cluster(Record):
     share: float
     reach: float
     """The distance within which 99% of the study's cases that were nearest to this cluster lay."""
+
+
+class Grading(Record):
+    """How fuzzy clusters share out a case, given its distances to their prototypes."""
+
+    fuzziness: float = Field(gt=1)
+    squared: bool
+    noise: float | None = Field(gt=0)
+
+    def memberships(self, distances: Floats) -> Floats:
+        power = 1 + self.squared
+        noise = self.noise and self.noise**power
+        return grades(distances.T**power, self.fuzziness, noise).memberships.T
 
 
 class Assignment(NamedTuple):
@@ -52,6 +66,7 @@ class StoredTypology(Record):
     """The largest distance from any of the study's cases to any prototype."""
     rules: RuleSet | None = None
     """If the clusters have definitions, these place a case, and the prototypes only measure it."""
+    grading: Grading | None = None
 
     @model_validator(mode="after")
     def _counts_agree(self) -> Self:

@@ -32,7 +32,7 @@ from analysis_lib.validation.resampling import people
 
 FOLDS, LONGEST = 5, 12
 ENOUGH, POINT = 0.9, 0.01
-"""The accuracy at which a tool is long enough, and the gap that is too small to matter."""
+"""The accuracy at which a tool is long enough, once rounded, and the gap that is too small to matter."""
 MOST_CASES, MOST_CASES_FOR_SIZES = 5000, 50_000
 PER_UNIT = "(per unit)"
 _MOST_POSITIONS = 24
@@ -266,7 +266,9 @@ def _priors(shares: Floats) -> Floats:
 
 
 def _long_enough(accuracies: Floats) -> int:
-    return int(np.argmax(accuracies >= min(ENOUGH, accuracies.max() - POINT) - 1e-9)) + 1
+    return (
+        int(np.argmax(accuracies >= min(ENOUGH - POINT / 2, accuracies.max() - POINT) - 1e-9)) + 1
+    )
 
 
 def _fitted(table: Table, picks: Picks, shares: Floats) -> tuple[Floats, Projection, Floats]:

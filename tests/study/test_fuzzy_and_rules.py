@@ -47,6 +47,20 @@ def test_a_fuzzy_study_gives_the_librarys_memberships_and_describes_by_them():
     assert results.typing_tool is None
 
 
+@pytest.mark.parametrize(
+    ("make", "keys", "centre"),
+    [(careers, CAREERS, "medoid"), (simulate_shoppers, SHOPPERS, "mean")],
+)
+def test_new_cases_get_the_memberships_that_the_study_would_give(make, keys, centre):
+    frame, algorithm = make(120), {"method": "fuzzy", "centre": centre, "noise": True}
+    results = run(frame, keys, algorithms=[algorithm], typing_tool=False)
+    own, given = (
+        x.filter(regex=r"^cluster$|probability_\d")
+        for x in (results.memberships, results.assign(frame))
+    )
+    assert_close(given.to_numpy(float), own.to_numpy(float), absolute=1e-8)
+
+
 def test_rules_are_written_in_the_studys_words_and_assign_applies_them():
     frame, labels = careers(), {state: f"the {state}" for state in CAREER_STATES}
     keys = {"states": labels, "time": {"start": "2001-01"}, "typing_tool": False}
