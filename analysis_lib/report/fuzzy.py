@@ -84,9 +84,9 @@ def _summary(findings: Findings, model: FuzzyModel, memberships: Floats) -> list
         )
     elif model.noise:
         said.append(
-            f"The noise cluster takes most of the {formatted(weights @ is_noise, 'share')} of cases "
-            f"that are over {model.noise:.3g} from every centre. The rest of this report counts "
-            "them in the nearest cluster."
+            f"The noise cluster takes most of the {formatted(weights @ is_noise, 'share')} of "
+            f"cases that are over {model.noise:.3g} from every centre. The rest of this report "
+            "counts them in the nearest cluster."
         )
     how = f"The fuzziness is {model.fuzziness:g}"
     if model.fuzziness < model.asked_fuzziness:

@@ -32,7 +32,7 @@ from analysis_lib.validation.resampling import people
 
 FOLDS, LONGEST = 5, 12
 ENOUGH, POINT = 0.9, 0.01
-"""The accuracy at which a tool is long enough, once rounded, and the gap that is too small to matter."""
+"""The rounded accuracy at which a tool is long enough, and a gap too small to matter."""
 MOST_CASES, MOST_CASES_FOR_SIZES = 5000, 50_000
 PER_UNIT = "(per unit)"
 _MOST_POSITIONS = 24
