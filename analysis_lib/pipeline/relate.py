@@ -55,7 +55,9 @@ def _variable(
 ) -> CodedCovariate:
     column = read_covariate(sheet, name)
     if key == "outcomes" and sheet.holds_numbers(name, key):  # even a scale of few steps
-        column = Covariate(sheet.numbers(name, key).to_numpy(), None)
+        column = Covariate(
+            np.where(np.isnan(column.values), np.nan, sheet.numbers(name, key)), None
+        )
     try:
         variable = CodedCovariate.of_values(name, column.values[dataset.used], column.levels)
         groups = groups_of(variable, dataset.cases.row_weights)

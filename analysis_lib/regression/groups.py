@@ -34,7 +34,7 @@ def compare_groups(
     test, p_value, known = table.test, table.p_value, codes != ABSENT
     if sample.design:
         test, p_value = "Rao-Scott", design_p_value(labels, codes, sample)
-    alone = _alone(labels, groups, sample, again) if again else None
+    alone = _alone(labels, groups, again) if again else None
     return Groups(
         name=groups.name,
         levels=groups.categories,
@@ -70,9 +70,9 @@ def _shares(labels: Indices, sample: Sample, k: int) -> tuple[np.ndarray, ...]:
     return counts, shares, errors, low, high
 
 
-def _alone(labels: Indices, groups: CodedCovariate, sample: Sample, again: Reclustering) -> Alone:
+def _alone(labels: Indices, groups: CodedCovariate, again: Reclustering) -> Alone:
     k, cases = int(labels.max()) + 1, again.data.cases
-    everyone = population_of(cases, sample, [groups]).sample(
+    everyone = population_of(cases, None, []).sample(
         len(groups.categories) * again.size, stream(again.seed, "everyone")
     )
     pools = [np.flatnonzero(labels[everyone.rows] == cluster) for cluster in range(k)]
@@ -87,7 +87,7 @@ def _alone(labels: Indices, groups: CodedCovariate, sample: Sample, again: Reclu
     def of_group(group: int) -> tuple[Floats, Floats]:
         rows, random = np.flatnonzero(groups.codes == group), stream(again.seed, "group", group)
         own = Cases(cases.of_row[rows], cases.row_weights[rows], cases.frequency)
-        drawn = population_of(own, sample.of_rows(rows), []).sample(again.size, random)
+        drawn = population_of(own, None, []).sample(again.size, random)
         drawn = Drawn(rows[drawn.rows], drawn.weights)
         # Asked for a type that the group lacks, an algorithm would split one that it has.
         mix = np.bincount(labels[drawn.rows], minlength=k)

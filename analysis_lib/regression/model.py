@@ -13,10 +13,11 @@ from analysis_lib.errors import listing
 from analysis_lib.regression.fits import least_squares, linear_fit, logit_fit, variances
 from analysis_lib.regression.logit import fit_logit, mean_chances
 from analysis_lib.regression.results import CLUSTER, Estimate, Regression
-from analysis_lib.regression.sample import Sample, interval
-from analysis_lib.regression.terms import Coded, Term, coded, level_counts, model_matrix
+from analysis_lib.regression.sample import FEW_CASES, Sample, interval
+from analysis_lib.regression.terms import Coded, Term, coded, level_counts, model_matrix, withheld
 
 _CLOSE_ENOUGH = 0.05  # squared errors, before a last step that removes nearly all of them
+_MOST_NAMED = 4
 _LEAST_SPARE = 2  # cases for each column
 
 
@@ -95,6 +96,7 @@ class Model:
         self.result.notes.append(f"There is no model of {what}: {reason}.")
 
     def _fit(self, response: CodedCovariate, codes: Indices, counts: Floats) -> None:
+        self._lay_out()
         if self.is_linear:
             assert response.numbers is not None
             self.response: np.ndarray = response.numbers[codes]
@@ -104,9 +106,11 @@ class Model:
             self.response = _places(counts > 0)[codes]
             classes = [response.level(at) for at in np.flatnonzero(counts).tolist()]
             self.fit = logit_fit(self.x, self.response, self.sample.weights)
+        is_rare = np.zeros(1, bool) if self.is_linear else counts[counts > 0] < FEW_CASES
+        notes = withheld(response.name, classes, is_rare) + self._separation(classes, is_rare)
+        is_given = ~is_rare & (np.count_nonzero(~is_rare) > 1 or self.is_linear)
         # Of a yes/no outcome, the effects on "no" only mirror those on "yes".
         self.shown = slice(int(self.is_outcome and len(classes) == 2), None)
-        self._lay_out()
         weights, coefficients = self.sample.weights, self.fit.coefficients
         values, gradients = self._quantities(self.x, weights, coefficients, with_gradients=True)
         unscaling = np.kron(np.eye(len(self.fit.coefficients)), self._unscaling())
@@ -119,7 +123,10 @@ class Model:
         titles = [("(constant)", "")] + [(t.name, title) for t in self.terms for title in t.titles]
         keys += [(each, *title) for each in classes[not self.is_linear :] for title in titles]
         width, count = len(classes[self.shown]), len(gradients)
-        known = np.r_[self.is_known.repeat(width), np.tile(self._known_columns(), len(self.fit[0]))]
+        known = np.r_[
+            np.outer(self.is_known, is_given[self.shown]).ravel(),
+            np.outer(is_given[not self.is_linear :], self._known_columns()).ravel(),
+        ]
         values[~known] = errors[~known] = np.nan
         n_effects = count - self.n_means * width
         self.are_shares = (np.arange(count) >= n_effects) & (not self.is_linear)
@@ -129,7 +136,7 @@ class Model:
         found = [Estimate(*key, *row) for key, row in zip(keys, numbers, strict=True)]
         self.result = replace(
             self.result,
-            notes=self.result.notes + self._separation(classes),
+            notes=self.result.notes + notes,
             effects=found[:n_effects],
             means=found[n_effects:count],
             coefficients=found[count:],
@@ -188,16 +195,17 @@ class Model:
         unknown = [(term.settings[~term.is_known] == 1).any(axis=0) for term in self.terms]
         return ~np.concatenate([[False], *unknown])
 
-    def _separation(self, classes: list[str]) -> list[str]:
+    def _separation(self, classes: list[str], is_rare: Flags) -> list[str]:
         if self.fit.empty is None:
             return []
-        cells, unexplained = [], self.fit.empty.copy()
+        cells, empty = [], self.fit.empty & ~is_rare
+        unexplained = empty.copy()
         for term, span in zip(self.terms, self.spans, strict=True):
             for level, setting, is_known in zip(
                 term.levels, term.settings, term.is_known, strict=False
             ):
                 rows = (self.x[:, span] == setting).all(axis=1)
-                absent = np.flatnonzero(self.fit.empty[rows].all(axis=0) & rows.any())
+                absent = np.flatnonzero(empty[rows].all(axis=0) & rows.any())
                 unexplained[np.ix_(rows, absent)] = False
                 if len(absent) and is_known:
                     cells.append(self._empty_cell(term, level, [classes[at] for at in absent]))
@@ -207,16 +215,16 @@ class Model:
         if not cells:
             return []
         return [
-            f"There is separation: {listing(cells, most=4, quote=False)}. Half a case was added "
+            f"There is separation: {listing(cells, _MOST_NAMED, quote=False)}. Half a case was added "
             "to each empty cell, so that estimates are finite and intervals not too narrow."
         ]
 
     def _empty_cell(self, term: Term, level: str, absent: list[str]) -> str:
         who = f"with “{term.name}: {level}”"
         if not self.is_outcome:
-            return f"no case {who} is in cluster {' or '.join(absent)}"
+            return f"no case {who} is in cluster {' or '.join(absent[:_MOST_NAMED])}"
         who = f"in cluster {level}" if term is self.terms[0] else who
-        return f"no case {who} has “{self.result.name}” at “{'” or “'.join(absent)}”"
+        return f"no case {who} has “{self.result.name}” at “{'” or “'.join(absent[:_MOST_NAMED])}”"
 
     def refit(self, rows: Indices, weights: Floats, clusters: Indices) -> Floats:
         """Return the effects and the means for some rows, with other weights and clusters."""

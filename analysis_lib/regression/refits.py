@@ -58,11 +58,13 @@ def matched(own: Indices, found: Indices, weights: Floats, k: int) -> Indices:
     return originals[np.argsort(new)][found]
 
 
-def population_of(cases: Cases, sample: Sample, known: Sequence[CodedCovariate]) -> Population:
+def population_of(
+    cases: Cases, sample: Sample | None, known: Sequence[CodedCovariate]
+) -> Population:
     """Line the cases up by all that is known of them, so that row order decides no draw."""
     weights = np.unique(cases.row_weights, return_inverse=True)[1] * (not cases.frequency)
     ranks = content_ranks(np.column_stack([cases.of_row, weights, *(x.codes for x in known)]))
-    design = sample.design.strata_and_units(sample.places) if sample.design else ()
+    design = sample.design.strata_and_units(sample.places) if sample and sample.design else ()
     return Population(Cases(ranks, cases.row_weights, cases.frequency), *design)
 
 

@@ -1,5 +1,6 @@
 """Variables as the columns of a model, with a sentence for each that the data cannot support."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
@@ -93,10 +94,10 @@ def coded(variable: CodedCovariate, sample: Sample) -> Coded:
         tuple(map(variable.level, present.tolist())),
     )
     is_known = counts[present] >= FEW_CASES
-    notes = _withheld(name, levels, ~is_known, f"fewer than {FEW_CASES} cases")
+    notes = withheld(name, levels, ~is_known)
     if sample.design:
         alone = np.array([sample.of_rows(codes == at).n_units < 2 for at in range(len(levels))])
-        notes += _withheld(name, levels, alone & is_known, "all its cases in one sampled unit")
+        notes += withheld(name, levels, alone & is_known, "all its cases in one sampled unit")
         is_known &= ~alone
     reference = int(is_known.argmax())
     settings = np.delete(np.eye(len(levels)), reference, axis=1)
@@ -104,7 +105,10 @@ def coded(variable: CodedCovariate, sample: Sample) -> Coded:
     return Coded(Term(name, titles, settings, levels, reference, is_known), settings[codes], notes)
 
 
-def _withheld(name: str, levels: tuple[str, ...], flags: Flags, reason: str) -> list[str]:
+def withheld(
+    name: str, levels: Sequence[str], flags: Flags, reason: str = f"fewer than {FEW_CASES} cases"
+) -> list[str]:
+    """Say why some levels of a variable have no effect, if any are flagged."""
     if not flags.any():
         return []
     which = listing((f"“{levels[at]}”" for at in np.flatnonzero(flags)), quote=False)

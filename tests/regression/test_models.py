@@ -170,3 +170,13 @@ def test_each_reading_of_membership_recovers_what_it_assumes():
     assert graded.hard.means[1].estimate < 4.5
     np.testing.assert_allclose(core.core.table("means").estimate, [0, 1, 2], 0, 1e-9)
     assert core.core.n == is_clear.sum()
+
+
+def test_a_cluster_or_an_answer_of_a_few_cases_has_no_effect(people):
+    labels = people.cluster.where(people.index > 3, 3)
+    model = al.membership_effects(labels, people[["age"]])
+    assert model.table().estimate.isna().tolist() == [False, False, False, True]
+    assert "“3” of “cluster”: it has fewer than 10 cases" in model.notes[0]
+
+    model = al.outcome_effects(people.cluster, people.index > 3)
+    assert model.table().estimate.isna().all()

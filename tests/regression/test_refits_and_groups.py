@@ -123,3 +123,16 @@ def test_each_group_alone_shows_its_own_types():
     assert found.p_value == al.independence_test(labels, groups.codes).p_value
     # None of 100: the exact upper bound is 1 - 0.025 ** (1 / 100).
     assert found.high[1, labels[2]] == pytest.approx(0.0362, abs=1e-4)
+
+
+def test_a_group_within_one_unit_has_shares_but_no_interval():
+    frame = pd.DataFrame(
+        {"x": np.arange(90) % 2 * 9 + np.arange(90) / 90, "unit": np.arange(90) // 30}
+    )
+    labels, _, again = clustered(frame[["x"]], 2)
+    sample = Sample.of(90, design=al.SampleDesign.from_frame(frame, units="unit"))
+    found = compare_groups(labels, groups_of(frame.unit > 0, sample.weights), sample, again)
+
+    np.testing.assert_allclose(found.shares, 0.5)
+    assert np.isnan(found.low[0]).all()
+    assert found.alone.reading(0, 0) == "found"

@@ -77,16 +77,17 @@ def survival(lost: list[str], effects: Iterable[Estimate], refits: Refits | None
         return []
     if not lost:
         return [Text("Every clear effect survives when the typology is estimated again.")]
-    verb = "does" if len(lost) == 1 else "do"
-    return [
-        Text(
-            f"Of {counted(len(clear), 'effect')} that the usual intervals call clear, {len(lost)} "
-            f"{verb} not survive when the typology is estimated again: "
-            f"{listing(lost, _MOST_NAMED, quote=False)}. Do not report "
-            f"{'it as a finding' if len(lost) == 1 else 'them as findings'}.",
-            "warning",
+    which = listing(lost, _MOST_NAMED, quote=False)
+    text = (
+        f"Of the {len(clear)} effects that the usual intervals call clear, {len(lost)} do not "
+        f"survive when the typology is estimated again: {which}. Do not report them as findings."
+    )
+    if len(lost) == 1:
+        text = (
+            "One effect that its usual interval calls clear does not survive when the typology is "
+            f"estimated again: {which}. Do not report it as a finding."
         )
-    ]
+    return [Text(text, "warning")]
 
 
 def cases_and_references(model: Regression) -> list[Any]:

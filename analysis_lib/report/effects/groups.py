@@ -145,13 +145,14 @@ def _alone(groups: Groups, alone: Alone, names: Sequence[str]) -> list[Any]:
         for level, row in zip(groups.levels, readings, strict=True):
             if clusters := [n + 1 for n in range(k) if row[n] == reading]:
                 noun = "clusters" if len(clusters) > 1 else "cluster"
-                found.append(f"“{level}” ({noun} {listing(clusters, quote=False)})")
+                which = f" ({noun} {listing(clusters, quote=False)})" * (len(clusters) < k)
+                found.append(f"“{level}”{which}")
         return listing(found, 4, quote=False)
 
     wordings = {
         "not found": "Clustered alone, some groups draw other types: {}.",
         "unclear": "Some clusters come back poorly, as they can in any sample of that size: {}.",
-        "too few": "There are too few cases to look for a cluster in {}.",
+        "too few": "There are too few cases to look for the clusters in {}.",
     }
     sentences = [text.format(found) for name, text in wordings.items() if (found := places(name))]
     if not sentences:

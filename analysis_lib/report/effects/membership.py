@@ -39,7 +39,7 @@ def membership_blocks(model: Regression, refits: Refits | None, names: Sequence[
     rows = [
         model.effects[at : at + len(clusters)] for at in range(0, len(model.effects), len(clusters))
     ]
-    rows = [row for row in rows if np.isfinite(row[0].estimate)]
+    rows = [row for row in rows if any(np.isfinite(each.estimate) for each in row)]
     lost = [f"“{row_title(model, x)}” on cluster {x.response}" for x in model.effects if x.is_lost]
     blocks: list[Any] = [
         Text(" ".join(membership_findings(model, names)[:_MOST_FINDINGS]), "lead"),
@@ -76,6 +76,8 @@ def membership_blocks(model: Regression, refits: Refits | None, names: Sequence[
 
 def membership_findings(model: Regression, names: Sequence[str]) -> list[str]:
     """Word the clearest effect of each predictor that has one, from the clearest."""
+    if all(np.isnan(each.estimate) for each in model.effects):
+        return ["There are too few cases to tell who is in each cluster."]
     clearest: dict[str, Estimate] = {}
     # Of two mirrored effects, the gain is the easier to read.
     for effect in sorted(model.effects, key=lambda x: (-round(strength(x), 5), x.estimate < 0)):

@@ -77,6 +77,8 @@ def outcome_blocks(
 def outcome_finding(model: Regression, names: Sequence[str]) -> str:
     """Word the clearest difference between a cluster and the reference cluster."""
     best, reference = max(_differences(model), key=strength), model.references[CLUSTER]
+    if all(np.isnan(each.estimate) for each in _differences(model)):
+        return f"There are too few cases to tell whether the clusters differ on “{model.name}”."
     if strength(best) <= 1:
         return f"No cluster clearly differs from cluster {reference} on “{model.name}”."
     factor, style = _scale(model)
