@@ -20,6 +20,7 @@ datasets:
       school: {label: School}
       training: {label: Training}
     covariates: [sex, good_grades, parent_jobless, region]
+    # predictors: [sex, good_grades]     # who is in each cluster; see also outcomes and by
     distances:
       om: {method: om, substitution: 2, indel: 1}
       hamming: {method: hamming}

@@ -11,12 +11,18 @@ from analysis_lib.sampling.estimates import Estimator
 def design_p_value(labels: Indices, groups: Indices, sample: Sample) -> float:
     """Return the p-value of Rao and Scott's (1984) second-order F test of independence.
 
-    Rows whose group is -1 are left out.
+    Rows whose group is -1 are left out. So is a group within one sampled unit, which shows no
+    variance and would seem to be known exactly.
     """
     from scipy.linalg import helmert
     from scipy.special import fdtrc
 
     known = (groups >= 0) & (sample.weights > 0)
+    for group in np.flatnonzero(np.bincount(groups[known])):
+        if sample.of_rows(rows := known & (groups == group)).n_units < 2:
+            known &= ~rows
+    if not known.any():
+        return np.nan
     labels, groups = (distinct_codes(each[known].astype(np.intp))[1] for each in (labels, groups))
     sample = sample.of_rows(known)
     table = overlaps(labels, groups, weights := sample.weights / sample.weights.sum())

@@ -215,8 +215,8 @@ class Model:
         if not cells:
             return []
         return [
-            f"There is separation: {listing(cells, _MOST_NAMED, quote=False)}. Half a case was added "
-            "to each empty cell, so that estimates are finite and intervals not too narrow."
+            f"There is separation: {listing(cells, _MOST_NAMED, quote=False)}. Half a case was "
+            "added to each empty cell, so that estimates are finite and intervals not too narrow."
         ]
 
     def _empty_cell(self, term: Term, level: str, absent: list[str]) -> str:

@@ -135,4 +135,5 @@ def test_a_group_within_one_unit_has_shares_but_no_interval():
 
     np.testing.assert_allclose(found.shares, 0.5)
     assert np.isnan(found.low[0]).all()
+    assert np.isnan(found.p_value)
     assert found.alone.reading(0, 0) == "found"

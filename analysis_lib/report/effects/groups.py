@@ -89,6 +89,8 @@ def _shares(groups: Groups, names: Sequence[str]) -> list[Any]:
         "The intervals and the test allow for the weights and for any design, and take the "
         "clusters as given."
     ]
+    if np.isnan(groups.errors).any():
+        notes.append("A group that lies within one sampled unit has no interval.")
     if groups.is_sparse:
         notes.append("With so few cases per cell, the p-value is rough.")
     if groups.n_missing:

@@ -9,6 +9,7 @@ from analysis_lib.pipeline.steps import Step
 _START_UP = 450e6  # Python with numba, pandas and matplotlib
 _PER_CELL, _PER_ROW = 24, 600
 _PER_LABEL = 30  # for each row of each solution
+_PER_COEFFICIENT = 40  # for each row: a few copies of a model's columns
 _PER_COLUMN, _PER_COLUMN_PAIR = 20e3, 40  # descriptions; correlations and their copies
 _PAIRS_PER_MINUTE = 2e8  # a tenth of the slowest kernel's speed on one core, to be safe
 _EXPORTED_BYTES = 12  # for each row of each solution, in work files and in CSV
@@ -37,6 +38,8 @@ def needs_of(step: Step, checked: Checked | None, split_above: int) -> dict[str,
             matrix += 8 * size**2 // 3  # a row of doubles for each live union: a third or less
     elif step.stage in ("nulls", "stability") and (validation := checked.settings.validation):
         matrix = 3 * 8 * min(dataset.n_input, 3 * validation.sample) ** 2
+    elif step.stage == "models":
+        matrix += _PER_COEFFICIENT * dataset.n_input * _model_columns(checked)
     columns = _coded_columns(dataset.described)
     memory = _START_UP + _PER_CELL * dataset.cells + matrix
     memory += (_PER_ROW + _PER_LABEL * solutions) * dataset.n_input
@@ -46,6 +49,12 @@ def needs_of(step: Step, checked: Checked | None, split_above: int) -> dict[str,
         "runtime": ceil(10 + dataset.cells / 1e7 + pairs / _PAIRS_PER_MINUTE),
         "holds_matrix": step.stage in ("distances", "cluster") and bool(matrix),
     }
+
+
+def _model_columns(checked: Checked) -> int:
+    variables = checked.variables
+    columns = sum(len(each.categories) or 1 for each in variables.predictors)
+    return (columns + max(checked.sweep.ks)) * max(len(variables.outcomes), 1)
 
 
 def _coded_columns(data: Any) -> int:
