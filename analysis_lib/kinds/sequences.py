@@ -78,7 +78,9 @@ class SequenceKind(Kind[SequencesSettings]):
         if reading.layout == "long" and reading.unit is None:
             reading.unit = "1"  # in format 1, every number between two waves is a position
         sheet = read_rows(sources, path, reading)
-        dataset, unseen = read_new_sequences(sheet, reading)
+        assert isinstance(typology.prototypes, MedoidSequences)
+        end = max(map(len, typology.prototypes.medoids))
+        dataset, unseen = read_new_sequences(sheet, reading, end)
         return NewCases(sheet, dataset, {"unseen state, counted as missing": unseen})
 
 

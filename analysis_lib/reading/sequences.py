@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from analysis_lib.arrays import Codes, Flags
+from analysis_lib.arrays import TIE, Codes, Flags
 from analysis_lib.data.dataset import Dataset
 from analysis_lib.data.files.sheet import Sheet
 from analysis_lib.data.sequences.case_sheet import CaseSheet, by_case, join
@@ -25,6 +25,13 @@ from analysis_lib.data.sequences.states import (
 )
 from analysis_lib.data.sequences.strings import read_strings
 from analysis_lib.data.sequences.timeline import Timeline
+from analysis_lib.data.sequences.unobserved import (
+    Imputed,
+    completed,
+    marked,
+    share_observed,
+    with_holes,
+)
 from analysis_lib.data.text import as_label
 from analysis_lib.errors import InputError, listing
 from analysis_lib.reading.attributes import read_weights
@@ -57,8 +64,16 @@ def read_rows(sources: Sources, path: str, settings: SequenceReading) -> Sheet:
 
 
 def read_sequences(sheet: Sheet, settings: SequenceReading) -> Dataset:
-    """Read one sequence per row of `read_rows`, leaving out the rows that hold no state."""
-    read, rules = _grids(sheet, settings), settings.missing.plain("left", "gaps", "right")
+    """Read one sequence per row of `read_rows`, and fill in the states that were not observed."""
+    dataset = _as_observed(sheet, settings)
+    sequences, imputed = completed(dataset.data, settings.rules())
+    notes = dataset.notes + (_dropouts(imputed) if imputed else [])
+    return replace(dataset, data=sequences, notes=notes, imputed=imputed)
+
+
+def _as_observed(sheet: Sheet, settings: SequenceReading, end: int | None = None) -> Dataset:
+    """Leave out the rows that hold no state, or too few. New cases have their study's `end`."""
+    read, rules = _grids(sheet, settings), settings.rules()
     grids, notes = read.grids, list(sheet.notes) if isinstance(sheet, CaseSheet) else []
     notes += read.notes
     channels: tuple[ChannelCodes, ...] = ()
@@ -76,21 +91,44 @@ def read_sequences(sheet: Sheet, settings: SequenceReading) -> Dataset:
         key = "state" if settings.time_columns() else "columns"
         advice = f"Check the key {key}{', and positions' if settings.positions else ''}."
         raise InputError(f"No row of {sheet.name} holds a state. {advice}", key)
-    weights, positions = read_weights(sheet, settings, used), grids[0].positions
-    sequences = Sequences.from_codes(codes[used], states, positions, weights, settings.weight_type)
-    left_out = {} if used.all() else {"no state observed": np.flatnonzero(~used)}
-    notes, decided = notes + _unobserved(grids), _decided(read, settings)
-    sequences = replace(sequences, channels=channels, counting=grids[0].counting)
-    return Dataset(sequences, len(sheet), left_out, notes, decided)
+
+    def pooled(weights: Any = None) -> Sequences:
+        given = codes[used], states, grids[0].positions, weights, settings.weight_type
+        return replace(Sequences.from_codes(*given), channels=channels, counting=grids[0].counting)
+
+    left_out = {"no state observed": np.flatnonzero(~used)}
+    if least := settings.missing.least_observed:
+        shares = share_observed(marked(found := pooled(), rules, end))[found.cases.of_row]
+        brief = np.flatnonzero(used)[shares < least * (1 - TIE)]
+        left_out[f"observed for less than {100 * least:g}% of the time"], used[brief] = brief, False
+        if not used.any():
+            raise InputError(
+                f"No case was observed for {100 * least:g}% of the time; the most is "
+                f"{shares.max():.0%}. Lower least_observed.",
+                "missing",
+            )
+    left_out = {reason: rows for reason, rows in left_out.items() if len(rows)}
+    sequences, notes = pooled(read_weights(sheet, settings, used)), notes + _unobserved(grids)
+    return Dataset(sequences, len(sheet), left_out, notes, _decided(read, settings))
 
 
-def read_new_sequences(sheet: Sheet, settings: SequenceReading) -> tuple[Dataset, Flags]:
+def _dropouts(imputed: Imputed) -> list[str]:
+    if not (count := int(imputed.dropped_out.sum())):
+        return []
+    return [
+        f"{count:,} of the sequences stop{'s' * (count == 1)} early. They count as dropouts, whose "
+        "later states are filled in. If they really end there, set missing: {right: delete}."
+    ]
+
+
+def read_new_sequences(sheet: Sheet, settings: SequenceReading, end: int) -> tuple[Dataset, Flags]:
     """Count a state that the settings lack as an empty cell, and flag the cases that hold one."""
     settings, unseen = settings.model_copy(deep=True), np.zeros(len(sheet), bool)
     while True:
         try:
-            dataset = read_sequences(sheet, settings)
-            return dataset, unseen[dataset.used]
+            dataset = _as_observed(sheet, settings, end)
+            sequences = with_holes(dataset.data, settings.rules(), end)
+            return replace(dataset, data=sequences), unseen[dataset.used]
         except UndeclaredStates as error:
             strands = settings.channels.values() if settings.channels else [settings]
             alike = [own for own in strands if list(own.states or ()) == error.states]

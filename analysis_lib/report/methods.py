@@ -37,6 +37,7 @@ def methods_section(findings: Findings, settings: DatasetSettings, sweep: Sweep)
     algorithm = ALGORITHMS.get(sweep.algorithms[findings.chosen.algorithm].method)
     sentences = [
         _cases(findings, settings),
+        *_unobserved(findings, settings),
         _distance(findings, sweep, measure.sentence if measure else "a matrix computed beforehand"),
         _algorithm(
             findings, sweep, algorithm.sentence if algorithm else "a partition made beforehand"
@@ -61,6 +62,21 @@ def _cases(findings: Findings, settings: DatasetSettings) -> str:
     count = int((findings.dataset.cases.row_weights > 0).sum())
     weighted = f", using {settings.weight_type} weights" * bool(settings.weights)
     return f"We analysed {count:,} {_CASES.get(settings.kind, 'cases')}{weighted}."
+
+
+def _unobserved(findings: Findings, settings: Any) -> list[str]:
+    dataset, sentences = findings.dataset, []
+    if settings.kind == "sequences" and (least := settings.missing.least_observed):
+        sentences.append(
+            f"Cases observed for less than {100 * least:g}% of the time were left out."
+        )
+    if dataset.imputed is not None:
+        share = np.average(1 - dataset.imputed.observed, weights=dataset.cases.row_weights)
+        sentences.append(
+            f"Unobserved states ({share:.1%} of all) were imputed once: short gaps from the "
+            "neighbouring states, and longer ones from similar cases, by a balanced hot deck."
+        )
+    return sentences
 
 
 def _distance(findings: Findings, sweep: Sweep, phrase: str) -> str:

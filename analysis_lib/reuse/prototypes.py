@@ -16,6 +16,7 @@ from analysis_lib.criteria.solutions import Solution
 from analysis_lib.data.features import Feature, feature_table
 from analysis_lib.data.sequences.channels import ChannelCodes
 from analysis_lib.data.sequences.sequences import Sequences
+from analysis_lib.data.sequences.unobserved import UNOBSERVED, filled_from
 from analysis_lib.data.tables.table import Table
 from analysis_lib.distances.space import Space
 from analysis_lib.errors import InputError
@@ -62,6 +63,24 @@ class MedoidSequences(Record):
         return len(self.medoids)
 
     def measure(self, data: Sequences) -> Measured:
+        """Compare on the time observed: in the rest, a case is given each medoid's states in turn."""
+        if not (holes := data.codes == UNOBSERVED).any():
+            return self._measure(data)
+        medoids, incomplete = self._sequences(), np.flatnonzero(holes.any(axis=1))
+        data = data.in_alphabet(medoids.alphabet, medoids.channels)
+        donors = [np.array(each, np.int16) for each in self.medoids]
+        distances, notes, _ = self._measure(filled_from(data, holes, donors[0]))
+        is_incomplete, some = (
+            holes.any(axis=1)[data.cases.of_row],
+            data.of_cases(incomplete, holes.shape[1]),
+        )
+        places = np.searchsorted(incomplete, data.cases.of_row[is_incomplete])
+        for n, donor in enumerate(donors[1:], 1):
+            found = self._measure(filled_from(some, holes[incomplete], donor))
+            distances[is_incomplete, n] = found.distances[places, n]
+        return Measured(distances, notes | {"compared on the time observed": is_incomplete})
+
+    def _measure(self, data: Sequences) -> Measured:
         """Measure each length apart, so that one odd row neither stops nor sways the others."""
         from analysis_lib.distances.sequences.methods import reference_distances
 

@@ -16,7 +16,7 @@ from analysis_lib.settings.dataset import DatasetSettings, Reading, distance_ent
 from analysis_lib.settings.methods import Variant, method_type
 
 SequenceDistance: Any = method_type(SEQUENCE_METHODS, default="om")
-Rule = Literal["keep", "delete"]
+Rule = Literal["keep", "delete", "unobserved"]
 
 # The keys that only some layouts have.
 _LAYOUTS_OF = {
@@ -85,14 +85,16 @@ class TimeUnits(Model):
 
 
 class MissingStates(Model):
-    """What becomes of empty cells: one that is kept is the state `*`, and a deleted one is gone."""
+    """What becomes of empty cells: kept as the state `*`, deleted, or unobserved and filled in."""
 
     left: Rule = "keep"
     """Those before the first state."""
-    gaps: Rule = "keep"
-    """Those between states."""
-    right: Rule = "delete"
-    """Those after the last state."""
+    gaps: Rule | None = None
+    """Those between states; by default unobserved, but kept in strings and event logs."""
+    right: Rule | None = None
+    """Those after the last state; by default unobserved, but deleted in strings and event logs."""
+    least_observed: Annotated[float, Field(ge=0, le=1)] = 0
+    """Cases that were observed for less than this share of the time are left out."""
     codes: Names = Field(default_factory=list)
     """Values that stand for an empty cell, such as -99."""
 
@@ -168,13 +170,29 @@ class SequenceReading(Strand, Reading):
     separator: str = "-"
     """What stands between the states of a string; "" if each letter is a state."""
     missing: MissingStates = Field(default_factory=MissingStates)
-    """Codes for no state, and whether empty cells are kept or deleted."""
+    """Codes for no state, and whether empty cells are kept, deleted or filled in."""
     channels: Annotated[dict[str, Channel], Field(min_length=1)] | None = None
     """Parallel sequences by name, such as work and family, which combine into one."""
     join: (
         Annotated[Join, BeforeValidator(_path_alone, json_schema_input_type=str | Join)] | None
     ) = None
     """A second file with weights, covariates, origins or partitions, matched on the id."""
+
+    @model_validator(mode="after")
+    def _with_the_rules_of_its_layout(self) -> Self:
+        is_panel = self.layout not in ("strings", "events")
+        self.missing.gaps = self.missing.gaps or ("unobserved" if is_panel else "keep")
+        self.missing.right = self.missing.right or ("unobserved" if is_panel else "delete")
+        if self.missing.least_observed and "unobserved" not in self.rules().values():
+            raise ValueError(
+                "missing has least_observed, but no empty cell counts as unobserved. "
+                "Set its left, gaps or right to unobserved, or remove least_observed."
+            )
+        return self
+
+    def rules(self) -> dict[str, str]:
+        """Return what becomes of the empty cells on the left, in gaps and on the right."""
+        return self.missing.plain("left", "gaps", "right")
 
     def time_columns(self) -> dict[str, str]:
         """Return the columns of times by their keys; none if each case has one row."""

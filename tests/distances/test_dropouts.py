@@ -7,6 +7,8 @@ import pytest
 import analysis_lib as al
 from analysis_lib.data.sequences.unobserved import completed
 
+from reference import assert_close
+
 RULES = {"gaps": "unobserved", "right": "unobserved"}
 
 
@@ -105,3 +107,69 @@ def test_row_order_pooling_and_the_scale_of_weights_change_nothing():
 
 def test_a_case_without_weight_is_no_donor():
     assert filled(["AABB", "AACC", "AA__"], [0, 1, 1])[2] == "AACC"
+
+
+def study(rows, **keys):
+    frame = frame_of(*rows).add_prefix("t")
+    keys = {"kind": "sequences", "columns": list(frame), "validation": False, "k": [2, 3]} | keys
+    return al.run(frame, **keys)
+
+
+TWO_TYPES = ["AAAAABBBBB"] * 6 + ["CCCCCBBAAA"] * 4 + ["CCCCBBBAAA", "AAAABBBBBB"]
+EARLY = ["AA________"] * 5 + ["CC________"] * 3
+
+
+def test_dropouts_make_no_cluster_of_their_own_unless_they_really_end():
+    results = study(TWO_TYPES + EARLY)
+    expected = [1 + (row[0] == "C") for row in TWO_TYPES + EARLY]
+    assert results.memberships["cluster"].tolist() == expected
+    assert results.memberships["share_observed"].tolist() == [1] * 12 + [0.2] * 8
+    table = results.table("unobserved")
+    assert_close(table["dropped out"], [5 / 12, 3 / 8, 8 / 20])
+    assert_close(table["time filled in"], [4 / 12, 2.4 / 8, 6.4 / 20])
+    ended = study(TWO_TYPES + EARLY, missing={"right": "delete"}, k=3).memberships["cluster"]
+    assert set(ended[12:]).isdisjoint(ended[:12])
+
+
+def test_a_medoid_is_a_case_that_was_observed_if_any_is():
+    clusters = study(EARLY + TWO_TYPES).summary["clusters"]
+    assert all(each["medoid_row"] > len(EARLY) for each in clusters)
+
+
+def test_strings_really_end():
+    frame = pd.DataFrame({"path": [row.strip("_") for row in TWO_TYPES + EARLY]})
+    keys = {"kind": "sequences", "columns": "path", "validation": False, "k": 3}
+    clusters = al.run(frame, layout="strings", separator="", **keys).memberships["cluster"]
+    assert set(clusters[12:]).isdisjoint(clusters[:12])
+
+
+def test_cases_seen_too_briefly_are_left_out_in_their_place():
+    results = study([*EARLY, "AAAAA_____", *TWO_TYPES], missing={"least_observed": 0.5})
+    found = results.memberships
+    assert found["cluster"].isna().tolist() == [True] * 8 + [False] * 13
+    assert set(found["note"][:8]) == {"observed for less than 50% of the time"}
+    new = results.assign(frame_of("AA________", "AAAAA_____").add_prefix("t"))
+    assert new["cluster"].isna().tolist() == [True, False]
+
+
+@pytest.mark.parametrize("method", ["om", "hamming", "chi2"])
+def test_new_cases_are_compared_on_the_time_observed(method):
+    results = study(TWO_TYPES + EARLY, distances={"d": {"method": method}}, k=2)
+    new = frame_of("CC________", "A_AAAB____", "CCCCCBBAAA", "A______BBB").add_prefix("t")
+    found = results.assign(new)
+    assert found["cluster"].tolist() == [2, 1, 2, 1]
+    assert_close(found["distance"], [0, 0, 0, 0], absolute=1e-6)
+    assert found["note"].str.contains("time observed").tolist() == [True, True, False, True]
+    assert found["closeness_1"][0] < 1
+    pd.testing.assert_frame_equal(results.assign(new[1:2]).iloc[:, 1:], found[1:2].iloc[:, 1:])
+
+
+def test_channels_in_a_study_lose_their_missing_state():
+    rows = [row + row.translate(str.maketrans("ABC", "XYX")) for row in TWO_TYPES + EARLY]
+    frame = frame_of(*rows).add_prefix("t")
+    channels = {"work": {"columns": list(frame)[:10]}, "home": {"columns": list(frame)[10:]}}
+    results = al.run(frame, kind="sequences", channels=channels, k=2, validation=False)
+    expected = [1 + (row[0] == "C") for row in rows]
+    assert results.memberships["cluster"].tolist() == expected
+    assert results.assign(frame[::-1][:4])["cluster"].tolist() == expected[::-1][:4]
+    assert "*" not in results.typology.stored.model_dump_json()

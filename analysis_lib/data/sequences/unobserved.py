@@ -37,11 +37,17 @@ class Imputed:
     dropped_out: Flags
     """The rows whose last position was unobserved."""
 
+    def best_observed(self, cases: Cases, rows: Indices) -> Indices:
+        """Replace each row by the most fully observed of those that now have the same states."""
+        alike = (np.flatnonzero(cases.of_row == case) for case in cases.of_row[rows])
+        return np.array([each[self.observed[each].argmax()] for each in alike])
 
-def marked(sequences: Sequences, rules: Mapping[str, str]) -> Codes:
+
+def marked(sequences: Sequences, rules: Mapping[str, str], end: int | None = None) -> Codes:
     """Return the codes of the distinct cases, with `UNOBSERVED` where the rules say so.
 
     Sequences are read with the missing state in such cells, or end early if those are the last.
+    Time after the `end`, by default the longest sequence's, is no part of the study.
     """
     codes = sequences.codes.copy()
     missing = codes == _missing_code(sequences)
@@ -49,6 +55,7 @@ def marked(sequences: Sequences, rules: Mapping[str, str]) -> Codes:
     positions = np.arange(codes.shape[1])
     early = positions < stated.argmax(axis=1)[:, None]
     late = positions >= codes.shape[1] - stated[:, ::-1].argmax(axis=1)[:, None]
+    late &= positions < (end or sequences.lengths.max())
     for key, cells in {"left": early, "gaps": missing & ~early & ~late, "right": late}.items():
         if rules.get(key) == "unobserved":
             codes[cells] = UNOBSERVED
@@ -92,9 +99,7 @@ def completed(sequences: Given, rules: Mapping[str, str]) -> tuple[Given, Impute
     is_whole = _missing_code(sequences) == UNOBSERVED and sequences.codes.min() >= 0
     if is_whole or "unobserved" not in rules.values():
         return sequences, None
-    codes = marked(sequences, rules)
-    end = sequences.lengths.max()
-    codes[:, end:] = EMPTY  # time that no case reached is no part of the study
+    codes, end = marked(sequences, rules), sequences.lengths.max()
     if not (cells := codes == UNOBSERVED).any():
         return sequences, None
     observed, codes = share_observed(codes), bridged(codes[:, :end])
@@ -107,12 +112,26 @@ def completed(sequences: Given, rules: Mapping[str, str]) -> tuple[Given, Impute
 
     codes = np.pad(codes, [(0, 0), (0, cells.shape[1] - end)], constant_values=EMPTY)
     ranks = content_ranks(codes)[cases.of_row]
-    pooled = Cases.from_ranks(ranks, cases.row_weights, cases.weight_type)
+    pooled = Cases.from_ranks(ranks, cases.row_weights, cases.weight_type, cases.row_index)
     filled = replace(sequences, codes=codes[cases.of_row[pooled.first_rows]], cases=pooled)
     by_row: list[Any] = [
         each[cases.of_row] for each in (observed, holes.any(axis=1), cells[:, end - 1])
     ]
     return _without_unused_missing(filled), Imputed(np.packbits(cells, 1), cases.of_row, *by_row)
+
+
+def with_holes(sequences: Sequences, rules: Mapping[str, str], end: int) -> Sequences:
+    """Fill in the short gaps of new cases, which have no donors, and leave the rest `UNOBSERVED`."""
+    codes = marked(sequences, rules, end)
+    codes[:, :end] = bridged(codes[:, :end])
+    return _without_unused_missing(replace(sequences, codes=codes))
+
+
+def filled_from(sequences: Sequences, holes: Flags, donor: Codes) -> Sequences:
+    """Give the holes of all cases one donor's states or, beyond its end, the nearest states."""
+    states = np.full(holes.shape[1], UNOBSERVED, np.int16)
+    states[: len(donor)] = donor[: len(states)]
+    return replace(sequences, codes=bridged(np.where(holes, states, sequences.codes), len(states)))
 
 
 def _missing_code(sequences: Sequences) -> int:

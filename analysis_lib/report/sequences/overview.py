@@ -28,6 +28,7 @@ from analysis_lib.report.blocks import (
 )
 from analysis_lib.report.explorer import BUDGET, explorer_section
 from analysis_lib.report.findings import Findings
+from analysis_lib.report.sequences.unobserved import unobserved_sections
 from analysis_lib.report.wording import counted
 from analysis_lib.settings.sequences import SequencesSettings
 
@@ -49,6 +50,7 @@ def sections(findings: Findings, settings: SequencesSettings) -> list[Section]:
         _data(sequences, by_cluster.sum(axis=0), key),
         *_splits(findings, key),
         _clusters(findings, by_cluster, key),
+        *unobserved_sections(findings, key),
         _explorer(findings, key, findings.seed),
     ]
 
