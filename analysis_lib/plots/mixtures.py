@@ -20,14 +20,16 @@ from analysis_lib.plots.colours import INK, MUTED, RULE, group_colours
 
 
 @house_style
-def profile_plot(values: Floats, names: Sequence[str], spreads: Floats | None = None) -> Canvas:
+def profile_plot(
+    values: Floats, names: Sequence[str], clusters: Sequence[str], spreads: Floats | None = None
+) -> Canvas:
     """Draw a dot for each class on each row: a probability or, with `spreads`, a standard score."""
     names, k = [shortened(name, 40) for name in names], len(values)
     styles: list[dict] = [
         {"color": colour, "marker": MARKERS[n % len(MARKERS)], "ms": 4.5, "ls": "none"}
         for n, colour in enumerate(group_colours(k))
     ]
-    legend = [Line2D([], [], label=f"Cluster {n + 1}", **style) for n, style in enumerate(styles)]
+    legend = [Line2D([], [], label=x, **style) for x, style in zip(clusters, styles, strict=True)]
     step = 0.2 if spreads is None else 0.12 + 0.07 * k
     margins = 0.2 + widest(names), 0.42, 0.2
     canvas, axes = new_plot(WIDE, 0.6 + step * len(names), "", margins, legend)

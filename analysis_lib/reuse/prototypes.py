@@ -63,7 +63,7 @@ class MedoidSequences(Record):
         return len(self.medoids)
 
     def measure(self, data: Sequences) -> Measured:
-        """Compare on the time observed: in the rest, a case is given each medoid's states in turn."""
+        """Compare on the time observed: in the rest, a case takes each medoid's states in turn."""
         if not (holes := data.codes == UNOBSERVED).any():
             return self._measure(data)
         medoids, incomplete = self._sequences(), np.flatnonzero(holes.any(axis=1))

@@ -111,7 +111,7 @@ def test_a_case_without_weight_is_no_donor():
 
 def study(rows, **keys):
     frame = frame_of(*rows).add_prefix("t")
-    keys = {"kind": "sequences", "columns": list(frame), "validation": False, "k": [2, 3]} | keys
+    keys = {"kind": "sequences", "columns": list(frame), "validation": False, "k": 2} | keys
     return al.run(frame, **keys)
 
 
@@ -164,7 +164,7 @@ def test_new_cases_are_compared_on_the_time_observed(method):
     pd.testing.assert_frame_equal(results.assign(new[1:2]).iloc[:, 1:], found[1:2].iloc[:, 1:])
 
 
-def test_channels_in_a_study_lose_their_missing_state():
+def test_channels_in_a_study_lose_their_missing_state(tmp_path):
     rows = [row + row.translate(str.maketrans("ABC", "XYX")) for row in TWO_TYPES + EARLY]
     frame = frame_of(*rows).add_prefix("t")
     channels = {"work": {"columns": list(frame)[:10]}, "home": {"columns": list(frame)[10:]}}
@@ -172,4 +172,5 @@ def test_channels_in_a_study_lose_their_missing_state():
     expected = [1 + (row[0] == "C") for row in rows]
     assert results.memberships["cluster"].tolist() == expected
     assert results.assign(frame[::-1][:4])["cluster"].tolist() == expected[::-1][:4]
-    assert "*" not in results.typology.stored.model_dump_json()
+    results.save(tmp_path)
+    assert "*" not in (tmp_path / "typology.json").read_text(encoding="utf-8")

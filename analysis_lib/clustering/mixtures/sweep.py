@@ -54,7 +54,7 @@ class FittedMixture:
             "several starts, using all observed values, with any sampling weights scaled to their "
             f"effective size (BIC {self.bic:,.1f}, entropy {self.entropy:.2f}, "
             f"ICL {self.icl:,.1f}; Biernacki, Celeux and Govaert 2000). Each case was given its "
-            "likeliest class."
+            "likeliest class; the dissimilarities served only to evaluate the clusters."
         )
 
 

@@ -121,7 +121,7 @@ def completed(sequences: Given, rules: Mapping[str, str]) -> tuple[Given, Impute
 
 
 def with_holes(sequences: Sequences, rules: Mapping[str, str], end: int) -> Sequences:
-    """Fill in the short gaps of new cases, which have no donors, and leave the rest `UNOBSERVED`."""
+    """Fill in the short gaps of new cases, which have no donors; the rest stays `UNOBSERVED`."""
     codes = marked(sequences, rules, end)
     codes[:, :end] = bridged(codes[:, :end])
     return _without_unused_missing(replace(sequences, codes=codes))

@@ -19,20 +19,24 @@ def unobserved_sections(findings: Findings, key: StateKey) -> list[Section]:
     if (imputed := dataset.imputed) is None:
         return []
     seen = observation(dataset, chosen.labels)
+    weighted = " Shares are weighted." * bool(np.ptp(dataset.cases.row_weights))
+    gist = (
+        f"{seen.dropped_out[-1]:.0%} of the cases dropped out before the end, and "
+        f"{seen.time_filled[-1]:.1%} of all the time was not observed and was filled in."
+    )
     text = (
-        f"{seen.incomplete[-1]:.0%} of the cases were not observed throughout, and "
-        f"{seen.dropped_out[-1]:.0%} dropped out before the end. So {seen.time_filled[-1]:.1%} of "
-        "all the time was filled in: a short gap with the states beside it, and the rest with the "
-        "states of a similar case that was observed. The other figures and tables show these "
-        "completed sequences. The cluster of a case that was seen only briefly is one of several "
-        "that it could be in; memberships.csv gives each case’s share_observed."
+        "A short gap was given the states beside it, and the rest the states of a similar case that "
+        "was observed. The other figures and tables show these completed sequences. A case that was "
+        "seen only briefly is in one of several clusters that it could be in; memberships.csv gives "
+        f"each case’s share_observed.{weighted}"
     )
     clusters = [f"{n}. {name}" for n, name in enumerate(chosen.names, 1)]
     shares = np.column_stack([seen.incomplete, seen.dropped_out, seen.time_filled])
     labels = [*clusters, "All"], ["incomplete", "dropped out", "time filled in"]
     caption = "The first two are shares of each cluster’s cases; the last, of its time."
-    plot = filled_plot(filled_by_position(dataset, chosen.labels), key)
+    plot = filled_plot(filled_by_position(dataset, chosen.labels), clusters, key)
     blocks: list[Any] = [
+        Text(gist),
         Text(text),
         *(Text(each, "warning") for each in unobserved_warnings(dataset, chosen.labels)),
         Tabulation.of_matrix("unobserved", caption, "cluster", labels, shares, ".1%"),

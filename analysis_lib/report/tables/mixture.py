@@ -20,6 +20,7 @@ from analysis_lib.report.blocks import (
     Text,
 )
 from analysis_lib.report.findings import Findings
+from analysis_lib.report.wording import formatted
 
 _MOST_ANSWERS, _MOST_NUMBERS = 30, 12
 _SURE = 0.8
@@ -58,13 +59,14 @@ def _description(fitted: FittedMixture) -> list[Any]:
     facts = {
         "Classes": str(len(model.shares)),
         "Parameters": f"{model.parameters:,}",
-        "Log-likelihood": f"{fitted.log_likelihood:,.1f}",
+        "Log-likelihood": formatted(fitted.log_likelihood, ",.1f"),
         "Entropy": f"{fitted.entropy:.2f}",
     }
-    text = (
-        "The model sees the cases as a blend of classes, and gives each case a probability of "
-        "belonging to each. Its cluster is its likeliest class."
+    gist = (
+        f"The model sees the cases as a blend of {len(model.shares)} classes, and gives each case a "
+        "probability of belonging to each."
     )
+    text = "A case’s cluster is its likeliest class."
     if variables.coding.questions:
         text += " Within a class, the answer to one question says nothing about any other column."
     if variables.loadings is not None:
@@ -76,7 +78,12 @@ def _description(fitted: FittedMixture) -> list[Any]:
         "Every start ended with a class that is tiny, or whose cases are nearly identical. "
         "Its estimates cannot be trusted: choose fewer clusters."
     )
-    return [Facts(facts), Text(text), *[Text(warning, "warning")] * (not fitted.is_proper)]
+    return [
+        Text(gist),
+        Facts(facts),
+        Text(text),
+        *[Text(warning, "warning")] * (not fitted.is_proper),
+    ]
 
 
 def _profiles(chosen: Solution, table: Table) -> list[Any]:
@@ -85,7 +92,7 @@ def _profiles(chosen: Solution, table: Table) -> list[Any]:
     assert chosen.probabilities is not None
     shares, blocks = chosen.model.model.shares, list[Any]()
     profiles = class_profiles(chosen.model.model, table, chosen.probabilities)
-    classes = [f"cluster {n + 1}" for n in range(chosen.k)]
+    classes = _numbered(chosen)
     if profiles.categories:
         names = [f"{question}: {answer}" for question, answer in profiles.categories]
         # Of two answers, the second says all.
@@ -96,7 +103,7 @@ def _profiles(chosen: Solution, table: Table) -> list[Any]:
         shown = told[_most_varied(profiles.probabilities[:, told], shares, _MOST_ANSWERS)]
         caption = "The probability of each answer in each class, among those who answer."
         caption += f" These {len(shown)} differ most." * (len(shown) < len(told))
-        plot = profile_plot(profiles.probabilities[:, shown], [names[at] for at in shown])
+        plot = profile_plot(profiles.probabilities[:, shown], [names[at] for at in shown], classes)
         blocks.append(Figure.of("class-answers", plot, "Answers by class", caption))
     if profiles.numeric:
         centred = profiles.means - shares @ profiles.means
@@ -105,7 +112,9 @@ def _profiles(chosen: Solution, table: Table) -> list[Any]:
         caption = "Each class's mean, with a line of one of its own standard deviations each way."
         caption += f" These {len(shown)} columns differ most." * (len(shown) < len(scales))
         spreads = (profiles.deviations / scales)[:, shown]
-        plot = profile_plot(scores[:, shown], [profiles.numeric[at] for at in shown], spreads)
+        plot = profile_plot(
+            scores[:, shown], [profiles.numeric[at] for at in shown], classes, spreads
+        )
         blocks.append(Figure.of("class-means", plot, "Means by class", caption))
     frame = profiles.to_frame()
     rows = [["", "share of the class", *shares.tolist()]]
@@ -114,6 +123,10 @@ def _profiles(chosen: Solution, table: Table) -> list[Any]:
     caption = "The model’s estimates. A case counts in each class by its probability."
     estimates = Tabulation("class-profiles", caption, columns, rows)
     return [*blocks, Group("folded", [estimates], "All the estimates")]
+
+
+def _numbered(chosen: Solution) -> list[str]:
+    return [f"{n}. {name}" for n, name in enumerate(chosen.names, 1)]
 
 
 def _most_varied(values: Floats, shares: Floats, most: int) -> Indices:
@@ -130,10 +143,9 @@ def _certainty(chosen: Solution, weights: Floats) -> list[Any]:
         f"The entropy is {chosen.model.entropy:.2f}, on a scale from 0, where the classes cannot "
         "be told apart, to 1, where every membership is certain. Each case’s probabilities are in "
         "memberships.csv."
-    )
-    numbers = [str(n + 1) for n in range(chosen.k)]
+    ) + " Shares and means are weighted." * bool(np.ptp(weights))
     caption = "The mean probability of each class, among the members of each cluster."
-    labels = numbers, [f"class {each}" for each in numbers]
+    labels = _numbered(chosen), [f"class {n + 1}" for n in range(chosen.k)]
     return [Text(text), Tabulation.of_matrix("class-certainty", caption, "cluster", labels, means)]
 
 
