@@ -119,6 +119,9 @@ def name_clusters(
     solution, kind = choice.solution, KINDS[settings.kind]
     if not given and isinstance(solution.model, RuleSet):
         given = solution.model.definitions(vocabulary_of(dataset, settings))
+    if dataset.imputed is not None:
+        medoids = dataset.imputed.best_observed(dataset.cases, solution.medoids)
+        solution = replace(solution, medoids=medoids)
     names = given or solution.names or kind.names(dataset, solution, attributes, settings)
     uses = Counter(names)
     apart = tuple(name if uses[name] == 1 else f"{name} ({n + 1})" for n, name in enumerate(names))

@@ -69,6 +69,8 @@ def memberships(findings: Findings) -> dict[str, Any]:
     }
     if findings.verdict:
         columns["consistency"] = findings.consistency
+    if dataset.imputed is not None:
+        columns["share_observed"] = dataset.imputed.observed
     if chosen.probabilities is not None:
         columns |= {f"probability_{n}": x for n, x in enumerate(chosen.probabilities.T, 1)}
         if getattr(chosen.model, "noise", None):

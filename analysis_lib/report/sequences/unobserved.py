@@ -25,10 +25,10 @@ def unobserved_sections(findings: Findings, key: StateKey) -> list[Section]:
         f"{seen.time_filled[-1]:.1%} of all the time was not observed and was filled in."
     )
     text = (
-        "A short gap was given the states beside it, and the rest the states of a similar case that "
-        "was observed. The other figures and tables show these completed sequences. A case that was "
-        "seen only briefly is in one of several clusters that it could be in; memberships.csv gives "
-        f"each case’s share_observed.{weighted}"
+        "A short gap was given the states beside it, and the rest the states of a similar case "
+        "that was observed. The other figures and tables show these completed sequences. A case "
+        "that was seen only briefly is in one of several clusters that it could be in; "
+        f"memberships.csv gives each case’s share_observed.{weighted}"
     )
     clusters = [f"{n}. {name}" for n, name in enumerate(chosen.names, 1)]
     shares = np.column_stack([seen.incomplete, seen.dropped_out, seen.time_filled])

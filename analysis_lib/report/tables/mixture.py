@@ -63,8 +63,8 @@ def _description(fitted: FittedMixture) -> list[Any]:
         "Entropy": f"{fitted.entropy:.2f}",
     }
     gist = (
-        f"The model sees the cases as a blend of {len(model.shares)} classes, and gives each case a "
-        "probability of belonging to each."
+        f"The model sees the cases as a blend of {len(model.shares)} classes, and gives each case "
+        "a probability of belonging to each."
     )
     text = "A case’s cluster is its likeliest class."
     if variables.coding.questions:
