@@ -32,7 +32,7 @@ def report_files(
             conclusion(findings, portraits, settings.choose),
             data_section(findings, settings),
             *drawn,
-            reuse_section(stored.recovered, stored.prototype),
+            reuse_section(stored.recovered, stored.prototype, findings.dataset.imputed is not None),
             methods_section(findings, settings, sweep),
             settings_section(findings, settings, sweep, provenance),
         ]

@@ -92,7 +92,8 @@ class MissingStates(Model):
     gaps: Rule | None = None
     """Those between states; by default unobserved, but kept in strings and event logs."""
     right: Rule | None = None
-    """Those after the last state; by default unobserved, but deleted in strings and event logs."""
+    """Those after the last state; by default unobserved, but deleted in strings and event logs,
+    and where gaps are deleted."""
     least_observed: Annotated[float, Field(ge=0, le=1)] = 0
     """Cases that were observed for less than this share of the time are left out."""
     codes: Names = Field(default_factory=list)
@@ -182,6 +183,7 @@ class SequenceReading(Strand, Reading):
     def _with_the_rules_of_its_layout(self) -> Self:
         is_panel = self.layout not in ("strings", "events")
         self.missing.gaps = self.missing.gaps or ("unobserved" if is_panel else "keep")
+        is_panel &= self.missing.gaps != "delete"  # positions are then an order, and no longer time
         self.missing.right = self.missing.right or ("unobserved" if is_panel else "delete")
         if self.missing.least_observed and "unobserved" not in self.rules().values():
             raise ValueError(

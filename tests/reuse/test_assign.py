@@ -53,6 +53,7 @@ STUDIES = {
             "id": "id",
             "weights": "weight",
             "columns": {"from": "m1", "to": "m24"},
+            "missing": {"gaps": "keep", "right": "delete"},
         }
         | {"distances": {"d": {"substitution": "trate", "norm": "auto"}}},
     ),

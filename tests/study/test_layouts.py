@@ -59,6 +59,8 @@ def careers_as(layout, folder):
         "strings": (people.assign(s=months.fillna("*").agg("-".join, axis=1)), {"columns": "s"}),
     }[layout]
     keys |= {"id": "id", "weights": "weight", "covariates": ["sex"], "states": list(CAREER_STATES)}
+    if layout == "strings":
+        keys["missing"] = {"gaps": "unobserved", "right": "unobserved"}
     study = write_study(folder, frame, layout=layout, **keys)
     people[::-1].to_csv(folder / "people.csv", index=False)
     return study
@@ -93,7 +95,7 @@ def test_overlaps_and_unmatched_ids_are_counted(tmp_path):
         "people.csv",
     ]
     assert attributes.ids.tolist() == ["b", "a", "c"]
-    assert written(sample) == ["A A A A B B", "* B B"]
+    assert written(sample) == ["A A A A B B", "* B B A B B"]  # b is the only donor
     assert sample.left_out["no state observed"].tolist() == [2]
     assert sample.cases.row_weights.tolist() == pytest.approx([0.5, 1.5])
     np.testing.assert_array_equal(attributes.covariates["sex"].values, [0, 1, 0])
@@ -151,9 +153,10 @@ def test_new_rows_land_on_the_axis_of_the_study(tmp_path):
 @pytest.mark.parametrize(
     ("missing", "expected"),
     [
-        ({}, "* work * home"),
-        ({"right": "keep"}, "* work * home *"),
-        ({"left": "delete"}, "work * home"),
+        ({}, "* work work home home"),
+        ({"gaps": "keep", "right": "delete"}, "* work * home"),
+        ({"gaps": "keep", "right": "keep"}, "* work * home *"),
+        ({"left": "delete", "gaps": "keep", "right": "delete"}, "work * home"),
         ({"gaps": "delete"}, "* work home"),
     ],
 )
@@ -170,7 +173,8 @@ def test_missing_codes_and_recoding(tmp_path, missing, expected):
 
 
 def test_deleting_empty_cells_keeps_channels_in_step(tmp_path):
-    study = study_of(tmp_path, WORK_AND_HOME, channels=CHANNELS, missing={"left": "delete"})
+    missing = {"left": "delete", "right": "delete"}
+    study = study_of(tmp_path, WORK_AND_HOME, channels=CHANNELS, missing=missing)
     expected = ["job+alone job+pair none+pair", "none+* job+alone"]
     assert written(checked(study).dataset) == expected
 
@@ -185,7 +189,10 @@ def test_deleting_empty_cells_keeps_channels_in_step(tmp_path):
 )
 def test_every_layout_may_have_channels(tmp_path, layout, key, text):
     study = study_of(tmp_path, text, layout=layout, channels={x: {key: x} for x in "wh"})
-    assert written(checked(study).dataset) == ["a+x a+y", "b+x"]
+    assert written(checked(study).dataset) == [
+        "a+x a+y",
+        "b+x" if layout == "strings" else "b+x a+y",
+    ]
 
 
 def test_each_channel_has_its_own_costs_from_a_file_if_need_be(tmp_path):
