@@ -10,6 +10,7 @@ from analysis_lib.distances.tables import TABLE_METHODS
 from analysis_lib.errors import listing
 from analysis_lib.literature import REFERENCES
 from analysis_lib.report.blocks import Order, Section, Text
+from analysis_lib.report.effects.methods import relation_sentences
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.settings import versions
 from analysis_lib.report.validation.verdict import merit, null_descriptions
@@ -44,6 +45,7 @@ def methods_section(findings: Findings, settings: DatasetSettings, sweep: Sweep)
         ),
         _choice(findings, sweep),
         *_validation(findings),
+        *relation_sentences(findings.models, findings.groups),
         f"The analysis was run with Typologia {versions()['typologia']} (seed {sweep.seed}).",
     ]
     paragraph = " ".join(sentences)
