@@ -10,6 +10,7 @@ from analysis_lib.locations import BUNDLE, LIBRARY
 
 _PRESENTING = ("plots", "report")
 _LIBRARIES = ("numpy", "scipy", "numba", "pandas", "matplotlib")
+_READERS = ("pyarrow", "pyreadstat", "python-calamine", "rdata")
 
 
 def file_digest(path: Path | str) -> str:
@@ -25,7 +26,8 @@ def code_digest(presents: bool) -> str:
         files = [path for folder in _PRESENTING for path in (LIBRARY / folder).rglob("*.py")]
         return _digest_of([*files, *(BUNDLE / "reports").glob("*.*")], code_digest(False))
     files = [x for x in LIBRARY.rglob("*.py") if x.relative_to(LIBRARY).parts[0] not in _PRESENTING]
-    return _digest_of(files, *map(version, ("typologia", *_LIBRARIES)))
+    files.append(LIBRARY / "report" / "findings.py")  # the typology, too, is made from them
+    return _digest_of(files, *map(version, ("typologia", *_LIBRARIES, *_READERS)))
 
 
 def _digest_of(files: Iterable[Path], *more: str) -> str:

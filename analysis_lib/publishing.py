@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from itertools import count
@@ -16,6 +17,7 @@ Files = dict[str, Callable[[Path], object]]
 
 MARK = ".typologia"
 _RECORDS = ".written"
+_VARYING = ("figures/*.*", "tables/*.csv", "typing-tool.json", ".*.json")
 
 
 @contextmanager
@@ -43,16 +45,24 @@ def new_file(path: Path) -> Iterator[Path]:
 
 
 def publish(folder: Path, stage: str, files: Files, **about: str) -> None:
-    """Write files, with a record of their digests and of what they follow from."""
-    if foreign := [name for name in files if (folder / name).exists()]:
-        raise InputError(f"{folder / foreign[0]} was not written by Typologia. Move it.")
+    """Write files, with a record of their digests and of what they follow from.
+
+    They replace what the same stage wrote before, and nothing else.
+    """
+    record = folder / _RECORDS / f"{stage}.json"
+    earlier = json.loads(record.read_bytes())["files"] if record.exists() else {}
     with ExitStack() as drafts:
         digests = {}
         for name, write in files.items():
             write(draft := drafts.enter_context(replacing(folder / name)))
             digests[name] = file_digest(draft)
+        for name in files:
+            if (path := folder / name).exists() and not _is_intact(path, earlier.get(name)):
+                raise InputError(
+                    f"{path} was edited, or not written by Typologia. Move it, and run again."
+                )
         (folder / MARK).touch()
-        with replacing(folder / _RECORDS / f"{stage}.json") as draft:
+        with replacing(record) as draft:
             draft.write_text(json.dumps(about | {"files": digests}), encoding="utf-8")
 
 
@@ -89,31 +99,35 @@ def withdraw(
     What `study` wrote and nobody has touched is deleted. Anything else is moved to a new folder
     in `aside`, which is returned. `names` are the files that results are sure to have.
     """
-    records, kept = records_in(folder), set(keep)
-    known = {folder / name for record in records.values() for name in record["files"]}
-    unknown = {folder / name for name in names if (folder / name).exists()} - known
-    precious = set(_at_risk(folder, names)) - known if unknown else set()
-    for record in (records[stage] for stage in records.keys() - kept):
-        for name, digest in record["files"].items():
-            if study and record.get("study") == study and _is_intact(folder / name, digest):
-                (folder / name).unlink()
-            elif (folder / name).exists():
-                precious.add(folder / name)
+    records = records_in(folder)
+    known = {name for record in records.values() for name in record["files"]}
+    unknown = [name for name in names if name not in known and (folder / name).exists()]
+    is_precious = dict.fromkeys({*_at_risk(folder, unknown)} - {folder / x for x in known}, True)
+    for stage in (outdated := records.keys() - set(keep)):
+        is_ours = study and records[stage].get("study") == study
+        for name, digest in records[stage]["files"].items():
+            if (path := folder / name).exists():
+                is_precious[path] = not (is_ours and _is_intact(path, digest))
+    for path in is_precious:  # Windows refuses this if a file is open, and all is still in place
+        path.rename(path)
     place = next(path for n in count(1) if not (path := aside / f"{folder.name}-{n}").exists())
-    for path in precious:
-        (target := place / path.relative_to(folder)).parent.mkdir(parents=True, exist_ok=True)
-        path.rename(target)
-    for stage in records.keys() - kept:
+    for path in is_precious:
+        if is_precious[path]:
+            (target := place / path.relative_to(folder)).parent.mkdir(parents=True, exist_ok=True)
+            shutil.move(path, target)
+        else:
+            path.unlink()
+    for stage in outdated:
         (folder / _RECORDS / f"{stage}.json").unlink()
-    return place if precious else None
+    return place if place.exists() else None
 
 
 def _at_risk(folder: Path, names: Iterable[str]) -> list[Path]:
+    """List the files of these names and, with a dataset's, all that may have come with them."""
+    drawn = _VARYING if {"report.html", "summary.json"}.intersection(names) else ()
     named = [path for name in names if (path := folder / name).exists()]
-    is_a_report = "report.html" in names
-    drawn = [*folder.glob("figures/*.*"), *folder.glob("tables/*.csv")] if is_a_report else []
-    return named + drawn
+    return named + [path for pattern in drawn for path in folder.glob(pattern)]
 
 
-def _is_intact(path: Path, digest: str) -> bool:
+def _is_intact(path: Path, digest: str | None) -> bool:
     return path.is_file() and file_digest(path) == digest

@@ -5,9 +5,7 @@ constants of other files too.
 """
 
 import hashlib
-import os
 import sys
-import tempfile
 from collections.abc import Callable, Iterator
 from numbers import Number
 from pathlib import Path
@@ -17,6 +15,8 @@ from typing import Any
 import numba
 import numpy as np
 from numba.core import caching
+
+from analysis_lib.locations import private_folder
 
 _LOCK = Lock()
 
@@ -45,7 +45,7 @@ class _Locator(caching.InTreeCacheLocator):
         super().__init__(function, file)
         self.module = function.__module__
         subpath = self.get_suitable_cache_subpath(file)
-        self.folder = _usual_folder(function, file) or str(_private_folder() / subpath)
+        self.folder = _usual_folder(function, file) or str(private_folder() / subpath)
 
     @classmethod
     def from_function(cls, function: Any, file: str) -> "_Locator":
@@ -70,16 +70,6 @@ def _usual_folder(function: Any, file: str) -> str | None:
         if locator := place.from_function(function, file):
             return locator.get_cache_path()
     return None
-
-
-def _private_folder() -> Path:
-    """Return a temporary folder that no one else can write in, since what it holds gets run."""
-    user = os.getuid() if hasattr(os, "getuid") else ""  # on Windows each user has their own
-    folder = Path(tempfile.gettempdir(), f"typologia-kernels{user}")
-    folder.mkdir(0o700, exist_ok=True)
-    if user != "" and ((status := folder.lstat()).st_uid != user or status.st_mode & 0o077):
-        raise PermissionError(f"{folder} is not private")
-    return folder
 
 
 def _ingredients(name: str, seen: set[str]) -> Iterator[bytes]:

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 _PACKAGE = __name__.partition(".")[0]
+_PLAIN = {str, int, float, bool, type(None)}
 
 
 @dataclass(frozen=True)
@@ -36,12 +37,12 @@ class Recipe(NamedTuple):
 class Outline:
     """A value taken apart. Any object in `elsewhere`, by its id, is referred to and not held."""
 
-    def __init__(self, value: Any, elsewhere: Mapping[int, Stored] | None = None) -> None:
-        self._elsewhere, self._root = elsewhere or {}, value
+    def __init__(self, value: Any, elsewhere: Mapping[int, Stored], is_telling: bool = True):
+        self._elsewhere, self._root = elsewhere, value
         self._digest = hashlib.sha256()
         self._arrays: dict[str, Any] = {}
         self.inputs: dict[str, None] = {}
-        self._text = json.dumps(self._of(value, is_telling=True))
+        self._text = json.dumps(self._of(value, is_telling)).encode()
 
     def digest(self, code: str) -> str:
         """Return a short digest of the value, and of the code that made it."""
@@ -49,7 +50,7 @@ class Outline:
 
     def save(self, path: Path) -> None:
         with path.open("wb") as file:
-            np.savez(file, outline=np.frombuffer(self._text.encode(), np.uint8), **self._arrays)
+            np.savez(file, outline=np.frombuffer(self._text, np.uint8), **self._arrays)
 
     def _of(self, item: Any, is_telling: bool) -> Any:
         """What is not telling, such as a cached property, stays out of the digest."""
@@ -88,6 +89,8 @@ def _taken_apart(item: Any) -> tuple[str, Any, list[Any], dict[str, Any]]:
         return "function", [item.__module__, item.__name__], [], {}
     if isinstance(item, dict):
         return "dict", None, [*item.keys(), *item.values()], {}
+    if type(item) is list and _PLAIN.issuperset(map(type, item)):  # a row of a table, say
+        return "plain", item, [], {}
     if isinstance(item, list | tuple):
         tag = "record" if hasattr(item, "_fields") else type(item).__name__
         return tag, home if tag == "record" else None, list(item), {}
@@ -102,7 +105,7 @@ def save(path: Path, value: Any) -> None:
         with path.open("wb") as file:
             np.save(file, value)
     else:
-        Outline(value).save(path)
+        Outline(value, {}, is_telling=False).save(path)
 
 
 def load(output: Path, path: str) -> Any:

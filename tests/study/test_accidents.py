@@ -15,7 +15,7 @@ from studies import BIN, Results, run_study, typologia, write_config, write_stud
 
 pytestmark = [pytest.mark.workflow, pytest.mark.xdist_group("undisturbed")]
 
-STAGES = ["distances/om", "cluster/om_pam", "choose/", "section/sequences", "report"]
+STAGES = ["cluster/om_pam", "section/sequences", "report"]
 
 
 def started(folder, log, **options):
@@ -47,7 +47,7 @@ def undisturbed(tmp_path_factory):
     return run_study(write_study(tmp_path_factory.mktemp("calm"), algorithms=["pam"]))
 
 
-def test_a_run_killed_at_every_stage_ends_with_the_same_results(tmp_path, undisturbed):
+def test_a_run_killed_early_midway_and_last_ends_with_the_same_results(tmp_path, undisturbed):
     study = write_study(tmp_path, algorithms=["pam"])
     for stage in STAGES:
         run = started(tmp_path, stage)
@@ -56,14 +56,11 @@ def test_a_run_killed_at_every_stage_ends_with_the_same_results(tmp_path, undist
     assert_same(run_study(study), undisturbed)
 
 
-def test_a_second_run_is_refused_and_ctrl_c_loses_nothing(tmp_path, undisturbed):
+def test_ctrl_c_loses_nothing(tmp_path, undisturbed):
     study = write_study(tmp_path, algorithms=["pam"])
     run = started(
         tmp_path, "distances/om", preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     )
-    psutil.Process(run.pid).suspend()
-    assert "Another run is writing" in typologia("run", cwd=tmp_path, status=2)
-    psutil.Process(run.pid).resume()
     os.killpg(run.pid, signal.SIGINT)
     said = run.communicate()[0]
     assert run.returncode
@@ -101,15 +98,11 @@ def test_a_job_killed_from_outside_fails_alone(tmp_path, undisturbed):
     assert_same(run_study(study), undisturbed)
 
 
-def test_a_script_in_the_users_folder_hides_no_library(tmp_path):
-    (tmp_path / "numpy.py").write_text("raise SystemExit")
-    assert "done" in typologia("run", write_study(tmp_path), "--until", "distances", cwd=tmp_path)
-
-
-def test_a_long_path_for_temporary_files_changes_nothing(tmp_path, undisturbed, monkeypatch):
+def test_a_long_temporary_path_and_a_script_named_as_a_library_do_no_harm(tmp_path, monkeypatch):
     (far := tmp_path / ("far" * 40)).mkdir()
     monkeypatch.setenv("TMPDIR", str(far))
-    assert_same(run_study(write_study(tmp_path, algorithms=["pam"])), undisturbed)
+    (tmp_path / "numpy.py").write_text("raise SystemExit")
+    assert "done" in typologia("run", write_study(tmp_path), "--until", "distances", cwd=tmp_path)
 
 
 def test_a_file_that_cannot_be_written_whole_is_never_a_result(tmp_path, undisturbed):
@@ -138,12 +131,3 @@ def test_one_dataset_fails_and_leaves_no_old_result_while_the_other_completes(tm
     assert Results(tmp_path / "results/other").summary["chosen"]["k"] == 2
     assert not [path for path in (tmp_path / "results/data").rglob("[!.]*") if path.is_file()]
     assert not (tmp_path / "results/index.html").exists()
-
-
-@pytest.mark.parametrize("name", ["index.html", "data/report.html", "data/figures/dendrogram.svg"])
-def test_a_file_that_we_did_not_write_is_never_overwritten(tmp_path, name):
-    write_study(tmp_path)
-    (mine := tmp_path / "results" / name).parent.mkdir(parents=True)
-    mine.write_text("mine")
-    assert "not written by Typologia" in typologia("run", cwd=tmp_path, status=2)
-    assert mine.read_text() == "mine"

@@ -72,17 +72,37 @@ def test_the_command_plain_snakemake_and_python_agree_on_every_kind(tmp_path):
             pd.testing.assert_frame_equal(python.quality, theirs.quality, rtol=1e-9, atol=1e-12)
 
 
+PARENT = """
+onstart: shell("touch started")
+
+module first:
+    snakefile: {snakefile!r}
+    config: {config!r}
+use rule * from first as first_*
+
+module second:
+    snakefile: {snakefile!r}
+    config: dict(study="study.yaml")
+    prefix: "more"
+use rule * from second as second_*
+
+rule own:
+    input: "types/data/summary.json", "more/results/data/summary.json"
+    output: "types/{{name}}/quality.csv"
+    shell: "cat {{input}} > {{output}}"
+"""
+
+
 @pytest.mark.workflow
-def test_as_a_module_it_obeys_its_config_and_leaves_the_parents_folder_alone(tmp_path):
-    config = yaml.safe_load(write_study(tmp_path, k=[3]).read_text()) | {"output": "types"}
-    (tmp_path / "Snakefile").write_text(
-        f"module typologia:\n    snakefile: {str(ROOT / 'Snakefile')!r}\n    config: {config!r}\n"
-        "use rule * from typologia as typologia_*\n"
-        "rule own:\n    input: 'types/data/summary.json'\n    output: 'own.json'\n"
-        "    shell: 'cp {input} {output}'\n"
-    )
-    typologia("--cores=2", "own", cwd=tmp_path, program=BIN / "snakemake")
-    assert json.loads((tmp_path / "own.json").read_text())["chosen"]["k"] == 3
+def test_as_a_module_it_obeys_its_config_and_prefix_and_leaves_the_parent_alone(tmp_path):
+    config = yaml.safe_load(write_study(tmp_path, k=[3], algorithms=["pam"]).read_text())
+    write_study(tmp_path, k=[4], algorithms=["pam"])
+    words = {"snakefile": str(ROOT / "Snakefile"), "config": config | {"output": "types"}}
+    (tmp_path / "Snakefile").write_text(PARENT.format(**words))
+    typologia("--cores=1", "types/own/quality.csv", cwd=tmp_path, program=BIN / "snakemake")
+    for folder, k in ("types", 3), ("more/results", 4):
+        assert Results(tmp_path / folder / "data").summary["chosen"]["k"] == k
+    assert (tmp_path / "started").exists()
     assert not (tmp_path / "results").exists()
 
 

@@ -4,18 +4,19 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pandas as pd
 import pytest
 
 import analysis_lib as al
 from analysis_lib.reading import sources
+from analysis_lib.study.command.flags import Request
 from analysis_lib.study.execution.job import run_job
 from analysis_lib.study.output import take_output
-from analysis_lib.study.planning.plan import PUBLISHED, plan_study
+from analysis_lib.study.planning.plan import plan_study
 
 from studies import (
-    NO_REPORT,
     ROOT,
     Results,
     careers,
@@ -26,23 +27,25 @@ from studies import (
     write_study,
 )
 
+EXPORT_LOG = "results/.work/data/logs/export.log"
 LAST = {"name", "typology", "section", "export", "report", "index"}
 
 
 def planned(study):
     """Do all that precedes the jobs of a run."""
     plan = plan_study(study, output := study.parent / "results")
-    take_output(plan, output, runs_jobs=True, is_local=True).release()
+    take_output(plan, output, Request()).release()
     return plan
 
 
-def exported(study, plan=None):
+def exported(study, plan=None, is_forced=False):
     """Run the jobs that lead to the memberships, one after another."""
     output = study.parent / "results"
     for recipe, job in (plan or planned(study)).jobs.items():
-        made = f"data/{PUBLISHED['export'][0]}" if job["stage"] == "export" else recipe[:-4]
-        if job["stage"] not in ("section", "report", "index") and not (output / made).exists():
-            assert not run_job(output, recipe, "1", study.parent / "log")
+        made = "data/memberships.csv" if job["stage"] == "export" else recipe[:-4]
+        is_due = is_forced or not (output / made).exists()
+        if is_due and job["stage"] not in ("section", "report", "index"):
+            assert not run_job(output, recipe, "1")
     return Results(output / "data")
 
 
@@ -54,7 +57,11 @@ def own_environment(monkeypatch):
 def jobs_done(study):
     lines = run_study(study).said.splitlines()
     titles = [line.split(": ")[-1].rsplit(" ", 2)[0] for line in lines if line[:4] == "done"]
-    return {x for x in titles if not x.startswith(("drawing", "writing", "storing", "done", "nam"))}
+    return {
+        x
+        for x in titles
+        if not x.startswith(("drawing", "writing", "storing", "done", "nam", "making"))
+    }
 
 
 @pytest.mark.workflow
@@ -78,19 +85,18 @@ def test_only_the_affected_jobs_rerun_and_nobodys_files_are_lost(tmp_path):
     study.write_text(first)
     assert "rule export" in typologia("run", "-pn", cwd=tmp_path)
     assert (folder / "report.html").read_bytes() == before
+    assert "out of date" in typologia("run", "--report", cwd=tmp_path, status=2)
     assert not jobs_done(study), "going back is free"
     assert (folder / "tables" / "transition-rates-4.csv").exists()
+    assert "writing the report" in run_study(study, "--forcerun", "report").said
     assert not (tmp_path / "results/set-aside").exists()
 
 
-@pytest.mark.workflow
 def test_new_data_are_seen_without_snakemakes_metadata_and_with_an_old_date(tmp_path):
-    study = write_study(tmp_path)
-    run_study(study, *NO_REPORT)
-    shutil.rmtree(tmp_path / "results/.snakemake")
+    exported(study := write_study(tmp_path))
     careers(60).to_csv(tmp_path / "data.csv", index=False)
     os.utime(tmp_path / "data.csv", (1, 1))
-    assert run_study(study, *NO_REPORT).summary["cases"] == 60
+    assert exported(study).summary["cases"] == 60
 
 
 def test_a_file_that_is_sorted_during_a_run_mixes_up_no_id(tmp_path):
@@ -116,12 +122,12 @@ def test_a_job_of_an_earlier_run_changes_nothing_in_a_later_one(tmp_path):
     new = exported(write_study(tmp_path, distances={"om": {"indel": 1}}))
     stored = (new.folder / "typology.json").read_bytes()
     statuses = {
-        job["stage"]: run_job(tmp_path / "results", recipe, "1", tmp_path / "log")
+        job["stage"]: run_job(tmp_path / "results", recipe, "1")
         for recipe, job in old.jobs.items()
         if job["stage"] not in ("section", "report", "index")
     }
     assert (statuses["distances"], statuses["export"]) == (0, 1)
-    assert "A later run" in (tmp_path / "log").read_text()
+    assert "A later run" in (tmp_path / EXPORT_LOG).read_text()
     (new.folder / "typology.json").unlink()
     assert (exported(tmp_path / "study.yaml").folder / "typology.json").read_bytes() == stored
 
@@ -143,6 +149,48 @@ def test_an_edited_result_is_set_aside(tmp_path, capsys):
     kept = [x for x in tmp_path.glob("results/set-aside/**/*") if x.is_file()]
     assert [each.read_text() for each in kept] == [edited]
     assert "my note" not in path.read_text()
+
+
+def test_a_job_that_is_forced_replaces_its_own_files_but_none_saved_during_the_run(tmp_path):
+    plan = planned(study := write_study(tmp_path))
+    path = exported(study, plan).folder / "memberships.csv"
+    exported(study, plan, is_forced=True)
+    path.write_text("saved late")
+    assert run_job(tmp_path / "results", plan.published("data")["export"], "1")
+    assert "memberships.csv was edited" in (tmp_path / EXPORT_LOG).read_text()
+    assert path.read_text() == "saved late"
+
+
+def test_a_result_that_is_open_elsewhere_stops_the_run_before_any_is_removed(tmp_path, monkeypatch):
+    def as_on_windows(path, _):
+        if path.name == "quality.csv":
+            raise PermissionError(13, "In use", str(path))
+
+    before = exported(write_study(tmp_path))
+    with monkeypatch.context() as patch, pytest.raises(al.InputError, match=r"quality.csv is open"):
+        patch.setattr(Path, "rename", as_on_windows)
+        planned(write_study(tmp_path, k=[5]))
+    assert Results(before.folder).summary == before.summary
+    assert exported(tmp_path / "study.yaml").summary["chosen"]["k"] == 5
+
+
+@pytest.mark.parametrize(
+    "name", ["index.html", "data/report.html", "data/figures/dendrogram.svg", ".work/my/notes"]
+)
+def test_a_file_that_we_did_not_write_is_never_overwritten(tmp_path, name):
+    (mine := tmp_path / "results" / name).parent.mkdir(parents=True)
+    mine.write_text("mine")
+    with pytest.raises(al.InputError, match=r"not \w+ by Typologia"):
+        planned(write_study(tmp_path))
+    assert mine.read_text() == "mine"
+
+
+def test_a_second_run_is_refused_while_the_first_lasts(tmp_path):
+    plan = planned(study := write_study(tmp_path))
+    lock = take_output(plan, tmp_path / "results", Request())
+    with pytest.raises(al.InputError, match="Another run"):
+        planned(study)
+    lock.release()
 
 
 @pytest.mark.parametrize("has_record", [True, False])
@@ -168,7 +216,7 @@ def test_work_that_has_long_been_unused_is_pruned(tmp_path):
     ("keys", "stages"),
     [
         ({"title": "Another"}, {"typology", "export", "report", "index"}),
-        ({"k": [2, 3]}, {"cluster", "choose", *LAST}),
+        ({"k": [2, 3]}, {"cluster", "choose", "typing", *LAST}),
         ({"id": None}, LAST),
         ({"covariates": ["sex"]}, LAST),
     ],

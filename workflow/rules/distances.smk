@@ -11,12 +11,9 @@ rule distances:
         mem_mb=STUDY.planned("mem_mb"),
         runtime=STUDY.planned("runtime"),
     params:
-        python=sys.executable,
-        script=STUDY.script,
-        results=lambda _: str(STUDY.output),
-        recipe=STUDY.planned("recipe"),
+        command=STUDY.planned("command"),
     shell:
-        "{params.python:q} {params.script:q} {params.results:q} {params.recipe:q} {threads} {log:q}"
+        "{params.command} {threads} {resources.mem_mb}"
 
 
 # Compute some columns of a large matrix.

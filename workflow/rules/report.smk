@@ -23,7 +23,7 @@ use rule distances as report with:
     input:
         unpack(STUDY.inputs("report")),
     output:
-        page=report(STUDY.result("{dataset}", "report.html"), category="{dataset}"),
+        page=report(STUDY.published("report")["report"], category="{dataset}"),
     log:
         STUDY.log("report"),
 

@@ -1,4 +1,4 @@
-"""Do one job of a study: job.py RESULTS RECIPE THREADS LOG"""
+"""Do one job of a study: job.py RESULTS RECIPE THREADS MEGABYTES"""
 
 import sys
 

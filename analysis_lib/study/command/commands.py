@@ -46,7 +46,11 @@ def _init(options: Namespace) -> int:
 
 
 def _check(options: Namespace) -> int:
-    from analysis_lib.study.planning.capacity import refuse_what_cannot_fit, size_in_words
+    from analysis_lib.study.planning.capacity import (
+        reading_mb,
+        refuse_what_cannot_fit,
+        size_in_words,
+    )
 
     plan = plan_study(path := _study_file(options), None)
     refuse_what_cannot_fit(plan, Path("results"), is_local=True)
@@ -63,6 +67,7 @@ def _check(options: Namespace) -> int:
         )
         for note in sizes["notes"]:
             _console.print(f"  Note: {note}", markup=False)
+    _console.print(f"Beside the jobs, reading the data takes {size_in_words(reading_mb())}.")
     return 0
 
 

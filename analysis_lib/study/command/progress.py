@@ -1,6 +1,7 @@
 """Snakemake's events, told in the study's own terms."""
 
 import logging
+import re
 import threading
 import time
 from pathlib import Path
@@ -15,6 +16,7 @@ from analysis_lib.study.execution.workflow import recipe_of
 from analysis_lib.study.planning.plan import Plan
 
 _SECONDS_BETWEEN_LINES = 20  # where the output is a file, which shows no bar
+_COMMAND = re.compile(r"(?s)sbatch call:.*")  # it fills a screen; --verbose shows it
 
 
 class _Job(NamedTuple):
@@ -60,12 +62,9 @@ class JobDisplay(logging.Filter):
                 self.bar.start()
                 threading.Thread(target=self._follow, daemon=True).start()
             case "job_info" if record.rule_name != "all":
-                title = self.plan.jobs[recipe_of(self.plan, record.rule_name, record.wildcards)][
-                    "title"
-                ]
-                self.running[record.jobid] = _Job(
-                    title, self.output / record.log[0], time.monotonic()
-                )
+                recipe = recipe_of(self.plan, record.rule_name, record.wildcards)
+                title, log = self.plan.jobs[recipe]["title"], self.output / record.log[0]
+                self.running[record.jobid] = _Job(title, log, time.monotonic())
             case "job_finished" if job := self.running.pop(record.job_id, None):
                 seconds = time.monotonic() - job.start
                 self.console.print(f"[green]done[/]  {escape(job.title)} [dim]{seconds:.1f} s")
@@ -90,12 +89,12 @@ class JobDisplay(logging.Filter):
                 self.console.print(f"busy  {status}")
 
     def _show_failure(self, job: _Job, message: str | None) -> None:
-        if not job.log.exists():  # it never started, and only its scheduler can say why
-            self.console.print(f"[red]failed[/]  {escape(f'{job.title}: {message}')}")
-            return
-        self.has_failure = True
-        cause = job.last_words()
+        """Give the job's own last words or, if it had none, those of its scheduler."""
+        cause, has_started = job.last_words(), job.log.exists()
+        self.has_failure |= has_started or bool(message)
         if not cause or cause.startswith(PROGRESS):
-            cause = "The job was stopped from outside, or found no room to write."
+            stopped = "The job was stopped from outside, or found no room to write. "
+            cause = stopped * has_started + _COMMAND.sub("", message or "").strip()
         self.console.print(f"[red]failed[/]  {escape(f'{job.title}: {cause}')}")
-        self.console.print(f"        Its log is {job.log}", markup=False)
+        if has_started:
+            self.console.print(f"        Its log is {job.log}", markup=False)

@@ -10,12 +10,12 @@ from rich.console import Console
 
 from analysis_lib.compute.threads import thread_count
 from analysis_lib.errors import InputError
-from analysis_lib.locations import BUNDLE
+from analysis_lib.locations import BUNDLE, private_folder
 from analysis_lib.study.command.flags import Request, request_of
 from analysis_lib.study.command.progress import JobDisplay
 from analysis_lib.study.execution.workflow import WORKERS, stop_at_any_signal
 from analysis_lib.study.output import take_output
-from analysis_lib.study.planning.capacity import memory_limit_mb
+from analysis_lib.study.planning.capacity import machine_memory_mb, memory_limit_mb
 from analysis_lib.study.planning.plan import Plan, plan_study
 
 
@@ -25,16 +25,21 @@ def run_study(study: Path, output: Path, flags: list[str], console: Console) -> 
     request = request_of(flags) if flags or "SNAKEMAKE_PROFILE" in os.environ else Request()
     if request.given & {"config", "configfile", "directory"}:
         raise InputError("Settings go in the study, and the folder in --output. Drop that flag.")
+    if not os.access(os.path.expanduser("~"), os.W_OK):  # noqa: PTH111
+        caches = private_folder() if request.is_local else output.absolute() / ".snakemake"
+        os.environ.setdefault("XDG_CACHE_HOME", str(caches))
+        os.environ.setdefault("MPLCONFIGDIR", str(caches / "matplotlib"))
     # While this process checks the study, and then while Snakemake starts, other cores import.
-    cores = min(thread_count(), 4) * (request.runs_jobs and request.is_local)
+    cores = min(thread_count(), 4, machine_memory_mb() // 1500)
+    cores *= request.runs_jobs and request.is_local
     stop_at_any_signal()
     try:
         plan = plan_study(study, output, before_planning=lambda: WORKERS.warm_up(cores))
-        with take_output(plan, output, request.runs_jobs, request.is_local):
+        with take_output(plan, output, request):
             for name, sizes in plan.datasets.items() if request.runs_jobs else ():
                 for note in sizes["notes"]:
                     console.print(f"note  {name}: {note}", markup=False)
-            if not _run_snakemake(plan, output.resolve(), flags, request, console):
+            if not _run_snakemake(plan, output.absolute(), flags, request, console):
                 return None
     finally:
         WORKERS.stop()
@@ -80,6 +85,7 @@ def _default_flags(plan: Plan, request: Request) -> list[str]:
     if not request.is_local:
         return defaults
     if "resources" not in request.given:
-        defaults += ["--resources", f"mem_mb={memory_limit_mb(plan, is_local=True)}"]
+        needs = (job["mem_mb"] for job in plan.jobs.values())
+        defaults += ["--resources", f"mem_mb={max(memory_limit_mb(plan, True) or 0, *needs)}"]
     defaults += ["--scheduler=greedy", "--max-jobs-per-timespan=100/0s"]
     return defaults if request.given & {"cores", "jobs"} else [*defaults, "--cores=all"]

@@ -12,18 +12,21 @@ from threadpoolctl import threadpool_limits
 from analysis_lib.compute.threads import THREADS_VARIABLE
 from analysis_lib.errors import InputError
 from analysis_lib.publishing import publish, replacing
-from analysis_lib.study.planning.plan import PUBLISHED, RECIPE, Plan
+from analysis_lib.study.planning.plan import PUBLISHED, RECIPE, WORK, Plan, log_of
 from analysis_lib.study.store import load, save
 
 
-def run_job(output: str, recipe: str, threads: str, log: str) -> int:
+def run_job(output: Path | str, recipe: str, threads: str) -> int:
     """Do a job with all its messages in its log, and return its exit status."""
     os.environ.update(dict.fromkeys((THREADS_VARIABLE, "OPENBLAS_NUM_THREADS"), threads))
     _allow_many_matrices()
+    *_, dataset, stage, name = "", *Path(recipe).relative_to(WORK).parts
+    log = Path(output, log_of(dataset, stage, name.removesuffix(RECIPE)))
+    log.parent.mkdir(parents=True, exist_ok=True)
     logger = logging.getLogger("analysis_lib")
     logger.setLevel(logging.INFO)
     with (
-        Path(log).open("w", buffering=1, encoding="utf-8") as file,
+        log.open("w", buffering=1, encoding="utf-8") as file,
         redirect_stdout(file),
         redirect_stderr(file),
         threadpool_limits(int(threads)),
@@ -33,6 +36,9 @@ def run_job(output: str, recipe: str, threads: str, log: str) -> int:
             _follow(Path(output), recipe)
         except InputError as error:
             print(error)
+        except MemoryError:
+            traceback.print_exc()
+            print("The memory ran out. Close other programs, or try --cores 1.")
         except Exception:
             traceback.print_exc()
         else:

@@ -27,8 +27,9 @@ def main() -> None:
 
     gc.freeze()
     while True:
-        answers.write(b"%d\n" % run_job(*json.loads(jobs.get())))
-        gc.collect()
+        status = run_job(*json.loads(jobs.get()))
+        gc.collect()  # before answering, since Windows cannot remove a file that is still mapped
+        answers.write(b"%d\n" % status)
 
 
 def _listen(requests: IO[bytes], jobs: SimpleQueue[bytes]) -> None:

@@ -13,20 +13,20 @@ from subprocess import PIPE, Popen
 from threading import Thread
 
 _ADDRESS = "TYPOLOGIA_WORKERS"
+_LARGE_MB = 2000  # such a job outlasts the imports, and needs the memory that idle workers hold
 
 
-def submit(output: str, recipe: str, threads: str, log: str) -> int:
+def submit(output: str, recipe: str, threads: str, megabytes: str) -> int:
     """Have a job done, by a worker or, on a computing cluster, here. Return its exit status."""
-    job = [os.path.abspath(output), recipe, threads, os.path.abspath(log)]  # noqa: PTH100
     if _ADDRESS not in os.environ:
         from analysis_lib.study.execution.job import run_job
 
-        return run_job(*job)
+        return run_job(output, recipe, threads)
     address, key = json.loads(os.environ[_ADDRESS])
     address = address if isinstance(address, str) else tuple(address)
     try:
         with Client(address, authkey=key.encode()) as run:
-            run.send_bytes(json.dumps(job).encode())
+            run.send_bytes(json.dumps([output, recipe, threads, float(megabytes)]).encode())
             return int(run.recv_bytes())
     except (EOFError, OSError, KeyboardInterrupt):
         return 1
@@ -59,8 +59,7 @@ class Workers:
         self._is_open = False
         os.environ.pop(_ADDRESS, None)
         for worker in self._all:
-            worker.kill()
-            worker.wait()
+            _end(worker)
 
     def _started(self) -> Popen[bytes]:
         # With -P, a file in the user's folder cannot hide a library.
@@ -75,17 +74,25 @@ class Workers:
 
     def _relay(self, script: Connection) -> None:
         with script, suppress(EOFError, OSError):
-            job = script.recv_bytes()
-            if worker := self._take():
-                assert worker.stdin and worker.stdout
-                worker.stdin.write(job + b"\n")
-                if status := worker.stdout.readline():
-                    self._idle.append(worker)
-                    script.send_bytes(status)
+            *job, megabytes = json.loads(script.recv_bytes())
+            if not (worker := self._idle_one() or (self._is_open and self._started())):
+                return
+            while megabytes > _LARGE_MB and (spare := self._idle_one()):
+                _end(spare)
+            assert worker.stdin and worker.stdout
+            worker.stdin.write(json.dumps(job).encode() + b"\n")
+            if status := worker.stdout.readline():
+                (_end if megabytes > _LARGE_MB else self._idle.append)(worker)
+                script.send_bytes(status)
 
-    def _take(self) -> Popen[bytes] | None:
+    def _idle_one(self) -> Popen[bytes] | None:
         with suppress(IndexError):
             while (worker := self._idle.pop()).poll() is not None:
                 pass
             return worker
-        return self._started() if self._is_open else None
+        return None
+
+
+def _end(worker: Popen[bytes]) -> None:
+    worker.kill()
+    worker.wait()

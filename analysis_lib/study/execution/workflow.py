@@ -1,6 +1,8 @@
 """What the Snakefile needs: the plan for its config, and each job's part of that plan."""
 
 import os
+import re
+import shlex
 import signal
 import sys
 from collections.abc import Callable
@@ -13,20 +15,20 @@ from analysis_lib.locations import BUNDLE
 from analysis_lib.study.command.flags import request_of
 from analysis_lib.study.execution.workers import Workers
 from analysis_lib.study.output import take_output
-from analysis_lib.study.planning.plan import PUBLISHED, RECIPE, WORK, Plan, plan_study
+from analysis_lib.study.planning.plan import PUBLISHED, RECIPE, WORK, Plan, log_of, plan_study
 
 WORKERS = Workers()
 _THREADS_ON_A_CLUSTER = 8
+_SCRIPT = BUNDLE / "workflow" / "scripts" / "job.py"
 
 
 class Study:
-    """A study as the rules see it. Paths start from Snakemake's working folder."""
-
-    script = str(BUNDLE / "workflow" / "scripts" / "job.py")
+    """A study as the rules see it. Their paths start from the module's `prefix`, if it has one."""
 
     def __init__(self, workflow: Any, config: dict[str, Any]) -> None:
         self.is_module = len(workflow.included_stack) > 2  # more than the Snakefile and common.smk
-        self.output = Path(str(config.get("output", "results")))
+        self._root = Path(str(config.get("output", "results"))).expanduser()
+        self.output = Path(workflow.modifier.path_modifier.replace_prefix(f"{self._root}/"))
         is_local = not (workflow.non_local_exec or workflow.remote_exec)
         # On a cluster, no node is known yet, but most are like the one that submits.
         cores = workflow.resource_settings.cores if workflow.is_main_process else None
@@ -39,8 +41,8 @@ class Study:
         else:
             try:
                 self.plan = self._planned(workflow, config)
-                runs_jobs = request_of(sys.argv[1:]).runs_jobs
-                self._lock = take_output(self.plan, self.output, runs_jobs, is_local)
+                request = request_of(sys.argv[1:])._replace(is_local=is_local)
+                self._lock = take_output(self.plan, self.output, request)
             except InputError as error:
                 sys.exit(str(error))
         if is_local and workflow.is_main_process:
@@ -56,21 +58,25 @@ class Study:
             study = Path([BUNDLE / "config" / "config.yaml", *workflow.overwrite_configfiles][-1])
         return plan_study(study, self.output, keys)
 
-    def result(self, *parts: str) -> str:
-        """Return the pattern of a file of results."""
-        root = self.output.as_posix().replace("{", "{{").replace("}", "}}")
-        return "/".join(parts if root == "." else (root, *parts))
+    @property
+    def datasets(self) -> str:
+        """The pattern of their names, by which our rules claim no file of a parent workflow."""
+        return "|".join(map(re.escape, self.plan.datasets))
 
     def work(self, stage: str) -> str:
-        return self.result(WORK, "{dataset}", stage, "{job}")
+        return self._pattern(f"{WORK}/{{dataset}}/{stage}/{{job}}")
 
     def log(self, stage: str) -> str:
-        name = f"{stage}.log" if stage in PUBLISHED else f"{stage}/{{job}}.log"
-        return self.result(WORK, *["{dataset}"] * (stage != "index"), "logs", name)
+        return self._pattern(log_of("{dataset}" * (stage != "index"), stage, "{job}"))
 
     def published(self, stage: str) -> dict[str, str]:
-        folder = ["{dataset}"] * (stage != "index")
-        return {Path(name).stem: self.result(*folder, name) for name in PUBLISHED[stage]}
+        """Name a stage's results. Snakemake is not to remove them, for one may have been edited."""
+        from snakemake.ioflags import update
+
+        # Snakemake's backup of ../../file would land among the user's own files.
+        flag = str if ".." in self.output.parts else update
+        folder = "{dataset}/" * (stage != "index")
+        return {Path(name).stem: flag(self._pattern(folder + name)) for name in PUBLISHED[stage]}
 
     def targets(self) -> list[str]:
         names = [*PUBLISHED["export"], *PUBLISHED["report"]]
@@ -87,19 +93,31 @@ class Study:
 
         return find
 
-    def planned(self, what: str) -> Callable[[Any, Any], Any]:
-        """Give a job's `recipe`, `threads`, `mem_mb` or `runtime`."""
+    def planned(self, what: str) -> Callable[..., Any]:
+        """Give a job's `command`, `threads`, `mem_mb` or `runtime`. A retry gets more."""
 
-        def find(wildcards: Any, input: Any) -> Any:
+        def find(wildcards: Any, input: Any, attempt: int = 1) -> Any:
             recipe = Path(os.path.relpath(input.recipe, self.output)).as_posix()
             job = self.plan.jobs[recipe]
+            # Paths are whole, since Windows' shell cannot start in a folder on a server.
+            words = Path(sys.executable), _SCRIPT, self.output.absolute(), Path(recipe)
+            command = " ".join(_quoted(word.as_posix()) for word in words)
             threads = self._cores if job["is_parallel"] else 1
-            return (job | {"recipe": recipe, "threads": threads})[what]
+            needs = {name: attempt * job[name] for name in ("mem_mb", "runtime")}
+            return (needs | {"command": command, "threads": threads})[what]
 
         return find
 
+    def _pattern(self, path: str) -> str:
+        return Path(str(self._root).replace("{", "{{").replace("}", "}}"), path).as_posix()
+
     def _paths(self, paths: list[str]) -> list[str]:
-        return [(self.output / path).as_posix() for path in paths]
+        return [(self._root / path).as_posix() for path in paths]
+
+
+def _quoted(word: str) -> str:
+    """On Windows, Snakemake's own `:q` would leave the & of a folder R&D bare."""
+    return f'"{word}"' if sys.platform == "win32" else shlex.quote(word)
 
 
 def recipe_of(plan: Plan, stage: str, wildcards: Any) -> str:

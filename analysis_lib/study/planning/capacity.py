@@ -39,6 +39,16 @@ def machine_memory_mb() -> int:
     return min([psutil.virtual_memory().total, *cgroup_limits()]) // 10**6
 
 
+def reading_mb() -> float:
+    """Return the most memory that this process, which reads the study's files, has held."""
+    if sys.platform == "win32":
+        return psutil.Process().memory_info().peak_wset / 1e6
+    import resource
+
+    unit = 1 if sys.platform == "darwin" else 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6
+
+
 def _process_limit_mb() -> float:
     """Return what `ulimit -v` leaves to each job."""
     if sys.platform == "win32":
@@ -50,9 +60,11 @@ def _process_limit_mb() -> float:
 
 
 def memory_limit_mb(plan: Plan, is_local: bool) -> int | None:
+    """Return what the jobs may take together, beside the process that has read the data."""
     if plan.memory_gb:
         return int(1000 * plan.memory_gb)
-    return int(0.9 * machine_memory_mb()) if is_local else None
+    held = psutil.Process().memory_info().rss / 1e6
+    return int(0.9 * machine_memory_mb() - held) if is_local else None
 
 
 def refuse_what_cannot_fit(plan: Plan, output: Path, is_local: bool) -> None:

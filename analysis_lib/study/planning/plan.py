@@ -70,6 +70,12 @@ class Plan:
             return self.origin["study"]
 
 
+def log_of(dataset: str, stage: str, job: str) -> str:
+    """Return the path of a job's log, within the folder of results."""
+    name = stage if stage in PUBLISHED else f"{stage}/{job}"
+    return Path(WORK, dataset, "logs", f"{name}.log").as_posix()
+
+
 def plan_study(
     study: Path,
     output: Path | None,
