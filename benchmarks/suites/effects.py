@@ -10,6 +10,7 @@ import analysis_lib as al
 from analysis_lib.clustering.algorithms import ALGORITHMS
 from analysis_lib.data.covariates import covariates_of
 from analysis_lib.data.simulated.careers import simulate_careers
+from analysis_lib.distances.space import Space
 from analysis_lib.regression.effects import typology_models
 from analysis_lib.regression.refits import Reclustering
 from analysis_lib.regression.results import REFITS
@@ -48,7 +49,7 @@ def _effects(bench: Bench, frame: Any, shape: str) -> None:
 
 def _refits(bench: Bench, frame: Any, sequences: Any, measure: bool) -> None:
     """Halves differ between the two, so their errors need only be alike on the whole."""
-    shape = f"mvad, R {'measures each resample' if measure else 'reuses one matrix'}"
+    shape = f"mvad, {'each half measured anew' if measure else 'from one matrix'}"
     if not bench.wants(work := f"{REFITS} refits", shape):
         return
     frame.to_csv(file := bench.scratch / "people.csv", index=False)
@@ -59,8 +60,13 @@ def _refits(bench: Bench, frame: Any, sequences: Any, measure: bool) -> None:
     def ours() -> Any:
         sample, labels = Sample.of(len(frame), frame.weight), frame.cluster.to_numpy()
         known = covariates_of(frame[MVAD_PREDICTORS[:4]], len(frame))
-        again = Reclustering(sequences, om_space, ALGORITHMS["pam"].run, len(frame))
-        return typology_models(labels, sample, known, again=again).membership.table()
+        way = (
+            (sequences, om_space)
+            if measure
+            else (om_space(sequences).distances, Space.of_distances)
+        )
+        again = Reclustering(*way, ALGORITHMS["pam"].run, len(frame))
+        return typology_models(labels, sample, known, again=again, refits=REFITS).membership.table()
 
     def errors(table: Any) -> Any:
         return (table.refit_high - table.refit_low) / 3.92
