@@ -1,5 +1,6 @@
 """What the columns of a file mean: their questions, their answers and their codes for no answer."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -14,6 +15,9 @@ from analysis_lib.data.text import BLANKS, as_label, folded, natural_order
 
 VariableType = Literal["number", "ordered", "unordered", "date", "time"]
 DateUnit = Literal["quarter", "month", "week"]
+
+_LONGEST = 48  # letters in a title
+_END_OF_STEM = re.compile(r" [-–] | \[|[:?…] (?![-–\[])|\.\.\. ")
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,10 @@ class Variable:
     missing_ranges: tuple[tuple[float, float], ...] = ()
     unit: DateUnit | None = None
     """What each date is the first day of."""
+    separator: str | None = None
+    """What separates the answers that one cell lists; empty if none does, and None if unknown."""
+    range: tuple[float, float] | None = None
+    """Of a study's numbers, and of their scale."""
 
     @property
     def is_coded(self) -> bool:
@@ -45,6 +53,20 @@ class Variable:
         """The label of each code that stands for an answer."""
         given = {code: self.label_of(code) for code in self.values}
         return {code: label for code, label in given.items() if label not in BLANKS}
+
+    @property
+    def is_categorical(self) -> bool:
+        return self.type in ("ordered", "unordered")
+
+    @property
+    def has_number_codes(self) -> bool:
+        return bool(self.answers) and all(map(PLAIN_NUMBER.fullmatch, self.answers))
+
+    @property
+    def scale(self) -> dict[float, str]:
+        """The number that each labelled answer is read as."""
+        numbers = {self.number_of(code): label for code, label in self.answers.items()}
+        return {float(x): label for x, label in numbers.items() if PLAIN_NUMBER.fullmatch(x)}
 
     def with_missing(self, codes: Iterable[object]) -> Self:
         more = [spelling for code in codes for spelling in (as_label(code), str(code))]
@@ -85,15 +107,19 @@ class Variable:
 
     @cached_property
     def quantities(self) -> dict[str, str]:
-        """What each code stands for, if most labels are numbers; if not, the codes are the scale.
+        """What each code stands for as a number, where that is not the code itself.
 
-        A label in words has a number only if the others keep step with their codes, as "None"
-        does before "1" and "2".
+        If most labels are numbers, they are the values. A label in words then has a number only
+        if the others keep step with their codes, as "None" does before "1" and "2". Words that
+        have no codes, but are to be read as numbers, count from 1.
         """
         numbers = {code: x for code, x in self.answers.items() if PLAIN_NUMBER.fullmatch(x)}
         if 2 * len(numbers) <= len(self.answers):
-            return {}
-        if len(numbers) < len(self.answers) and all(map(PLAIN_NUMBER.fullmatch, self.answers)):
+            are_ranked = self.type == "number" and not any(
+                map(PLAIN_NUMBER.fullmatch, self.answers)
+            )
+            return {code: str(n) for n, code in enumerate(self.answers, 1) if are_ranked}
+        if len(numbers) < len(self.answers) and self.has_number_codes:
             shifts = {float(label) - float(code) for code, label in numbers.items()}
             if len(shifts) == 1:
                 return {code: as_label(float(code) + min(shifts)) for code in self.answers}
@@ -123,6 +149,40 @@ class Codebook(dict[str, Variable]):
     def title(self, name: str) -> str:
         """Return what readers call a column: its label if it has one, or else its name."""
         return self[name].label or name
+
+    def titles(self, names: Iterable[str]) -> dict[str, str]:
+        """Return a title for each of some columns, short enough for a figure and unlike the rest.
+
+        The items of a grid lose the question that they share, if it makes their labels too long.
+        """
+        labels = {name: _without_name(self[name].label, name) for name in names}
+        stems = Counter(stem for label in labels.values() for stem in _stems(label))
+        too_long = {x for label in labels.values() if len(label) > _LONGEST for x in _stems(label)}
+        titles = {}
+        for name, label in labels.items():
+            stem = max(
+                (x for x in _stems(label) if stems[x] > 1 and x in too_long), key=len, default=""
+            )
+            item = label.removeprefix(stem).removesuffix("]" if stem.endswith("[") else "")
+            # An equals sign would be taken for the one between a question and its answer.
+            titles[name] = _shortened(re.sub(r" ?= ?", ": ", item.strip())) or name
+        uses = Counter(titles.values())
+        return {
+            x: title if uses[title] == 1 or title == x else f"{title} ({x})"
+            for x, title in titles.items()
+        }
+
+
+def _without_name(label: str, name: str) -> str:
+    return re.sub(rf"(?i)^{re.escape(name)}\s*[.:)-]\s+", "", label)
+
+
+def _stems(label: str) -> list[str]:
+    return [label[: mark.end()] for mark in _END_OF_STEM.finditer(label)]
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _LONGEST else text[:_LONGEST].rsplit(" ", 1)[0].rstrip(",;:") + "…"
 
 
 def value_labels(labels: Mapping[str, object]) -> dict[str, str]:

@@ -25,7 +25,11 @@ class _Trait(NamedTuple):
 def answer_title(question: str, answer: str) -> str:
     """Write "region: north", but "no sugar" for an answer that repeats its question."""
     asked, given = (re.sub(r"[\W_]+", " ", f" {x} ".casefold()) for x in (question, answer))
-    return answer if len(asked.strip()) > 2 and asked in given else f"{question}: {answer}"
+    return (
+        answer
+        if len(asked.strip()) > 2 and asked in given
+        else f"{question}{':' * (question[-1:] not in ':?')} {answer}"
+    )
 
 
 def category_title(name: str) -> str:
@@ -71,7 +75,8 @@ def _phrases(
             gap = ratio(abs(profile.means[label] - profile.mean), profile.deviation, undefined=0)
             if gap >= _LEAST_DEVIATIONS:
                 strength = max(abs(value), DISTINCTIVE if gap >= _PLAIN_TO_SEE else 0)
-                found.append(_Trait(strength, f"{'high' if value > 0 else 'low'} {name}"))
+                title = f"“{name}”" if " " in name else name  # which may be a whole sentence
+                found.append(_Trait(strength, f"{'high' if value > 0 else 'low'} {title}"))
         elif profile.counts.size:
             telling = profile.category_in_cluster[label] - profile.overall >= _LEAST_POINTS
             values = np.where(telling, profile.test_values[label], 0)

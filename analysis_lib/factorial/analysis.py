@@ -1,6 +1,6 @@
 """What every factorial method does and returns: the principal axes of weighted, coded rows."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, Self
@@ -152,7 +152,8 @@ class Factorial(Printable):
         """Each question's dimensions, and its variance in each, which averaged answers lessen."""
         sizes = [len(each.shares) for each in self.coding.questions]
         parts = np.split(self.covariances.diagonal(), np.cumsum([len(self.coding.numbers), *sizes]))
-        return [(len(part) - 1, part.sum() / (len(part) - 1)) for part in parts[1:-1]]
+        widths = [each.dimensions for each in self.coding.questions]
+        return [(n, part.sum() / n) for n, part in zip(widths, parts[1:-1], strict=True)]
 
     @cached_property
     def rules(self) -> AxisRules:
@@ -164,6 +165,14 @@ class Factorial(Printable):
         """The number of axes kept."""
         wanted = self._axes or self.rules.for_clustering + self._further_axes
         return min(int(wanted), len(self.eigenvalues))
+
+    def renamed(self, names: Mapping[str, str]) -> Self:
+        """Return the same analysis, with new names for some columns."""
+        if (table := self.table.renamed(names)) is self.table:
+            return self
+        coding, repairs = self.coding.renamed(names), self.repairs.renamed(names)
+        passive = tuple(names.get(name, name) for name in self._supplementary)
+        return replace(self, coding=coding, repairs=repairs, _table=table, _supplementary=passive)
 
     def keeping(self, axes: int) -> Self:
         """Return the same analysis with another number of axes."""

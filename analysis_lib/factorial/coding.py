@@ -1,22 +1,23 @@
 """How the columns of a table become centred coordinates, and what had to be mended on the way."""
 
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 
 from analysis_lib.arrays import TIE, Codes, Flags, Floats, first_minimum, ratio
 from analysis_lib.compute.threads import strips
-from analysis_lib.data.tables.table import Table, known_names
-from analysis_lib.data.text import find_label
-from analysis_lib.errors import InputError, listing, look_up
+from analysis_lib.data.tables.table import Table, known_names, spelt_names
+from analysis_lib.data.text import as_label, find_label
+from analysis_lib.errors import InputError, listing, look_up, suggestion
 from analysis_lib.factorial.coded import Bundle, Coded
 
 NO_ANSWER = "(missing)"
 _CELLS_IN_CACHE = 2**16
 
 MissingAnswers = Literal["category", "average"]
+Passive = Iterable[object] | Mapping[str, Iterable[object]]
 
 
 class Number(NamedTuple):
@@ -34,7 +35,18 @@ class Question(NamedTuple):
     categories: list[str]
     shares: list[float]
     category_of: dict[str, int]
-    """The category of each answer that was seen; pooled answers share one."""
+    """The category of each answer that was seen; pooled answers share one.
+
+    The code after the last category's stands for an unseen answer, and the next for a passive one.
+    """
+
+    @property
+    def has_passive(self) -> bool:
+        return len(self.categories) + 1 in self.category_of.values()
+
+    @property
+    def dimensions(self) -> int:
+        return len(self.shares) - (not self.has_passive)
 
     def read(self, table: Table) -> Codes:
         """Return each row's category, or the code after the last for an unseen answer."""
@@ -44,15 +56,19 @@ class Question(NamedTuple):
         return np.array(places, np.int16).take(codes)
 
     def span(self) -> Floats:
-        """Return orthonormal rows that span the patterns, which are one fewer than categories."""
+        """Return orthonormal rows that span the patterns, one for each of the `dimensions`."""
+        if self.has_passive:
+            return np.eye(len(self.shares))
         roots = np.sqrt(self.shares)
         mirror = np.eye(1, len(roots))[0] + roots  # reflects the roots onto the first axis
         return (np.eye(len(roots)) - mirror[:, None] * mirror / mirror[0])[1:]
 
     def patterns(self) -> Floats:
-        """Return the coordinates of each category, and then of an unseen answer: the centre."""
+        """Return the coordinates of each category, of an unseen answer and of a passive one."""
         shares = np.array(self.shares)
-        return np.vstack([(np.eye(len(shares)) - shares) / np.sqrt(shares), 0 * shares])
+        return np.vstack(
+            [(np.eye(len(shares)) - shares) / np.sqrt(shares), 0 * shares, -np.sqrt(shares)]
+        )
 
 
 @dataclass(frozen=True)
@@ -78,6 +94,11 @@ class Coding:
     @property
     def _number_names(self) -> list[str]:
         return [number.name for number in self.numbers]
+
+    def renamed(self, names: Mapping[str, str]) -> Self:
+        numbers = tuple(x._replace(name=names.get(x.name, x.name)) for x in self.numbers)
+        questions = tuple(x._replace(name=names.get(x.name, x.name)) for x in self.questions)
+        return replace(self, numbers=numbers, questions=questions)
 
     def apply(self, table: Table) -> Coded:
         """Return the rows as points. What is missing or unseen pulls them in no direction."""
@@ -144,6 +165,21 @@ class Repairs:
     """Categories, or the rows and columns of a count table, left out because they weigh nothing."""
     pooled: list[str] = field(default_factory=list)
     """The categories that were made by pooling rare answers."""
+    passive: list[str] = field(default_factory=list)
+    """The answers that were kept from shaping the axes."""
+
+    def renamed(self, names: Mapping[str, str]) -> Self:
+        def renamed(item: str) -> str:
+            question, sign, answer = item.partition("=")
+            return names.get(item, names.get(question, question) + sign + answer)
+
+        findings: Any = {
+            key: {renamed(x): n for x, n in items.items()}
+            if isinstance(items, dict)
+            else list(map(renamed, items))
+            for key, items in vars(self).items()
+        }
+        return type(self)(**findings)
 
     def sentences(self) -> list[str]:
         def counted(counts: dict[str, int]) -> list[str]:
@@ -156,6 +192,7 @@ class Repairs:
             "Columns that do not vary were left out": self.constant,
             "Empty categories were left out": self.empty,
             "Rare answers were pooled": self.pooled,
+            "Passive answers take no part in the axes": self.passive,
         }
         return [
             f"{finding}: {listing(items, quote=False)}."
@@ -184,6 +221,7 @@ def fit_coding(
     standardise: bool = True,
     rare: float = 0.0,
     missing: MissingAnswers = "category",
+    passive: Passive = (),
 ) -> tuple[Coding, Repairs]:
     """Find the weighted means, deviations and shares of some columns."""
     if not isinstance(rare, int | float) or not 0 <= rare < 0.5:
@@ -198,12 +236,37 @@ def fit_coding(
         for strip in _column_strips(values)
         for number in _fit_numbers(numeric[strip], values[:, strip], masses, standardise, repairs)
     ]
+    levels = {
+        x: each for x, each in zip(table.categorical, table.levels, strict=True) if x in names
+    }
     questions = [
-        _fit_question(name, *table.answers_to(name), masses, rare, averages, repairs)
-        for name in table.categorical
-        if name in names
+        _fit_question(name, *table.answers_to(name), masses, rare, averages, idle, repairs)
+        for name, idle in _passive_answers(passive, levels).items()
     ]
     return Coding(tuple(numbers), tuple(filter(None, questions))), repairs
+
+
+def _passive_answers(
+    passive: Passive, levels: Mapping[str, tuple[str, ...]]
+) -> dict[str, set[str]]:
+    """Return each question's passive answers. An answer without a question is passive in all."""
+    if isinstance(passive, Mapping):
+        passive = [f"{name}={x}" for name, own in passive.items() for x in spelt_names(own)]
+    found: dict[str, set[str]] = {name: set() for name in levels}
+    for wanted in spelt_names(passive):
+        asked = {x: wanted[len(x) + 1 :] for x in levels if wanted.startswith(f"{x}=")}
+        asked = asked or dict.fromkeys(levels, wanted)
+        meant = {x: find_label(as_label(y), (*levels[x], NO_ANSWER)) for x, y in asked.items()}
+        if not any(meant.values()):
+            known = dict.fromkeys(answer for name in asked for answer in levels[name])
+            raise InputError(
+                f'No active question has the answer "{wanted}". '
+                + suggestion(wanted.rpartition("=")[2], known),
+                "passive",
+            )
+        for name, answer in meant.items():
+            found[name] |= {answer} if answer else set()
+    return found
 
 
 def _column_strips(numbers: Floats) -> list[slice]:
@@ -236,6 +299,7 @@ def _fit_question(
     masses: Floats,
     rare: float,
     averages: bool,
+    passive: set[str],
     repairs: Repairs,
 ) -> Question | None:
     answers = np.array([*levels, NO_ANSWER], object)
@@ -246,21 +310,26 @@ def _fit_question(
         shares[-1] = 0
     missing = int(np.count_nonzero(codes < 0))
     # Beside a single answer, as in a box to tick, an empty cell is the other answer.
-    if missing and averages and np.count_nonzero(shares[:-1]) > 1:
+    is_mended = missing and NO_ANSWER not in passive
+    if is_mended and averages and np.count_nonzero(shares[:-1]) > 1:
         repairs.averaged_answers[name], shares[-1] = missing, 0
         shares /= shares.sum()
-    elif missing:
+    elif is_mended:
         repairs.missing_answers[name] = missing
     repairs.empty += [f"{name}={answer}" for answer in answers[:-1][shares[:-1] == 0]]
-    answers, shares = answers[shares > 0], shares[shares > 0]
+    idle = [answer for answer in answers[shares > 0] if answer in passive]
+    repairs.passive += [f"{name}={answer}" for answer in idle]
+    is_active = (shares > 0) & np.array([answer not in passive for answer in answers])
+    answers, shares = answers[is_active], shares[is_active]
 
     groups = _pools(shares, rare)
     categories = [" + ".join(answers[group]) for group in groups]
     repairs.pooled += [f"{name}={' + '.join(answers[group])}" for group in groups if len(group) > 1]
-    if len(groups) == 1:
+    if not groups or (len(groups) == 1 and not idle):
         repairs.constant.append(name)
         return None
     category_of = {answers[each]: place for place, group in enumerate(groups) for each in group}
+    category_of |= dict.fromkeys(idle, len(groups) + 1)
     return Question(name, categories, [float(shares[group].sum()) for group in groups], category_of)
 
 

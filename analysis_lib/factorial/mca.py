@@ -12,7 +12,7 @@ from analysis_lib.data.cases import WeightType
 from analysis_lib.data.tables.table import Table, as_frame, spelt_names
 from analysis_lib.errors import InputError, listing
 from analysis_lib.factorial.analysis import Factorial, prepared
-from analysis_lib.factorial.coding import MissingAnswers, fit_coding
+from analysis_lib.factorial.coding import MissingAnswers, Passive, fit_coding
 
 _MOST_ANSWER_CODES = 30
 
@@ -58,6 +58,7 @@ def mca(
     weight_type: WeightType | None = None,
     rare: float = 0.0,
     missing: MissingAnswers = "category",
+    passive: Passive = (),
     categorical: Iterable[object] = (),
     supplementary: Iterable[object] = (),
     supplementary_rows: Iterable[object] = (),
@@ -75,6 +76,9 @@ def mca(
     missing : "category" or "average"
         A missing answer is a category of its own, as in FactoMineR; or it takes the shares of
         the others' answers, so that people who skip the same questions do not make an axis.
+    passive : list or mapping
+        Answers that take no part in the axes, as in specific MCA: each as "question=answer", or
+        as an answer to any question, such as "Don't know" or "(missing)".
 
     The other parameters are those of `pca`.
 
@@ -90,18 +94,18 @@ def mca(
             for name, column in as_frame(data).items()
             if str(name) not in supplementary and _holds_answers(column)
         ]
-    table, active, passive = prepared(
+    table, active, others = prepared(
         data, weights, weight_type, declared, supplementary, supplementary_rows
     )
-    if measured := [name for name in table.numeric if name not in passive]:
+    if measured := [name for name in table.numeric if name not in others]:
         raise InputError(
             f"MCA needs categories, but there are numbers in {listing(measured)}. "
             "Use famd, or list such columns under `categorical` or `supplementary`.",
             "method",
         )
-    coding, repairs = fit_coding(table, active, rare=rare, missing=missing)
+    coding, repairs = fit_coding(table, active, rare=rare, missing=missing, passive=passive)
     coding = replace(coding, question_weight=1 / max(1, len(coding.questions)))
-    return MCA.fit(table, coding, repairs, passive, axes, seed)
+    return MCA.fit(table, coding, repairs, others, axes, seed)
 
 
 def _holds_answers(column: Any) -> bool:
@@ -119,6 +123,7 @@ def famd(
     weight_type: WeightType | None = None,
     rare: float = 0.0,
     missing: MissingAnswers = "category",
+    passive: Passive = (),
     categorical: Iterable[object] = (),
     supplementary: Iterable[object] = (),
     supplementary_rows: Iterable[object] = (),
@@ -134,9 +139,8 @@ def famd(
     FAMD
         With `eigenvalues`, `row_coordinates`, `variables`, `categories` and `transform()`.
     """
-    table, active, passive = prepared(
+    table, active, others = prepared(
         data, weights, weight_type, categorical, supplementary, supplementary_rows
     )
-    return FAMD.fit(
-        table, *fit_coding(table, active, rare=rare, missing=missing), passive, axes, seed
-    )
+    coding, repairs = fit_coding(table, active, rare=rare, missing=missing, passive=passive)
+    return FAMD.fit(table, coding, repairs, others, axes, seed)

@@ -1,14 +1,21 @@
 """What the readers of all kinds of data share: weights, ids, covariates and the design."""
 
+from collections import Counter
+from dataclasses import replace
+
 import numpy as np
 
 from analysis_lib.arrays import Flags, Floats, Indices
 from analysis_lib.data.cases import checked_weights
-from analysis_lib.data.dataset import Covariate
+from analysis_lib.data.codebook import Codebook
+from analysis_lib.data.dataset import Attributes, Covariate, Dataset
 from analysis_lib.data.design import SampleDesign
-from analysis_lib.data.files.sheet import Sheet
+from analysis_lib.data.files.sheet import EMPTY_ROW, Sheet
+from analysis_lib.data.files.ticks import NOT_TICKED, TICKED, split_ticks, tick_name, ticks_of
+from analysis_lib.data.text import find_label
 from analysis_lib.errors import InputError, listing, suggestion
-from analysis_lib.settings.dataset import Design, Reading
+from analysis_lib.reading.codebook import with_variables
+from analysis_lib.settings.dataset import DatasetSettings, Design, Reading
 from analysis_lib.settings.tables import CountsReading, RowsAndColumns
 
 _MOST_CODED_LEVELS = 10
@@ -44,7 +51,7 @@ def without_supplementary_rows(
     """Give the supplementary rows, which are named by id or by number from 1, a weight of 0."""
     if not (wanted := settings.supplementary_rows):
         return weights
-    ids = read_ids(sheet, settings)[1]
+    ids = identified(sheet, settings.id).ids
     if absent := sorted(set(wanted) - set(ids)):
         raise InputError(
             f"No row has the id {listing(absent)}. {suggestion(absent[0], ids[:1000].tolist())}",
@@ -55,11 +62,18 @@ def without_supplementary_rows(
     return with_mean_one(kept) if settings.weight_type == "sampling" else kept
 
 
-def read_ids(sheet: Sheet, settings: Reading) -> tuple[str, np.ndarray]:
-    """Return the name of the ids, and that of every input row."""
-    if (column := settings.id or sheet.id_column) is None:
-        return "id", np.arange(1, len(sheet) + 1).astype(f"U{len(str(len(sheet)))}")
-    return sheet.find(column, "id") or "id", np.array(sheet.ids(column))
+def identified(sheet: Sheet, column: str | None) -> Attributes:
+    """Return each input row's id: that in a column, or else its place in the file, from 1."""
+    column = column or sheet.id_column
+    places = np.searchsorted(sheet.file_rows, sheet.stored.index) if sheet.skipped else None
+    if column is not None:
+        name = sheet.find(column, "id") or "id"
+        return Attributes(name, np.array(sheet.ids(column)), False, {}, None, places)
+    numbers = 1 + (np.arange(len(sheet)) if places is None else places)
+    gaps = {why: np.searchsorted(sheet.file_rows, rows) for why, rows in sheet.skipped.items()}
+    return Attributes(
+        "id", numbers.astype(f"U{len(str(numbers[-1]))}"), False, {}, None, places, gaps
+    )
 
 
 def read_design(sheet: Sheet, wanted: Design, settings: Reading) -> SampleDesign:
@@ -97,9 +111,77 @@ def read_partition(sheet: Sheet, column: str, used: Indices) -> tuple[Indices, l
     return cells.cat.codes.to_numpy(np.intp), list(cells.cat.categories)
 
 
-def read_covariate(sheet: Sheet, column: str) -> Covariate:
-    """Read a covariate as numbers if it holds many different ones, and otherwise as categories."""
-    answers = sheet.categories(column, "covariates").cat
-    if len(answers.categories) > _MOST_CODED_LEVELS and sheet.holds_numbers(column, "covariates"):
-        return Covariate(sheet.numbers(column, "covariates").to_numpy(), None)
-    return Covariate(np.where(answers.codes < 0, np.nan, answers.codes), tuple(answers.categories))
+def read_covariate(
+    sheet: Sheet, column: str, settings: Reading, key: str = "covariates"
+) -> Covariate:
+    """Read a column as the type it is known to have; or else as numbers if it holds many."""
+    name, missing = sheet.find(column, key), settings.no_answer(column)
+    variable, title = sheet.codebook[name], sheet.codebook.titles([name])[name]
+    if variable.type != "number":
+        answers = sheet.categories(name, key, missing).cat
+        if len(answers.categories) <= _MOST_CODED_LEVELS or not sheet.holds_numbers(
+            name, key, missing
+        ):
+            places = np.where(answers.codes < 0, np.nan, answers.codes)
+            return Covariate(places, tuple(answers.categories), title, answers.ordered)
+    return Covariate(sheet.numbers(name, key, missing).to_numpy(), None, title)
+
+
+def read_covariates(sheet: Sheet, column: str, settings: Reading) -> dict[str, Covariate]:
+    """Read a covariate by its name; a column of ticks gives one for each option."""
+    name = sheet.find(column, "covariates")
+    variable = sheet.codebook[name].with_missing(settings.no_answer(name))
+    if (ticks := ticks_of(with_variables(sheet, {name: variable}), name)) is None:
+        return {name: read_covariate(sheet, name, settings)}
+    title = sheet.codebook.titles([name])[name]
+    return {
+        tick_name(name, option): Covariate(
+            x.cat.codes.where(x.notna()).to_numpy(np.float64),
+            (NOT_TICKED, TICKED),
+            tick_name(title, option),
+        )
+        for option, x in split_ticks(sheet, name, ticks).items()
+    }
+
+
+def read_attributes(
+    sheet: Sheet,
+    settings: DatasetSettings,
+    covariates: dict[str, Covariate],
+    design: SampleDesign | None,
+) -> Attributes:
+    """Add the ids to the covariates, and keep the covariates' titles apart."""
+    uses = Counter(each.title for each in covariates.values())
+    titled = {
+        name: x if uses[x.title] == 1 else replace(x, title=f"{x.title} ({name})")
+        for name, x in covariates.items()
+    }
+    return replace(
+        identified(sheet, settings.id),
+        are_shown=settings.show_ids,
+        covariates=titled,
+        design=design,
+    )
+
+
+def with_codebook(dataset: Dataset, sheet: Sheet, settings: DatasetSettings) -> Dataset:
+    """Add the file's codebook to a dataset, and say what became of its rows and codes."""
+    notes = list(sheet.notes)
+    for reason, rows in sheet.skipped.items():
+        numbers = f" (row {listing(rows, 5, quote=False)} of the file)" * (reason == EMPTY_ROW)
+        notes.append(
+            f"Skipped: {len(rows):,} {'row' if len(rows) == 1 else 'rows'}, {reason}{numbers}."
+        )
+    blanked = {}
+    for column in settings.covariates:
+        if (codes := settings.no_answer(column)) and find_label(column, sheet.usable):
+            before, after = (sheet.categories(column, "covariates", x).count() for x in ((), codes))
+            blanked[f"{column} ({before - after:,})"] = before > after
+    if any(blanked.values()):
+        notes.append(
+            "The codes for no answer also empty cells of the covariates "
+            f"{listing(filter(blanked.get, blanked), quote=False)}. Where they are real values, "
+            "give the column codes of its own under labels."
+        )
+    notes = list(dict.fromkeys([*notes, *dataset.notes]))
+    return replace(dataset, notes=notes, codebook=Codebook(sheet.codebook | dataset.codebook))

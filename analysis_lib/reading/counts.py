@@ -8,6 +8,7 @@ import pandas as pd
 from analysis_lib.data.dataset import Dataset
 from analysis_lib.data.files.margins import column_of_totals, refuse_sums
 from analysis_lib.data.files.sheet import Sheet
+from analysis_lib.data.files.ticks import TICKED, split_ticks, ticks_of
 from analysis_lib.data.tables.table import Table
 from analysis_lib.errors import InputError
 from analysis_lib.factorial.counts import cross_table, multiple_choice_table
@@ -16,7 +17,8 @@ from analysis_lib.reading.attributes import (
     with_mean_one,
     without_supplementary_rows,
 )
-from analysis_lib.reading.tables import passive_columns, set_apart
+from analysis_lib.reading.codebook import with_variables
+from analysis_lib.reading.tables import set_apart
 from analysis_lib.settings.base import spelt
 from analysis_lib.settings.tables import CountsReading
 
@@ -25,7 +27,7 @@ def rows_of_counts(sheet: Sheet, settings: CountsReading) -> Sheet:
     """Return the counts, crossing people's answers if need be. A first column names rows."""
     if settings.rows:
         return _crossed(sheet, settings.rows, settings)
-    first = sheet.cells.columns[0]
+    first = sheet.header[0]
     is_counted = first in sheet.select(spelt(settings.columns), "columns")
     return sheet if is_counted or settings.id else replace(sheet, id_column=first)
 
@@ -35,7 +37,12 @@ def _crossed(people: Sheet, rows: str, settings: CountsReading) -> Sheet:
         raise InputError("The answers to `rows` name the rows. Remove this key.", "id")
     groups, weights = people.categories(rows, "rows"), read_weights(people, settings)
     columns = people.select(spelt(settings.columns), "columns")
-    if len(columns) == 1:
+    ticks = ticks_of(people, columns[0]) if len(columns) == 1 else None
+    if ticks:
+        people = with_variables(people, {columns[0]: ticks})
+        choices = pd.DataFrame(split_ticks(people, columns[0], ticks)) == TICKED
+        counts = multiple_choice_table(groups, choices.astype(int), weights)
+    elif len(columns) == 1:
         counts = cross_table(groups, people.categories(columns[0], "columns"), weights)
     else:
         are_ticks = all(people.holds_numbers(name, "columns") for name in columns)
@@ -43,18 +50,21 @@ def _crossed(people: Sheet, rows: str, settings: CountsReading) -> Sheet:
         choices = pd.DataFrame({name: read(name, "columns") for name in columns})
         counts = multiple_choice_table(groups, choices, weights)
     name = f"{groups.name} " if groups.name in counts else str(groups.name)
-    cells = counts.map(repr).rename_axis(name).reset_index().astype("category")
-    return Sheet(cells, people.name, ".", id_column=name)
+    cells = counts.rename_axis(name).reset_index().astype({name: "category"})
+    return replace(people, stored=cells, id_column=name, unreadable={}, skipped={})
 
 
 def read_counts(sheet: Sheet, settings: CountsReading, are_new: bool = False) -> Dataset:
     """Read the counts; an empty cell is 0. Each row weighs its total."""
-    passive = passive_columns(sheet, settings)
-    columns = list(sheet.cells.columns[1:]) if settings.rows else spelt(settings.columns)
+    passive = sheet.select(settings.supplementary, "supplementary")
+    columns = sheet.header[1:] if settings.rows else spelt(settings.columns)
     active = [name for name in sheet.select(columns, "columns") if name not in passive]
-    counts = pd.DataFrame(
-        {passive.get(x, x): sheet.numbers(x, "columns").fillna(0) for x in [*active, *passive]}
-    )
+    if settings.rows:  # its codebook is that of the people's answers, and not of their counts
+        counts = sheet.stored[[*active, *passive]]
+    else:
+        counts = pd.DataFrame(
+            {x: sheet.numbers(x, "columns").fillna(0) for x in [*active, *passive]}
+        )
     cells = counts.to_numpy()
     if len(faulty := np.argwhere((cells < 0) | np.isinf(cells))):
         row, column = faulty[0]
@@ -77,4 +87,4 @@ def read_counts(sheet: Sheet, settings: CountsReading, are_new: bool = False) ->
     weights = without_supplementary_rows(with_mean_one(totals[used]), sheet, by_totals, used)
     table = Table.with_types(counts[used], counts.columns, (), weights, "sampling")
     left_out = {} if used.all() else {"no counts": np.flatnonzero(~used)}
-    return set_apart(Dataset(table, len(sheet), left_out), passive.values())
+    return set_apart(Dataset(table, len(sheet), left_out), passive)

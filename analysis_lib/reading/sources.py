@@ -8,13 +8,16 @@ from typing import Any
 
 import pandas as pd
 
+from analysis_lib.data.codebook import Variable
 from analysis_lib.data.files.decoding import check_readable
-from analysis_lib.data.files.file_path import split_part
+from analysis_lib.data.files.file_path import catalogue_of, split_part
 from analysis_lib.data.files.frames import sheet_of_frame
+from analysis_lib.data.files.selection import rows_where
 from analysis_lib.data.files.sheet import Sheet, read_sheet
 from analysis_lib.data.frames import aligned
 from analysis_lib.digests import file_digest
 from analysis_lib.errors import InputError
+from analysis_lib.reading.codebook import amended, conformed
 from analysis_lib.settings.base import ColumnSpan
 from analysis_lib.settings.dataset import Reading
 
@@ -27,7 +30,11 @@ class Sources:
     """Where relative paths start."""
     frames: dict[str, pd.DataFrame] = field(default_factory=dict)
     digests: dict[Path, str] = field(default_factory=dict)
-    _last: tuple[tuple[Path, Reading], Sheet] | None = None
+    codebook: Mapping[str, Variable] = field(default_factory=dict)
+    """That of a typology, by which its new cases are read."""
+    _kept: dict[str, pd.Index] = field(default_factory=dict)
+    """The index of the rows that were kept of each frame."""
+    _last: tuple[tuple[Path, dict[str, Any]], Sheet] | None = None
 
     def named(self, table: object, name: str) -> str:
         """Return the path of a file, or else the name under which a frame is now known."""
@@ -60,7 +67,9 @@ class Sources:
             "wide",
             "strings",
         )
-        return None if frame is None or is_regrouped or len(frame) != rows else frame.index
+        if frame is None or is_regrouped:
+            return None
+        return next((x for x in (frame.index, self._kept[name]) if len(x) == rows), None)
 
     def locate(self, path: str) -> Path:
         """Return the full path of a file, which may be written with either kind of slash."""
@@ -74,23 +83,40 @@ class Sources:
     def opened(self, path: str, key: str) -> Iterator[Path]:
         """Give a file to read, and refuse it if it is saved meanwhile."""
         check_readable(file := split_part(self.locate(path))[0], key)
-        if file not in self.digests:
-            self.digests[file] = file_digest(file)
+        files = [file, *filter(None, [catalogue_of(file)])]
+        self.digests |= {each: file_digest(each) for each in files if each not in self.digests}
         yield self.locate(path)
-        if file_digest(file) != self.digests[file]:
-            raise InputError(f"{file.name} changed while it was being read. Try again.", key)
+        for each in files:
+            if file_digest(each) != self.digests[each]:
+                raise InputError(f"{each.name} changed while it was being read. Try again.", key)
 
     def sheet(
         self, path: str, columns: ColumnSpan | list[str] | None, reading: Reading, key: str = "path"
     ) -> Sheet:
-        """Read a table, whose header is found from some of the columns that it should have."""
-        if path in self.frames:
-            return sheet_of_frame(self.frames[path], path)
+        """Read a table, whose header is found from some of the columns that it should have.
+
+        `where` applies to the main file, and not to one that another `key` names.
+        """
+        if (frame := self.frames.get(path)) is None:
+            sheet = self._file(path, columns, reading, key)
+        else:
+            sheet = sheet_of_frame(frame, path)
+        sheet = amended(conformed(sheet, self.codebook), reading)
+        if key == "path":
+            sheet = rows_where(sheet, reading.plain("where")["where"])
+        if frame is not None:
+            self._kept[path] = frame.index[sheet.stored.index - 1]
+        return sheet
+
+    def _file(
+        self, path: str, columns: ColumnSpan | list[str] | None, reading: Reading, key: str
+    ) -> Sheet:
         named = [columns.first, columns.last] if isinstance(columns, ColumnSpan) else columns or []
         expected = [*named, *filter(None, [reading.weights])]
-        source = self.locate(path), Reading(decimal=reading.decimal)
+        options = reading.plain("decimal", "encoding", "timezone")
+        source = self.locate(path), options
         # Datasets that share a file are mostly neighbours, and a sheet may be large.
         if not (self._last and self._last[0] == source and {*expected} <= {*self._last[1].header}):
             with self.opened(path, key) as file:
-                self._last = source, read_sheet(file, expected, reading.decimal, key)
+                self._last = source, read_sheet(file, expected, key=key, **options)
         return self._last[1]

@@ -31,7 +31,9 @@ class FactorialSettings(Model):
 
     def options(self) -> dict[str, Any]:
         """Return those that shape the axes."""
-        return self.model_dump(include={"method", "standardise", "rare", "missing", "axes"})
+        return self.model_dump(
+            include={"method", "standardise", "rare", "missing", "passive", "axes"}
+        )
 
     def applied_to(self, distance: Variant) -> list[Variant]:
         """Return a Euclidean distance on the axes, once for each number of axes to try."""
@@ -61,6 +63,8 @@ class TableFactorial(FactorialSettings):
     """MCA and FAMD pool the answers to a question that hold less than this share."""
     missing: MissingAnswers = STUDY_SETTINGS["missing"]
     """In MCA and FAMD, a missing answer counts as the average one, or as a category of its own."""
+    passive: dict[Name, Names] | Names = Field(default_factory=list)
+    """Answers that shape no axis (specific MCA): those of any question, or some by question."""
     rotation: Literal["varimax", "quartimax", "equamax"] | None = None
     """A rotation that helps to read a PCA; it does not change the clusters."""
     rotated_axes: Annotated[int, Field(ge=2)] | None = None
@@ -71,7 +75,7 @@ class Missing(Model):
     """What counts as missing, and what becomes of a row that lacks a value."""
 
     codes: Names = Field(default_factory=list)
-    """Values that stand for no answer, such as -99."""
+    """Codes or labels that stand for no answer, such as -99, in covariates too."""
     rows: Literal["keep", "drop"] = "keep"
     """On the axes, kept rows take the mean for a number, and the average for an answer."""
 
@@ -113,8 +117,8 @@ class TableSettings(RowsAndColumns, DatasetSettings):
     kind: Literal["table"]
     columns: Columns
     """The columns to analyse: a list, or `{from: first, to: last}`."""
-    categorical: Literal["all"] | Columns | None = None
-    """The columns whose numbers are codes of answers; columns of text need no mention."""
+    centre: bool | Columns = False
+    """The numeric columns, or `true` for all, from which each row's mean over them is taken."""
     missing: Missing = Field(default_factory=Missing)
     """Codes for no answer, and whether incomplete rows are kept."""
     transform: dict[Name, Function | Transform] = Field(default_factory=dict)
@@ -136,9 +140,11 @@ class TableSettings(RowsAndColumns, DatasetSettings):
 
     @model_validator(mode="after")
     def _centres_need_plain_columns(self) -> Self:
-        if self.transform and any(getattr(x, "centres", None) for x in self.algorithms or ()):
+        if (self.transform or self.centre) and any(
+            getattr(x, "centres", None) for x in self.algorithms or ()
+        ):
             raise ValueError(
-                "Given centres are in the columns' own units, which transform changes. "
+                "Given centres are in the columns' own units, which transform and centre change. "
                 "Transform the file and the centres yourself, or drop one of the two keys."
             )
         return self

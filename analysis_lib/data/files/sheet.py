@@ -30,7 +30,7 @@ from analysis_lib.data.files.numbers import Decimal, evident_mark, spellings_of
 from analysis_lib.data.text import as_label, find_label, folded
 from analysis_lib.errors import InputError, listing, suggestion
 
-EMPTY_ROW = "an empty row"
+EMPTY_ROW = "without any value"
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,6 +94,11 @@ class Sheet:
             if (text := as_text(column, self.codebook[name])) is not column:
                 cells.isetitem(place, text)
         return cells
+
+    @cached_property
+    def file_rows(self) -> Indices:
+        """The numbers of all the file's rows, skipped or not."""
+        return np.sort(np.concatenate([self.stored.index, *self.skipped.values()]))
 
     @cached_property
     def header(self) -> list[str]:

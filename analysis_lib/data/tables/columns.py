@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from analysis_lib.arrays import Codes, Floats, Indices
+from analysis_lib.arrays import TIE, Codes, Floats, Indices, decreasing_order
 from analysis_lib.data.files.numbers import PLAIN_NUMBER
 from analysis_lib.data.text import as_label, natural_order
 from analysis_lib.errors import InputError, listing
@@ -137,6 +137,32 @@ def refuse_identifiers(numbers: Floats, names: Sequence[object]) -> None:
         suspect = _NAME_OF_A_KEY.search(name) or (count >= 50 and np.ptp(values) == count - 1)
         if suspect and len(np.unique(values)) == count:
             raise _identifier(name, "holds another whole number in every row")
+
+
+def by_frequency(codes: Codes, weights: Floats, ranks: Indices | None = None) -> Codes:
+    """Renumber each column's levels from the commonest, so that their labels decide nothing.
+
+    Levels of equal weight are told apart by what else their rows hold: common or rare answers,
+    and the `ranks` of their numbers.
+    """
+    places = [column.astype(np.intp) + 1 for column in codes.T]
+    shares = [np.bincount(each, weights) / weights.sum() for each in places]
+    renumbered, marks = np.empty(codes.shape, np.int16, order="F"), None
+    for column, (own, share) in enumerate(zip(places, shares, strict=True)):
+        order = decreasing_order(share)
+        if (np.diff(ordered := share[order][share[order] > 0]) > -TIE * ordered[0]).any():
+            if marks is None:
+                pairs = enumerate(zip(places, shares, strict=True), 2)
+                marks = sum(np.sqrt(n * y)[x] for n, (x, y) in pairs)
+                marks = marks if ranks is None else marks + _share_below(ranks, weights)
+            order = decreasing_order(np.bincount(own, weights * np.square(marks)))
+            order = order[decreasing_order(share[order])]
+        renumbered[:, column] = np.argsort(order).take(own)
+    return renumbered
+
+
+def _share_below(ranks: Indices, weights: Floats) -> Floats:
+    return (np.bincount(ranks, weights).cumsum() / weights.sum())[ranks]
 
 
 def _measurements(values: Floats, name: object) -> Floats:

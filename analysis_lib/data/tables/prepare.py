@@ -82,7 +82,9 @@ def apply_transforms(frame: Any, fitted: Mapping[str, Transform]) -> Any:
             renamed = [transform["recode"].get(level, level) for level in levels]
             merged = list(dict.fromkeys(renamed))
             places = np.array([*map(merged.index, renamed), -1])[codes]
-            frame[name] = pd.Categorical.from_codes(places, merged)
+            frame[name] = pd.Categorical.from_codes(
+                places, merged, getattr(frame[name].dtype, "ordered", False)
+            )
         elif "breaks" in transform:
             values = _numbers(frame[name])
             places = np.where(np.isnan(values), -1, np.searchsorted(transform["breaks"], values))

@@ -1,6 +1,6 @@
 """A table of numbers and categories, row by row as it was given."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -23,6 +23,7 @@ from analysis_lib.data.tables.columns import (
     Answers,
     FrameColumns,
     Spelt,
+    by_frequency,
     read_column,
     refuse_identifiers,
 )
@@ -51,6 +52,8 @@ class Table:
     """The categorical columns whose levels are in a meaningful order."""
     row_index: Any = None
     """The index of the DataFrame that the rows came from, if they did."""
+    in_order: tuple[str, ...] = ()
+    """The categorical columns whose levels follow their codes, and so may be taken as ordered."""
 
     @classmethod
     def from_frame(
@@ -177,18 +180,27 @@ class Table:
 
     @cached_property
     def cases(self) -> Cases:
-        """The distinct rows, in an order that neither that of rows nor of columns can change."""
+        """The distinct rows, in an order that those of rows, columns and levels cannot change."""
         parts = []
         if self.numeric:
             numbers = self.numbers[:, np.argsort(np.strings.lower(self.numeric))]
             numbers[np.isnan(numbers)] = np.inf
             parts.append(content_ranks(numbers))
         if self.categorical:
-            parts.append(
-                content_ranks(self.codes[:, np.argsort(np.strings.lower(self.categorical))])
-            )
+            codes = self.codes[:, np.argsort(np.strings.lower(self.categorical))]
+            parts.append(content_ranks(by_frequency(codes, self.weights, *parts)))
         ranks = parts[0] if len(parts) == 1 else content_ranks(np.column_stack(parts))
         return Cases.from_ranks(ranks, self.weights, self.weight_type, self.row_index)
+
+    def renamed(self, names: Mapping[str, str]) -> Self:
+        """Return the same table, with new names for some columns."""
+        if all(names.get(name, name) == name for name in self.columns):
+            return self
+        fields = ("numeric", "categorical", "ordered", "in_order")
+        new: Any = {key: tuple(names.get(x, x) for x in getattr(self, key)) for key in fields}
+        table = replace(self, **new)
+        vars(table)["cases"] = self.cases  # whose order depends on the names
+        return table
 
     def without(self, names: Collection[str]) -> Self:
         """Return the other columns, which alone decide how rows are pooled."""

@@ -39,15 +39,13 @@ def axis_titles(count: int, prefix: str = "axis") -> list[str]:
     return [f"{prefix} {axis + 1}" for axis in range(count)]
 
 
-def described_analysis(
-    findings: Findings, factorial: FactorialSettings, supplementary: list[str]
-) -> Factorial:
+def described_analysis(findings: Findings, factorial: FactorialSettings) -> Factorial:
     """Return the analysis that was clustered, if any, with the supplementary columns placed."""
-    fitted = findings.space.analysis
-    if fitted is not None and not supplementary:
-        return fitted
-    options = factorial.options() | ({} if fitted is None else {"axes": fitted.axes})
-    return analyse(findings.dataset.described, options, supplementary)
+    dataset, fitted = findings.dataset, findings.space.analysis
+    if fitted is None or dataset.supplementary:
+        options = factorial.options() | ({} if fitted is None else {"axes": fitted.axes})
+        fitted = analyse(dataset.whole, options, dataset.passive)
+    return fitted.renamed(dataset.titles)
 
 
 def with_a_plane(analysis: Factorial) -> Factorial:

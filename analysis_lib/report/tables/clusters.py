@@ -29,7 +29,8 @@ _SAMPLE = 20_000
 
 
 def sections(findings: Findings, settings: TableSettings) -> list[Section]:
-    table, chosen, passive = findings.dataset.described, findings.chosen, settings.supplementary
+    dataset, chosen = findings.dataset, findings.chosen
+    table, passive = dataset.described, dataset.supplementary
     active = [name for name in table.columns if name not in passive]
     profiles = table_profiles(table, chosen.labels, [*active, *passive])
     traits = TableTraits(table, profiles, passive).of(chosen.labels, chosen.k)
@@ -45,11 +46,11 @@ def sections(findings: Findings, settings: TableSettings) -> list[Section]:
         Text(_what_separates(profiles, passive) + likeness(centres)),
         profile_figure(traits, starred),
         *difference_tables(table, profiles, passive),
-        *centre_blocks(findings, centres, [name for name in active if name in table.numeric]),
+        *centre_blocks(findings, centres, list(dataset.data.numeric)),
     ]
     cards = [*_made_by_gaps(traits, passive), text, *trait_cards(findings, traits, centres)]
     return [
-        *columns_sections(table, profiles, passive, findings.space.points is not None),
+        *columns_sections(dataset, profiles, findings.space.points is not None),
         *tree_sections(findings, _is_standardised(findings, settings)),
         Section("clusters", "The clusters", Order.CLUSTERS + 1, cards),
         Section("differences", "How they differ", Order.DESCRIPTION, differences),

@@ -1,10 +1,13 @@
 """The columns of a table: what each one holds, and how it differs between the clusters."""
 
+from collections import Counter
 from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 
+from analysis_lib.data.codebook import Variable
+from analysis_lib.data.dataset import Dataset
 from analysis_lib.data.tables.table import Table
 from analysis_lib.describe.column_profiles import DISTINCTIVE, CategoryProfile, NumberProfile
 from analysis_lib.describe.profiles import Profiles
@@ -13,47 +16,69 @@ from analysis_lib.errors import listing
 from analysis_lib.report.blocks import Group, Order, Section, Tabulation, Text
 from analysis_lib.report.wording import counted
 
+_MOST_SCALES = 3
 _DESCRIPTIVE = (
     "Active columns built the clusters, so their tests are descriptive: they rank the columns, and "
     "prove nothing. Only those of supplementary columns are real tests."
 )
 
 
-def columns_sections(
-    table: Table, profiles: Profiles, passive: Collection[str], has_points: bool
-) -> list[Section]:
+def columns_sections(dataset: Dataset, profiles: Profiles, has_points: bool) -> list[Section]:
     """Open the section on the variables with their roles, and close it with their list."""
+    table, passive = dataset.described, dataset.supplementary
+    names = {title: name for name, title in dataset.titles.items()}
+    variables = {title: dataset.codebook[name] for title, name in names.items()}
     rows: list[list[Any]] = []
     for name, profile in profiles.items():
         if isinstance(profile, NumberProfile):
             kind, missing = "number", np.isnan(table.values_of(name))
             summary = f"mean {amount(profile.mean)}"
+            if names[name] not in (*dataset.prepared["centre"], *dataset.prepared["transform"]):
+                summary += f", on a scale {ends}" if (ends := _ends(variables[name])) else ""
         else:
             codes, levels = table.answers_to(name)
             kind, missing, summary = "category", codes < 0, counted(len(levels), "answer")
             if profile.counts.any():
                 most = profile.overall.argmax()
                 summary += f", most often {levels[most]} ({profile.overall[most]:.0f}%)"
-        rows.append([name, kind, _role(name, passive), int(missing.sum()), summary])
+        rows.append([names[name], kind, _role(name, passive), int(missing.sum()), summary])
     active = [row for row in rows if row[2] == "active"]
     numbers, gaps = sum(row[1] == "number" for row in active), sum(row[3] for row in active)
     kinds = {"numeric": numbers, "categorical": len(active) - numbers}
     built = " and ".join(counted(count, f"{x} column") for x, count in kinds.items() if count)
     text = f"The clusters are built from {built}"
     text += f", and also described by {listing(passive, quote=False)}." if passive else "."
+    scales = Counter(_ends(variables[x]) for x in table.numeric if x not in passive)
+    for ends in list(filter(None, scales))[:_MOST_SCALES]:
+        text += f" {counted(scales[ends], 'question').capitalize()} had answers {ends}."
     if gaps and not has_points:
         text += (
             " Incomplete cases are kept: Gower’s and Jaccard’s distances compare two on the "
             "columns that both have, and matching takes an empty cell as one more answer."
         )
     titles = {"column": "", "type": "", "role": "", "missing": ",d", "summary": ""}
-    caption = "To read numbers as codes of answers, list their columns under “categorical”."
+    if any(variable.label for variable in variables.values()):
+        titles["question"] = ""
+        rows = [[*row, variables[title].label] for row, title in zip(rows, profiles, strict=True)]
+    caption = (
+        "To read numbers as codes of answers, list their columns under “categorical”; to read "
+        "the answers of a scale as numbers, under “numeric”."
+    )
     listed = Tabulation("columns", caption, titles, rows, most_shown=200)
     folded = Group("folded", [listed], "How each column was read")
     return [
         Section("variables", "The variables", Order.VARIABLES - 1, [Text(text)]),
         Section("variables", "The variables", Order.VARIABLES + 1, [folded]),
     ]
+
+
+def _ends(variable: Variable) -> str:
+    """Word the ends of a scale, if words label them."""
+    words = {x: label for x, label in variable.scale.items() if label != f"{x:g}"}
+    if len(words) < 2:
+        return ""
+    low, high = min(words), max(words)
+    return f"from {low:g} ({words[low]}) to {high:g} ({words[high]})"
 
 
 def _role(name: str, passive: Collection[str]) -> str:

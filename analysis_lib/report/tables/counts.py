@@ -53,7 +53,7 @@ _READINGS = {
 
 
 def sections(findings: Findings, settings: ContingencySettings) -> list[Section]:
-    kept: Any = described_analysis(findings, settings.factorial, settings.supplementary)
+    kept: Any = described_analysis(findings, settings.factorial)
     normalisation = settings.factorial.normalisation
     analysis: Any = with_a_plane(kept)
     values = {
@@ -75,7 +75,7 @@ def sections(findings: Findings, settings: ContingencySettings) -> list[Section]
         Section("axes", "The axes", Order.AXES, blocks),
         *tree_sections(findings),
         map_section(findings, analysis),
-        *cluster_sections(findings, analysis.coding.names, settings.supplementary),
+        *cluster_sections(findings, analysis.coding.names, findings.dataset.supplementary),
     ]
 
 

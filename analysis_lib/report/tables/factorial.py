@@ -52,7 +52,7 @@ _METHODS = {
 def sections(findings: Findings, settings: TableSettings) -> list[Section]:
     options, fitted = settings.factorial, findings.space.analysis
     assert options
-    kept = described_analysis(findings, options, settings.supplementary)
+    kept = described_analysis(findings, options)
     analysis = with_a_plane(kept)
     blocks = [
         *_method(kept, options, fitted),

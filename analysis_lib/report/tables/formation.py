@@ -108,6 +108,7 @@ def _history(findings: Findings, columns: list[str], numbers: list[str]) -> list
     if space.analysis is None:
         scales = space.measure.fitted.get("scale", {})
         units, where = np.array([scales.get(x, 1) for x in columns]), "in the columns’ own units"
+        columns = [findings.dataset.titles.get(name, name) for name in columns]
     else:
         columns = [f"axis {axis + 1}" for axis in range(space.analysis.axes)]
         units, where = np.ones(len(columns)), "on the axes"

@@ -47,17 +47,16 @@ class _Number(NamedTuple):
 
 def sections(findings: Findings, settings: TableSettings) -> list[Section]:
     data: Table = findings.dataset.described
-    prepared, members = (
-        findings.dataset.prepared,
-        rows_by_cluster(findings.chosen.labels, len(data)),
-    )
+    titles, members = findings.dataset.titles, rows_by_cluster(findings.chosen.labels, len(data))
+    prepared = {titles[name]: x for name, x in findings.dataset.prepared["transform"].items()}
+    names = {title: name for name, title in titles.items()}
     parts = [(slice(None), data.weights), *((rows, data.weights[rows]) for rows in members)]
     numbers = in_parallel(lambda name: _number(data, parts, name), data.numeric)
     answers = {name: _answer_weights(findings, name) for name in data.categorical}
     missing = {each.name: each.statistics[0]["missing"] for each in numbers}
     missing |= {name: x[:, 0].sum() / x.sum() for name, x in answers.items()}
-    passive = set(settings.supplementary)
-    settled = passive | prepared.keys()
+    passive = set(findings.dataset.supplementary)
+    settled = {*passive, *prepared, *map(titles.get, findings.dataset.prepared["centre"])}
     skewed = [each for each in numbers if each.suggestion and each.name not in settled]
     skewed.sort(key=lambda each: -round(abs(each.statistics[0]["skewness"]), 9))
     pairs = [*filter(None, [number_pairs(findings), question_pairs(data)])]
@@ -71,10 +70,10 @@ def sections(findings: Findings, settings: TableSettings) -> list[Section]:
         warning = f"Missing for over {_OFTEN_MISSING:.0%}: {listing(often, quote=False)}."
         blocks.append(Text(f"{warning} Such gaps can shape the clusters.", "warning"))
     if skewed:
-        blocks += _suggestions(skewed)
+        blocks += _suggestions(skewed, names)
     if numbers:
         blocks.append(Group("folded", _number_tables(numbers), "Centre, spread and shape"))
-        blocks += _histograms(skewed, numbers) + _extremes(findings, numbers)
+        blocks += _histograms(skewed, numbers, names) + _extremes(findings, numbers)
     if answers:
         blocks.append(Group("folded", _categories(data, answers), "The categories"))
     blocks += [group for _, group in pairs]
@@ -147,7 +146,7 @@ def _change(name: str, transform: Transform) -> str:
     return f"“{name}” stands for {formula(name, transform)}"
 
 
-def _suggestions(skewed: list[_Number]) -> list[Any]:
+def _suggestions(skewed: list[_Number], names: dict[str, str]) -> list[Any]:
     rows = []
     for name, statistics, suggestion, *_ in skewed:
         assert suggestion is not None
@@ -158,7 +157,7 @@ def _suggestions(skewed: list[_Number]) -> list[Any]:
     text = (
         f"Markedly skewed: {listing((f'“{x.name}”' for x in skewed), 4, quote=False)}. A few far "
         "values can then make clusters of their own. If they do, even them out under the dataset, "
-        f"as in transform: {{{rows[0][0]}: {rows[0][1]}}}."
+        f"as in transform: {{{names[skewed[0].name]}: {rows[0][1]}}}."
     )
     columns = {"variable": "", "transform": "", "skewness now": ".2f", "skewness after": ".2f"}
     table = Tabulation("variables-transforms", "", columns, rows, [], 20)
@@ -186,7 +185,9 @@ def _number_tables(numbers: list[_Number]) -> list[Any]:
     ]
 
 
-def _histograms(skewed: list[_Number], numbers: list[_Number]) -> list[Group]:
+def _histograms(
+    skewed: list[_Number], numbers: list[_Number], names: dict[str, str]
+) -> list[Group]:
     """Draw the most skewed variables, then those that differ most between the clusters."""
     ranked = [*skewed[: _MOST_DRAWN // 3], *sorted(numbers, key=lambda x: -round(x.separation, 9))]
     sketches = {x.name: x.sketch for x in ranked if x.sketch}
@@ -194,7 +195,7 @@ def _histograms(skewed: list[_Number], numbers: list[_Number]) -> list[Group]:
     for name in list(sketches)[:_MOST_DRAWN]:
         canvas = distribution_plot(name, sketches[name])
         description = f"Histogram of {name}, with a box plot for each cluster"
-        figures.append(Figure.of(f"variable-{file_name(name)}", canvas, description))
+        figures.append(Figure.of(f"variable-{file_name(names[name])}", canvas, description))
     note = (
         "The dashed curve is the normal one. Each box, for all cases or for one cluster, holds "
         "their middle half around the median; dots are extreme values."
