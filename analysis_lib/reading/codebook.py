@@ -1,7 +1,8 @@
 """A file's codebook, as the settings amend it, or as a stored typology replaces it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from typing import Any
 
 from analysis_lib.data.codebook import Codebook, Variable, value_labels
 from analysis_lib.data.files.cells import distinct_codes, spelt_as
@@ -107,6 +108,24 @@ def _in_order(sheet: Sheet, name: str, variable: Variable, answers: list[str]) -
     values = value_labels({x: x for x in answers if x not in others.values()} | others)
     sheet = _respelt(sheet, name, spelt_as(sheet.stored[name], places, cells))
     return with_variables(sheet, {name: replace(variable, type="ordered", values=values)})
+
+
+def stored_codebook(codebook: Codebook, reading: Mapping[str, Any]) -> dict[str, Variable]:
+    """Return what is known of the columns that a typology's reading names, and of no others."""
+    order = list(codebook)
+
+    def named(value: Any) -> Iterator[str | None]:
+        if isinstance(value, str):
+            yield find_label(value, order)
+        elif isinstance(value, Mapping) and value.keys() == {"from", "to"}:
+            ends = [order.index(name) for name in named([*value.values()]) if name]
+            yield from order[min(ends) : max(ends) + 1] if ends else ()
+        elif isinstance(value, Mapping | list):
+            for each in value.values() if isinstance(value, Mapping) else value:
+                yield from named(each)
+
+    wanted = set(named(reading))
+    return {name: x for name, x in codebook.items() if name in wanted and x != Variable()}
 
 
 def conformed(sheet: Sheet, codebook: Mapping[str, Variable]) -> Sheet:

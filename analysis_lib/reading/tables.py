@@ -79,7 +79,24 @@ def read_table(sheet: Sheet, settings: TableSettings) -> Dataset:
         "transform": fitted,
     }
     table, codebook = replace(table, in_order=tuple(in_order)), Codebook(codebook | parts)
-    return set_apart(Dataset(table, len(sheet), left_out, notes, prepared, codebook=codebook), passive)
+    return set_apart(
+        Dataset(table, len(sheet), left_out, notes, prepared, codebook=codebook), passive
+    )
+
+
+def sources_of(dataset: Dataset) -> dict[str, Any]:
+    """Return the file's columns that a table is made from, and what is done to them."""
+    columns, prepared = set(dataset.data.columns), dataset.prepared
+    centre = prepared["centre"] if columns & {*prepared["centre"]} else []
+
+    def is_needed(name: str) -> bool:
+        variable = dataset.codebook[name]
+        parts = tick_variables(name, variable) if variable.separator else [name]
+        return name in centre or not columns.isdisjoint(parts)
+
+    read = {key: list(filter(is_needed, prepared[key])) for key in ("numbers", "categories")}
+    transforms = {name: each for name, each in prepared["transform"].items() if name in columns}
+    return read | {"centre": centre, "transform": transforms}
 
 
 class NewRows(Reading):

@@ -10,7 +10,7 @@ from analysis_lib.factorial.coding import NO_ANSWER
 def from_format_1(content: dict[str, Any]) -> dict[str, Any]:
     """Give a typology the codebook that its reading and its prototypes imply."""
     content, codebook = deepcopy(content), {}
-    reading = content["reading"]
+    reading = content["reading"] = content["reading"] | {"encoding": None}
     match content["kind"]:
         case "table":
             missing, answers = reading["missing"].pop("codes"), _answers(content["prototypes"])

@@ -8,7 +8,16 @@ import pytest
 
 import analysis_lib as al
 
-from reference import cases
+from reference import each_case, read_data
+
+
+@each_case("tables/mixtures", "specific_mca")
+def test_specific_mca_is_factominers(case):
+    frame = read_data(case["data"]["file"])[case["data"]["columns"]]
+    found, expected = al.mca(frame, 3, **case["params"]), case["expected"]
+    assert found.variances == pytest.approx(expected["eigenvalues"], abs=1e-6)
+    rows, theirs = np.asarray(found.row_coordinates)[:5], np.array(expected["first_rows"])
+    assert rows * np.sign(rows[0] * theirs[0]) == pytest.approx(theirs, abs=1e-6)
 
 
 def answers():
@@ -19,7 +28,11 @@ def answers():
 @pytest.mark.parametrize("passive", [["other", "y=(missing)"], {"x": ["a", "b"], "z": "Other"}])
 def test_the_axes_are_those_of_the_indicator_table_without_the_passive_columns(passive):
     indicators = pd.get_dummies(answers().fillna("(missing)"), prefix_sep="=").astype(float)
-    idle = ["x=a", "x=b", "z=other"] if isinstance(passive, dict) else ["x=other", "y=other", "z=other", "y=(missing)"]
+    idle = (
+        ["x=a", "x=b", "z=other"]
+        if isinstance(passive, dict)
+        else ["x=other", "y=other", "z=other", "y=(missing)"]
+    )
     shares = (kept := indicators.drop(columns=idle)).mean()
     singular = np.linalg.svd((kept - shares) / np.sqrt(3 * shares * 80), compute_uv=False)
     found = al.mca(answers(), 3, passive=passive)

@@ -23,7 +23,9 @@ QUICK = {"kind": "table", "k": [3], "validation": False, "algorithms": ["ward"]}
 
 def survey(n=120):
     random = np.random.default_rng(4)
-    centres = np.array([[4.5, 1.5, 4, 2], [1.5, 4.5, 2, 4], [3, 3, 1, 1]])[random.integers(3, size=n)]
+    centres = np.array([[4.5, 1.5, 4, 2], [1.5, 4.5, 2, 4], [3, 3, 1, 1]])[
+        random.integers(3, size=n)
+    ]
     answers = np.rint(centres + random.normal(0, 0.9, (n, 4))).clip(1, 5).astype(int)
     answers[::15, 0] = 9
     frame = pd.DataFrame(answers, columns=ITEMS)
@@ -71,11 +73,17 @@ def saved_in_every_format(folder):
     [
         {"categorical": [*ITEMS, "sex"], "algorithms": ["ward", "kmeans", "pam"], "k": [2, 3, 4]},
         {"categorical": [*ITEMS, "sex"], "distances": {"gower": {"method": "gower"}}},
-        {"numeric": ITEMS, "categorical": "sex", "labels": {x: {"values": [*SCALE.values()]} for x in ITEMS}},
+        {
+            "numeric": ITEMS,
+            "categorical": "sex",
+            "labels": {x: {"values": [*SCALE.values()]} for x in ITEMS},
+        },
     ],
 )
 def test_the_format_changes_no_membership(tmp_path, keys):
-    keys = QUICK | {"columns": [*ITEMS, "sex", "age"], "missing": {"codes": [9, "Don't know"]}} | keys
+    keys = (
+        QUICK | {"columns": [*ITEMS, "sex", "age"], "missing": {"codes": [9, "Don't know"]}} | keys
+    )
     first, *others = (al.run(each, **keys).memberships for each in saved_in_every_format(tmp_path))
     assert len(others) == 7 and first.cluster.nunique() > 1
     for other in others:
@@ -93,9 +101,14 @@ def test_the_order_of_levels_changes_no_order_of_cases():
 def test_the_report_speaks_of_questions_and_answers(tmp_path):
     keys = {"columns": ITEMS, "numeric": ITEMS[:3], "covariates": ["sex"], "supplementary": ["age"]}
     results = al.run(spss(tmp_path / "a.sav"), **QUICK, **keys, labels={"age": "Age in years"})
-    assert all("“I " in each["name"] or "I haggle: " in each["name"] for each in results.summary["clusters"])
+    assert all(
+        "“I " in each["name"] or "I haggle: " in each["name"]
+        for each in results.summary["clusters"]
+    )
     results.save(tmp_path / "out")
-    files = {x.name: x.read_text(encoding="utf-8") for x in (tmp_path / "out").glob("*/*.[cs][sv][vg]")}
+    files = {
+        x.name: x.read_text(encoding="utf-8") for x in (tmp_path / "out").glob("*/*.[cs][sv][vg]")
+    }
     assert [name for name, text in files.items() if "q1" in text] == ["columns.csv"]
     page = (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
     assert all(x in page for x in ("from 1 (Never) to 5 (Always)", "Age in years", "Woman", "Sex"))
@@ -104,7 +117,9 @@ def test_the_report_speaks_of_questions_and_answers(tmp_path):
 
 def test_a_scale_is_read_as_its_codes_or_as_its_ranks(tmp_path):
     expected = survey()[ITEMS].replace(9, np.nan).to_numpy()
-    np.testing.assert_array_equal(read(tmp_path, columns=ITEMS, numeric="all").dataset.data.numbers, expected)
+    np.testing.assert_array_equal(
+        read(tmp_path, columns=ITEMS, numeric="all").dataset.data.numbers, expected
+    )
     keys = {"columns": ITEMS, "numeric": ITEMS, "missing": {"codes": "Don't know"}}
     labels = {name: {"values": [*SCALE.values()]} for name in ITEMS}
     words = read(tmp_path, as_words(survey()), **keys, labels=labels)
@@ -127,7 +142,14 @@ def test_gower_ranks_labelled_answers_by_their_codes(tmp_path):
 
 
 def test_centring_takes_each_rows_own_mean_and_straight_lines_are_counted(tmp_path):
-    rows = [[1, 2, 4, 5], [2, 3, 5, None], [3, 3, 3, 3], [5, 5, 5, 5], [5, 1, 1, 1], [4, 4, None, 4]]
+    rows = [
+        [1, 2, 4, 5],
+        [2, 3, 5, None],
+        [3, 3, 3, 3],
+        [5, 5, 5, 5],
+        [5, 1, 1, 1],
+        [4, 4, None, 4],
+    ]
     dataset = read(tmp_path, pd.DataFrame(rows, columns=ITEMS), columns=ITEMS, centre=True).dataset
     expected = [[-2, -1, 1, 2], [-4 / 3, -1 / 3, 5 / 3, np.nan], [0] * 4, [0] * 4, [3, -1, -1, -1]]
     np.testing.assert_allclose(dataset.data.numbers[:5], expected)
@@ -149,18 +171,30 @@ MODES = ["bus;train", "train", "car; bus", "bus", None, "car"] * 20
 
 def test_ticks_count_as_each_of_their_answers(tmp_path):
     frame = survey().assign(modes=MODES)
-    by_hand = {f"modes [{x}]": [x in (cell or "") for cell in MODES] for x in ("bus", "car", "train")}
+    by_hand = {
+        f"modes [{x}]": [x in (cell or "") for cell in MODES] for x in ("bus", "car", "train")
+    }
     results = al.run(frame, **QUICK, columns=["q2", "modes"])
     expected = al.run(frame.assign(**by_hand), **QUICK, columns=["q2", *by_hand]).memberships
     assert results.memberships.cluster.equals(expected.cluster)
-    new = results.assign(pd.DataFrame({"q2": 3, "modes": ["train;bus", "bus;train", "bus;train;tram"]}))
+    new = results.assign(
+        pd.DataFrame({"q2": 3, "modes": ["train;bus", "bus;train", "bus;train;tram"]})
+    )
     assert new.distance.nunique() == 1 and new.note.str.contains("unseen").tolist() == [0, 0, 1]
 
-    counts = read(tmp_path, frame, kind="contingency", rows="sex", columns="modes", k=[2]).dataset.data
-    assert counts.to_frame().to_dict("list") == {"bus": [40, 20], "car": [20, 20], "train": [20, 20]}
+    counts = read(
+        tmp_path, frame, kind="contingency", rows="sex", columns="modes", k=[2]
+    ).dataset.data
+    assert counts.to_frame().to_dict("list") == {
+        "bus": [40, 20],
+        "car": [20, 20],
+        "train": [20, 20],
+    }
     whole = read(tmp_path, frame, columns=["q2", "modes"], labels={"modes": {"separator": False}})
     assert whole.dataset.data.categorical == ("modes",)
-    assert list(read(tmp_path, frame, columns=ITEMS, covariates="modes").attributes.covariates) == [*by_hand]
+    assert list(read(tmp_path, frame, columns=ITEMS, covariates="modes").attributes.covariates) == [
+        *by_hand
+    ]
 
 
 @pytest.mark.parametrize("ids", [None, "id"])
@@ -184,7 +218,9 @@ def test_new_cases_may_come_as_codes_or_as_labels(tmp_path, numeric):
     expected = assign(tmp_path / "a.sav")
     assert (expected.note == "missing value").tolist() == (survey().q1 == 9).tolist()
     turned = survey().assign(**{x: survey()[x].replace({n: 6 - n for n in SCALE}) for x in ITEMS})
-    recoded = spss(tmp_path / "b.sav", turned, dict.fromkeys(ITEMS, {6 - n: x for n, x in SCALE.items()}))
+    recoded = spss(
+        tmp_path / "b.sav", turned, dict.fromkeys(ITEMS, {6 - n: x for n, x in SCALE.items()})
+    )
     translated = spss(tmp_path / "c.sav", None, dict.fromkeys(ITEMS, dict(enumerate("VWXYZ", 1))))
     for new in (survey(), as_words(survey()), recoded, translated):
         pd.testing.assert_frame_equal(assign(new), expected)
@@ -214,8 +250,23 @@ def test_format_1_keeps_its_codes_for_no_answer_and_its_whole_cells(tmp_path):
 
 def test_titles_are_short_and_tell_columns_apart():
     stem = "How far do you agree with each of these statements? - "
-    labels = {"a": f"{stem}I cook", "b": f"{stem}I haggle", "c": "C. Age (1=young)", "d": "Other", "e": "Other"}
-    codebook = Codebook({name: Variable(label) for name, label in (labels | {"f": "word " * 30}).items()})
+    labels = {
+        "a": f"{stem}I cook",
+        "b": f"{stem}I haggle",
+        "c": "C. Age (1=young)",
+        "d": "Other",
+        "e": "Other",
+    }
+    codebook = Codebook(
+        {name: Variable(label) for name, label in (labels | {"f": "word " * 30}).items()}
+    )
     titles = codebook.titles("abcdefg")
-    assert [titles[x] for x in "abcdeg"] == ["I cook", "I haggle", "Age (1: young)", "Other (d)", "Other (e)", "g"]
+    assert [titles[x] for x in "abcdeg"] == [
+        "I cook",
+        "I haggle",
+        "Age (1: young)",
+        "Other (d)",
+        "Other (e)",
+        "g",
+    ]
     assert titles["f"] == "word " * 8 + "word…"
