@@ -1,6 +1,6 @@
 """The cases that a study analyses, with an account of every row that it was given."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 from analysis_lib.arrays import Floats, Indices
 from analysis_lib.data.cases import Cases
 from analysis_lib.data.codebook import Codebook
+from analysis_lib.data.covariates import CodedCovariate
 from analysis_lib.data.design import SampleDesign
 from analysis_lib.data.sequences.unobserved import Imputed
 
@@ -98,6 +99,11 @@ class Covariate:
     title: str = ""
     """What readers call it, if not by its name."""
     ordered: bool = False
+
+    def coded(self, name: str, rows: Indices) -> CodedCovariate:
+        """Return the values of some rows, under the title if there is one."""
+        coded = CodedCovariate.of_values(self.title or name, self.values[rows], self.levels)
+        return replace(coded, ordered=True) if self.ordered else coded
 
 
 @dataclass(frozen=True, eq=False)

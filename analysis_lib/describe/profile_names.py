@@ -28,8 +28,13 @@ def answer_title(question: str, answer: str) -> str:
     return (
         answer
         if len(asked.strip()) > 2 and asked in given
-        else f"{question}{':' * (question[-1:] not in ':?')} {answer}"
+        else f"{question.rstrip(':')}: {answer}"
     )
+
+
+def in_prose(title: str) -> str:
+    """Put quotation marks around a title of several words, which may be a whole sentence."""
+    return f"“{title}”" if " " in title else title
 
 
 def category_title(name: str) -> str:
@@ -75,8 +80,7 @@ def _phrases(
             gap = ratio(abs(profile.means[label] - profile.mean), profile.deviation, undefined=0)
             if gap >= _LEAST_DEVIATIONS:
                 strength = max(abs(value), DISTINCTIVE if gap >= _PLAIN_TO_SEE else 0)
-                title = f"“{name}”" if " " in name else name  # which may be a whole sentence
-                found.append(_Trait(strength, f"{'high' if value > 0 else 'low'} {title}"))
+                found.append(_Trait(strength, f"{'high' if value > 0 else 'low'} {in_prose(name)}"))
         elif profile.counts.size:
             telling = profile.category_in_cluster[label] - profile.overall >= _LEAST_POINTS
             values = np.where(telling, profile.test_values[label], 0)

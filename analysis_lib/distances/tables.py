@@ -86,7 +86,11 @@ def gower(
             )
         elif name in orders:
             columns[name], fitted["ordinal"][name] = level_ranks(
-                columns[name], name, _levels(table, name), orders[name], name in table.ordered
+                columns[name],
+                name,
+                _levels(table, name),
+                orders[name],
+                name in (*table.ordered, *table.in_order),
             )
     values = np.array([columns[name] for name in used]).T.copy()
     seen, scaled = values[: len(table.cases.weights)], {*table.numeric, *orders} - {*yeses}

@@ -152,8 +152,8 @@ class Factorial(Printable):
         """Each question's dimensions, and its variance in each, which averaged answers lessen."""
         sizes = [len(each.shares) for each in self.coding.questions]
         parts = np.split(self.covariances.diagonal(), np.cumsum([len(self.coding.numbers), *sizes]))
-        widths = [each.dimensions for each in self.coding.questions]
-        return [(n, part.sum() / n) for n, part in zip(widths, parts[1:-1], strict=True)]
+        pairs = zip(self.coding.questions, parts[1:-1], strict=True)
+        return [spread for question, part in pairs for spread in question.spreads(part.sum())]
 
     @cached_property
     def rules(self) -> AxisRules:

@@ -1,5 +1,6 @@
 """How the columns of a table become centred coordinates, and what had to be mended on the way."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple, Self
@@ -44,9 +45,14 @@ class Question(NamedTuple):
     def has_passive(self) -> bool:
         return len(self.categories) + 1 in self.category_of.values()
 
-    @property
-    def dimensions(self) -> int:
-        return len(self.shares) - (not self.has_passive)
+    def spreads(self, variance: float) -> list[tuple[int, float]]:
+        """Share its variance among its dimensions, as pairs of a count and a variance in each.
+
+        Passive answers leave one more dimension, which is as narrow as they are rare.
+        """
+        full, narrow = len(self.shares) - 1, (1 - sum(self.shares)) * self.has_passive
+        each = variance / (full + narrow)
+        return [(full, each)] * bool(full) + [(1, each * narrow)] * self.has_passive
 
     def read(self, table: Table) -> Codes:
         """Return each row's category, or the code after the last for an unseen answer."""
@@ -56,7 +62,7 @@ class Question(NamedTuple):
         return np.array(places, np.int16).take(codes)
 
     def span(self) -> Floats:
-        """Return orthonormal rows that span the patterns, one for each of the `dimensions`."""
+        """Return orthonormal rows that span the patterns, one for each dimension."""
         if self.has_passive:
             return np.eye(len(self.shares))
         roots = np.sqrt(self.shares)
@@ -192,7 +198,10 @@ class Repairs:
             "Columns that do not vary were left out": self.constant,
             "Empty categories were left out": self.empty,
             "Rare answers were pooled": self.pooled,
-            "Passive answers take no part in the axes": self.passive,
+            "Passive answers take no part in the axes": [
+                f"“{answer}”" + f" (in {count} questions)" * (count > 1)
+                for answer, count in Counter(x.partition("=")[2] for x in self.passive).items()
+            ],
         }
         return [
             f"{finding}: {listing(items, quote=False)}."

@@ -3,14 +3,11 @@
 from dataclasses import replace
 from typing import Any
 
-import pandas as pd
-
 from analysis_lib.arrays import Floats
 from analysis_lib.clustering.mixtures.sweep import FittedMixture
 from analysis_lib.criteria.solutions import Solution
 from analysis_lib.data.dataset import Attributes, Dataset
 from analysis_lib.data.files.sheet import Sheet
-from analysis_lib.data.tables.prepare import apply_transforms
 from analysis_lib.data.tables.table import Table
 from analysis_lib.data.text import find_label
 from analysis_lib.describe.profiles import names_from_columns, names_from_counts
@@ -21,19 +18,20 @@ from analysis_lib.factorial.methods import analyse
 from analysis_lib.kinds.kind import Kind, NewCases, Settings
 from analysis_lib.reading.counts import read_counts, rows_of_counts
 from analysis_lib.reading.sources import Sources
-from analysis_lib.reading.tables import read_table, unusable_rows
+from analysis_lib.reading.tables import NewRows, read_new_rows, read_table, sources_of
 from analysis_lib.reuse.prototypes import Centres, MedoidRows, MixtureClasses
 from analysis_lib.reuse.stored import StoredTypology
-from analysis_lib.settings.dataset import Reading
 from analysis_lib.settings.methods import Variant
-from analysis_lib.settings.tables import ContingencySettings, CountsReading, Missing, TableSettings
+from analysis_lib.settings.tables import ContingencySettings, CountsReading, TableSettings
 
 
 class _RowsAndColumns(Kind[Settings]):
     def check(self, dataset: Dataset, settings: Any, distances: list[Variant]) -> None:
         is_tried = any("factorial" in each.options for each in distances)
         if settings.factorial and (settings.supplementary or not is_tried):
-            analyse(dataset.described, settings.factorial.options(), settings.supplementary)
+            analyse(dataset.whole, settings.factorial.options(), dataset.passive)
+        if getattr(settings.factorial, "passive", None) and not dataset.data.categorical:
+            raise InputError("No active column holds answers. Remove this key.", "passive")
 
     def space(self, data: Table, distance: Variant) -> Space:
         return table_space(data, distance.method, **distance.options)
@@ -51,15 +49,6 @@ class _RowsAndColumns(Kind[Settings]):
         return found, found.measure(dataset.data).distances
 
 
-class _NewRows(Reading):
-    """The active columns of a typology, with their types and their fitted transforms."""
-
-    missing: Missing
-    numbers: list[str]
-    categories: list[str]
-    transform: dict[str, Any]
-
-
 class TableKind(_RowsAndColumns[TableSettings]):
     def sheet(self, sources: Sources, settings: TableSettings) -> Sheet:
         return sources.sheet(settings.path, settings.columns, settings)
@@ -70,38 +59,19 @@ class TableKind(_RowsAndColumns[TableSettings]):
     def names(
         self, dataset: Dataset, solution: Solution, attributes: Attributes, settings: TableSettings
     ) -> list[str]:
-        return names_from_columns(dataset.data, solution.labels, ())
+        return names_from_columns(dataset.described, solution.labels, dataset.supplementary)
 
     def parts(self, settings: TableSettings) -> list[str]:
         return ["clusters", "variables", *["axes"] * bool(settings.factorial)]
 
     def stored_reading(self, dataset: Dataset, settings: TableSettings) -> dict[str, Any]:
-        active, numeric = dataset.data.columns, dataset.data.numeric
-        transforms = {name: each for name, each in dataset.prepared.items() if name in active}
-        numbers = [x for x in active if x in numeric or "breaks" in transforms.get(x, {})]
-        return settings.plain("id", "decimal", "missing") | {
-            "numbers": numbers,
-            "categories": [name for name in active if name not in numbers],
-            "transform": transforms,
-        }
+        missing = {"missing": {"rows": settings.missing.rows}}  # its codes are in the codebook
+        return settings.plain("id", "decimal") | missing | sources_of(dataset)
 
     def read_new(self, sources: Sources, path: str, typology: StoredTypology) -> NewCases:
-        reading = _NewRows(**typology.reading)
-        names, codes = [*reading.numbers, *reading.categories], reading.missing.codes
-        sheet = sources.sheet(path, names, reading)
-        if len(lacking := [name for name in names if not find_label(name, sheet.header)]) > 1:
-            raise InputError(
-                f"{sheet.name} lacks columns that the typology needs: {listing(lacking)}. "
-                "Add them, with empty cells where the values are unknown."
-            )
-        columns = {name: sheet.numbers(name, "columns", codes) for name in reading.numbers}
-        columns |= {name: sheet.categories(name, "columns", codes) for name in reading.categories}
-        frame = pd.DataFrame(columns)
-        used, left_out = unusable_rows(frame, reading.missing, sheet.name)
-        frame = apply_transforms(frame[used], reading.transform)
-        coded = [name for name in frame if frame[name].dtype == "category"]
-        table = Table.with_types(frame, frame.columns.difference(coded, sort=False), coded)
-        return NewCases(sheet, Dataset(table, len(sheet), left_out), {})
+        reading = NewRows(**typology.reading)
+        sheet = sources.sheet(path, [*reading.numbers, *reading.categories], reading)
+        return NewCases(sheet, *read_new_rows(sheet, reading, typology.codebook))
 
 
 class CountsKind(_RowsAndColumns[ContingencySettings]):
@@ -118,7 +88,7 @@ class CountsKind(_RowsAndColumns[ContingencySettings]):
         attributes: Attributes,
         settings: ContingencySettings,
     ) -> list[str]:
-        return names_from_counts(dataset.data, solution.labels, ())
+        return names_from_counts(dataset.described, solution.labels, dataset.supplementary)
 
     def parts(self, settings: ContingencySettings) -> list[str]:
         return ["counts"]
@@ -140,5 +110,10 @@ class CountsKind(_RowsAndColumns[ContingencySettings]):
         counts = dataset.data.to_frame()
         counts = counts.rename(columns={find_label(name, counts): name for name in names})
         unseen = (counts.drop(columns=names, errors="ignore") > 0).any(axis=1).to_numpy()
+        if counts.columns.intersection(names).empty:
+            raise InputError(
+                f"{sheet.name} does not match the data that the typology was made from: it holds "
+                f"{listing(counts, 3)}, and not {listing(names, 3)}. Check how it is coded."
+            )
         table = Table.with_types(counts.reindex(columns=names, fill_value=0), names)
         return NewCases(sheet, replace(dataset, data=table), {"unseen column, not counted": unseen})

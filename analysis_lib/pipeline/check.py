@@ -16,11 +16,12 @@ from analysis_lib.kinds.registry import KINDS
 from analysis_lib.pipeline.relate import Variables, read_variables
 from analysis_lib.pipeline.sweep import candidates_in, plan_sweep
 from analysis_lib.reading.attributes import (
-    read_covariate,
+    read_attributes,
+    read_covariates,
     read_design,
-    read_ids,
     read_partition,
     read_weights,
+    with_codebook,
 )
 from analysis_lib.reading.sources import Sources
 from analysis_lib.reading.twins import twin_notes
@@ -114,17 +115,17 @@ class _DatasetCheck:
         settings, covariates, design = self.settings, {}, None
         for name in settings.covariates:
             with self.at():
-                covariates[sheet.find(name, "covariates")] = read_covariate(sheet, name)
+                covariates |= read_covariates(sheet, name, settings)
         if settings.design:
             with self.at():
                 design = read_design(sheet, settings.design, settings)
         with self.at():
-            return Attributes(*read_ids(sheet, settings), settings.show_ids, covariates, design)
+            return read_attributes(sheet, settings, covariates, design)
         return None
 
     def dataset(self, sheet: Sheet) -> Dataset | None:
         with self.at():
-            return self.kind.dataset(sheet, self.settings)
+            return with_codebook(self.kind.dataset(sheet, self.settings), sheet, self.settings)
         # Either the weights or the values hide the other's faults, so try each alone.
         if not self.problems.any_within("weights"):
             with self.at():

@@ -1,7 +1,7 @@
 """The stages that relate the chosen clusters to other variables: models, and groups."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -36,7 +36,7 @@ class Variables:
 def read_variables(
     sheet: Sheet, dataset: Dataset, settings: DatasetSettings, problems: Problems
 ) -> Variables:
-    found, roles = Variables(), dict[str, str]()
+    found, roles, titles = Variables(), dict[str, str](), dict[str, str]()
     for key, names in settings.related().items():
         for name in names:
             with problems.at():
@@ -46,20 +46,22 @@ def read_variables(
                         f'"{name}" is among the {roles[name]} already. Name it once.', key
                     )
                 roles[name] = key
-                getattr(found, key).append(_variable(sheet, name, key, dataset, settings))
+                variable = _variable(sheet, name, key, dataset, settings)
+                if titles.setdefault(variable.name, name) != name:
+                    variable = replace(variable, name=f"{variable.name} ({name})")
+                getattr(found, key).append(variable)
     return found
 
 
 def _variable(
     sheet: Sheet, name: str, key: str, dataset: Dataset, settings: DatasetSettings
 ) -> CodedCovariate:
-    column = read_covariate(sheet, name)
-    if key == "outcomes" and sheet.holds_numbers(name, key):  # even a scale of few steps
-        column = Covariate(
-            np.where(np.isnan(column.values), np.nan, sheet.numbers(name, key)), None
-        )
+    column = read_covariate(sheet, name, settings, key)
+    if key == "outcomes" and sheet.holds_numbers(name, key, missing := settings.no_answer(name)):
+        # Even a scale of few steps.
+        column = Covariate(sheet.numbers(name, key, missing).to_numpy(), None, column.title)
     try:
-        variable = CodedCovariate.of_values(name, column.values[dataset.used], column.levels)
+        variable = column.coded(name, dataset.used)
         groups = groups_of(variable, dataset.cases.row_weights)
     except InputError as error:
         raise InputError(str(error), key) from None

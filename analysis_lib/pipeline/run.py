@@ -47,7 +47,7 @@ def run(frame: pd.DataFrame | Path | str, **keys: Any) -> "Analysis":
     problems = Problems("al.run", root=("datasets", "data"))
     study, datasets = check_study(located(content), sources, problems)
     checked = datasets["data"]
-    index = sources.index_of(keys["path"], checked.dataset.n_input, keys)
+    index = sources.index_of(keys["path"], checked.attributes.n_listed, keys)
     return Analysis(checked, analyse(at_once, checked), index, sorted(set(study.figures)))
 
 

@@ -9,7 +9,7 @@ from analysis_lib.data.tables.table import Table
 from analysis_lib.data.text import find_label
 from analysis_lib.describe.thinning import thinned
 from analysis_lib.errors import InputError
-from analysis_lib.kinds.registry import KINDS
+from analysis_lib.kinds.registry import stored_reading
 from analysis_lib.kinds.vocabulary import vocabulary_of
 from analysis_lib.reading.sources import Sources
 from analysis_lib.report.findings import Findings
@@ -40,7 +40,7 @@ def short_typology(
     prototypes: Centres | FeatureCentres
     if isinstance(data, Table):
         asked = replace(dataset, data=data.without({*data.columns} - {*tool.questions}))
-        reading = KINDS[settings.kind].stored_reading(asked, settings)
+        reading = stored_reading(asked, settings)
         prototypes = Centres(projection=projection, centres=tool.centres.tolist())
     else:
         labels = vocabulary_of(dataset, settings).labels
@@ -74,12 +74,12 @@ def for_answers(stored: StoredTypology, sources: Sources, path: str) -> StoredTy
     """Read a file as a table, if it holds the answers to a tool's questions on sequences."""
     if not isinstance(prototypes := stored.prototypes, FeatureCentres):
         return stored
-    reading = {key: stored.reading[key] for key in ("id", "decimal")}
+    reading = {key: stored.reading[key] for key in ("id", "decimal", "encoding")}
     names = [feature.name for feature in prototypes.features]
     header = sources.sheet(path, names, Reading(**reading)).header
     if not any(find_label(name, header) for name in names):
         return stored
     numbers = [feature.name for feature in prototypes.features if feature.levels is None]
     reading |= {"numbers": numbers, "categories": [x for x in names if x not in numbers]}
-    reading |= {"missing": {}, "transform": {}}
+    reading |= {"missing": {}, "centre": [], "transform": {}}
     return stored.model_copy(update={"kind": "table", "reading": reading})

@@ -13,9 +13,11 @@ from analysis_lib.clustering.fuzzy import FuzzyModel
 from analysis_lib.criteria.solutions import Solution
 from analysis_lib.data.text import find_label
 from analysis_lib.errors import InputError
-from analysis_lib.kinds.registry import KINDS
+from analysis_lib.kinds.registry import KINDS, stored_reading
 from analysis_lib.pipeline.typing_tool import for_answers, short_typology
 from analysis_lib.printing import Printable
+from analysis_lib.reading.attributes import identified
+from analysis_lib.reading.codebook import stored_codebook
 from analysis_lib.reading.sources import Sources
 from analysis_lib.report.findings import Findings, Provenance
 from analysis_lib.reuse.stored import (
@@ -46,6 +48,7 @@ def store_typology(
     labels, nearest = placed(distances, precedence, rules, dataset.data)
     recovered = float(weights[labels == chosen.labels].sum() / weights.sum())
     reaches = [reach_of(nearest[labels == n], weights[labels == n]) for n in range(chosen.k)]
+    reading = stored_reading(dataset, settings)
     typology = StoredTypology(
         title=provenance.title,
         kind=provenance.kind,
@@ -55,7 +58,8 @@ def store_typology(
             "solution": dict(zip(("distance", "algorithm", "k"), chosen.key, strict=True)),
             "recovered_share": round(recovered, 9),
         },
-        reading=kind.stored_reading(dataset, settings),
+        reading=reading,
+        codebook=stored_codebook(dataset.codebook, reading),
         prototypes=prototypes,
         clusters=[
             Cluster(name=name, share=share, reach=reach)
@@ -109,7 +113,9 @@ class Typology(Printable):
         """The name of each cluster, from the largest."""
         return [cluster.name for cluster in self.stored.clusters]
 
-    def assign(self, new: Any, join: Any = None, join_id: str | None = None) -> pd.DataFrame:
+    def assign(
+        self, new: Any, join: Any = None, join_id: str | None = None, encoding: str | None = None
+    ) -> pd.DataFrame:
         """Give each new case to the nearest cluster. No row's result depends on the other rows.
 
         Parameters
@@ -120,6 +126,8 @@ class Typology(Printable):
             For sequences: a second table with one row per case, which holds their `origin`.
         join_id : str, optional
             Its column of ids, if that is not named as in `new`.
+        encoding : str, optional
+            That of the file's text, if it is not that of the study's file.
 
         Returns
         -------
@@ -130,7 +138,9 @@ class Typology(Printable):
         """
         if join is not None and self.stored.kind != "sequences":
             raise InputError("Only sequences take a second file. Put all the columns in one.")
-        sources, stored = Sources(), self.stored
+        sources, stored = Sources(codebook=self.stored.codebook), self.stored
+        if encoding:
+            stored = stored.model_copy(update={"reading": stored.reading | {"encoding": encoding}})
         path = sources.named(new, "the frame")
         stored = for_answers(stored, sources, path)
         if join is not None and stored.kind == "sequences":
@@ -173,7 +183,12 @@ class Typology(Printable):
             columns |= {f"probability_{n}": each.round(9) for n, each in by_cluster}
         result = pd.DataFrame(columns, dataset.used)[placed].reindex(range(dataset.n_input))
         result.insert(4, "note", notes)
-        id_column = find_label(reading["id"], sheet.header) if reading["id"] else sheet.id_column
-        ids = result.index + 1 if id_column is None else sheet.ids(id_column)
-        result.insert(0, id_column if id_column and id_column not in result else "id", ids)
+        id_column = (reading["id"] and find_label(reading["id"], sheet.header)) or sheet.id_column
+        known = identified(sheet, id_column)
+        if known.gaps:
+            result = result.set_axis(known.places).reindex(range(known.n_listed))
+            for reason, rows in known.gaps.items():
+                result.loc[rows, "note"] = reason
+        ids = result.index + 1 if id_column is None else known.ids.tolist()
+        result.insert(0, "id" if known.id_name in result else known.id_name, ids)
         return result

@@ -182,6 +182,15 @@ def shortened(text: str, most: int) -> str:
     return text + "…"
 
 
+def shortened_answer(text: str, most: int) -> str:
+    """Make "question: answer" or "question [option]" fit, at the cost of the question first."""
+    start = text.rfind(" [") if "]" in text else text.rfind(": ")
+    if start < 0 or letters(text) <= most:
+        return shortened(text, most)
+    question = shortened(text[:start], max(most - letters(text[start:]), most // 2))
+    return shortened(question + text[start:], most)
+
+
 def letters(text: str) -> int:
     """Count the room that text takes, in letters: a Chinese character takes two."""
     return len(text) + sum(east_asian_width(letter) in "WF" for letter in text)

@@ -19,6 +19,7 @@ from analysis_lib.plots.canvas import (
     new_plot,
     round_ticks,
     shortened,
+    shortened_answer,
     widest,
 )
 from analysis_lib.plots.colours import INK, MUTED, RULE, group_colours
@@ -39,7 +40,7 @@ def panels_plot(
 
     `values` are (clusters, rows, 5): an estimate, its interval, and its refitted one or NaN.
     """
-    labels = [shortened(row, 34) for row in rows]
+    labels = [shortened_answer(row, 34) for row in rows]
     left = 0.2 + widest(labels)
     titles, colours = _titles_and_colours(clusters)
     width = np.clip(1.05 * widest(titles) + 0.1, _NARROWEST, _WIDEST)

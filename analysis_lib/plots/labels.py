@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
 from analysis_lib.arrays import Flags, Floats
-from analysis_lib.plots.canvas import LETTER, shortened
+from analysis_lib.plots.canvas import LETTER, shortened_answer
 from analysis_lib.plots.colours import MUTED
 
 MOST_LABELS = 60
@@ -31,7 +31,7 @@ def label_points(
     A name that finds no room is left out. Call this once the limits of the axes are set.
     """
     to_inches = axes.transData + axes.figure.dpi_scale_trans.inverted()
-    texts = [shortened(name, 28) for name in names[:MOST_LABELS]]
+    texts = [shortened_answer(name, 36) for name in names[:MOST_LABELS]]
     spots = to_inches.transform(points)
     taken = np.c_[spots, np.full(spots.shape, _DOT)]
     if badges is not None:

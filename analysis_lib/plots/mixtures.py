@@ -13,7 +13,7 @@ from analysis_lib.plots.canvas import (
     house_style,
     new_plot,
     round_ticks,
-    shortened,
+    shortened_answer,
     widest,
 )
 from analysis_lib.plots.colours import INK, MUTED, RULE, group_colours
@@ -24,7 +24,7 @@ def profile_plot(
     values: Floats, names: Sequence[str], clusters: Sequence[str], spreads: Floats | None = None
 ) -> Canvas:
     """Draw a dot for each class on each row: a probability or, with `spreads`, a standard score."""
-    names, k = [shortened(name, 40) for name in names], len(values)
+    names, k = [shortened_answer(name, 44) for name in names], len(values)
     styles: list[dict] = [
         {"color": colour, "marker": MARKERS[n % len(MARKERS)], "ms": 4.5, "ls": "none"}
         for n, colour in enumerate(group_colours(k))

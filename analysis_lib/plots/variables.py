@@ -19,6 +19,7 @@ from analysis_lib.plots.canvas import (
     house_style,
     new_plot,
     shortened,
+    shortened_answer,
     widest,
 )
 from analysis_lib.plots.colours import INK, MUTED, group_colours
@@ -89,7 +90,7 @@ def scatter_plot(
 @house_style
 def answers_plot(shares: Mapping[str, Mapping[str, float]]) -> Canvas:
     """Draw a bar for each question, divided among its answers, and name those that have room."""
-    labels = [shortened(name, 24) for name in shares]
+    labels = [shortened_answer(name, 32) for name in shares]
     left = 0.2 + widest(labels)
     canvas, axes = new_plot(WIDE, 0.56 + 0.23 * len(labels), margins=(left, 0.44, 0.25))
     for row, answers in enumerate(shares.values()):

@@ -54,7 +54,7 @@ def _columns_file(columns: dict[str, Any]) -> Callable[[Path], object]:
 def _with_ids(findings: Findings, columns: dict[str, Any]) -> dict[str, Any]:
     attributes = findings.attributes
     assert attributes is not None
-    return {"id" if attributes.id_name in columns else attributes.id_name: attributes.ids} | columns
+    return attributes.listed(columns)
 
 
 def memberships(findings: Findings) -> dict[str, Any]:
@@ -123,7 +123,8 @@ def _validation(findings: Findings) -> dict[str, Any] | None:
 
 def summary(findings: Findings, provenance: Provenance) -> dict[str, Any]:
     ids = findings.row_names
-    dataset, chosen = findings.dataset, findings.chosen
+    dataset, chosen, attributes = findings.dataset, findings.chosen, findings.attributes
+    assert attributes is not None
     widths, sizes = (
         chosen.cluster_silhouettes(dataset.cases.row_weights),
         np.bincount(chosen.labels),
@@ -132,10 +133,10 @@ def summary(findings: Findings, provenance: Provenance) -> dict[str, Any]:
         "dataset": provenance.name,
         "title": provenance.title,
         "kind": provenance.kind,
-        "cases": dataset.n_input,
+        "cases": attributes.n_listed,
         "distinct": len(dataset.cases),
         "zero_weight": int((dataset.cases.row_weights == 0).sum()),
-        "left_out": {reason: len(rows) for reason, rows in dataset.left_out.items()},
+        "left_out": {reason: len(rows) for reason, rows in (dataset.left_out | attributes.gaps).items()},
         "chosen": dict(zip(_KEY, chosen.key, strict=True)),
         "verdict": findings.verdict and findings.verdict.name,
         "validation": _validation(findings),
@@ -149,7 +150,7 @@ def summary(findings: Findings, provenance: Provenance) -> dict[str, Any]:
                 "share": float(chosen.shares[n]),
                 "rows": int(sizes[n]),
                 "silhouette": _number(widths[n]),
-                "medoid_row": int(dataset.used[row]) + 1,
+                "medoid_row": int(findings.row_numbers[row]),
                 **({"medoid_id": ids[row]} if ids else {}),
             }
             for n, row in enumerate(chosen.medoids)

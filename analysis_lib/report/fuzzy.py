@@ -51,7 +51,9 @@ def sections(findings: Findings, settings: DatasetSettings) -> list[Section]:
         key = state_key(data, settings)
         blocks += _sequences(findings, picks.sequences_of(data), memberships, key)
     elif isinstance(settings, TableSettings):
-        blocks += _profiles(data.take(picks.rows, picks.weights), memberships)
+        blocks += _profiles(
+            data.take(picks.rows, picks.weights).renamed(findings.dataset.titles), memberships
+        )
     if picks.is_sample:
         note = f"These figures and descriptions rest on a sample of {len(picks.rows):,} cases."
         blocks.append(Text(note, "note"))

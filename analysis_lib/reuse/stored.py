@@ -10,11 +10,13 @@ from pydantic import Field, ValidationError, model_validator
 from analysis_lib.arrays import TIE, Flags, Floats, Indices, ratio
 from analysis_lib.clustering.conditions import RuleSet
 from analysis_lib.clustering.graded import grades
+from analysis_lib.data.codebook import Variable
 from analysis_lib.data.files.decoding import read_text
 from analysis_lib.errors import InputError, listing
+from analysis_lib.reuse.migration import from_format_1
 from analysis_lib.reuse.prototypes import Prototypes, Record
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 REACH_SHARE = 0.99
 _DIGITS = 6  # distances are good to this many, whichever rows are measured together
 
@@ -52,12 +54,14 @@ class Assignment(NamedTuple):
 class StoredTypology(Record):
     """All that is needed to assign new cases."""
 
-    format_version: Literal[1] = 1
+    format_version: Literal[2] = 2
     title: str
     kind: Literal["sequences", "table", "contingency", "distances"]
     provenance: dict[str, Any]
     reading: dict[str, Any]
     """How a file of new cases is read."""
+    codebook: dict[str, Variable]
+    """What the columns that it reads meant in the study's file."""
     prototypes: Prototypes = Field(discriminator="type")
     clusters: list[Cluster] = Field(min_length=2)
     precedence: list[int]
@@ -99,7 +103,11 @@ class StoredTypology(Record):
         if isinstance(version, int) and version > FORMAT_VERSION:
             raise InputError(f"{path} was written by a later Typologia. Upgrade to open it.")
         try:
-            return cls.model_validate(content)
+            return cls.model_validate(from_format_1(content) if version == 1 else content)
+        except (KeyError, TypeError, AttributeError) as error:
+            raise InputError(
+                f"{path} is damaged ({error!r}). Run its study again, or restore a copy."
+            ) from None
         except ValidationError as error:
             first = error.errors()[0]
             raise InputError(

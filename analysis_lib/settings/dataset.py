@@ -7,8 +7,10 @@ from pydantic import Field, model_validator
 from analysis_lib.clustering.algorithms import ALGORITHMS
 from analysis_lib.data.cases import WeightType
 from analysis_lib.data.files.numbers import Decimal
+from analysis_lib.data.text import find_label
 from analysis_lib.regression.results import FEWEST_REFITS, REFITS
-from analysis_lib.settings.base import Model, Name, Names, OneOrMore
+from analysis_lib.settings.base import Columns, Model, Name, Names, OneOrMore
+from analysis_lib.settings.codebook import Condition, Labels
 from analysis_lib.settings.methods import Variant, method_type, named_apart, variants
 from analysis_lib.settings.validation import Validation, ValidationOrOff
 
@@ -77,6 +79,25 @@ class Reading(Model):
     """Sampling weights are rescaled to a mean of 1; frequencies count copies of their row."""
     decimal: Decimal = None
     """The decimal mark, needed only where the file leaves it in doubt."""
+    encoding: str | None = None
+    """The encoding of the file's text, such as `cp1252`, if it is not UTF-8."""
+    timezone: str | None = None
+    """The time zone, such as `Europe/Paris`, of times that R saved without one."""
+    where: dict[Name, Condition] = Field(default_factory=dict)
+    """The rows to keep: by column, a value, a list of them, or `{from: first, to: last}`."""
+    labels: dict[Name, Name | Labels] = Field(default_factory=dict)
+    """By column, the text of its question, or a mapping that also labels its answers."""
+    numeric: Literal["all"] | Columns | None = None
+    """The columns to read as numbers, such as labelled scales; `all` is a table's active ones."""
+    categorical: Literal["all"] | Columns | None = None
+    """The columns whose numbers are codes of answers; columns of text need no mention."""
+
+    def no_answer(self, column: str) -> list[str]:
+        """Return the codes of `missing` that apply to a column: none, if it has its own."""
+        own = self.labels.get(find_label(column, self.labels) or column)
+        if isinstance(own, Labels) and own.missing is not None:
+            return []
+        return getattr(getattr(self, "missing", None), "codes", [])
 
 
 class DatasetSettings(Reading):

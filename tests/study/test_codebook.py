@@ -18,7 +18,13 @@ SCALE = {1: "Never", 2: "Rarely", 3: "Sometimes", 4: "Often", 5: "Always"}
 ITEMS = ["q1", "q2", "q3", "q4"]
 QUESTIONS = dict(zip(ITEMS, ["I cook", "I eat out", "I read labels", "I haggle"], strict=True))
 VALUES = dict.fromkeys(ITEMS, SCALE | {9: "Don't know"}) | {"sex": {1: "Woman", 2: "Man"}}
-QUICK = {"kind": "table", "k": [3], "validation": False, "algorithms": ["ward"]}
+QUICK = {
+    "kind": "table",
+    "k": [3],
+    "validation": False,
+    "algorithms": ["ward"],
+    "typing_tool": False,
+}
 
 
 def survey(n=120):
@@ -219,9 +225,9 @@ def test_new_cases_may_come_as_codes_or_as_labels(tmp_path, numeric):
     assert (expected.note == "missing value").tolist() == (survey().q1 == 9).tolist()
     turned = survey().assign(**{x: survey()[x].replace({n: 6 - n for n in SCALE}) for x in ITEMS})
     recoded = spss(
-        tmp_path / "b.sav", turned, dict.fromkeys(ITEMS, {6 - n: x for n, x in SCALE.items()})
+        tmp_path / "b.sav", turned, {name: {6 - n: x for n, x in SCALE.items()} for name in ITEMS}
     )
-    translated = spss(tmp_path / "c.sav", None, dict.fromkeys(ITEMS, dict(enumerate("VWXYZ", 1))))
+    translated = spss(tmp_path / "c.sav", None, {x: dict(enumerate("VWXYZ", 1)) for x in ITEMS})
     for new in (survey(), as_words(survey()), recoded, translated):
         pd.testing.assert_frame_equal(assign(new), expected)
     assert "q2" in assign(survey().assign(q2=7)).note[1]

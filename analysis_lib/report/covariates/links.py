@@ -168,9 +168,10 @@ def _usable_covariates(
     assert findings.attributes is not None
     used, weights = findings.dataset.used, findings.dataset.cases.row_weights
     usable, untested = [], {}
-    for name, column in findings.attributes.covariates.items():
+    for own_name, column in findings.attributes.covariates.items():
+        name = column.title or own_name
         try:
-            covariate = CodedCovariate.of_values(name, column.values[used], column.levels)
+            covariate = column.coded(name, used)
         except InputError:
             untested[name] = (
                 f"it has {len(column.levels):,} categories; pool them into {MOST_LEVELS} or fewer"

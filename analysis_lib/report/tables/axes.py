@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from analysis_lib.arrays import Floats, ratio
+from analysis_lib.describe.profile_names import in_prose
 from analysis_lib.errors import listing
 from analysis_lib.factorial.analysis import Factorial
 from analysis_lib.factorial.methods import analyse
@@ -117,11 +118,12 @@ def poles(groups: Sequence[NamedPoints], axis: int) -> tuple[list[str], list[str
     for points in groups:
         assert points.contributions is not None
         shares, places = points.contributions[:, axis], points.coordinates[:, axis]
-        counts, form = shares * count >= 1 - 1e-9, "“{}”"
+        counts, names = shares * count >= 1 - 1e-9, [f"“{name}”" for name in points.names]
         if points.correlations is not None:
-            counts, form = counts | (np.abs(points.correlations[:, axis]) >= STRONG), "high {}"
+            counts |= np.abs(points.correlations[:, axis]) >= STRONG
+            names = [f"high {in_prose(name)}" for name in points.names]
         found += [
-            (-shares[at], form.format(points.names[at]), places[at]) for at in counts.nonzero()[0]
+            (-shares[at], names[at], places[at]) for at in counts.nonzero()[0]
         ]
     found.sort()
     return [x for _, x, place in found if place < 0], [x for _, x, place in found if place > 0]

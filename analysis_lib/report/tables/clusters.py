@@ -10,6 +10,7 @@ from analysis_lib.data.tables.table import Table
 from analysis_lib.describe.column_profiles import NumberProfile
 from analysis_lib.describe.profiles import Profiles, names_from_columns, table_profiles
 from analysis_lib.describe.traits import LONGEST, TableTraits, Traits
+from analysis_lib.describe.profile_names import in_prose
 from analysis_lib.errors import listing
 from analysis_lib.report.blocks import Order, Section, Text
 from analysis_lib.report.explorer import bars_per_cluster, explorer_section
@@ -63,7 +64,7 @@ def _made_by_gaps(traits: Traits, passive: list[str]) -> list[Text]:
     strongest = ((n, at, traits.each[at]) for n, at in enumerate(traits.gaps.argmax(axis=1)))
     return [
         Text(
-            f"Cluster {n + 1} gathers cases with no answer to {trait.column}, rather than "
+            f"Cluster {n + 1} gathers cases with no answer to {in_prose(trait.column)}, rather than "
             "like ones. Make that column supplementary, or set missing: {rows: drop}.",
             "warning",
         )
@@ -111,13 +112,13 @@ def _strengths(profiles: Profiles) -> dict[str, float]:
 def _what_separates(profiles: Profiles, passive: list[str]) -> str:
     strengths = _strengths(profiles)
     active = [name for name in strengths if name not in passive]
-    text = f"The clusters differ most in {listing(active[:3], quote=False)}."
+    text = f"The clusters differ most in {listing(map(in_prose, active[:3]), quote=False)}."
     if idle := [name for name in active[3:] if strengths[name] < 0.05]:
-        text += f" They hardly differ in {listing(idle, 5, quote=False)}."
+        text += f" They hardly differ in {listing(map(in_prose, idle), 5, quote=False)}."
     if linked := [name for name in strengths if name in passive and profiles[name].p_value < 0.05]:
         text += (
             " Among the columns that took no part in building them, they also differ in "
-            f"{listing(linked, 5, quote=False)} (p\u00a0<\u00a00.05)."
+            f"{listing(map(in_prose, linked), 5, quote=False)} (p\u00a0<\u00a00.05)."
         )
     elif passive:
         text += " No supplementary column differs between them by more than chance would allow."

@@ -12,6 +12,7 @@ from analysis_lib.data.tables.table import Table
 from analysis_lib.describe.column_profiles import DISTINCTIVE, CategoryProfile, NumberProfile
 from analysis_lib.describe.profiles import Profiles
 from analysis_lib.describe.traits import amount
+from analysis_lib.describe.profile_names import in_prose
 from analysis_lib.errors import listing
 from analysis_lib.report.blocks import Group, Order, Section, Tabulation, Text
 from analysis_lib.report.wording import counted
@@ -33,8 +34,6 @@ def columns_sections(dataset: Dataset, profiles: Profiles, has_points: bool) -> 
         if isinstance(profile, NumberProfile):
             kind, missing = "number", np.isnan(table.values_of(name))
             summary = f"mean {amount(profile.mean)}"
-            if names[name] not in (*dataset.prepared["centre"], *dataset.prepared["transform"]):
-                summary += f", on a scale {ends}" if (ends := _ends(variables[name])) else ""
         else:
             codes, levels = table.answers_to(name)
             kind, missing, summary = "category", codes < 0, counted(len(levels), "answer")
@@ -47,7 +46,7 @@ def columns_sections(dataset: Dataset, profiles: Profiles, has_points: bool) -> 
     kinds = {"numeric": numbers, "categorical": len(active) - numbers}
     built = " and ".join(counted(count, f"{x} column") for x, count in kinds.items() if count)
     text = f"The clusters are built from {built}"
-    text += f", and also described by {listing(passive, quote=False)}." if passive else "."
+    text += f", and also described by {listing(map(in_prose, passive), quote=False)}." if passive else "."
     scales = Counter(_ends(variables[x]) for x in table.numeric if x not in passive)
     for ends in list(filter(None, scales))[:_MOST_SCALES]:
         text += f" {counted(scales[ends], 'question').capitalize()} had answers {ends}."

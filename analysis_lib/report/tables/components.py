@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from analysis_lib.arrays import Floats
+from analysis_lib.describe.profile_names import in_prose
 from analysis_lib.errors import listing
 from analysis_lib.factorial.pca import PCA
 from analysis_lib.plots.tables import MOST_CELLS_ACROSS, heat_plot
@@ -51,7 +52,7 @@ def adequacy_blocks(analysis: PCA) -> list[Any]:
     if weak := [name for name, msa in zip(names, found.msa, strict=True) if msa < 0.5]:
         text += (
             f" With an index of their own (MSA) under 0.5, these fit in least: "
-            f"{listing(weak, quote=False)}. Consider making them supplementary, one at a time."
+            f"{listing(map(in_prose, weak), quote=False)}. Consider making them supplementary, one at a time."
         )
     figures = {
         "KMO": (found.kmo, ".3f"),

@@ -8,6 +8,7 @@ from analysis_lib.arrays import Floats, Indices, decreasing_order, ratio
 from analysis_lib.clustering.mixtures.sweep import FittedMixture
 from analysis_lib.criteria.solutions import Run, Solution
 from analysis_lib.data.tables.table import Table
+from analysis_lib.describe.profile_names import answer_title
 from analysis_lib.plots.mixtures import profile_plot
 from analysis_lib.report.blocks import (
     Facts,
@@ -45,7 +46,7 @@ def sections(findings: Findings, settings: Any) -> list[Section]:
     blocks = [
         *_description(chosen.model),
         Heading("Profiles"),
-        *_profiles(chosen, table),
+        *_profiles(chosen, table, findings.dataset.titles),
         Heading("How sure are the memberships?"),
         *_certainty(chosen, table.weights),
         Heading("Other numbers of classes"),
@@ -86,7 +87,7 @@ def _description(fitted: FittedMixture) -> list[Any]:
     ]
 
 
-def _profiles(chosen: Solution, table: Table) -> list[Any]:
+def _profiles(chosen: Solution, table: Table, titles: dict[str, str]) -> list[Any]:
     from analysis_lib.clustering.mixtures.profiles import class_profiles
 
     assert chosen.probabilities is not None
@@ -94,7 +95,7 @@ def _profiles(chosen: Solution, table: Table) -> list[Any]:
     profiles = class_profiles(chosen.model.model, table, chosen.probabilities)
     classes = _numbered(chosen)
     if profiles.categories:
-        names = [f"{question}: {answer}" for question, answer in profiles.categories]
+        names = [answer_title(titles[question], answer) for question, answer in profiles.categories]
         # Of two answers, the second says all.
         _, firsts, counts = np.unique(
             [question for question, _ in profiles.categories], return_index=True, return_counts=True
@@ -113,12 +114,13 @@ def _profiles(chosen: Solution, table: Table) -> list[Any]:
         caption += f" These {len(shown)} columns differ most." * (len(shown) < len(scales))
         spreads = (profiles.deviations / scales)[:, shown]
         plot = profile_plot(
-            scores[:, shown], [profiles.numeric[at] for at in shown], classes, spreads
+            scores[:, shown], [titles[profiles.numeric[at]] for at in shown], classes, spreads
         )
         blocks.append(Figure.of("class-means", plot, "Means by class", caption))
     frame = profiles.to_frame()
     rows = [["", "share of the class", *shares.tolist()]]
-    rows += [[*name, *row] for name, row in zip(frame.index, frame.values.tolist(), strict=True)]
+    pairs = zip(frame.index, frame.values.tolist(), strict=True)
+    rows += [[titles[name], estimate, *row] for (name, estimate), row in pairs]
     columns = {"column": "", "estimate": ""} | dict.fromkeys(classes, ",.3f")
     caption = "The model’s estimates. A case counts in each class by its probability."
     estimates = Tabulation("class-profiles", caption, columns, rows)
