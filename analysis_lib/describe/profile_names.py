@@ -26,9 +26,7 @@ def answer_title(question: str, answer: str) -> str:
     """Write "region: north", but "no sugar" for an answer that repeats its question."""
     asked, given = (re.sub(r"[\W_]+", " ", f" {x} ".casefold()) for x in (question, answer))
     return (
-        answer
-        if len(asked.strip()) > 2 and asked in given
-        else f"{question.rstrip(':')}: {answer}"
+        answer if len(asked.strip()) > 2 and asked in given else f"{question.rstrip(':')}: {answer}"
     )
 
 

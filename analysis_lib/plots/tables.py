@@ -71,7 +71,10 @@ def heat_plot(
 
     NaN leaves a cell blank. `titles` say what the rows and the columns are.
     """
-    rows, columns = [shortened_answer(x, 48) for x in rows], [shortened_answer(x, 22) for x in columns]
+    rows, columns = (
+        [shortened_answer(x, 48) for x in rows],
+        [shortened_answer(x, 22) for x in columns],
+    )
     left = 0.2 + widest(rows) + 0.2 * bool(titles[0])
     longest = widest(columns)
     cell = min((WIDE - left - 0.1) / len(columns), 0.75)

@@ -136,7 +136,9 @@ def summary(findings: Findings, provenance: Provenance) -> dict[str, Any]:
         "cases": attributes.n_listed,
         "distinct": len(dataset.cases),
         "zero_weight": int((dataset.cases.row_weights == 0).sum()),
-        "left_out": {reason: len(rows) for reason, rows in (dataset.left_out | attributes.gaps).items()},
+        "left_out": {
+            reason: len(rows) for reason, rows in (dataset.left_out | attributes.gaps).items()
+        },
         "chosen": dict(zip(_KEY, chosen.key, strict=True)),
         "verdict": findings.verdict and findings.verdict.name,
         "validation": _validation(findings),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from analysis_lib.arrays import Floats
+from analysis_lib.arrays import Floats, Indices
 from analysis_lib.clustering.tree import Tree
 from analysis_lib.criteria.choice import Choice
 from analysis_lib.criteria.solutions import Run, Solution
@@ -95,6 +95,14 @@ class Findings:
         }
         name = self.chosen.algorithm if self.chosen.algorithm in trees else next(iter(trees), "")
         return (name, trees[name]) if name and self.chosen.k <= trees[name].n_leaves else None
+
+    @cached_property
+    def row_numbers(self) -> Indices:
+        """The place in memberships.csv of each row that was used, from 1."""
+        known, used = self.attributes, self.dataset.used
+        return 1 + (
+            known.places[used] if known and known.gaps and known.places is not None else used
+        )
 
     @property
     def row_names(self) -> list[str]:

@@ -12,6 +12,7 @@ from analysis_lib.literature import REFERENCES
 from analysis_lib.report.blocks import Order, Section, Text
 from analysis_lib.report.effects.methods import relation_sentences
 from analysis_lib.report.findings import Findings
+from analysis_lib.report.preparation import preparation
 from analysis_lib.report.settings import versions
 from analysis_lib.report.validation.verdict import merit, null_descriptions
 from analysis_lib.report.wording import span
@@ -38,6 +39,7 @@ def methods_section(findings: Findings, settings: DatasetSettings, sweep: Sweep)
     algorithm = ALGORITHMS.get(sweep.algorithms[findings.chosen.algorithm].method)
     sentences = [
         _cases(findings, settings),
+        *preparation(findings, settings),
         *_unobserved(findings, settings),
         _distance(findings, sweep, measure.sentence if measure else "a matrix computed beforehand"),
         _algorithm(

@@ -18,6 +18,11 @@ from analysis_lib.settings.dataset import DatasetSettings
 _MOST_CLUSTERS_ACROSS = 12
 _SIZE_GAP, _POOR = 0.02, 0.7
 
+_CENTRED = (
+    "Some of these answers are centred, which takes the whole battery: the tool still needs all its "
+    "questions. For a shorter questionnaire, list columns that are not centred under typing_tool."
+)
+
 
 def sections(findings: Findings, settings: DatasetSettings) -> list[Section]:
     if (tool := findings.typing_tool) is None:
@@ -47,6 +52,8 @@ def sections(findings: Findings, settings: DatasetSettings) -> list[Section]:
     blocks = [
         Heading("A short typing tool"),
         *_summary(tool, names),
+        *[Text(_CENTRED, "warning")]
+        * bool({*tool.questions} & {*findings.dataset.prepared.get("centre", ())}),
         figure,
         Tabulation("typing-accuracy", "", columns, rows, most_shown=0),
         _confusion(tool, names),

@@ -122,9 +122,7 @@ def poles(groups: Sequence[NamedPoints], axis: int) -> tuple[list[str], list[str
         if points.correlations is not None:
             counts |= np.abs(points.correlations[:, axis]) >= STRONG
             names = [f"high {in_prose(name)}" for name in points.names]
-        found += [
-            (-shares[at], names[at], places[at]) for at in counts.nonzero()[0]
-        ]
+        found += [(-shares[at], names[at], places[at]) for at in counts.nonzero()[0]]
     found.sort()
     return [x for _, x, place in found if place < 0], [x for _, x, place in found if place > 0]
 

@@ -8,9 +8,9 @@ from analysis_lib.arrays import Indices
 from analysis_lib.criteria.solutions import Solution
 from analysis_lib.data.tables.table import Table
 from analysis_lib.describe.column_profiles import NumberProfile
+from analysis_lib.describe.profile_names import in_prose
 from analysis_lib.describe.profiles import Profiles, names_from_columns, table_profiles
 from analysis_lib.describe.traits import LONGEST, TableTraits, Traits
-from analysis_lib.describe.profile_names import in_prose
 from analysis_lib.errors import listing
 from analysis_lib.report.blocks import Order, Section, Text
 from analysis_lib.report.explorer import bars_per_cluster, explorer_section

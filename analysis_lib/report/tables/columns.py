@@ -10,9 +10,9 @@ from analysis_lib.data.codebook import Variable
 from analysis_lib.data.dataset import Dataset
 from analysis_lib.data.tables.table import Table
 from analysis_lib.describe.column_profiles import DISTINCTIVE, CategoryProfile, NumberProfile
+from analysis_lib.describe.profile_names import in_prose
 from analysis_lib.describe.profiles import Profiles
 from analysis_lib.describe.traits import amount
-from analysis_lib.describe.profile_names import in_prose
 from analysis_lib.errors import listing
 from analysis_lib.report.blocks import Group, Order, Section, Tabulation, Text
 from analysis_lib.report.wording import counted
@@ -46,7 +46,11 @@ def columns_sections(dataset: Dataset, profiles: Profiles, has_points: bool) -> 
     kinds = {"numeric": numbers, "categorical": len(active) - numbers}
     built = " and ".join(counted(count, f"{x} column") for x, count in kinds.items() if count)
     text = f"The clusters are built from {built}"
-    text += f", and also described by {listing(map(in_prose, passive), quote=False)}." if passive else "."
+    text += (
+        f", and also described by {listing(map(in_prose, passive), quote=False)}."
+        if passive
+        else "."
+    )
     scales = Counter(_ends(variables[x]) for x in table.numeric if x not in passive)
     for ends in list(filter(None, scales))[:_MOST_SCALES]:
         text += f" {counted(scales[ends], 'question').capitalize()} had answers {ends}."

@@ -62,7 +62,7 @@ def members_text(findings: Findings, centres: CentreDistances, cluster: int) -> 
     if findings.row_names or len(rows) < 2:
         names = listing(row_titles(findings, rows), _MOST_NAMED_MEMBERS, quote=False)
     else:
-        names = "rows " + listing(findings.dataset.used[rows] + 1, _MOST_NAMED_MEMBERS, quote=False)
+        names = "rows " + listing(findings.row_numbers[rows], _MOST_NAMED_MEMBERS, quote=False)
     return Text(f"{opening}: {names or 'none has weight'}.", "note")
 
 

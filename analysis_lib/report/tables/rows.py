@@ -14,14 +14,14 @@ MOST_FILED_ROWS = 50_000
 
 def row_titles(findings: Findings, rows: Iterable[int] | None = None) -> list[str]:
     """Name some rows, or all: by their id if it may be shown, and otherwise by their number."""
-    names, used = findings.row_names, findings.dataset.used
-    chosen = range(len(used)) if rows is None else rows
-    return [names[row] if names else f"row {used[row] + 1}" for row in chosen]
+    names, numbers = findings.row_names, findings.row_numbers
+    chosen = range(len(numbers)) if rows is None else rows
+    return [names[row] if names else f"row {numbers[row]}" for row in chosen]
 
 
 def row_labels(findings: Findings) -> list[Any]:
     """Return each row's id if it may be shown, and otherwise its bare number."""
-    return findings.row_names or (findings.dataset.used + 1).tolist()
+    return findings.row_names or findings.row_numbers.tolist()
 
 
 def row_table(

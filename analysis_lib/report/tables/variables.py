@@ -211,13 +211,13 @@ def _histograms(
 
 
 def _extremes(findings: Findings, numbers: list[_Number]) -> list[Group]:
-    names, labels, used = findings.row_names, findings.chosen.labels, findings.dataset.used
+    names, labels = findings.row_names, findings.chosen.labels
     rows: list[list[Any]] = []
     for name, (whole, *_), _, extremes, *_ in numbers:
         values = findings.dataset.described.values_of(name)
         for row in extremes:
             score = (values[row] - whole["mean"]) / whole["SD"]
-            title = names[row] if names else int(used[row]) + 1
+            title = names[row] if names else int(findings.row_numbers[row])
             rows.append([name, title, int(labels[row]) + 1, values[row], score])
     rows.sort(key=lambda row: -round(abs(row[-1]), 9))
     caption = (

@@ -65,7 +65,9 @@ def _precision(options: Namespace, margin: float) -> str:
 def _read(options: Namespace, names: Iterable[str | None]) -> Any:
     from analysis_lib.data.files.sheet import read_sheet
 
-    return read_sheet(options.frame, list(filter(None, names)), options.decimal)
+    return read_sheet(
+        options.frame, list(filter(None, names)), options.decimal, encoding=options.encoding
+    )
 
 
 def _allocate(options: Namespace) -> None:
