@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from analysis_lib.clustering.partitions import Partitions
-from analysis_lib.data.dataset import Attributes, Dataset
+from analysis_lib.data.dataset import Attributes, Covariate, Dataset
 from analysis_lib.data.features import named_features
 from analysis_lib.data.files.sheet import Sheet
 from analysis_lib.errors import InputError
@@ -112,7 +112,7 @@ class _DatasetCheck:
         )
 
     def attributes(self, sheet: Sheet) -> Attributes | None:
-        settings, covariates, design = self.settings, {}, None
+        settings, covariates, design = self.settings, dict[str, Covariate](), None
         for name in settings.covariates:
             with self.at():
                 covariates |= read_covariates(sheet, name, settings)

@@ -172,15 +172,15 @@ def with_codebook(dataset: Dataset, sheet: Sheet, settings: DatasetSettings) -> 
         notes.append(
             f"Skipped: {len(rows):,} {'row' if len(rows) == 1 else 'rows'}, {reason}{numbers}."
         )
-    blanked = {}
+    blanked = []
     for column in settings.covariates:
         if (codes := settings.no_answer(column)) and find_label(column, sheet.usable):
             before, after = (sheet.categories(column, "covariates", x).count() for x in ((), codes))
-            blanked[f"{column} ({before - after:,})"] = before > after
-    if any(blanked.values()):
+            blanked += [f"{column} ({before - after:,})"] * int(before > after)
+    if blanked:
         notes.append(
             "The codes for no answer also empty cells of the covariates "
-            f"{listing(filter(blanked.get, blanked), quote=False)}. Where they are real values, "
+            f"{listing(blanked, quote=False)}. Where they are real values, "
             "give the column codes of its own under labels."
         )
     notes = list(dict.fromkeys([*notes, *dataset.notes]))

@@ -38,7 +38,9 @@ def amended(sheet: Sheet, reading: Reading) -> Sheet:
 
 
 def with_variables(sheet: Sheet, variables: Mapping[str, Variable]) -> Sheet:
-    return replace(sheet, codebook=Codebook(sheet.codebook | variables)) if variables else sheet
+    return (
+        replace(sheet, codebook=Codebook({**sheet.codebook, **variables})) if variables else sheet
+    )
 
 
 def as_numbers(sheet: Sheet, names: list[str]) -> Sheet:

@@ -19,8 +19,8 @@ _MOST_CLUSTERS_ACROSS = 12
 _SIZE_GAP, _POOR = 0.02, 0.7
 
 _CENTRED = (
-    "Some of these answers are centred, which takes the whole battery: the tool still needs all its "
-    "questions. For a shorter questionnaire, list columns that are not centred under typing_tool."
+    "Some of these answers are centred, which takes the whole battery: the tool still needs it "
+    "all. For a shorter questionnaire, list columns that are not centred under typing_tool."
 )
 
 

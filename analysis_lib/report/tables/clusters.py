@@ -64,8 +64,8 @@ def _made_by_gaps(traits: Traits, passive: list[str]) -> list[Text]:
     strongest = ((n, at, traits.each[at]) for n, at in enumerate(traits.gaps.argmax(axis=1)))
     return [
         Text(
-            f"Cluster {n + 1} gathers cases with no answer to {in_prose(trait.column)}, rather than "
-            "like ones. Make that column supplementary, or set missing: {rows: drop}.",
+            f"Cluster {n + 1} gathers cases with no answer to {in_prose(trait.column)}, rather "
+            "than like ones. Make that column supplementary, or set missing: {rows: drop}.",
             "warning",
         )
         for n, at, trait in strongest

@@ -52,7 +52,8 @@ def adequacy_blocks(analysis: PCA) -> list[Any]:
     if weak := [name for name, msa in zip(names, found.msa, strict=True) if msa < 0.5]:
         text += (
             f" With an index of their own (MSA) under 0.5, these fit in least: "
-            f"{listing(map(in_prose, weak), quote=False)}. Consider making them supplementary, one at a time."
+            f"{listing(map(in_prose, weak), quote=False)}. "
+            "Consider making them supplementary, one at a time."
         )
     figures = {
         "KMO": (found.kmo, ".3f"),
