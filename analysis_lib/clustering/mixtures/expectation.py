@@ -206,9 +206,13 @@ def _collect(
     for c in range(len(sums)):
         for j in range(side):
             for i in range(0, j + 1, 1 if correlated or not j else j):
-                total = 0.0
-                for lane in range(DOUBLES):
-                    total += lanes[np.uintp(place + lane)]
+                short = load_short(lanes, place)
+                for lane in range(_SHORT, DOUBLES, _SHORT):
+                    short += load_short(lanes, place + lane)
+                store(lanes, place, short)
+                total, at = 0.0, np.uintp(place)
+                for lane in range(_SHORT):
+                    total += lanes[at + np.uintp(lane)]
                 moments[j, i] = moments[i, j] = total
                 store(lanes, place, splat(lanes, 0.0))
                 place += DOUBLES

@@ -19,7 +19,10 @@ from analysis_lib.data.cases import WeightType
 from analysis_lib.data.frames import ByRow, index_of, labelled
 from analysis_lib.data.tables.table import Table, spelt_names
 from analysis_lib.errors import InputError, check_counts, check_options, ks_of, look_up
+from analysis_lib.factorial.analysis import prepared
 from analysis_lib.printing import Printable
+
+_MOST_CLASSES = 8
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -131,24 +134,25 @@ def mixture(
     Mixture
         With `labels`, `probabilities`, `shares`, `profiles`, `bic`, `icl` and `entropy`.
     """
-    if not isinstance(data, Table):
-        data = Table.from_frame(data, weights, categorical, weight_type)
-    elif weights is not None:
-        data = data.reweighted(weights)
+    table = prepared(data, weights, weight_type, categorical, (), ())[0]
     if not (ks := ks_of(ks)):
         raise InputError("k is empty. Give a number of classes, or several.", "k")
-    return fit_mixtures(data, ks, covariance=covariance, axes=axes, starts=starts, seed=seed)
+    return fit_mixtures(table, ks, covariance=covariance, axes=axes, starts=starts, seed=seed)
 
 
 def best_mixture(
-    data: Any, ks: Iterable[int] = range(1, 9), weights: ArrayLike | None = None, **options: Any
+    data: Any, ks: Iterable[int] | None = None, weights: ArrayLike | None = None, **options: Any
 ) -> Mixture:
     """Fit a `mixture` for each number of classes, and keep the proper one with the lowest ICL.
 
-    Its `criteria` compare them all. The options are those of `mixture`.
+    By default 1 to 8 classes are tried. Its `criteria` compare them all. The options are those of
+    `mixture`.
     """
     check_options("mixture", mixture, options)
-    fits = mixture(data, ks, weights, **options)
+    reading = options.pop("weight_type", None), options.pop("categorical", ())
+    table = prepared(data, weights, *reading, (), ())[0]
+    ks = range(1, min(_MOST_CLASSES, len(table.cases.weights)) + 1) if ks is None else ks
+    fits = mixture(table, ks, **options)
     best = min(fits, key=lambda fit: (not fit.proper, fit.icl))
     return replace(best, _tried=[fit.figures() for fit in fits])
 
