@@ -3,6 +3,9 @@
 30% of the cases leave at a random time, and 5% of the cells are gaps. Each study has the default
 settings, but for validation, and is compared with the complete data's at every k from 2 to 8 by the
 adjusted Rand index. All rivals are judged on the same cases: those that stayed to the end.
+
+States that were filled in must not pass for evidence either, so the verdict is tried on a
+continuum and on two types.
 """
 
 from typing import Any
@@ -34,20 +37,45 @@ def run(bench: Bench) -> None:
             bench.record(Figure(work, f"{ours:.3f}", f"≥ {theirs:.3f}", ours >= theirs))
         work = f"{name}: partitions linked to dropping out at p < {_LEVEL} (V {found['V']:.3f})"
         bench.within(work, 100 * found["linked"], 200 * _LEVEL, "%")
+    for leaving in (0.3, 0.6):
+        if bench.wants(work := f"One event at a bell-shaped age, {leaving:.0%} dropouts: distinct"):
+            bench.within(work, 100 * _share_distinct([15], leaving), 10, "%")
+        if bench.wants(work := f"Two ages apart, {leaving:.0%} dropouts: not distinct"):
+            bench.within(work, 100 * (1 - _share_distinct([8, 22], leaving)), 10, "%")
+
+
+def _share_distinct(ages: list[int], leaving: float) -> float:
+    """Validate panels of 400 cases, in which one event comes around one of some ages."""
+    verdicts = []
+    for seed in range(_REPEATS):
+        random = np.random.default_rng([seed, 1])
+        when = random.normal(random.choice(ages, (400, 1)), 4 / len(ages))
+        whole = pd.DataFrame(np.where(np.arange(30) < when, "before", "after")).add_prefix("t")
+        results = al.run(_cut_short(whole, seed, leaving)[0], kind="sequences", columns=list(whole))
+        verdicts.append(results.summary["verdict"])
+    return verdicts.count("distinct") / len(verdicts)
 
 
 def _partitions(frame: pd.DataFrame, **keys: Any) -> pd.DataFrame:
     """Return the clusters that the default sweep finds by PAM, for each k."""
     results = al.run(frame, kind="sequences", columns=list(frame), k=_KS, validation=False, **keys)
-    return results.table("partitions").filter(like="/pam/").set_axis(frame.index) - 1
+    solutions = results._work()[0].solutions  # its tables would wait for the whole report
+    return pd.DataFrame({x.k: x.labels for x in solutions if x.algorithm == "pam"}, frame.index)
+
+
+def _cut_short(
+    whole: pd.DataFrame, seed: int, leaving: float = _LEAVING
+) -> tuple[pd.DataFrame, Any]:
+    """Return what is seen of a panel, and who left it."""
+    random, (rows, width) = np.random.default_rng(seed), whole.shape
+    leaves = random.random(rows) < leaving
+    ends, time = np.where(leaves, random.integers(1, width, rows), width)[:, None], np.arange(width)
+    gaps = (random.random(whole.shape) < _GAPS) & (time > 0) & (time < ends - 1)
+    return whole.mask(gaps | (time >= ends)), leaves
 
 
 def _trial(whole: pd.DataFrame, truth: pd.DataFrame, seed: int) -> dict[str, float]:
-    random, (rows, width) = np.random.default_rng(seed), whole.shape
-    leaves = random.random(rows) < _LEAVING
-    ends, time = np.where(leaves, random.integers(1, width, rows), width)[:, None], np.arange(width)
-    gaps = (random.random(whole.shape) < _GAPS) & (time > 0) & (time < ends - 1)
-    seen = whole.mask(gaps | (time >= ends))
+    seen, leaves = _cut_short(whole, seed)
 
     def agreement(found: pd.DataFrame) -> float:
         pairs = zip(found[~leaves[found.index]].values.T, truth[~leaves].values.T, strict=True)

@@ -190,3 +190,12 @@ def test_sequences_are_refused():
     frame = planted(40, 0, 4)[0]
     with pytest.raises(InputError, match="mixture is for kind: table"):
         al.run(frame, kind="sequences", columns=list(frame), algorithms=["mixture"])
+
+
+def test_a_passive_answer_is_left_out_as_a_missing_one_is():
+    frame = planted(200, 0, 6)[0]
+    keys = {"kind": "table", "columns": list(frame), "k": 3, "validation": False}
+    results = al.run(frame, algorithms=["mixture"], factorial={"passive": ["d"]}, **keys)
+    expected = mixture(frame.mask(frame == "d"), 3)
+    assert_close(results.quality["BIC"], [expected.bic])
+    assert results.assign(frame)["cluster"].tolist() == (expected.labels + 1).tolist()

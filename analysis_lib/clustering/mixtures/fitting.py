@@ -20,6 +20,7 @@ from analysis_lib.data.frames import ByRow, index_of, labelled
 from analysis_lib.data.tables.table import Table, spelt_names
 from analysis_lib.errors import InputError, check_counts, check_options, ks_of, look_up
 from analysis_lib.factorial.analysis import prepared
+from analysis_lib.factorial.coding import Passive
 from analysis_lib.printing import Printable
 
 _MOST_CLASSES = 8
@@ -103,6 +104,7 @@ def mixture(
     starts: int | None = None,
     seed: int = 1,
     categorical: Iterable[object] = (),
+    passive: Passive = (),
     weight_type: WeightType | None = None,
 ) -> list[Mixture]:
     """Fit latent classes to answers, a Gaussian mixture to numbers, or both to a mixed table.
@@ -126,6 +128,8 @@ def mixture(
     seed : int
     categorical : list of column names
         Columns to read as answers although they hold numbers.
+    passive : list of answers, or mapping of questions to such lists
+        Answers such as "Don't know", which are left out as missing ones are.
     weight_type : "sampling" or "frequency", optional
         Sampling weights count for their effective number of cases, and frequencies for their sum.
 
@@ -137,7 +141,9 @@ def mixture(
     table = prepared(data, weights, weight_type, categorical, (), ())[0]
     if not (ks := ks_of(ks)):
         raise InputError("k is empty. Give a number of classes, or several.", "k")
-    return fit_mixtures(table, ks, covariance=covariance, axes=axes, starts=starts, seed=seed)
+    return fit_mixtures(
+        table, ks, passive, covariance=covariance, axes=axes, starts=starts, seed=seed
+    )
 
 
 def best_mixture(
@@ -160,6 +166,7 @@ def best_mixture(
 def fit_mixtures(
     table: Table,
     ks: Sequence[Any],
+    passive: Passive = (),
     *,
     covariance: Covariance | list[Covariance] | dict[int, str] | None = None,
     axes: int | None = None,
@@ -184,7 +191,7 @@ def fit_mixtures(
         return Mixture(rows[0], rows[1], *figures, fit.model, table)
 
     with one_blas_thread():
-        search = Search(table, cases, max(ks), axes, starts or STARTS, seed)
+        search = Search(table, cases, max(ks), axes, passive, starts or STARTS, seed)
         longest_first = sorted(set(ks), reverse=True)
         fits = dict(zip(longest_first, in_parallel(fitted, longest_first), strict=True))
     return [fits[k] for k in ks]

@@ -17,6 +17,7 @@ from analysis_lib.clustering.mixtures.starts import Starts
 from analysis_lib.clustering.mixtures.variables import fit_variables
 from analysis_lib.data.cases import Cases
 from analysis_lib.data.tables.table import Table
+from analysis_lib.factorial.coding import Passive
 from analysis_lib.sampling.weighted import WeightedSampler
 
 FEWEST_CASES, STARTS = 5, 20
@@ -60,6 +61,7 @@ class Search:
         cases: Cases,
         most: int,
         axes: int | None,
+        passive: Passive,
         starts: int,
         seed: int,
     ) -> None:
@@ -70,7 +72,7 @@ class Search:
             self.size = float(np.float32(self.size))
             weights[:fitted] = (cases.weights * (self.size / cases.weights.sum())).astype("f4")
         distinct = table.take(cases.first_rows, weights)
-        self.variables, self.weights = fit_variables(distinct, axes), weights
+        self.variables, self.weights = fit_variables(distinct, axes, passive), weights
         observed = self.variables.read(distinct)
         self.floors = self.variables.floors(distinct)
         self.blocks, self.places = in_blocks(observed, weights)

@@ -71,7 +71,13 @@ def mixture_sweep(
     from analysis_lib.clustering.mixtures.fitting import fit_mixtures
 
     one, *fits = fit_mixtures(
-        space.data, [1, *ks], covariance=covariance, axes=axes, starts=starts, seed=seed
+        space.data,
+        [1, *ks],
+        _passive(space),
+        covariance=covariance,
+        axes=axes,
+        starts=starts,
+        seed=seed,
     )
     precision = np.float64 if len(space.data) < _MANY_ROWS else np.float32
     return Partitions(
@@ -94,8 +100,23 @@ def refitting(
         from analysis_lib.clustering.mixtures.fitting import fit_mixtures
 
         fits = fit_mixtures(
-            space.data, ks, covariance=shapes, axes=axes, starts=_REFIT_STARTS, seed=seed
+            space.data,
+            ks,
+            _passive(space),
+            covariance=shapes,
+            axes=axes,
+            starts=_REFIT_STARTS,
+            seed=seed,
         )
         return Partitions([fit.labels for fit in fits])
 
     return refit
+
+
+def _passive(space: Space) -> dict[str, list[str]]:
+    """Return the answers that take no part in the space's axes, and so none in a mixture."""
+    questions = space.projection.coding.questions if space.projection else ()
+    return {
+        each.name: [answer for answer, at in each.category_of.items() if at > len(each.categories)]
+        for each in questions
+    }

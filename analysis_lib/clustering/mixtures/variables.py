@@ -11,7 +11,7 @@ from analysis_lib.compute.threads import strips
 from analysis_lib.data.tables.table import Table
 from analysis_lib.data.text import as_label
 from analysis_lib.errors import InputError
-from analysis_lib.factorial.coding import Coding, fit_coding
+from analysis_lib.factorial.coding import Coding, Passive, fit_coding
 from analysis_lib.factorial.pca import pca
 
 MOST_NUMBERS = 8
@@ -59,10 +59,10 @@ class Variables:
         return table
 
     def read(self, rows: Any) -> Observed:
-        """Return what the mixture sees of some rows. An unseen answer counts as none."""
+        """Return what the mixture sees of some rows. An unseen or passive answer counts as none."""
         table, questions = self.table_of(rows), self.coding.questions
         numbers = self.standardised(table)
-        answers = np.array([question.read(table) for question in questions], np.int16)
+        answers = np.array([x.read(table).clip(max=len(x.categories)) for x in questions], np.int16)
         return Observed(
             numbers if self.loadings is None else self._on_axes(numbers, self.loadings),
             answers.reshape(len(questions), len(table)).T,
@@ -98,12 +98,12 @@ class Variables:
         return np.maximum((steps / 2) ** 2 @ self.vectors**2, _LEAST_VARIANCE)
 
 
-def fit_variables(table: Table, axes: int | None = None) -> Variables:
+def fit_variables(table: Table, axes: int | None, passive: Passive) -> Variables:
     """Choose the variables of a table. `axes` is 0 to keep the numeric columns as they are."""
     counted = table.numbers[table.weights > 0]
     two_valued = [x for x, values in zip(table.numeric, counted.T, strict=True) if _has_two(values)]
     table = with_questions(table, two_valued)
-    coding = fit_coding(table, table.columns, missing="average")[0]
+    coding = fit_coding(table, table.columns, missing="average", passive=passive)[0]
     if not coding.numbers and not coding.questions:
         raise InputError("No column varies, so there are no classes to find.", "columns")
     coding = replace(coding, numbers=tuple(sorted(coding.numbers, key=lambda x: x.name.lower())))
