@@ -15,6 +15,7 @@ import pandas as pd
 
 import analysis_lib as al
 from analysis_lib.clustering.agreement import adjusted_rand, overlaps
+from analysis_lib.clustering.pam import pam_range
 from benchmarks.harness import Bench
 from benchmarks.results import Figure
 
@@ -74,7 +75,7 @@ def _cut_short(
     return whole.mask(gaps | (time >= ends)), leaves
 
 
-def _trial(whole: pd.DataFrame, truth: pd.DataFrame, seed: int) -> dict[str, float]:
+def _trial(whole: pd.DataFrame, truth: pd.DataFrame, seed: int) -> dict[str, Any]:
     seen, leaves = _cut_short(whole, seed)
 
     def agreement(found: pd.DataFrame) -> float:
@@ -104,7 +105,7 @@ def _from_complete_cases(seen: pd.DataFrame) -> pd.DataFrame:
     """Find medoids among the cases without any empty cell, and give everyone to the nearest."""
     complete, sequences = np.flatnonzero(seen.notna().all(axis=1)), _with_gaps_filled(seen)
     distances = np.asarray(al.reference_distances(sequences, complete, substitution=2, indel=1))
-    fits = al.pam(al.Distances.from_matrix(distances[complete]), _KS)
+    fits = pam_range(al.Distances.from_matrix(distances[complete]), _KS)
     return pd.DataFrame([distances[:, fit.medoids].argmin(axis=1) for fit in fits]).T
 
 
@@ -121,4 +122,4 @@ def _on_time_observed(seen: pd.DataFrame) -> pd.DataFrame:
         found = al.reference_distances(cut, longer.searchsorted(leaving), substitution=2, indel=1)
         square[np.ix_(longer, leaving)] = found = found * seen.shape[1] / length
         square[np.ix_(leaving, longer)] = found.T
-    return pd.DataFrame([fit.labels for fit in al.pam(al.Distances.from_matrix(square), _KS)]).T
+    return pd.DataFrame([fit.labels for fit in pam_range(al.Distances.from_matrix(square), _KS)]).T
