@@ -4,11 +4,13 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyreadstat
 import pytest
 import yaml
 from sequence_text import written
 
 from analysis_lib.errors import InputError
+from analysis_lib.study.command.cli import main
 from analysis_lib.study.init.starter import write_starter
 
 from studies import checked
@@ -217,6 +219,34 @@ def test_the_row_names_of_r_are_the_ids(tmp_path):
     assert Started(tmp_path, data).read.attributes.ids.tolist() == ["ash", "elm", "fir", "oak"]
 
 
+def labelled_survey(folder, answers):
+    random = np.random.default_rng(6)
+    frame = pd.DataFrame(random.integers(1, 5, (40, 4)), columns=["v3", "v4", "v5", "v6"])
+    frame.loc[0, "v3"] = 9
+    values = dict.fromkeys(frame, dict(enumerate(answers, 1)) | {9: "Don't know"})
+    frame = frame.assign(v1=random.permutation(40) * 7, v2=[1, 2] * 20)
+    pyreadstat.write_sav(
+        frame,
+        path := folder / "data.sav",
+        column_labels={"v1": "Respondent ID", "v2": "Gender"},
+        variable_value_labels=values | {"v2": {1: "Man", 2: "Woman"}},
+    )
+    return frame, Started(folder, path)
+
+
+def test_labels_tell_the_id_the_background_and_a_scale(tmp_path):
+    frame, started = labelled_survey(tmp_path, ["never", "rarely", "often", "always"])
+    assert (started.keys["id"], started.keys["supplementary"]) == ("v1", ["v2"])
+    expected = frame.loc[:, "v3":"v6"].replace(9, np.nan)
+    np.testing.assert_array_equal(started.read.dataset.data.numbers, expected)
+
+
+def test_answers_that_are_no_scale_stay_categories(tmp_path):
+    started = labelled_survey(tmp_path, ["bus", "car", "train", "bike"])[1]
+    assert started.read.dataset.data.numeric == ()
+    assert "# numeric: {from: v3, to: v6}" in started.text
+
+
 def test_a_word_among_numbers_is_taken_for_no_answer(tmp_path):
     frame = pd.DataFrame(
         np.random.default_rng(7).normal(size=(20, 3)).round(2), columns=list("xyz")
@@ -232,3 +262,10 @@ def test_a_matrix_is_found_whole_or_as_a_triangle(tmp_path, is_triangle):
     cells = np.where(np.tri(4, k=-1), square, np.nan) if is_triangle else square
     frame = pd.DataFrame(cells, pd.Index(names, name="town"), names).reset_index()
     assert Started(tmp_path, frame).read.dataset.data.to_numpy().tolist() == square.tolist()
+
+
+def test_the_command_takes_an_encoding_and_writes_it(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    wide(ROWS).replace("A", "škola").to_csv("data.csv", index=False, encoding="cp1250")
+    assert main(["init", "data.csv", "--encoding", "cp1250"]) == 0
+    assert "škola" in checked(tmp_path / "study.yaml").dataset.data.alphabet

@@ -1,6 +1,7 @@
 """Guesses of tables: of cases, of counts, or of distances."""
 
 import re
+from collections import Counter
 
 import numpy as np
 import pandas as pd
@@ -102,7 +103,7 @@ def as_table(columns: list[Column]) -> Guess | None:
             guess.leave_out(column, column.obstacle)
     if not usable:
         return None
-    scales, unsure = list[Column](), list[Column]()
+    scales, unsure = _batteries(usable)
     numbers = [x for x in usable if x.numbers is not None or x in stray or x in scales]
     passive = [column for column in usable if column.is_called(_BACKGROUND)]
     if 2 * len(passive) > len(usable) - len(passive) and not scales:  # these are then the subject
@@ -145,6 +146,26 @@ def as_table(columns: list[Column]) -> Guess | None:
 
 def _is_no_answer(label: str) -> bool:
     return bool(_NO_ANSWER.fullmatch(words_of(label)))
+
+
+def _batteries(columns: list[Column]) -> tuple[list[Column], list[Column]]:
+    """Return the columns that share their labelled answers: those that are scales, and the rest.
+
+    The steps of a scale repeat a word, as "agree" and "strongly agree" do, or have a telling one.
+    """
+    alike: dict[tuple[str, ...], list[Column]] = {}
+    for column in columns:
+        steps = tuple(x for x in column.variable.answers.values() if not _is_no_answer(x))
+        is_coded = column.variable.type == "ordered" or all(map(is_number, column.variable.values))
+        if column.numbers is None and len(steps) >= _FEWEST_STEPS and is_coded:
+            alike.setdefault(steps, []).append(column)
+    scales, unsure = set[Column](), set[Column]()
+    for steps, items in alike.items():
+        words = Counter(word for step in steps for word in set(words_of(step).split()))
+        is_scale = items[0].variable.type == "ordered" or _SCALE_WORDS & set(words)
+        if len(items) >= _FEWEST_ITEMS:
+            (scales if is_scale or max(words.values(), default=0) > 1 else unsure).update(items)
+    return [x for x in columns if x in scales], [x for x in columns if x in unsure]
 
 
 def _stray_words(columns: list[Column]) -> dict[Column, set[str]]:
