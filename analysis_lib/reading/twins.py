@@ -1,6 +1,7 @@
 """States and answers that are probably one, spelt in two ways."""
 
 from collections.abc import Iterator, Sequence
+from unicodedata import normalize
 
 from analysis_lib.data.dataset import Attributes, Dataset
 from analysis_lib.data.sequences.sequences import Sequences
@@ -38,5 +39,9 @@ def _labels(data: object, attributes: Attributes) -> Iterator[tuple[str, str, st
                 "correct the file, or merge them with transform",
                 levels,
             )
+    ids = set(attributes.ids.tolist())  # too many for more than the width of letters and digits
+    for odd in sorted(x for x in ids if not x.isascii()):
+        if (plain := normalize("NFKC", odd)) != odd and plain in ids:
+            yield "ids", "", "correct the file", (plain, odd)
     for name, covariate in attributes.covariates.items():
         yield "values", f" of “{name}”", "correct the file", covariate.levels or ()

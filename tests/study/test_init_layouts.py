@@ -78,6 +78,10 @@ ROWS = careers()
 LAYOUTS = {
     "wide": wide(ROWS),
     "wide, sorted as text": wide(ROWS).sort_index(axis=1),
+    "wide, latest first": wide(ROWS).iloc[:, ::-1],
+    "wide, round the century": wide(ROWS).rename(
+        columns=lambda x: f"y{(89 + int(x[1:])) % 100:02}"
+    ),
     "wide, by month": wide(ROWS).rename(columns=lambda x: month(int(x[1:])).strftime("%b%y")),
     "long": long(ROWS),
     "long, by wave": long(ROWS).sort_values(["time", "id"], ascending=[False, True]),
@@ -110,6 +114,16 @@ LAYOUTS = {
     ).assign(actline=lambda x: x.groupby("caseid").cumcount() + 1),
     "diary, with dates": spells(ROWS, hour, lambda case, n: hour(case, n + 1)),
     "events": long(ROWS, seen_at, ("case", "timestamp", "activity")).assign(event_id=range(720)),
+    "events, by a spreadsheet's days": long(
+        ROWS,
+        lambda case, n: 45000.5 + n**3 / 999 + case * n / 77,
+        ("case", "timestamp", "activity"),
+    ),
+    "diary, month first": spells(
+        ROWS,
+        lambda case, n: f"{hour(case % 2, n):%m/%d/%Y %H:%M}",
+        lambda case, n: f"{hour(case % 2, n + 1):%m/%d/%Y %H:%M}",
+    ),
     "strings": pd.DataFrame({"session": range(N), "path": map("-".join, ROWS)}),
     "strings of letters": pd.DataFrame({"path": ROWS}),
     "strings with arrows": pd.DataFrame({"path": map(" > ".join, ROWS)}),
@@ -185,6 +199,15 @@ def test_what_the_file_leaves_open_is_decided_aloud(tmp_path, frame, key, value)
     started = Started(tmp_path, frame)
     assert sorted(started.keys[key]) == sorted(value)
     assert key in started.said
+
+
+@pytest.mark.parametrize("separator", [None, "-"])
+def test_states_that_differ_by_case_are_pooled_aloud(tmp_path, separator):
+    frame = wide(ROWS).replace({"A": "school", "B": "work", "C": "home"})
+    frame.iloc[0, 0] = "School"
+    started = Started(tmp_path, frame.agg("-".join, axis=1).to_frame("s") if separator else frame)
+    assert started.read.dataset.data.alphabet == ("home", "school", "work")
+    assert '"School" and "school" were taken for one state' in started.said
 
 
 def test_a_file_that_no_study_could_read_gets_its_fault_and_no_study(tmp_path):

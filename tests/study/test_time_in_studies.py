@@ -82,6 +82,12 @@ def test_a_log_is_counted_in_events_and_its_ties_are_noted(tmp_path):
     assert "share a time in 1 of the 2 cases, as in row 4" in read.dataset.notes[0]
 
 
+def test_an_id_in_full_width_digits_is_pointed_out(tmp_path):
+    text = "id,time,state\n1,1,A\n\uff11,2,B\n2,1,B\n2,2,B\n"
+    notes = checked(study_of(tmp_path, text, layout="long")).dataset.notes
+    assert any("The ids “1” and “\uff11” are spelt almost alike" in note for note in notes)
+
+
 def test_units_of_time_change_the_names_and_no_cluster():
     frame = pd.DataFrame([[*"A" * 18, *"B" * 6]] * 2 + [list("B" * 24)]).add_prefix("m")
     plain = run(frame, columns=list(frame))

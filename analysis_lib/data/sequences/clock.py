@@ -45,8 +45,8 @@ def split_stamps(column: Any) -> Stamps:
     import pyarrow.compute as pc
 
     cells, values = column.factorize()
-    spelt = values.astype(str).tolist() if values.dtype.kind == "M" else map(as_label, values)
-    texts = pa.array([*spelt, ""], pa.string())  # the last is for the cells that are missing
+    spelt = [*values.astype(str).tolist(), ""]  # the last is for the cells that are missing
+    texts = pc.utf8_trim_whitespace(pa.array(spelt, pa.string()))
     parts = pc.extract_regex(texts, _STAMP)
 
     def number(name: str) -> Floats:
@@ -61,8 +61,9 @@ def split_stamps(column: Any) -> Stamps:
     zone = np.nan_to_num(number("zone"))
     offsets = 3600 * zone + 60 * np.copysign(np.nan_to_num(number("zone_minutes")), zone)
     dates = pc.coalesce(pc.struct_field(parts, "date"), texts).dictionary_encode()
+    labels = list(map(as_label, dates.dictionary.to_pylist()))
     places = dates.indices.to_numpy().astype(np.intp)[cells]
-    return Stamps(column, dates.dictionary.to_pylist(), places, seconds[cells], offsets[cells])
+    return Stamps(column, labels, places, seconds[cells], offsets[cells])
 
 
 def clock_name(seconds: int, with_day: bool = False) -> str:

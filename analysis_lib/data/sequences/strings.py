@@ -79,6 +79,12 @@ def read_strings(
     )
 
 
+def spells_in(texts: Iterable[str], separator: str) -> list[list[tuple[str, int]]]:
+    """Return the states of some texts as they are written, each with its duration."""
+    split = _splitter(separator)
+    return [[_spell(word, "", "") for word in split(text)] for text in texts]
+
+
 def _splitter(separator: str) -> Callable[[Any], list[str]]:
     # Within brackets, the name of a state may hold the separator.
     between_spells = re.compile(rf"(?<=\d\))\s*(?:{re.escape(separator)})?\s*(?=\()")

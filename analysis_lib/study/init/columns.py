@@ -10,8 +10,9 @@ import pandas as pd
 
 from analysis_lib.data.codebook import Variable
 from analysis_lib.data.files.sheet import Sheet
+from analysis_lib.data.sequences.clock import DAY
 from analysis_lib.data.sequences.states import NO_STATES
-from analysis_lib.data.sequences.times import ReadTimes, read_times
+from analysis_lib.data.sequences.times import ReadTimes, Times, read_times
 from analysis_lib.data.tables.columns import read_column
 from analysis_lib.data.text import BLANKS, as_label, natural_order
 from analysis_lib.errors import InputError
@@ -35,6 +36,7 @@ _CLERICAL = re.compile(
     r"|response type|progress|finished|duration in seconds|location l\w+tude|ip ?addr(ess)?"
     r"|distribution channel|user language|recipient .*|external reference|lastpage|startlanguage"
 )
+_MOMENT = re.compile(r".*(timestamp|date).*|time|start|end|stop")
 _FILLERS = re.compile(r"\b(what is|your|of( the)? respondent|respondent s|in years)\b")
 MOST_STATES = 60
 LASTING = 0.35
@@ -100,6 +102,10 @@ class Column:
         """The column as whole numbers, dates or times of day, if it is any of these."""
         if not self.values or not all(re.search(r"\d", value) for value in self.values):
             return None
+        if self.numbers is not None and not self.states and self.is_called(_MOMENT):
+            ticks = (self.numbers.fillna(0).clip(-1e12, 1e12).to_numpy() * DAY).astype(np.intp)
+            times = Times(ticks, ticks + 1, self.numbers.notna().to_numpy())
+            return ReadTimes({"time": times}, "numbers", None)  # as a spreadsheet counts days
         has_clock = any(":" in value for value in self.values)
         for order in ("dmy", "mdy"):
             try:

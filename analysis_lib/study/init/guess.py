@@ -88,7 +88,12 @@ class Guess:
     def states_of(self, columns: list[Column], found: set[str] | None = None) -> Entries:
         """Return the key `states`, ready to take labels, for the values of some columns."""
         found = found or {state for column in columns for state in column.states}
-        states = in_order(found, columns)
+        spellings: dict[str, list[str]] = {}
+        for state in in_order(found, columns):  # short codes such as a and A may differ
+            spellings.setdefault(state.casefold() if state[2:] else state, []).append(state)
+        states = [max(alike, key=str.islower) for alike in spellings.values()]
+        for alike in (alike for alike in spellings.values() if alike[1:]):
+            self.remarks.append(f"  {listing(alike)} were taken for one state.")
         self.tell("States", states)
         for twins in near_twins(states):
             self.remarks.append(f"  {listing(twins)} are spelt almost alike; recode pools them.")

@@ -1,6 +1,7 @@
 """Guesses of how time is counted in a long, spell or event file."""
 
-from typing import Any
+from contextlib import suppress
+from typing import Any, get_args
 
 import numpy as np
 import pandas as pd
@@ -10,10 +11,10 @@ from analysis_lib.data.sequences.clock import DAY, clock_name
 from analysis_lib.data.sequences.diaries import slot_seconds
 from analysis_lib.data.sequences.episodes import lay_out
 from analysis_lib.data.sequences.events import StateColumn, read_events
-from analysis_lib.data.sequences.periods import Period
+from analysis_lib.data.sequences.periods import DateOrder, Period
 from analysis_lib.data.sequences.states import EMPTY, encode_states
 from analysis_lib.data.sequences.timeline import Timeline
-from analysis_lib.data.sequences.times import Times
+from analysis_lib.data.sequences.times import Times, read_times
 from analysis_lib.data.text import BLANKS
 from analysis_lib.describe.time_units import BIRTH
 from analysis_lib.errors import InputError
@@ -36,8 +37,12 @@ def add_timing(
 ) -> list[Column]:
     """Set the keys that these times need, and return the constant columns that they do not use."""
     cells = {key: column.cells for key, column in times.items()}
-    start, end = (_ticks(list(times.values())[at]) for at in (0, -1))
     scale = next(x.times.scale for x in times.values() if x.times)
+    read = [_ticks(column) for column in times.values()]
+    if scale in ("dates", "stamps"):
+        with suppress(InputError):  # the check of the study will tell the fault
+            read = _read_dates(guess, cells, "second" if scale == "stamps" else None)
+    start, end = read[0], read[-1]
     is_open = np.zeros(len(start.known), bool)
     if layout == "spells":
         is_open = cells["end"].isin(BLANKS) | cells["end"].astype(str).str.contains(_OPEN_END)
@@ -70,6 +75,30 @@ def add_timing(
 def _ticks(column: Column) -> Times:
     assert column.times
     return column.times.columns["time"]
+
+
+def _read_dates(guess: Guess, cells: dict[str, pd.Series], unit: str | None) -> list[Times]:
+    """Read all the dates in one order. If both fit, take that with fewer days of the month or,
+    where there are times of day, with the dates closer together."""
+    try:
+        return [*read_times(cells, unit, None).columns.values()]
+    except InputError as error:
+        if error.key != "date_order":
+            raise
+    readings = {x: [*read_times(cells, unit, x).columns.values()] for x in get_args(DateOrder)}
+
+    def scatter(order: DateOrder) -> int:
+        ticks = np.concatenate([each.starts[each.known] for each in readings[order]])
+        return np.ptp(ticks) if unit else pd.to_datetime(ticks, unit="D").day.nunique()
+
+    taken, other = sorted(readings, key=scatter)
+    _decide(guess, "date_order", taken, f"the dates leave it open: or {other}")
+    return readings[taken]
+
+
+def _decide(guess: Guess, key: str, value: str, why: str) -> None:
+    guess.keys[key] = value, why
+    guess.remarks.append(f"  Took {key}: {value} ({why}).")
 
 
 def _end_is_next_start(cases: CaseIndex, start: Times, end: Times) -> bool:
@@ -131,12 +160,11 @@ def _settle(
     start: Times,
 ) -> Timeline | None:
     """Read the times as the study will, and make each choice that they leave open, saying so."""
-    encoded = {column: encode_states(column.cells.to_frame(), column.states) for column in strands}
-    first_time = clock_name(start.starts[start.known][0])
-    choices = {
-        "date_order": ("dmy", "the dates leave it open; mdy if the month comes first"),
-        "day_start": (first_time, "when the day begins, which is taken from the first row"),
+    encoded = {
+        column: encode_states(column.cells.to_frame(), list(own["states"][0]))
+        for column, own in strands.items()
     }
+    stated = np.any([codes[:, 0] != EMPTY for codes, _ in encoded.values()], axis=0)
     while True:
         options: dict[str, Any] = {x: guess.keys[x][0] for x in _OPTIONS if x in guess.keys}
         try:
@@ -144,14 +172,13 @@ def _settle(
                 channels = [StateColumn(codes[:, 0], states) for codes, states in encoded.values()]
                 read_events(cases, cells["time"], channels, **options)
                 return None
-            stated = np.any([codes[:, 0] != EMPTY for codes, _ in encoded.values()], axis=0)
             timeline = Timeline.read(cases, cells, stated, **options)
             break
         except InputError as error:
-            if error.key not in choices:
+            if error.key != "day_start" or "day_start" in options:
                 return None  # the check of the study will tell the fault
-            guess.keys[error.key] = value, why = choices.pop(error.key)
-            guess.remarks.append(f"  Took {error.key}: {value} ({why}).")
+            first = clock_name(start.starts[start.known][0])
+            _decide(guess, "day_start", first, "when the day begins, as in the first row")
     if timeline.scale == "clock" and "day_start" not in guess.keys:
         guess.keys["day_start"] = timeline.settled["day_start"], "when a diary's day begins"
     for column, (codes, states) in encoded.items():

@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Callable
-from itertools import groupby
+from contextlib import suppress
+from itertools import groupby, pairwise
 from typing import Any
 
 import numpy as np
 
-from analysis_lib.data.sequences.states import EMPTY, NO_STATES
-from analysis_lib.data.sequences.strings import read_strings
+from analysis_lib.data.sequences.states import NO_STATES
+from analysis_lib.data.sequences.strings import spells_in
 from analysis_lib.data.sequences.times import MONTH_NAMES
-from analysis_lib.data.text import natural_order
+from analysis_lib.data.text import as_label
 from analysis_lib.describe.time_units import time_axis
 from analysis_lib.errors import InputError
 from analysis_lib.study.init.columns import (
@@ -30,8 +31,9 @@ _COUNTER = re.compile(rf"(?i)\d+|(?<![a-z])(?:{_MONTH})(?![a-z])")
 _OF_TIME = re.compile(
     r"[tmy]|.*\b(time|year|quarter|month|week|day|hour|slot|wave|age|step|period)\b.*"
 )
-_SEPARATORS = ("->", "-", ">", "→", "/", "|", ";", ",", " ", "")
-_FEWEST_POSITIONS, _SURE_POSITIONS, _MOST_CHANNELS = 3, 6, 4
+_ARROWS = ("->", ">", "→")
+_SEPARATORS = (*_ARROWS, "-", "/", "|", ";", ",", " ", "")
+_FEWEST_POSITIONS, _SURE_POSITIONS, _MOST_MINGLED = 3, 6, 4
 _SAMPLE = 2000
 
 Run = list[Column]
@@ -66,25 +68,8 @@ def _stem(name: str) -> str:
 
 
 def _runs(columns: list[Column]) -> list[Run]:
-    """Return the longest run and those that go in step with it, by names, labels or shapes."""
-    found: list[Run] = []
-    spellings: list[Callable[[Column], str]] = [lambda x: x.name, lambda x: x.variable.label]
-    for spelt in spellings:
-        alike: dict[str, Run] = {}
-        for column in columns:
-            if _COUNTER.search(spelt(column)):
-                alike.setdefault(_COUNTER.sub("#", spelt(column)), []).append(column)
-        runs = [_in_time_order(run) for run in alike.values() if _shares_states(run)]
-        steps = [[_COUNTER.findall(spelt(column)) for column in run] for run in runs]
-        best = max(range(len(runs)), key=lambda n: (_is_in_time(runs[n]), len(runs[n])), default=0)
-        runs = [
-            run
-            for run, own in zip(runs, steps, strict=True)
-            if own == steps[best] and (run is runs[best] or _is_in_time(run))
-        ]
-        is_plain = len({_stem(run[0].name) or run[0].name for run in runs}) == len(runs)
-        if not found and len(runs) <= _MOST_CHANNELS and is_plain:
-            found = runs
+    """Return the likeliest run and those in step with it, by names, by labels or else by shapes."""
+    found = _runs_by(columns, lambda x: x.name) or _runs_by(columns, lambda x: x.variable.label)
     # Names such as janv93, fevr93 have only their shape in common.
     shaped = [list(run) for shape, run in groupby(columns, _shape) if any(shape)]
     run = max(filter(_shares_states, shaped), key=len, default=[])
@@ -92,16 +77,34 @@ def _runs(columns: list[Column]) -> list[Run]:
     return [run] if run and is_better else found
 
 
+def _runs_by(columns: list[Column], spelt: Callable[[Column], str]) -> list[Run]:
+    alike: dict[str, dict[tuple[str, ...], Column]] = {}
+    for column in columns:
+        if step := tuple(_COUNTER.findall(spelt(column))):
+            alike.setdefault(_COUNTER.sub("#", spelt(column)), {}).setdefault(step, column)
+    runs = [run for run in alike.values() if _shares_states([*run.values()])]
+    in_time = [run for run in runs if _is_in_time([run[step] for step in _in_order([*run])])]
+    if not (main := max(in_time or runs, key=len, default=None)):
+        return []
+    channels = [run for run in in_time if len(run.keys() & main) >= 0.75 * len(main)] or [main]
+    steps = _in_order([step for step in main if all(step in run for run in channels)])
+    found = [[run[step] for step in steps] for run in channels]
+    are_apart = len(found) <= _MOST_MINGLED or all(isinstance(span_of(x), dict) for x in found)
+    are_named = len({_stem(run[0].name) or run[0].name for run in found if run}) == len(found)
+    return found if are_apart and are_named and len(steps) >= _FEWEST_POSITIONS else []
+
+
 def _shape(column: Column) -> list[bool]:
     return [is_digit for is_digit, _ in groupby(column.name, str.isdigit)]
 
 
-def _in_time_order(run: Run) -> Run:
-    """Undo an alphabetical order such as t1, t10, t2, which pivoting a table leaves."""
-    names = names_of(run)
-    if names != sorted(names) or not all(re.search(r"\d", name) for name in names):
-        return run
-    return [run[names.index(name)] for name in natural_order(names)]
+def _in_order(steps: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
+    """Sort numbers such as 1, 10, 2, unless they only come round, as 98, 99, 00 do."""
+    if not all(len(step) == 1 and step[0].isdecimal() for step in steps):
+        return steps
+    numbers = [int(step[0]) for step in steps]
+    comes_round = (np.diff(numbers) < 0).sum() == 1 and numbers[-1] < numbers[0]
+    return steps if comes_round else [steps[place] for place in np.argsort(numbers)]
 
 
 def _shares_states(run: Run) -> bool:
@@ -182,33 +185,27 @@ def _as_string(column: Column) -> tuple[str, set[str]] | None:
     """Return the separator and the states. Unlike ticks or a phrase, a sequence repeats some."""
     if not column.name or column.numbers is not None or column.is_dated:
         return None
+    texts = sorted(column.values)
     for separator in _SEPARATORS:
-        if 2 * sum(separator in text or text[0] == "(" for text in column.values) <= len(
-            column.values
-        ):
-            continue
-        try:
-            grid = read_strings(column.cells.iloc[:_SAMPLE], None, separator=separator)
-        except InputError:
-            continue
-        rows = [row[row != EMPTY] for row in np.unique(grid.codes, axis=0)]
-        if separator:
-            repeats = np.mean([len(set(row)) < len(row) for row in rows])
-        else:  # words repeat letters too, but seldom side by side
-            repeats = np.mean([(row[1:] == row[:-1]).mean() for row in rows if len(row) > 1])
-        is_path = (
-            ">" in separator
-            or separator == "→"
-            or (separator == "-" and len(set(map(len, rows))) > 2)
-        )
-        is_few = len(grid.states) <= min(MOST_STATES, sum(map(len, rows)) / 4)
-        is_of_words = not all(len(x) > 3 and x.isdigit() for x in grid.states)
-        is_long = np.mean([*map(len, rows)]) >= (
-            _FEWEST_POSITIONS if separator else _SURE_POSITIONS
-        )
-        if is_few and is_long and is_of_words and (repeats >= 0.3 or is_path):
-            return separator, set(read_strings(column.cells, None, separator=separator).states)
+        if 2 * sum(separator in text or text[0] == "(" for text in texts) > len(texts):
+            with suppress(InputError):
+                if _are_sequences(spells_in(texts, separator), separator):
+                    rows = spells_in(column.cells.unique(), separator)
+                    return separator, {as_label(x) for row in rows for x, _ in row} - NO_STATES
     return None
+
+
+def _are_sequences(spells: list[list[tuple[str, int]]], separator: str) -> bool:
+    rows = [[state for state, n in row for _ in range(min(n, _SURE_POSITIONS))] for row in spells]
+    states, lengths = {state for row in rows for state in row}, list(map(len, rows))
+    if len(states) > min(MOST_STATES, sum(lengths) / 4):
+        return False
+    if not separator:  # words repeat letters too, but seldom side by side
+        repeats = sum(a == b for row in rows for a, b in pairwise(row))
+        return repeats >= 0.3 * sum(lengths) and sum(lengths) >= _SURE_POSITIONS * len(rows)
+    is_path = separator in _ARROWS or (separator == "-" and len(set(lengths)) > 2)
+    repeats = sum(len(set(row)) < len(row) for row in rows)
+    return (is_path or repeats >= 0.3 * len(rows)) and sum(lengths) >= _FEWEST_POSITIONS * len(rows)
 
 
 def as_traminer(columns: list[Column]) -> Guess | None:
