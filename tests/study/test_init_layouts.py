@@ -113,6 +113,7 @@ LAYOUTS = {
         ("caseid", "start", "stop", "activity"),
     ).assign(actline=lambda x: x.groupby("caseid").cumcount() + 1),
     "diary, with dates": spells(ROWS, hour, lambda case, n: hour(case, n + 1)),
+    "events, numbered": long(ROWS, names=("session", "step", "page")),
     "events": long(ROWS, seen_at, ("case", "timestamp", "activity")).assign(event_id=range(720)),
     "events, by a spreadsheet's days": long(
         ROWS,

@@ -23,6 +23,7 @@ _TIME = re.compile(
     r"t|(.* )?s?(time(stamp)?|date|year|quarter|month|week|day|wave|round|period|step|order|slot"
     r"|position|seq|année|jahr|welle)( .*)?"
 )
+_RANK = re.compile(r"(.* )?(step|order|seq)( .*)?")
 _AGE = re.compile(r"(.* )?[aâ]ge( .*)?")
 _START = re.compile(r".*(start|beg[aiu]n|début|debut|anfang).*|from")
 _END = re.compile(r".*(\bend|stop|until|finish).*|to|fin")
@@ -108,6 +109,8 @@ def _read(stack: _Stack) -> list[Guess]:
     is_told, is_panel, is_named, _ = merit(time)
     if not is_panel:
         return _guesses(stack, {"events": time.is_dated}, {"time": time}) if is_named else []
+    if time.is_called(_RANK):  # a journey that has no further step has ended, and is not missing
+        return _guesses(stack, {"events": True}, {"time": time})
     layouts = {"long": is_told} | ({"events": False} if time.is_dated else {})
     return _guesses(stack, layouts, {"time": time})
 

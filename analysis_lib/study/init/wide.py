@@ -59,6 +59,12 @@ def as_columns(columns: list[Column]) -> Guess | None:
         strands[_stem(run[0].name) or run[0].name] = own
     guess.add_strands(strands)
     _add_time(guess, main)
+    if main[-1].cells.isin(NO_STATES).any():
+        entries = guess.keys if _stem(main[0].name) == "step" else guess.offers
+        entries["missing"] = (
+            {"right": "delete"},
+            "if the sequences that stop early have really ended",
+        )
     guess.add_covariates(rest)
     return guess
 
@@ -227,9 +233,6 @@ def as_traminer(columns: list[Column]) -> Guess | None:
         styles[state] = {key: value for key, value in style.items() if value}
     guess.keys["states"] = styles, "with the object's labels and colours"
     guess.tell("States", list(styles))
-    ends = set(sheet.stored[run[-1].name])
-    if stored.nr in ends and stored.void not in ends:
-        guess.keys["missing"] = {"right": "keep"}, "as in the object: no sequence ends early"
     _add_time(guess, run)
     if stored.start > 1 and "time" in guess.offers:
         guess.offers["time"][0].update(start=stored.start, per_unit=1)
