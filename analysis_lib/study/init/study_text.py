@@ -25,7 +25,11 @@ def study_text(path: Path, guess: Guess, other: Guess | None) -> str:
     lines = [
         f"# Guessed from {yaml_text(path.name)}: read it over. `typologia check` lists problems.",
         "# To use a key that starts with #, delete the # and the space after it.",
-        *(f"# {part}" for line in left_out_lines(guess) for part in wrap(line, _WIDTH - 2)),
+        *(
+            f"# {part}"
+            for line in left_out_lines(guess)
+            for part in wrap(line, _WIDTH - 2, break_on_hyphens=False)
+        ),
         f"title: {yaml_text(name.replace('_', ' ').capitalize())}",
         "seed: 1",
         "# figures: [svg, pdf, png]     # to have every figure in these formats",
