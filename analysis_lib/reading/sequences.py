@@ -1,6 +1,7 @@
 """From a dataset's files to its sequences, whatever their layout."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -39,6 +40,8 @@ from analysis_lib.reading.sources import Sources
 from analysis_lib.settings.base import spelt
 from analysis_lib.settings.sequences import Channel, SequenceReading, Strand
 
+_FEW_CASES = 20
+
 
 class _Read(NamedTuple):
     """The states of each channel, by case and position."""
@@ -74,8 +77,7 @@ def read_sequences(sheet: Sheet, settings: SequenceReading) -> Dataset:
 def _as_observed(sheet: Sheet, settings: SequenceReading, end: int | None = None) -> Dataset:
     """Leave out the rows that hold no state, or too few. New cases have their study's `end`."""
     read, rules = _grids(sheet, settings), settings.rules()
-    grids, notes = read.grids, list(sheet.notes) if isinstance(sheet, CaseSheet) else []
-    notes += read.notes
+    grids, notes = read.grids, [*read.notes, *_doubts(sheet, read.grids[0], settings)]
     channels: tuple[ChannelCodes, ...] = ()
     if names := settings.channels:
         by_name = dict(zip(names, grids, strict=True))
@@ -110,6 +112,18 @@ def _as_observed(sheet: Sheet, settings: SequenceReading, end: int | None = None
     left_out = {reason: rows for reason, rows in left_out.items() if len(rows)}
     sequences, notes = pooled(read_weights(sheet, settings, used)), notes + _unobserved(grids)
     return Dataset(sequences, len(sheet), left_out, notes, _decided(read, settings))
+
+
+def _doubts(sheet: Sheet, grid: StateGrid, settings: SequenceReading) -> Iterator[str]:
+    """Point out a second header that was read as a case, and weights that are going unused."""
+    own = np.setdiff1d(grid.codes[0], [EMPTY])
+    if len(grid.codes) > _FEW_CASES and len(own) and not np.isin(grid.codes[1:], own).any():
+        yield (
+            f"No other case has the states of row {sheet.stored.index[0]}: "
+            f"{listing(np.take(grid.states, own), most=3)}. If it holds titles or units, delete it."
+        )
+    if sheet.stslist and sheet.stslist.weights and not settings.weights:
+        yield f"The TraMineR object has weights. To use them, set weights: {sheet.stslist.weights}."
 
 
 def _dropouts(imputed: Imputed) -> list[str]:

@@ -221,7 +221,11 @@ def test_a_file_that_no_study_could_read_gets_its_fault_and_no_study(tmp_path):
 
 def test_a_traminer_object_brings_its_weights_labels_and_colours(tmp_path):
     started = Started(tmp_path, SAVED_BY_R / "odd.RData#careers")
-    assert started.rows == ["A*B", "BB"]
+    assert started.read.dataset.data.alphabet == ("A", "B")
+    started.study.write_text(started.text.replace("# missing", "missing"), encoding="utf-8")
+    assert written(checked(started.study).dataset.data) == ["A*B", "BB"]
+    started.study.write_text(started.text.replace("weights: weights", ""), encoding="utf-8")
+    assert "object has weights" in " ".join(checked(started.study).dataset.notes)
     assert started.read.dataset.cases.row_weights.tolist() == pytest.approx([1.6, 0.4])
     styles = started.read.settings.styles()
     assert [(x["label"], x["colour"]) for x in styles.values()] == [

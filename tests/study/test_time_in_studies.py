@@ -82,6 +82,15 @@ def test_a_log_is_counted_in_events_and_its_ties_are_noted(tmp_path):
     assert "share a time in 1 of the 2 cases, as in row 4" in read.dataset.notes[0]
 
 
+def test_a_row_of_units_under_the_header_is_pointed_out(tmp_path):
+    notes = checked(
+        study_of(tmp_path, "a,b\n-,-\n" + "A,B\nB,B\n" * 11, columns=["a", "b"])
+    ).dataset.notes
+    assert notes == [
+        'No other case has the states of row 2: "-". If it holds titles or units, delete it.'
+    ]
+
+
 def test_an_id_in_full_width_digits_is_pointed_out(tmp_path):
     text = "id,time,state\n1,1,A\n\uff11,2,B\n2,1,B\n2,2,B\n"
     notes = checked(study_of(tmp_path, text, layout="long")).dataset.notes

@@ -233,6 +233,9 @@ def as_traminer(columns: list[Column]) -> Guess | None:
         styles[state] = {key: value for key, value in style.items() if value}
     guess.keys["states"] = styles, "with the object's labels and colours"
     guess.tell("States", list(styles))
+    if any(column.cells.isin(NO_STATES).any() for column in run):
+        as_in_r = {"gaps": "keep", "right": "delete"}
+        guess.offers["missing"] = as_in_r, "as in TraMineR, where empty cells are not filled in"
     _add_time(guess, run)
     if stored.start > 1 and "time" in guess.offers:
         guess.offers["time"][0].update(start=stored.start, per_unit=1)
