@@ -1,7 +1,6 @@
 """CLARA and Molliere's algorithms as Python calls them. None of them makes a full matrix."""
 
 from collections.abc import Callable, Iterable
-from functools import wraps
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar, cast, overload
 
 from numpy.typing import ArrayLike
@@ -23,7 +22,7 @@ from analysis_lib.distances.matrix import Distances
 from analysis_lib.distances.sequences.methods import sequence_measure
 from analysis_lib.distances.space import Space
 from analysis_lib.distances.tables import table_measure, table_or_points
-from analysis_lib.errors import InputError, ks_of
+from analysis_lib.errors import InputError
 
 _Options = ParamSpec("_Options")
 _Fit = TypeVar("_Fit")
@@ -41,20 +40,14 @@ class _ByK(Protocol[_Options, _Fit]):
 
 
 def _by_k(function: Callable[Concatenate[Any, Any, _Options], list[_Fit]]) -> _ByK[_Options, _Fit]:
-    """Give one fit for a number, and a list for several, which then share their work."""
-
-    @wraps(function)
-    def call(data: Any, k: Any, *args: Any, **options: Any) -> Any:
-        fits = function(data, ks, *args, **options) if (ks := ks_of(k)) else []
-        return fits if isinstance(k, Iterable) else fits[0]
-
-    return cast("_ByK[_Options, _Fit]", call)
+    """Tell editors what `public` makes of `ks`: one fit for a number, and a list for several."""
+    return cast("_ByK[_Options, _Fit]", function)
 
 
 @_by_k
 def clara(
     data: Any,
-    k: Any,
+    ks: list[int],
     weights: ArrayLike | None = None,
     *,
     method: str | None = None,
@@ -69,7 +62,7 @@ def clara(
     Parameters
     ----------
     data : Sequences, DataFrame, array, Table, Points or Distances
-    k : int, or several
+    ks : int, or several
     weights : (rows,) array, optional
         For data that do not carry their own.
     method, **options
@@ -83,16 +76,16 @@ def clara(
     Returns
     -------
     MedoidPartition
-        As from `pam`; a list of them if `k` is a list.
+        As from `pam`; a list of them if `ks` is a list.
     """
     space = _space_of(data, weights, weight_type, method, options)
-    return _around_medoids(space, clara_sweep(space, k, samples=samples, size=size, seed=seed))
+    return _around_medoids(space, clara_sweep(space, ks, samples=samples, size=size, seed=seed))
 
 
 @_by_k
 def dynamic_clouds(
     data: Any,
-    k: Any,
+    ks: list[int],
     weights: ArrayLike | None = None,
     *,
     method: str | None = None,
@@ -109,7 +102,7 @@ def dynamic_clouds(
 
     Parameters
     ----------
-    data, k, weights, method, seed, weight_type, **options
+    data, ks, weights, method, seed, weight_type, **options
         As for `clara`.
     classes, runs : int
         The number of clusters in each run, and of runs. Cases that stay together form a group.
@@ -123,17 +116,17 @@ def dynamic_clouds(
     Returns
     -------
     MedoidPartition
-        Its `medoids` are the most central of the typical cases. A list if `k` is a list.
+        Its `medoids` are the most central of the typical cases. A list if `ks` is a list.
     """
     space = _space_of(data, weights, weight_type, method, options)
     counts = {"classes": classes, "runs": runs, "kernel": kernel, "sample": sample, "seed": seed}
-    return _around_medoids(space, clouds_sweep(space, k, aggregation=aggregation, **counts))
+    return _around_medoids(space, clouds_sweep(space, ks, aggregation=aggregation, **counts))
 
 
 @_by_k
 def mclas(
     data: Any,
-    k: Any,
+    ks: list[int],
     weights: ArrayLike | None = None,
     *,
     classes: int = CLASSES,
@@ -146,7 +139,7 @@ def mclas(
     Parameters
     ----------
     data : (rows, axes) array, DataFrame or Points
-    k : int, or several
+    ks : int, or several
     weights : (rows,) array, optional
     classes, runs : int
         The number of clusters in each run, and of runs.
@@ -156,16 +149,16 @@ def mclas(
     Returns
     -------
     CentrePartition
-        As from `kmeans`; a list of them if `k` is a list.
+        As from `kmeans`; a list of them if `ks` is a list.
     """
     points = Points.of(data, weights, weight_type)
-    return _around_centres(mclas_sweep, points, k, classes=classes, runs=runs, seed=seed)
+    return _around_centres(mclas_sweep, points, ks, classes=classes, runs=runs, seed=seed)
 
 
 @_by_k
 def mclas1(
     data: Any,
-    k: Any,
+    ks: list[int],
     weights: ArrayLike | None = None,
     *,
     groups: int = GROUPS,
@@ -177,7 +170,7 @@ def mclas1(
     The other parameters and the result are those of `mclas`.
     """
     return _around_centres(
-        mclas1_sweep, Points.of(data, weights, weight_type), k, groups=groups, seed=seed
+        mclas1_sweep, Points.of(data, weights, weight_type), ks, groups=groups, seed=seed
     )
 
 

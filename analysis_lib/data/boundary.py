@@ -72,8 +72,9 @@ def public(function: Callable[..., Any]) -> Callable[..., Any]:
         if kinds.get("k") is int and isinstance(given.get("k"), Iterable):
             fixed = {name: x for name, x in given.items() if name in kinds}
             return [call(**fixed | options | {"k": k}) for k in ks_of(given["k"])]
-        if is_one_k := isinstance(given.get("ks"), Integral):
-            given["ks"] = [given["ks"]]
+        is_one_k = isinstance(given.get("ks"), Integral)
+        if "ks" in given:
+            given["ks"] = ks_of(given["ks"])
         data = next(iter(given.values()), None)
         index = index_of(data)
         for name in [name for name in given if name in kinds]:

@@ -31,6 +31,8 @@ class _Job(NamedTuple):
             return ""
 
     def status(self) -> str:
+        if not self.log.exists():
+            return f"{self.title} (waiting to start)"
         words = self.last_words()
         return f"{self.title} ({words})" if words.startswith(PROGRESS) else self.title
 
@@ -90,11 +92,11 @@ class JobDisplay(logging.Filter):
 
     def _show_failure(self, job: _Job, message: str | None) -> None:
         """Give the job's own last words or, if it had none, those of its scheduler."""
-        cause, has_started = job.last_words(), job.log.exists()
-        self.has_failure |= has_started or bool(message)
+        self.has_failure = True
+        cause = job.last_words()
         if not cause or cause.startswith(PROGRESS):
-            stopped = "The job was stopped from outside, or found no room to write. "
-            cause = stopped * has_started + _COMMAND.sub("", message or "").strip()
+            stopped = "The job was stopped from outside, or found no room to write."
+            cause = _COMMAND.sub("", message or "").strip() or stopped
         self.console.print(f"[red]failed[/]  {escape(f'{job.title}: {cause}')}")
-        if has_started:
+        if job.last_words():
             self.console.print(f"        Its log is {job.log}", markup=False)

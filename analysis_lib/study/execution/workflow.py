@@ -18,7 +18,7 @@ from analysis_lib.study.output import take_output
 from analysis_lib.study.planning.plan import PUBLISHED, RECIPE, WORK, Plan, log_of, plan_study
 
 WORKERS = Workers()
-_THREADS_ON_A_CLUSTER = 8
+_USUAL_THREADS, _MOST_THREADS = 8, 16  # on a cluster, where --cores may be meant for all the jobs
 _SCRIPT = BUNDLE / "workflow" / "scripts" / "job.py"
 
 
@@ -30,12 +30,7 @@ class Study:
         self._root = Path(str(config.get("output", "results"))).expanduser()
         self.output = Path(workflow.modifier.path_modifier.replace_prefix(f"{self._root}/"))
         is_local = not (workflow.non_local_exec or workflow.remote_exec)
-        # On a cluster, no node is known yet, but most are like the one that submits.
-        cores = workflow.resource_settings.cores if workflow.is_main_process else None
-        is_given = cores is not None and cores < sys.maxsize
-        self._cores = cores if is_given else min(thread_count(), _THREADS_ON_A_CLUSTER)
-        if workflow.remote_exec:
-            self._cores = thread_count()
+        self._cores = _threads_of_a_large_job(workflow)
         if config.get("is_planned") or not workflow.is_main_process:
             self.plan = Plan.load(self.output)
         else:
@@ -113,6 +108,16 @@ class Study:
 
     def _paths(self, paths: list[str]) -> list[str]:
         return [(self._root / path).as_posix() for path in paths]
+
+
+def _threads_of_a_large_job(workflow: Any) -> int:
+    """On a cluster, no node is known yet, but most are like the one that submits."""
+    if workflow.remote_exec:
+        return thread_count()
+    cores = workflow.resource_settings.cores if workflow.is_main_process else None
+    if cores is None or cores == sys.maxsize:
+        return min(thread_count(), _USUAL_THREADS)
+    return min(cores, _MOST_THREADS) if workflow.non_local_exec else cores
 
 
 def _quoted(word: str) -> str:
