@@ -163,7 +163,7 @@ def pca(
     if questions := [name for name in table.categorical if name not in passive]:
         raise InputError(
             f"PCA needs numbers, but there are categories in {listing(questions)}. "
-            "Use famd, or list such columns under `supplementary`.",
+            "List labelled scales under `numeric`; or use famd, or make them `supplementary`.",
             "method",
         )
     return PCA.fit(table, *fit_coding(table, active, standardise), passive, axes, seed)

@@ -14,7 +14,7 @@ from analysis_lib.data.files.sheet import Sheet
 from analysis_lib.errors import InputError
 from analysis_lib.kinds.registry import Dissimilarity
 from analysis_lib.pipeline.repeats import pipeline_of
-from analysis_lib.reading.attributes import read_covariate
+from analysis_lib.reading.attributes import read_covariates
 from analysis_lib.regression.results import Groups, Models
 from analysis_lib.settings.dataset import DatasetSettings
 from analysis_lib.settings.problems import Problems
@@ -46,20 +46,14 @@ def read_variables(
                         f'"{name}" is among the {roles[name]} already. Name it once.', key
                     )
                 roles[name] = key
-                variable = _variable(sheet, name, key, dataset, settings)
-                if titles.setdefault(variable.name, name) != name:
-                    variable = replace(variable, name=f"{variable.name} ({name})")
-                getattr(found, key).append(variable)
+                for part, column in read_covariates(sheet, name, settings, key).items():
+                    if titles.setdefault(column.title, part) != part:
+                        column = replace(column, title=f"{column.title} ({part})")
+                    getattr(found, key).append(_variable(column, part, key, dataset))
     return found
 
 
-def _variable(
-    sheet: Sheet, name: str, key: str, dataset: Dataset, settings: DatasetSettings
-) -> CodedCovariate:
-    column = read_covariate(sheet, name, settings, key)
-    if key == "outcomes" and sheet.holds_numbers(name, key, missing := settings.no_answer(name)):
-        # Even a scale of few steps.
-        column = Covariate(sheet.numbers(name, key, missing).to_numpy(), None, column.title)
+def _variable(column: Covariate, name: str, key: str, dataset: Dataset) -> CodedCovariate:
     try:
         variable = column.coded(name, dataset.used)
         groups = groups_of(variable, dataset.cases.row_weights)

@@ -111,28 +111,29 @@ def read_partition(sheet: Sheet, column: str, used: Indices) -> tuple[Indices, l
     return cells.cat.codes.to_numpy(np.intp), list(cells.cat.categories)
 
 
-def read_covariate(
-    sheet: Sheet, column: str, settings: Reading, key: str = "covariates"
-) -> Covariate:
-    """Read a column as the type it is known to have; or else as numbers if it holds many."""
-    name, missing = sheet.find(column, key), settings.no_answer(column)
+def _covariate(sheet: Sheet, name: str, settings: Reading, key: str) -> Covariate:
+    """Read a column as the type it is known to have; or else as numbers if it holds many.
+
+    An outcome that holds numbers is read as such, even on a scale of few steps.
+    """
+    missing, most = settings.no_answer(name), 0 if key == "outcomes" else _MOST_CODED_LEVELS
     variable, title = sheet.codebook[name], sheet.codebook.titles([name])[name]
     if variable.type != "number":
         answers = sheet.categories(name, key, missing).cat
-        if len(answers.categories) <= _MOST_CODED_LEVELS or not sheet.holds_numbers(
-            name, key, missing
-        ):
+        if len(answers.categories) <= most or not sheet.holds_numbers(name, key, missing):
             places = np.where(answers.codes < 0, np.nan, answers.codes)
             return Covariate(places, tuple(answers.categories), title, answers.ordered)
     return Covariate(sheet.numbers(name, key, missing).to_numpy(), None, title)
 
 
-def read_covariates(sheet: Sheet, column: str, settings: Reading) -> dict[str, Covariate]:
+def read_covariates(
+    sheet: Sheet, column: str, settings: Reading, key: str = "covariates"
+) -> dict[str, Covariate]:
     """Read a covariate by its name; a column of ticks gives one for each option."""
-    name = sheet.find(column, "covariates")
+    name = sheet.find(column, key)
     variable = sheet.codebook[name].with_missing(settings.no_answer(name))
     if (ticks := ticks_of(with_variables(sheet, {name: variable}), name)) is None:
-        return {name: read_covariate(sheet, name, settings)}
+        return {name: _covariate(sheet, name, settings, key)}
     title = sheet.codebook.titles([name])[name]
     return {
         tick_name(name, option): Covariate(

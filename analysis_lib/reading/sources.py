@@ -103,7 +103,7 @@ class Sources:
             sheet = sheet_of_frame(frame, path)
         sheet = amended(conformed(sheet, self.codebook), reading)
         if key == "path":
-            sheet = rows_where(sheet, reading.plain("where")["where"])
+            sheet = rows_where(sheet, reading.plain("where")["where"], reading.no_answer)
         if frame is not None:
             self._kept[path] = frame.index[sheet.stored.index - 1]
         return sheet

@@ -88,7 +88,7 @@ def _reading(bench: Bench) -> None:
         ("CSV", "txt", "50,000 sequences, ragged", lambda: Shape(50_000, shortest=0.1).frame),
         ("CSV", "csv", "1,000,000 months, long", partial(_long, 20_000)),
         ("Parquet", "parquet", "200,000 × 18 survey", partial(_survey, 200_000, 18)),
-        ("SPSS", "sav", "50,000 × 18 survey", partial(_survey, 50_000, 18)),
+        ("SPSS", "sav", "200,000 × 18 survey", partial(_survey, 200_000, 18)),
         ("Excel", "xlsx", "5,000 × 18 survey", partial(_survey, 5000, 18)),
     ]
     for name, suffix, shape, make in files:

@@ -395,5 +395,6 @@ def test_where_keeps_rows_by_code_label_or_span(conditions, ids):
     frame.attrs["variable_value_labels"] = {"x": {1: "First", 2: "Second", 3: "Third"}}
     sheet = sheet_of_frame(frame, "the frame")
     assert rows_where(sheet, conditions).numbers("id", "").tolist() == ids
+    assert len(rows_where(sheet, {"id": {"from": "1"}}, lambda _: ["3"])) == 2
     with pytest.raises(al.InputError, match='Did you mean "Second"'):
         rows_where(sheet, {"x": ["Secnod"]})

@@ -198,6 +198,8 @@ def test_ticks_count_as_each_of_their_answers(tmp_path):
     }
     whole = read(tmp_path, frame, columns=["q2", "modes"], labels={"modes": {"separator": False}})
     assert whole.dataset.data.categorical == ("modes",)
+    predictors = read(tmp_path, frame, columns=ITEMS, predictors="modes").variables.predictors
+    assert [each.name for each in predictors] == [*by_hand]
     assert list(read(tmp_path, frame, columns=ITEMS, covariates="modes").attributes.covariates) == [
         *by_hand
     ]
@@ -276,3 +278,12 @@ def test_titles_are_short_and_tell_columns_apart():
         "g",
     ]
     assert titles["f"] == "word " * 8 + "word…"
+
+
+def test_sequences_of_labelled_states_are_assigned_from_their_codes(tmp_path):
+    keys = {"kind": "sequences", "columns": ITEMS, "k": [3], "validation": False}
+    assign = al.run(spss(tmp_path / "a.sav"), **keys, typing_tool=False).assign
+    expected = assign(tmp_path / "a.sav")
+    assert expected.cluster.nunique() == 3
+    for new in (survey(), as_words(survey())):
+        pd.testing.assert_frame_equal(assign(new), expected)

@@ -1,6 +1,6 @@
 """The rows of a file that a study keeps."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -15,14 +15,24 @@ from analysis_lib.errors import InputError, suggestion
 NOT_SELECTED = "not kept by where"
 
 
-def rows_where(sheet: Sheet, conditions: Mapping[str, Any]) -> Sheet:
-    """Keep the rows that meet every condition: a list of values, or a span `from` and `to`."""
+def rows_where(
+    sheet: Sheet,
+    conditions: Mapping[str, Any],
+    no_answer: Callable[[str], list[str]] = lambda _: [],
+) -> Sheet:
+    """Keep the rows that meet every condition: a list of values, or a span `from` and `to`.
+
+    A column's codes for `no_answer` are in no span.
+    """
     if not conditions:
         return sheet
     kept = np.ones(len(sheet), bool)
     for column, wanted in conditions.items():
-        meets = _within if isinstance(wanted, Mapping) else _among
-        kept &= meets(sheet, sheet.find(column, "where"), wanted)
+        name = sheet.find(column, "where")
+        if isinstance(wanted, Mapping):
+            kept &= _within(sheet, name, wanted, no_answer(name))
+        else:
+            kept &= _among(sheet, name, wanted)
     if not kept.any():
         raise InputError(f"No row of {sheet.name} meets every condition. Loosen one.", "where")
     skipped = {**sheet.skipped, NOT_SELECTED: sheet.stored.index[~kept].to_numpy()}
@@ -51,14 +61,14 @@ def _among(sheet: Sheet, column: str, wanted: list[str]) -> Flags:
     return np.array([code in kept for code in codes])[places]
 
 
-def _within(sheet: Sheet, column: str, span: Mapping[str, str | None]) -> Flags:
+def _within(sheet: Sheet, column: str, span: Mapping[str, str | None], missing: list[str]) -> Flags:
     """Both ends are included, so `to: 2020-03` keeps all of March."""
     low, high = span.get("from"), span.get("to")
     try:
-        if sheet.holds_numbers(column, "where"):
-            numbers = sheet.numbers(column, "where").to_numpy()
+        if sheet.holds_numbers(column, "where", missing):
+            numbers = sheet.numbers(column, "where", missing).to_numpy()
             return (float(low or "-inf") <= numbers) & (numbers <= float(high or "inf"))
-        variable, answers = sheet.codebook[column], sheet.categories(column, "where").array
+        variable, answers = sheet.codebook[column], sheet.categories(column, "where", missing).array
         if variable.values:
             order = list(variable.values)
             first, last = (

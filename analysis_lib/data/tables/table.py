@@ -181,16 +181,28 @@ class Table:
     @cached_property
     def cases(self) -> Cases:
         """The distinct rows, in an order that those of rows, columns and levels cannot change."""
-        parts = []
-        if self.numeric:
-            numbers = self.numbers[:, np.argsort(np.strings.lower(self.numeric))]
-            numbers[np.isnan(numbers)] = np.inf
-            parts.append(content_ranks(numbers))
+        parts = [self._number_ranks()] if self.numeric else []
         if self.categorical:
-            codes = self.codes[:, np.argsort(np.strings.lower(self.categorical))]
-            parts.append(content_ranks(by_frequency(codes, self.weights, *parts)))
+            parts.append(content_ranks(self._by_frequency(*parts)))
         ranks = parts[0] if len(parts) == 1 else content_ranks(np.column_stack(parts))
         return Cases.from_ranks(ranks, self.weights, self.weight_type, self.row_index)
+
+    def answer_ranks(self) -> dict[str, Codes]:
+        """Number each question's answers in a way that owes nothing to their labels or order."""
+        if not self.categorical:
+            return {}
+        codes = self._by_frequency(self._number_ranks() if self.numeric else None)
+        names = (self.categorical[at] for at in np.argsort(np.strings.lower(self.categorical)))
+        return dict(zip(names, codes.T, strict=True))
+
+    def _number_ranks(self) -> Indices:
+        numbers = self.numbers[:, np.argsort(np.strings.lower(self.numeric))]
+        numbers[np.isnan(numbers)] = np.inf
+        return content_ranks(numbers)
+
+    def _by_frequency(self, ranks: Indices | None = None) -> Codes:
+        codes = self.codes[:, np.argsort(np.strings.lower(self.categorical))]
+        return by_frequency(codes, self.weights, ranks)
 
     def renamed(self, names: Mapping[str, str]) -> Self:
         """Return the same table, with new names for some columns."""
