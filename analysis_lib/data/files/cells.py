@@ -112,7 +112,9 @@ def as_numbers(
     mark_elsewhere: Callable[[], Decimal],
 ) -> pd.Series:
     if cells.dtype.kind in "fi" and not variable.quantities:
-        values = variable.without_missing(cells.to_numpy(np.float64))
+        # Arrow reuses its memory, which takes longer to get than whole numbers do to convert.
+        values = pa.array(cells.to_numpy()).cast(pa.float64(), safe=False).to_numpy()
+        values = variable.without_missing(values)
         return pd.Series(values, cells.index, name=cells.name, copy=False)
     if is_typed(cells):
         decimal, delimiter = ".", ""
