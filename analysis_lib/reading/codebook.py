@@ -27,14 +27,19 @@ def amended(sheet: Sheet, reading: Reading) -> Sheet:
             return sheet.select(spelt(columns), key) if is_here(columns.first) else []
         return [] if columns == "all" else sheet.select(filter(is_here, columns or ()), key)
 
+    scales = []
     for column in filter(is_here, reading.labels):
         given = reading.labels[column]
         given = Labels(label=given) if isinstance(given, str) else given
-        sheet = _labelled(sheet, sheet.find(column, "labels"), given)
+        sheet = _labelled(sheet, name := sheet.find(column, "labels"), given)
+        scales += [name] * isinstance(given.values, list)
     numeric, categorical = selected("numeric"), selected("categorical")
     if both := [name for name in numeric if name in categorical]:
         raise InputError(f"{listing(both)} is also listed as categorical. Keep one.", "numeric")
-    return as_answers(as_numbers(sheet, numeric), categorical)
+    answers = {
+        x: replace(sheet.codebook[x], type="unordered") for x in categorical if x not in scales
+    }
+    return as_numbers(with_variables(sheet, answers), numeric)
 
 
 def with_variables(sheet: Sheet, variables: Mapping[str, Variable]) -> Sheet:
@@ -143,10 +148,24 @@ def conformed(sheet: Sheet, codebook: Mapping[str, Variable]) -> Sheet:
             continue
         if own.is_coded or stored.quantities:  # in which case a stored number may be a label
             places, codes = distinct_codes(sheet.stored[name], own)
+            if not own.values:
+                _refuse_doubt(sheet, name, codes, stored)
             cells = _translated(codes, own, stored)
             sheet = _respelt(sheet, name, spelt_as(sheet.stored[name], places, cells))
         sheet = with_variables(sheet, {name: stored})
     return sheet
+
+
+def _refuse_doubt(sheet: Sheet, name: str, cells: list[str], stored: Variable) -> None:
+    """Refuse cells that all fit both as codes and as labels, as when code 4 is labelled "3"."""
+    given, labels = [cell for cell in cells if stored.label_of(cell)], stored.values.values()
+    shifted = [cell for cell in given if stored.values.get(cell) != cell]
+    if shifted and all(cell in stored.values and cell in labels for cell in given):
+        raise InputError(
+            f'In {sheet.name}, "{name}" may hold codes or labels: code {shifted[0]} is labelled '
+            f'"{stored.values[shifted[0]]}". Give a file with value labels, such as SPSS\'s, or '
+            "one with enough cases to show the ends of the scale."
+        )
 
 
 def _translated(codes: list[str], own: Variable, stored: Variable) -> list[str]:

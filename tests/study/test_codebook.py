@@ -25,6 +25,7 @@ QUICK = {
     "algorithms": ["ward"],
     "typing_tool": False,
 }
+BY_SEX = QUICK | {"k": [2], "algorithms": [{"method": "given", "column": "sex"}]}
 
 
 def survey(n=120):
@@ -141,7 +142,7 @@ def test_a_list_of_a_files_own_labels_reorders_them_and_relabels_none(tmp_path):
 
 
 def test_gower_ranks_labelled_answers_by_their_codes(tmp_path):
-    keys = QUICK | {"columns": ITEMS, "distances": {"d": {"method": "gower", "ordinal": ITEMS}}}
+    keys = BY_SEX | {"columns": ITEMS, "distances": {"d": {"method": "gower", "ordinal": ITEMS}}}
     ranked = al.run(spss(tmp_path / "a.sav"), **keys).memberships
     by_codes = al.run(survey(), **keys, missing={"codes": 9}).memberships
     assert ranked.silhouette.to_numpy() == pytest.approx(by_codes.silhouette.to_numpy())
@@ -287,3 +288,24 @@ def test_sequences_of_labelled_states_are_assigned_from_their_codes(tmp_path):
     assert expected.cluster.nunique() == 3
     for new in (survey(), as_words(survey())):
         pd.testing.assert_frame_equal(assign(new), expected)
+
+
+def test_labels_that_are_other_codes_are_told_from_them_or_refused(tmp_path):
+    frame, from_zero = survey().replace(9, 3), {n: str(n - 1) for n in SCALE}
+    path = spss(tmp_path / "a.sav", frame, dict.fromkeys(ITEMS, from_zero))
+    assign = al.run(path, **QUICK, columns=ITEMS).assign
+    for new in (frame, frame - 1):
+        pd.testing.assert_frame_equal(assign(new), assign(path))
+    with pytest.raises(al.InputError, match="codes or labels"):
+        assign(frame.clip(1, 4))
+
+
+def test_an_ordered_factor_is_ranked_unless_it_is_listed_as_categorical():
+    codes = survey().replace(9, 3)
+    factors = as_words(codes).astype(
+        dict.fromkeys(ITEMS, pd.CategoricalDtype(SCALE.values(), True))
+    )
+    keys = BY_SEX | {"columns": ITEMS, "distances": {"gower": {"method": "gower"}}}
+    for more in ({}, {"categorical": ITEMS}):
+        found, expected = (al.run(x, **keys, **more).quality.ASWw[0] for x in (factors, codes))
+        assert found == pytest.approx(expected)
