@@ -46,7 +46,14 @@ def read_variables(
                         f'"{name}" is among the {roles[name]} already. Name it once.', key
                     )
                 roles[name] = key
-                for part, column in read_covariates(sheet, name, settings, key).items():
+                parts = read_covariates(sheet, name, settings, key)
+                if key == "by" and len(parts) > 1:
+                    raise InputError(
+                        f'"{name}" holds several answers for one case, so its groups overlap. '
+                        "Name a column with one answer for each.",
+                        key,
+                    )
+                for part, column in parts.items():
                     if titles.setdefault(column.title, part) != part:
                         column = replace(column, title=f"{column.title} ({part})")
                     getattr(found, key).append(_variable(column, part, key, dataset))

@@ -108,8 +108,7 @@ def typology_models(
     results, resampled = [each.result for each in models], None
     fitted = [at for at, each in enumerate(models) if each.is_fitted]
     if again and refits and fitted:
-        known = [x for some in (predictors, outcomes) for x in sorted(some, key=lambda x: x.name)]
-        population = population_of(again.data.cases, sample, known)
+        population = population_of(again.data.cases, sample, [*predictors, *outcomes])
         some = [models[at] for at in fitted]
         found, resampled = refitted(some, labels, population, again, refits)
         for at, result in zip(fitted, found, strict=True):

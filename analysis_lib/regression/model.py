@@ -67,7 +67,10 @@ class Model:
             self._give_up("all the cases are in one sampled unit")
             return
 
-        given = [coded(each.of_rows(used), self.sample) for each in predictors]
+        named = [
+            replace(x, name=f"{x.name} (column)") if x.name == CLUSTER else x for x in predictors
+        ]
+        given = [coded(each.of_rows(used), self.sample) for each in named]
         if clusters:
             own = coded(clusters.of_rows(used), self.sample)
             if not own.term.titles:

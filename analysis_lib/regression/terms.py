@@ -111,7 +111,7 @@ def withheld(
     """Say why some levels of a variable have no effect, if any are flagged."""
     if not flags.any():
         return []
-    which = listing((f"“{levels[at]}”" for at in np.flatnonzero(flags)), quote=False)
+    which = listing((f"“{levels[at]}”" for at in np.flatnonzero(flags).tolist()), quote=False)
     return [
         f"No effect is given for {which} of “{name}”: {'each' if flags.sum() > 1 else 'it'} has "
         f"{reason}. Those cases stay in the model."

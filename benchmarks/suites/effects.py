@@ -65,8 +65,9 @@ def _refits(bench: Bench, frame: Any, sequences: Any, measure: bool) -> None:
             if measure
             else (om_space(sequences).distances, Space.of_distances)
         )
-        again = Reclustering(*way, ALGORITHMS["pam"].run, len(frame))
-        return typology_models(labels, sample, known, again=again, refits=REFITS).membership.table()
+        again = Reclustering(data, space_of, ALGORITHMS["pam"].run, len(frame))
+        model = typology_models(labels, sample, known, again=again, refits=REFITS).membership
+        return model and model.table()
 
     def errors(table: Any) -> Any:
         return (table.refit_high - table.refit_low) / 3.92

@@ -97,3 +97,10 @@ def test_a_column_that_cannot_serve_is_refused_before_any_work(shoppers, keys, m
     frame = shoppers.assign(country="UK", name=["n0"] * 6 + [f"n{n}" for n in range(6, 300)])
     with pytest.raises(al.InputError, match=message):
         study(frame, **keys)
+
+
+def test_a_short_scale_is_a_number_as_an_outcome_unless_declared(shoppers):
+    frame = shoppers.assign(liking=shoppers.index % 5, brand=shoppers.index % 3)
+    results = study(frame, outcomes=["liking", "brand"], categorical=["brand"], refits=0)
+    families = [each.hard.family for each in results._findings.models.outcomes]
+    assert families == ["linear", "multinomial"]

@@ -180,3 +180,8 @@ def test_a_cluster_or_an_answer_of_a_few_cases_has_no_effect(people):
 
     model = al.outcome_effects(people.cluster, people.index > 3)
     assert model.table().estimate.isna().all()
+
+
+def test_a_predictor_called_cluster_is_kept_apart_from_the_clusters(people):
+    model = al.outcome_effects(people.cluster, people.income, {"cluster": people.region})
+    assert model.references == {"cluster": "0", "cluster (column)": "a"}
