@@ -24,6 +24,8 @@ from analysis_lib.settings.methods import Variant
 from analysis_lib.validation.evidence import Evidence
 from analysis_lib.validation.selection import choose_with_evidence
 
+_LONGEST_NAME = 60  # a longer definition would fit in no legend or sentence
+
 
 def measure_block(dissimilarity: Dissimilarity, start: int, stop: int) -> Matrix:
     """Compute some columns of a large matrix, down to the diagonal, as (strip, row, column)."""
@@ -118,7 +120,8 @@ def name_clusters(
     """Take the user's names, the algorithm's or else the kind's, and keep them apart."""
     solution, kind = choice.solution, KINDS[settings.kind]
     if not given and isinstance(solution.model, RuleSet):
-        given = solution.model.definitions(vocabulary_of(dataset, settings))
+        definitions = solution.model.definitions(vocabulary_of(dataset, settings))
+        given = definitions if max(map(len, definitions)) <= _LONGEST_NAME else None
     if dataset.imputed is not None:
         medoids = dataset.imputed.best_observed(dataset.cases, solution.medoids)
         solution = replace(solution, medoids=medoids)

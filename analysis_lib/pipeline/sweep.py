@@ -81,7 +81,7 @@ def _pair(
                 problems.add(each.place, "mixture is for kind: table. Use pam, ward or fuzzy.")
             if each.method == "rules":
                 with problems.at(*each.place):
-                    features_of(space.data, each.options.get("properties"))
+                    _check_rules(sweep.kind, space, each)
     if not needs:
         raise InputError(_unsuited(wanted[0][0]))
     sweep.fitted[distance] = space.measure.fitted
@@ -90,6 +90,15 @@ def _pair(
     if space.stored is None and ("matrix" in needs.values() or len(space.cases) <= EXACT_UP_TO):
         size = len(space.cases) ** 2 * np.dtype(space.measure.dtype).itemsize
         sweep.matrix_bytes[distance] = size
+
+
+def _check_rules(kind: str, space: Space, rules: Variant) -> None:
+    if kind == "contingency":
+        raise InputError(
+            "Rules on counts would part rows by their size. Use ward, or give each row's "
+            "percentages as a dataset of kind table."
+        )
+    features_of(space.data, rules.options.get("properties"))
 
 
 def _need(algorithm: Variant, space: Space) -> Need | None:

@@ -74,6 +74,13 @@ def test_rules_are_written_in_the_studys_words_and_assign_applies_them():
     assert results.assign(frame).cluster.equals(found.cluster)
 
 
+def test_a_rule_on_a_transformed_column_says_so():
+    frame = pd.DataFrame({"income": [1, 2, 3, 1000, 2000]})
+    keys = {"kind": "table", "columns": ["income"], "transform": {"income": "log"}}
+    definitions = run(frame, keys, algorithms=["rules"], k=[2]).table("rules").definition
+    assert definitions.tolist() == ["log(income) is at most 4", "log(income) is over 4"]
+
+
 def test_rules_found_on_a_sample_place_every_case():
     frame = simulate_shoppers(600)
     results = run(frame, SHOPPERS, algorithms=[{"method": "rules", "size": 100}])
