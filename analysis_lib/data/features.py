@@ -8,7 +8,7 @@ from typing import Any, Literal, get_args
 
 import numpy as np
 
-from analysis_lib.arrays import Codes, Floats, Indices
+from analysis_lib.arrays import Codes, Floats, Indices, ratio
 from analysis_lib.data.sequences.sequences import Sequences
 from analysis_lib.data.sequences.spells import spells_of
 from analysis_lib.data.sequences.states import EMPTY, MISSING_STATE
@@ -166,6 +166,9 @@ def _of_sequences(data: Sequences, features: Sequence[Feature], rows: Indices) -
     cases, places = np.unique(data.cases.of_row[rows], return_inverse=True)
     width = max([len(data.positions), *(x.place + 1 for x in features if x.kind == "state")])
     some = data.of_cases(cases, width)
+    # New cases may have unobserved time, which is shared out as their observed time is.
+    scales, some = some.lengths, replace(some, codes=some.codes.clip(EMPTY))
+    scales = ratio(scales, some.lengths)
     channels = {x.name: some.of_channel(x) for x in some.channels} | {"": some}
 
     @cache
@@ -189,7 +192,7 @@ def _of_sequences(data: Sequences, features: Sequence[Feature], rows: Indices) -
             return _recoded(own.codes[:, feature.place], own.alphabet, feature.levels or ())
         owners, ranks, lengths, starts = spells_in(feature.channel, feature.state)
         if feature.kind == "duration":
-            return np.bincount(owners, lengths, len(cases))
+            return np.rint(np.bincount(owners, lengths, len(cases)) * scales)
         is_start, wanted = feature.kind == "spell_start", ranks == feature.place
         found = np.full(len(cases), np.nan if is_start else 0) * 1.0
         found[owners[wanted]] = (starts if is_start else lengths)[wanted]

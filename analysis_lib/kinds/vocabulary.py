@@ -11,7 +11,9 @@ from analysis_lib.settings.sequences import SequencesSettings
 def vocabulary_of(dataset: Dataset, settings: DatasetSettings) -> Vocabulary:
     if not isinstance(settings, SequencesSettings):
         titles = getattr(dataset, "titles", {})
-        functions = {x: each for x, each in dataset.prepared.items() if {"method", "power"} & {*each}}
+        functions = {
+            x: each for x, each in dataset.prepared.items() if {"method", "power"} & {*each}
+        }
         return Vocabulary(titles | {x: formula(titles.get(x, x), functions[x]) for x in functions})
     states, time = dataset.data.alphabet, settings.time_axis(dataset.data)
     labels = zip(states, styled(states, settings.styles(), "label"), strict=True)

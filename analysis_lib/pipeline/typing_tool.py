@@ -47,7 +47,9 @@ def short_typology(
         for codes in (question["category_of"] for question in projection["questions"]):
             codes |= {labels[x]: codes[x] for x in codes if labels.get(x, x) not in codes}
         centres = Centres(projection=projection, centres=tool.centres.tolist())
-        prototypes = FeatureCentres(features=tool.features, centres=centres)
+        prototypes = FeatureCentres(
+            features=tool.features, centres=centres, end=int(data.lengths.max())
+        )
     picks = thinned(data.cases, findings.chosen.labels, MOST_CASES_FOR_SIZES, findings.seed)
     answers = feature_table(data, tool.features, picks.rows, picks.weights)
     distances, precedence = prototypes.measure(answers).distances, [*range(len(prototypes))]

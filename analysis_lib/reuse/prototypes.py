@@ -62,6 +62,11 @@ class MedoidSequences(Record):
     def __len__(self) -> int:
         return len(self.medoids)
 
+    @property
+    def end(self) -> int:
+        """The number of positions on which new sequences are judged."""
+        return max(map(len, self.medoids))
+
     def measure(self, data: Sequences) -> Measured:
         """Compare on the time observed: in the rest, a case takes each medoid's states in turn."""
         if not (holes := data.codes == UNOBSERVED).any():
@@ -140,15 +145,20 @@ class FeatureCentres(Record):
     type: Literal["features"] = "features"
     features: list[Feature]
     centres: Centres
+    end: int
+    """The number of positions on which new sequences are judged."""
 
     def __len__(self) -> int:
         return len(self.centres)
 
     def measure(self, data: Sequences | Table) -> Measured:
         """Take whole sequences, or a table of the features."""
-        if isinstance(data, Sequences):
-            data = feature_table(data, self.features, np.arange(len(data)), np.ones(len(data)))
-        return self.centres.measure(data)
+        if isinstance(data, Table):
+            return self.centres.measure(data)
+        answers = feature_table(data, self.features, np.arange(len(data)), np.ones(len(data)))
+        distances, notes, _ = self.centres.measure(answers)
+        is_incomplete = (data.codes == UNOBSERVED).any(axis=1)[data.cases.of_row]
+        return Measured(distances, notes | {"compared on the time observed": is_incomplete})
 
 
 class MixtureClasses(Record):

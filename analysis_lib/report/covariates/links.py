@@ -1,6 +1,6 @@
 """Each covariate tested both ways: against the clusters, and against the cases themselves."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 import numpy as np
@@ -17,6 +17,7 @@ from analysis_lib.describe.thinning import Picks
 from analysis_lib.distances.matrix import Distances
 from analysis_lib.distances.subset import Subset
 from analysis_lib.errors import InputError
+from analysis_lib.report.covariates.design import p_by_design
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.nearness import distances_of, most_cases
 from analysis_lib.validation.resampling import people, sample_for_tests
@@ -44,7 +45,9 @@ class Link:
     groups: CodedCovariate
     """The same, with many numbers cut into classes."""
     table: IndependenceTest
-    """On all the rows."""
+    """On all the rows. Its p-value allows for the survey's design, if there is one."""
+    plain_p: float
+    """That p-value without the design, which the test on the cases ignores too."""
     test: DiscrepancyTest
     net: float
     """The R2 less what as many groups would explain by chance: an adjusted R2."""
@@ -63,6 +66,8 @@ class Link:
         if in_cases <= SURE:
             if self.kept >= 0.5:
                 return Reading.KEPT
+            if self.plain_p <= LIKELY < in_clusters:
+                return Reading.DOUBTFUL  # the design undoes one test, and so may undo the other
             return Reading.WEAKENED if in_clusters <= LIKELY else Reading.MISSED
         if in_clusters <= SURE:
             return Reading.CLUSTERS_ONLY
@@ -119,8 +124,11 @@ def find_links(findings: Findings, seed: int) -> Links:
             cases.row_weights,
             weight_type=cases.weight_type,
         )
-        is_firm = _firm_cells(cases, labels, groups)
-        links.append(Link(covariate.of_rows(picks.rows), some, table, test, net, kept, is_firm))
+        is_firm, plain_p = _firm_cells(cases, labels, groups), table.p_value
+        table = replace(table, p_value=p_by_design(findings, groups.codes, plain_p))
+        links.append(
+            Link(covariate.of_rows(picks.rows), some, table, plain_p, test, net, kept, is_firm)
+        )
     links.sort(key=lambda link: -round(link.net, 9))
     return Links(links, untested, picks, distances, permutations, seed)
 
