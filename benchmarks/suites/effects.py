@@ -60,11 +60,8 @@ def _refits(bench: Bench, frame: Any, sequences: Any, measure: bool) -> None:
     def ours() -> Any:
         sample, labels = Sample.of(len(frame), frame.weight), frame.cluster.to_numpy()
         known = covariates_of(frame[MVAD_PREDICTORS[:4]], len(frame))
-        way = (
-            (sequences, om_space)
-            if measure
-            else (om_space(sequences).distances, Space.of_distances)
-        )
+        data = sequences if measure else om_space(sequences).distances
+        space_of: Any = om_space if measure else Space.of_distances
         again = Reclustering(data, space_of, ALGORITHMS["pam"].run, len(frame))
         model = typology_models(labels, sample, known, again=again, refits=REFITS).membership
         return model and model.table()
