@@ -1,0 +1,88 @@
+"""Seeded datasets of one population that varies by degrees, and so holds no types."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.random import Generator
+
+import analysis_lib as al
+
+POSITIONS = 36
+
+
+def _sequences(codes: np.ndarray) -> Any:
+    return al.Sequences.from_wide(codes)
+
+
+def one_event(random: Generator, n: int) -> Any:
+    """Everyone moves once, at a bell-shaped age."""
+    ages = random.normal(random.uniform(14, 22), random.uniform(3, 7), (n, 1))
+    return _sequences((np.arange(POSITIONS) >= ages).astype(int))
+
+
+def propensity(random: Generator, n: int) -> Any:
+    """Two states; each person has a chance of the second, and these chances are bell-shaped."""
+    chances = random.beta(*random.uniform(2, 6, 2), (n, 1))
+    return _sequences((random.random((n, POSITIONS)) < chances).astype(int))
+
+
+def quintiles(random: Generator, n: int) -> Any:
+    """A personal level plus noise, cut into five bands at each position."""
+    incomes = random.normal(size=(n, 1)) + random.normal(0, random.uniform(0.3, 1), (n, POSITIONS))
+    return _sequences(incomes.argsort(axis=0).argsort(axis=0) * 5 // n)
+
+
+def log_normal_spells(random: Generator, n: int) -> Any:
+    """One process: its states follow in a fixed order or at random, with log-normal durations."""
+    n_states, shape = random.integers(3, 6), (n, POSITIONS)
+    durations = random.lognormal(np.log(random.uniform(6, 12)), random.uniform(0.4, 0.8), shape)
+    spells = (np.arange(POSITIONS)[:, None] >= durations.cumsum(axis=1)[:, None]).sum(axis=2)
+    if random.random() < 0.5:
+        return _sequences(np.minimum(spells, n_states - 1))
+    moves = np.c_[random.integers(n_states, size=n), random.integers(1, n_states, shape)]
+    return _sequences(np.take_along_axis(moves.cumsum(axis=1) % n_states, spells, axis=1))
+
+
+def response_styles(random: Generator, n: int) -> Any:
+    """Five-point items from one trait, with a varying taste for extreme answers."""
+    items = random.integers(8, 21)
+    leanings = 0.7 * random.normal(size=(n, 1)) + 0.7 * random.normal(size=(n, items))
+    leanings *= random.lognormal(0, random.uniform(0.3, 0.7), (n, 1))
+    frame = pd.DataFrame(np.digitize(leanings, [-1.2, -0.4, 0.4, 1.2]) + 1)
+    return al.Table.from_frame(frame, categorical=range(items) if random.random() < 0.5 else ())
+
+
+def curve(random: Generator, n: int) -> Any:
+    """Numbers along an arc, a parabola, a wave or a helix, with noise."""
+    t = random.uniform(-1, 1, n)
+    shapes = (
+        (np.cos(2.2 * t), np.sin(2.2 * t)),
+        (t, 2 * t**2),
+        (t, np.sin(np.pi * t), t**2),
+        (np.cos(4 * t), np.sin(4 * t), t),
+    )
+    points = np.column_stack(shapes[random.integers(len(shapes))])
+    return al.Table.from_frame(points + random.normal(0, random.uniform(0.03, 0.15), points.shape))
+
+
+def cloud_beside_groups(random: Generator, n: int) -> Any:
+    """One long cloud and two tight groups: three types, so that a fourth cluster cuts the cloud."""
+    points, fifth = random.normal(size=(n, random.integers(2, 6))), n // 5
+    points[: 2 * fifth] *= 0.3
+    points[:fifth, :2] += (-5, 9)
+    points[fifth : 2 * fifth, :2] += (5, 9)
+    points[2 * fifth :, 0] *= 2.5
+    points[: 2 * fifth, 2:] += 4
+    return al.Table.from_frame(points)
+
+
+CONTINUA: dict[str, Callable[[Generator, int], Any]] = {
+    "one event at a bell-shaped age": one_event,
+    "two states with a personal propensity": propensity,
+    "a personal level cut into quintiles": quintiles,
+    "spells of log-normal duration": log_normal_spells,
+    "one trait with response styles": response_styles,
+    "numbers along a curve": curve,
+}
