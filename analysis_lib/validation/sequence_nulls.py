@@ -22,7 +22,7 @@ Draw = Callable[[Generator], Sequences]
 
 def markov(sequences: Sequences) -> Draw:
     """One Markov chain, with the observed first states and transition rates."""
-    rows = _Rows(sequences)
+    rows = Rows(sequences)
     firsts = rows.codes[np.arange(len(rows.codes)), rows.seen.argmax(axis=1)]
     starts = np.bincount(firsts, rows.weights, rows.n_states)[: rows.n_states].astype(np.float64)
     moves = transition_counts(sequences)[0, : rows.n_states, : rows.n_states]
@@ -31,7 +31,7 @@ def markov(sequences: Sequences) -> Draw:
 
 def independent(sequences: Sequences) -> Draw:
     """Each position on its own, with the observed share of each state at that position."""
-    rows = _Rows(sequences)
+    rows = Rows(sequences)
     odds = state_weights(sequences)[0, :, : rows.n_states]
     pick = _picker(odds + (odds.sum(axis=1, keepdims=True) == 0))
     return lambda random: rows.filled(pick(np.arange(len(odds)), random.random(rows.codes.shape)))
@@ -39,7 +39,7 @@ def independent(sequences: Sequences) -> Draw:
 
 def sequencing(sequences: Sequences) -> Draw:
     """Observed spells, each with its state and duration, strung together at random."""
-    rows = _Rows(sequences)
+    rows = Rows(sequences)
     states, durations, shares = rows.spells()
 
     def draw(random: Generator) -> Sequences:
@@ -51,7 +51,7 @@ def sequencing(sequences: Sequences) -> Draw:
 
 def combined(sequences: Sequences) -> Draw:
     """States by their frequency among spells, never twice running, with unrelated durations."""
-    rows = _Rows(sequences)
+    rows = Rows(sequences)
     states, durations, shares = rows.spells()
     odds = np.bincount(states, shares, rows.n_states).astype(np.float64)
 
@@ -64,7 +64,7 @@ def combined(sequences: Sequences) -> Draw:
 
 def duration(sequences: Sequences) -> Draw:
     """Each sequence's own order of states, with its time shared out among them at random."""
-    rows = _Rows(sequences)
+    rows = Rows(sequences)
     states, durations = as_spells(rows.codes)
     is_spell = durations > 0
     spare = (durations - is_spell).sum(axis=1, keepdims=True)
@@ -79,7 +79,7 @@ def duration(sequences: Sequences) -> Draw:
     return draw
 
 
-class _Rows:
+class Rows:
     """The observed sequences, one per row."""
 
     def __init__(self, sequences: Sequences) -> None:

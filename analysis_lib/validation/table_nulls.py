@@ -61,7 +61,7 @@ def unimodal(table: Table) -> Draw:
 
     masses = table.weights / table.weights.sum()
     columns = _in_latent_order(_columns(table), masses)
-    root = _root(_latent_correlations(columns, masses))
+    root = correlation_root(_latent_correlations(columns, masses))
     margins = [_without_dips(x, len(table)) if x.is_continuous else x.quantiles for x in columns]
 
     def draw(random: Generator) -> Table:
@@ -185,7 +185,7 @@ def _latent_correlations(columns: list[_Column], masses: Floats) -> Floats:
     return correlations
 
 
-def _root(correlations: Floats) -> Floats:
+def correlation_root(correlations: Floats) -> Floats:
     """Return R such that R'R is a true correlation matrix close to the estimated one."""
     values, vectors = np.linalg.eigh(correlations)
     root = vectors * np.sqrt(np.where(values > 1e-9, values, 0)) @ vectors.T
