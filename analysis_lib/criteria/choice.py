@@ -6,12 +6,14 @@ from typing import Literal
 
 import numpy as np
 
-from analysis_lib.arrays import TIE, decreasing_order
+from analysis_lib.arrays import TIE, Indices, decreasing_order
 from analysis_lib.criteria.solutions import DIRECTIONS, Solution
 from analysis_lib.data.cases import Cases
 
 SMALLEST_SHARE = 0.02
+FEWEST_CASES = 5
 MARGIN = 0.01
+Rule = Literal["silhouette", "mixture", "types", "detail", "stability"]
 
 # Kaufman and Rousseeuw's reading of the mean silhouette: each band's upper end, and its name.
 SILHOUETTE_BANDS = ((0.25, "no"), (0.50, "weak"), (0.70, "reasonable"), (1.0, "strong"))
@@ -26,8 +28,10 @@ class Choice:
     """How many solutions it was chosen from."""
     best_silhouette: float
     """The highest ASWw among the eligible candidates."""
-    rule: Literal["silhouette", "excess", "gap"] = "silhouette"
-    """What decided: the ASWw, its excess over the null models, or the gaps between clusters."""
+    rule: Rule = "silhouette"
+    """What decided."""
+    beside: tuple[str, str, int] | None = None
+    """A solution worth showing too: a finer one within types, or the types behind a finer one."""
 
 
 def structure(silhouette: float) -> str:
@@ -41,9 +45,22 @@ def most_clusters(cases: Cases) -> int:
     return max(2, int(weights.sum() if cases.frequency else np.count_nonzero(weights)) // 2)
 
 
-def is_eligible(solution: Solution) -> bool:
-    """Whether every cluster holds enough of the weight for the solution to be chosen."""
-    return bool(solution.shares.min() >= SMALLEST_SHARE * (1 - TIE))
+def cluster_sizes(solution: Solution, cases: Cases) -> Indices:
+    """Count the cases of each cluster: a row is one, or as many as its frequency weight says."""
+    people = cases.row_weights if cases.frequency else cases.row_weights > 0
+    return np.bincount(solution.labels, people).round().astype(np.intp)
+
+
+def tiny_clusters(solution: Solution, cases: Cases) -> Indices:
+    """List the clusters with under 2% of the weight, or under 5 cases (or a tenth, if fewer)."""
+    sizes = cluster_sizes(solution, cases)
+    is_few = sizes < min(FEWEST_CASES, sizes.sum() / 10)
+    return np.flatnonzero(is_few | (solution.shares < SMALLEST_SHARE * (1 - TIE)))
+
+
+def is_eligible(solution: Solution, cases: Cases) -> bool:
+    """Whether every cluster is large enough for the solution to be chosen."""
+    return not len(tiny_clusters(solution, cases))
 
 
 def ranked(solutions: Sequence[Solution], index: str) -> list[Solution]:
@@ -53,18 +70,18 @@ def ranked(solutions: Sequence[Solution], index: str) -> list[Solution]:
     return [defined[place] for place in decreasing_order(scores)] if defined else []
 
 
-def choose(candidates: Sequence[Solution]) -> Choice:
+def choose(candidates: Sequence[Solution], cases: Cases) -> Choice:
     """Keep the highest ASWw among the eligible solutions, the smaller k winning within a margin.
 
     If no solution is eligible, all are considered.
     """
-    pool = ranked([each for each in candidates if is_eligible(each)] or candidates, "ASWw")
+    pool = ranked([each for each in candidates if is_eligible(each, cases)] or candidates, "ASWw")
     best = pool[0].indices["ASWw"]
     close = [each for each in pool if each.indices["ASWw"] >= best - MARGIN]
     return Choice(min(close, key=lambda each: each.k), len(candidates), best)
 
 
-def local_peaks(solutions: Sequence[Solution]) -> list[Solution]:
+def local_peaks(solutions: Sequence[Solution], cases: Cases) -> list[Solution]:
     """List the eligible solutions whose ASWw is at least that of their neighbours in k."""
     curves: dict[tuple[str, str], list[Solution]] = {}
     for solution in sorted(solutions, key=lambda each: each.k):
@@ -74,4 +91,6 @@ def local_peaks(solutions: Sequence[Solution]) -> list[Solution]:
         widths = np.pad([each.indices["ASWw"] for each in curve], 1, constant_values=-np.inf)
         is_peak = (widths[1:-1] > widths[:-2]) & (widths[1:-1] >= widths[2:])
         peaks |= {each.key for each, peak in zip(curve, is_peak, strict=True) if peak}
-    return ranked([each for each in solutions if each.key in peaks and is_eligible(each)], "ASWw")
+    return ranked(
+        [each for each in solutions if each.key in peaks and is_eligible(each, cases)], "ASWw"
+    )

@@ -1,19 +1,25 @@
 """The stages that run a sweep again: on data without types, and on resamples."""
 
 from dataclasses import replace
+from math import ceil
 from typing import Any
 
 from numpy.typing import ArrayLike
 
 from analysis_lib.clustering.algorithms import ALGORITHMS
 from analysis_lib.criteria.choice import Choice
-from analysis_lib.kinds.registry import KINDS
+from analysis_lib.criteria.solutions import Run
+from analysis_lib.kinds.registry import KINDS, Dissimilarity
 from analysis_lib.settings.sweep import Sweep
 from analysis_lib.settings.validation import Validation
-from analysis_lib.validation.evidence import Evidence
+from analysis_lib.validation.appraisal import Appraisals, appraise
+from analysis_lib.validation.evidence import DRAWS, Evidence
 from analysis_lib.validation.reruns import Pipeline, null_evidence
 from analysis_lib.validation.stability import RESAMPLE_TO_SAMPLE, cluster_stability
-from analysis_lib.validation.verdict import Stability
+from analysis_lib.validation.verdict import Stability, is_stable
+
+_SCREENING = 2 / 5  # every solution gets this share of the resamples that the chosen one gets
+_MOST_UNTIED = 20  # times the sample, where no matrix is needed
 
 
 def pipeline_of(sweep: Sweep, data: Any, name: str) -> Pipeline:
@@ -30,25 +36,60 @@ def pipeline_of(sweep: Sweep, data: Any, name: str) -> Pipeline:
     return Pipeline(lambda other: KINDS[sweep.kind].space(other, distance), algorithms)
 
 
-def draw_nulls(sweep: Sweep, data: Any, validation: Validation, part: tuple[int, int]) -> Evidence:
-    """Make a part of the draws."""
+def appraise_runs(
+    sweep: Sweep,
+    data: Any,
+    dissimilarity: Dissimilarity,
+    runs: list[Run],
+    validation: Validation,
+    strata: ArrayLike | None,
+    units: ArrayLike | None,
+) -> Appraisals:
+    """Examine the borders and the stability of every solution of one distance."""
+    solutions = [each for run in runs for each in run.solutions]
+    pipeline = pipeline_of(sweep, data, dissimilarity.distance.name)
+    effort = ceil(_SCREENING * validation.resamples), validation.sample, sweep.seed
+    return appraise(data, dissimilarity.space, pipeline, solutions, *effort, strata, units)
+
+
+def draw_nulls(
+    sweep: Sweep,
+    data: Any,
+    runs: list[Run],
+    appraisals: list[Appraisals],
+    validation: Validation,
+    ordered: bool,
+) -> Evidence:
+    """Test the sweep against null models. Only a stable solution with valleys needs many draws."""
     pipelines = {x: pipeline_of(sweep, data, x) for x in sweep.distances if sweep.repeatable(x)}
     ks = {k for each in pipelines.values() for name in each.algorithms for k in sweep.ks_of(name)}
+    solutions, fitted = {each.key: each for run in runs for each in run.solutions}, {}
+    for name, (space, algorithms) in pipelines.items():
+        if quick := {x: run for x, run in algorithms.items() if sweep.pairs[name][x] != "data"}:
+            pipelines[name], slow = (
+                Pipeline(space, quick),
+                {(name, x) for x in {*algorithms} - {*quick}},
+            )
+            fitted |= {key: each.labels for key, each in solutions.items() if key[:2] in slow}
+    contenders = [
+        key
+        for each in appraisals
+        for key, (valleys, jaccards) in each.items()
+        if valleys.part_all and jaccards is not None and is_stable(solutions[key].shares, jaccards)
+    ]
     return null_evidence(
         data,
         sweep.kind,
         pipelines,
         sorted(ks),
         nulls=validation.nulls,
-        draws=validation.draws,
+        draws=validation.draws or DRAWS,
         size=validation.sample,
         seed=sweep.seed,
-        part=part,
+        ordered=ordered,
+        contenders=None if validation.draws else contenders,
+        fitted=fitted,
     )
-
-
-def join_draws(parts: list[Evidence]) -> Evidence:
-    return Evidence.joined(parts)
 
 
 def resample(
@@ -64,6 +105,7 @@ def resample(
     pipeline = pipeline_of(sweep, data, chosen.distance)
     if chosen.algorithm not in pipeline.algorithms:
         return None
+    tie_sizes = {"data": 0, "points": _MOST_UNTIED * validation.sample}
     return cluster_stability(
         data,
         pipeline.space,
@@ -74,4 +116,5 @@ def resample(
         seed=sweep.seed,
         strata=strata,
         units=units,
+        tie_size=tie_sizes.get(sweep.pairs[chosen.distance][chosen.algorithm]),
     )

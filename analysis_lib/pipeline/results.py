@@ -89,6 +89,7 @@ class ResultsView(Printable, ABC):
             f"{summary['dataset']}: {summary['headline']} ({summary['chosen']['algorithm']} on "
             f"{summary['chosen']['distance']}, {summary['cases']:,} rows)"
         )
+        headline = "\n".join([headline, *summary["warnings"]])
         clusters = pd.DataFrame(summary["clusters"]).set_index("cluster")
         return headline, clusters[["name", "share", "rows", "silhouette"]]
 

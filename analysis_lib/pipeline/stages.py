@@ -21,8 +21,9 @@ from analysis_lib.kinds.registry import KINDS, Dissimilarity
 from analysis_lib.kinds.vocabulary import vocabulary_of
 from analysis_lib.settings.dataset import DatasetSettings
 from analysis_lib.settings.methods import Variant
+from analysis_lib.validation.appraisal import Appraisals
 from analysis_lib.validation.evidence import Evidence
-from analysis_lib.validation.selection import choose_with_evidence
+from analysis_lib.validation.selection import choose_validated
 
 _LONGEST_NAME = 60  # a longer definition would fit in no legend or sentence
 
@@ -91,6 +92,7 @@ def choose_solution(
     dissimilarities: Mapping[str, Dissimilarity],
     runs: list[Run],
     k: int | None,
+    appraisals: list[Appraisals],
     evidence: Evidence | None,
     seed: int,
 ) -> Choice:
@@ -100,7 +102,10 @@ def choose_solution(
         raise InputError(f"No solution kept {k} clusters. Choose another k, or lower min_size.")
     cases = dissimilarities[candidates[0].distance].data.cases
     candidates = [each for each in candidates if each.k <= most_clusters(cases)] or candidates
-    choice = choose_with_evidence(candidates, evidence) if evidence else choose(candidates)
+    known = {key: found for each in appraisals for key, found in each.items()}
+    choice = (
+        choose_validated(candidates, cases, known, evidence) if known else choose(candidates, cases)
+    )
     if not (solution := choice.solution).is_estimated:
         return choice
     from analysis_lib.criteria.sampled import sampled_silhouettes

@@ -20,7 +20,7 @@ from analysis_lib.distances.measure import STRIP
 from analysis_lib.kinds.registry import KINDS, Dissimilarity
 from analysis_lib.pipeline.check import Checked
 from analysis_lib.pipeline.relate import Variables, compare, fit_models
-from analysis_lib.pipeline.repeats import draw_nulls, join_draws, resample
+from analysis_lib.pipeline.repeats import appraise_runs, draw_nulls, resample
 from analysis_lib.pipeline.stages import (
     choose_solution,
     cluster,
@@ -48,7 +48,6 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 _SAMPLES_PER_BATCH = 10
-_MOST_NULL_PARTS = 16
 _PARALLEL_PARTS = ("description", "variables", "strategy", "covariates")
 
 
@@ -95,7 +94,7 @@ def find_clusters(
     units: ArrayLike | None = None,
     split_above: int | None = None,
 ) -> Findings:
-    """Measure, cluster, test against null models, choose and resample."""
+    """Measure, cluster, appraise, test against null models, choose and resample."""
     data, seed, validation = dataset.data, sweep.seed, settings.validation
     size = len(dataset.cases)
     shares = (size / split_above) ** 2 if split_above else 0
@@ -111,22 +110,30 @@ def find_clusters(
             runs[name, algorithm.name] = _run(do, measured, algorithm, sweep, given, is_split)
 
     evidence = stability = None
-    repeatable = sum(bool(sweep.repeatable(name)) for name in sweep.distances)
-    if validation and repeatable and nulls_of(sweep.kind):
-        # A draw is many small calls, which threads would not speed up.
-        count, parts = min(2 * repeatable, _MOST_NULL_PARTS), []
-        for n in range(count):
-            step = Step("nulls", f"null models, part {n + 1} of {count}", (str(n + 1),))
-            parts.append(do(step, draw_nulls, sweep, data, validation, (n, count)))
-        evidence = do(Step("evidence", "comparing with the null models"), join_draws, parts)
+    appraisals = []
+    if validation:
+        for name, measured in dissimilarities.items():
+            step = Step("appraise", f"borders and stability, {name}", (name,), is_parallel=True)
+            own = [runs[name, algorithm] for algorithm in sweep.pairs[name]]
+            appraisals.append(
+                do(step, appraise_runs, sweep, data, measured, own, validation, strata, units)
+            )
+    if validation and any(map(sweep.repeatable, sweep.distances)) and nulls_of(sweep.kind):
+        step, ordered = (
+            Step("nulls", "null models", is_parallel=True),
+            getattr(settings, "ordered", False),
+        )
+        evidence = do(
+            step, draw_nulls, sweep, data, [*runs.values()], appraisals, validation, ordered
+        )
     step = Step("choose", "choosing a solution", is_parallel=True)
     open_runs, k = [runs[pair] for pair in candidates], settings.choose.fixed_k
-    choice = do(step, choose_solution, dissimilarities, open_runs, k, evidence, seed)
+    choice = do(step, choose_solution, dissimilarities, open_runs, k, appraisals, evidence, seed)
     if validation:
-        step = Step("stability", "resampling the cases")
+        step = Step("stability", "resampling the cases", is_parallel=True)
         stability = do(step, resample, sweep, data, validation, choice, strata, units)
     found = dataset, [*runs.values()], choice, None, dissimilarities, evidence, stability
-    return Findings(*found, is_validated=bool(validation), seed=seed)
+    return Findings(*found, appraisals=appraisals, is_validated=bool(validation), seed=seed)
 
 
 def _with_matrix(do: Scheduler, plain: Dissimilarity, size: int, shares: float) -> Dissimilarity:

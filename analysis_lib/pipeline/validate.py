@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from analysis_lib.criteria.solutions import Solution
+from analysis_lib.criteria.choice import cluster_sizes
 from analysis_lib.data.cases import WeightType
 from analysis_lib.data.dataset import Dataset
 from analysis_lib.data.frames import ByRow
@@ -20,6 +20,8 @@ from analysis_lib.pipeline.steps import at_once, find_clusters
 from analysis_lib.pipeline.sweep import candidates_in, plan_sweep
 from analysis_lib.printing import Printable
 from analysis_lib.reading.sources import Sources
+from analysis_lib.report.findings import Findings
+from analysis_lib.report.validation.warnings import warnings_of
 from analysis_lib.settings.methods import Variant
 from analysis_lib.settings.problems import Problems, located
 from analysis_lib.settings.study import parse_study
@@ -43,10 +45,13 @@ class Validated(Printable):
     """Against the null models, allowing for every solution tried; None for a given matrix."""
     jaccard: float | None
     """How well the clusters come back in resamples: their mean Jaccard index, by weight."""
+    warnings: list[str]
+    """All that qualifies the verdict."""
     clusters: pd.DataFrame
-    """Each cluster's `share` of the weight and its mean `jaccard` index."""
+    """Each cluster's `share` of the weight, its `family` and its mean `jaccard` index."""
     solutions: pd.DataFrame
-    """By algorithm and k: `ASWw`, its mean in data without types (`chance`), and `p_value`."""
+    """By algorithm and k: `ASWw`, its mean in data without types (`chance`), `p_value`, the
+    number of `families`, the mean `jaccard` index and the cases in the `smallest` cluster."""
     evidence: Evidence | None
     stability: Stability
 
@@ -55,6 +60,7 @@ class Validated(Printable):
         return (
             f"{self.k} clusters by {self.algorithm}: {self.verdict} "
             f"({test}, mean Jaccard index {self.jaccard:.2f})"
+            + "".join(f"\n{warning}" for warning in self.warnings)
         ), self.clusters
 
 
@@ -70,6 +76,7 @@ def validate(
     resamples: int | None = None,
     nulls: Iterable[str] | None = None,
     sample: int | None = None,
+    ordered: bool = False,
     strata: ArrayLike | None = None,
     units: ArrayLike | None = None,
     seed: int | None = None,
@@ -95,7 +102,7 @@ def validate(
         For a frame or an array; other data carry their own.
     weight_type : "sampling" or "frequency", optional
         Weights are sampling weights unless this says otherwise.
-    draws, resamples, nulls, sample, seed
+    draws, resamples, nulls, sample, ordered, seed
         As in the config, with its defaults.
     strata, units : (rows,) arrays, optional
         A survey's design: whole units are resampled, within strata.
@@ -106,6 +113,7 @@ def validate(
     data, keys = _as_a_dataset(data, weights, weight_type, method, options)
     validation = {"draws": draws, "resamples": resamples, "nulls": nulls, "sample": sample}
     keys |= _given(path="", algorithms=algorithms, k=k, validation=_given(**validation))
+    keys |= {"ordered": True} if ordered else {}
     problems = Problems("al.validate", root=(place := ("datasets", "data")))
     study = parse_study(located(_given(seed=seed, datasets={"data": keys})), problems)
     problems.raise_any()
@@ -125,7 +133,13 @@ def validate(
     chosen, verdict, stability = found.chosen, found.verdict, found.stability
     if verdict is None or stability is None:
         raise InputError("A given partition or fixed centres cannot be made again.", "algorithms")
-    clusters = pd.DataFrame({"share": chosen.shares, "jaccard": stability.mean_jaccards})
+    clusters = pd.DataFrame(
+        {
+            "share": chosen.shares,
+            "family": found.valleys.families,
+            "jaccard": stability.mean_jaccards,
+        }
+    )
     return Validated(
         verdict=verdict.name,
         labels=chosen.labels.astype(np.intp),
@@ -133,8 +147,9 @@ def validate(
         k=chosen.k,
         p_value=verdict.p_value,
         jaccard=verdict.jaccard,
+        warnings=warnings_of(found),
         clusters=clusters.rename_axis("cluster"),
-        solutions=_compared(found.solutions, found.evidence),
+        solutions=_compared(found),
         evidence=found.evidence,
         stability=stability,
     )
@@ -176,7 +191,8 @@ def _counts(data: Any) -> Table:
     return Table.with_types(frame, frame.columns, (), totals / totals.mean(), "sampling")
 
 
-def _compared(solutions: list[Solution], evidence: Evidence | None) -> pd.DataFrame:
+def _compared(found: Findings) -> pd.DataFrame:
+    evidence = found.evidence
     rows = [
         {
             "algorithm": each.algorithm,
@@ -184,7 +200,10 @@ def _compared(solutions: list[Solution], evidence: Evidence | None) -> pd.DataFr
             "ASWw": each.indices["ASWw"],
             "chance": evidence.chance.get((each.distance, each.k)) if evidence else None,
             "p_value": evidence.p_value(each.key) if evidence else None,
+            "families": found.appraised[each.key].valleys.n_families,
+            "jaccard": found.jaccard(each),
+            "smallest": cluster_sizes(each, found.dataset.cases).min(),
         }
-        for each in solutions
+        for each in found.solutions
     ]
     return pd.DataFrame(rows).set_index(["algorithm", "k"]).astype(float)

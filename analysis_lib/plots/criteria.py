@@ -44,7 +44,6 @@ def curves_plot(
     title: str,
     chosen_k: int | None = None,
     null: Ribbon | None = None,
-    threshold: float | None = None,
     measure: str = "",
 ) -> Canvas:
     """Draw one curve per name. Beyond the first few, curves are grey and share a legend entry."""
@@ -63,8 +62,6 @@ def curves_plot(
         ks, low, high = null
         ends = np.r_[ks[0] - 0.15, ks, ks[-1] + 0.15]  # so that a lone k has a width
         axes.fill_between(ends, np.pad(low, 1, "edge"), np.pad(high, 1, "edge"), **shade)
-    if threshold:
-        axes.axhline(threshold, color=MUTED, linewidth=0.9, linestyle=":")
     for place, (ks, values) in enumerate(curves.values()):
         axes.plot(ks, values, **(styles[place] if place < len(styles) else others))
     if chosen_k:

@@ -142,11 +142,11 @@ def _distances(findings: Findings) -> list[Any]:
 
 def _rankings(findings: Findings) -> list[Any]:
     chosen = findings.chosen
-    peaks = local_peaks(findings.solutions)
+    peaks = local_peaks(findings.solutions, findings.dataset.cases)
     titles = {"distance": "", "algorithm": "", "k": "d", "smallest cluster": ".1%"}
     shortlist = Tabulation(
         "shortlist",
-        "Shortlist: the solutions at which the silhouette peaks, with no cluster under 2%.",
+        "Shortlist: the solutions at which the silhouette peaks, with no tiny cluster.",
         titles | {index: index_style(index) for index in MAIN_INDICES},
         [[*each.key, each.shares.min(), *map(each.indices.get, MAIN_INDICES)] for each in peaks],
         [place for place, each in enumerate(peaks) if each.key == chosen.key],

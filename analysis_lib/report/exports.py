@@ -7,14 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from analysis_lib.criteria.choice import local_peaks, structure
+from analysis_lib.criteria.choice import cluster_sizes, local_peaks, structure
 from analysis_lib.criteria.memberships import graded_membership, second_clusters
+from analysis_lib.criteria.solutions import Solution
 from analysis_lib.data.files.csv_output import write_columns, write_csv
 from analysis_lib.publishing import Files
 from analysis_lib.report.blocks import Tabulation
 from analysis_lib.report.findings import Findings, Provenance
 from analysis_lib.report.settings import versions
-from analysis_lib.report.validation.verdict import headline, verdict_sentences
+from analysis_lib.report.validation.verdict import families_of, headline, verdict_sentences
+from analysis_lib.report.validation.warnings import warnings_of
 from analysis_lib.reuse.stored import StoredResult
 
 PARTS_FILE = ".figures.json"
@@ -84,12 +86,19 @@ def memberships(findings: Findings) -> dict[str, Any]:
 
 
 def quality_table(findings: Findings) -> Tabulation:
-    solutions = findings.solutions
+    solutions, cases = findings.solutions, findings.dataset.cases
     indices = list(dict.fromkeys(name for each in solutions for name in each.indices))
     estimated = [name for name in indices if any(name in each.errors for each in solutions)]
-    titles = [*_KEY, *indices, "smallest_share", *(f"{name}_se" for name in estimated)]
+    titles = [*_KEY, *indices, "smallest_share", "smallest", "jaccard", "families"]
+    titles += [f"{name}_se" for name in estimated]
+
+    def judged(solution: Solution) -> list[Any]:
+        found, sizes = findings.appraised.get(solution.key), cluster_sizes(solution, cases)
+        families = found and found.valleys.n_families
+        return [solution.shares.min(), sizes.min(), findings.jaccard(solution), families]
+
     rows = [
-        [*x.key, *map(x.indices.get, indices), x.shares.min(), *map(x.errors.get, estimated)]
+        [*x.key, *map(x.indices.get, indices), *judged(x), *map(x.errors.get, estimated)]
         for x in solutions
     ]
     return Tabulation("quality", "", dict.fromkeys(titles, ""), rows)
@@ -141,6 +150,9 @@ def summary(findings: Findings, provenance: Provenance) -> dict[str, Any]:
         },
         "chosen": dict(zip(_KEY, chosen.key, strict=True)),
         "verdict": findings.verdict and findings.verdict.name,
+        "families": findings.verdict and families_of(findings),
+        "warnings": warnings_of(findings),
+        "beside": findings.beside and dict(zip(_KEY, findings.beside.key, strict=True)),
         "validation": _validation(findings),
         "headline": headline(findings),
         "structure": structure(chosen.indices["ASWw"]),
@@ -158,7 +170,8 @@ def summary(findings: Findings, provenance: Provenance) -> dict[str, Any]:
             for n, row in enumerate(chosen.medoids)
         ],
         "shortlist": [
-            dict(zip(_KEY, each.key, strict=True)) for each in local_peaks(findings.solutions)[:10]
+            dict(zip(_KEY, each.key, strict=True))
+            for each in local_peaks(findings.solutions, dataset.cases)[:10]
         ],
         "data": {"file": provenance.file, "sha256": provenance.sha256},
         "versions": versions(),

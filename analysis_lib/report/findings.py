@@ -1,6 +1,6 @@
 """What the report and the exports are written from."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -14,8 +14,10 @@ from analysis_lib.distances.space import Space
 from analysis_lib.kinds.registry import Dissimilarity
 from analysis_lib.regression.results import Groups, Models
 from analysis_lib.reuse.typing_tool import TypingTool
+from analysis_lib.validation.appraisal import Appraisals
 from analysis_lib.validation.evidence import Evidence
 from analysis_lib.validation.sweep import Rivals, rivals_of
+from analysis_lib.validation.valleys import Valleys
 from analysis_lib.validation.verdict import Stability, Verdict, verdict_on
 
 
@@ -43,6 +45,8 @@ class Findings:
     """The sweep against null models, if any was run."""
     stability: Stability | None = None
     """None for a partition that was made elsewhere."""
+    appraisals: Sequence[Appraisals] = ()
+    """For each distance, unless validation is off."""
     is_validated: bool = False
     """Whether the job was given the results of resampling, without which there is no verdict."""
     seed: int = 1
@@ -55,7 +59,42 @@ class Findings:
         weights = self.dataset.cases.row_weights
         if not self.is_validated:
             return None
-        return verdict_on(self.chosen, weights, self.evidence, self.stability)
+        return verdict_on(self.chosen, weights, self.valleys, self.evidence, self.stability)
+
+    @cached_property
+    def appraised(self) -> Appraisals:
+        """By solution. For the chosen one, the fuller resampling replaces the first."""
+        known = {key: found for each in self.appraisals for key, found in each.items()}
+        if self.stability:
+            key = self.chosen.key
+            known[key] = known[key]._replace(jaccards=self.stability.mean_jaccards)
+        return known
+
+    @property
+    def valleys(self) -> Valleys:
+        return self.appraised[self.chosen.key].valleys
+
+    def jaccard(self, solution: Solution) -> float | None:
+        """Return the mean over a solution's clusters, by weight, if it was resampled."""
+        found = self.appraised.get(solution.key)
+        return None if not found or found.jaccards is None else solution.shares @ found.jaccards
+
+    def explained(self, solution: Solution) -> float:
+        """Return the share of `what_is_explained` that lies between a solution's clusters."""
+        return solution.indices["R2sq" if self.space.measure.euclidean else "R2"]
+
+    @property
+    def what_is_explained(self) -> str:
+        if self.space.analysis is not None:
+            return "the variance on the axes kept"
+        return "the variance" if self.space.measure.euclidean else "the differences between cases"
+
+    def has_few_cases(self, solution: Solution) -> bool:
+        return len(self.dataset.cases) < 3 * solution.k
+
+    @property
+    def beside(self) -> Solution | None:
+        return next((each for each in self.solutions if each.key == self.choice.beside), None)
 
     @cached_property
     def rivals(self) -> Rivals:

@@ -14,7 +14,8 @@ from analysis_lib.report.effects.methods import relation_sentences
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.preparation import preparation
 from analysis_lib.report.settings import versions
-from analysis_lib.report.validation.verdict import merit, null_descriptions
+from analysis_lib.report.validation.verdict import families_sentence, merit, null_descriptions
+from analysis_lib.report.validation.warnings import warnings_of
 from analysis_lib.report.wording import span
 from analysis_lib.settings.dataset import DatasetSettings
 from analysis_lib.settings.sweep import Sweep
@@ -47,6 +48,7 @@ def methods_section(findings: Findings, settings: DatasetSettings, sweep: Sweep)
         ),
         _choice(findings, sweep),
         *_validation(findings),
+        *warnings_of(findings),
         *relation_sentences(findings.models, findings.groups),
         f"The analysis was run with Typologia {versions()['typologia']} (seed {sweep.seed}).",
     ]
@@ -146,9 +148,11 @@ def _validation(findings: Findings) -> list[str]:
     if evidence and verdict.p_value is not None:
         sampled = f", on samples of {evidence.size:,} cases" * evidence.is_sampled
         each = " each of" * (len(evidence.deciding) > 1)
+        counts = {len(evidence.nulls[name]) for name in evidence.deciding}
+        sampled += ", with sequential stopping (Besag and Clifford 1991)" * evidence.is_sequential
         sentences = [
-            f"The analysis was repeated on {evidence.draws:,} datasets drawn from{each} "
-            f"{null_descriptions(evidence)}{sampled} (Hennig and Lin 2015). The observed width "
+            f"The analysis was repeated on {span(sorted(counts))} datasets drawn from{each} "
+            f"{null_descriptions(evidence)} (Hennig and Lin 2015){sampled}. The observed width "
             f"was {'' if verdict.is_separated else 'not '}significantly higher (p = "
             f"{verdict.p_value:.2g}, by a max-T test over all solutions; Westfall and Young 1993)."
         ]
@@ -159,4 +163,8 @@ def _validation(findings: Findings) -> list[str]:
         f"cases, the clusters’ mean Jaccard indices (Hennig 2007) {spread}; random halves agreed "
         f"with an adjusted Rand index (Hubert and Arabie 1985) of {stability.halves.mean():.2f}."
     )
-    return [*sentences, _CONCLUSIONS[verdict.name]]
+    valleys = (
+        "For every two clusters, we counted the cases between their centres and around each, with "
+        f"centres fitted without the case. {families_sentence(findings)}"
+    )
+    return [valleys, *sentences, _CONCLUSIONS[verdict.name]]

@@ -57,8 +57,8 @@ def settings_section(
 def _validation(findings: Findings) -> str:
     done = []
     if evidence := findings.evidence:
-        models = ", ".join(evidence.nulls)
-        done.append(f"{evidence.draws:,} draws of {evidence.size:,} cases from each of: {models}")
+        models = ", ".join(f"{len(draws):,} from {name}" for name, draws in evidence.nulls.items())
+        done.append(f"draws of {evidence.size:,} cases: {models}")
     if stability := findings.stability:
         done.append(f"{len(stability.jaccards):,} resamples of at most {stability.size:,} cases")
     return "; ".join(done) or "none"

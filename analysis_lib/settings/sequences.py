@@ -215,6 +215,9 @@ class SequencesSettings(SequenceReading, DatasetSettings):
     """State sequences."""
 
     kind: Literal["sequences"]
+    ordered: bool = False
+    """Whether the states are ranked in the order of `states`, as income bands are. The clusters
+    must then also stand out from one population with personal levels."""
     time_label: Name | None = None
     """The title of the time axis in figures, such as Age: short for `time: {label: Age}`."""
     distances: Annotated[dict[str, SequenceDistance], Field(min_length=1)] | None = None

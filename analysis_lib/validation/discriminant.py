@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from analysis_lib.arrays import ratio
+from analysis_lib.arrays import Floats, Indices, ratio
 from analysis_lib.data.cases import checked_weights
 from analysis_lib.data.frames import ByRow
 from analysis_lib.data.tables.points import checked_coordinates, refuse_distances
@@ -99,7 +99,9 @@ def mahalanobis_to_centres(
     everyone, stretch = np.arange(len(rows)), stretches(sizes[own], masses)
     along = (residuals * rows).sum(axis=1, keepdims=True) - residuals @ centres.T
     pull = kept * masses * stretch
-    without = squares + (pull / np.maximum(1 - pull * squares[everyone, own], _RIDGE))[:, None] * along**2
+    without = (
+        squares + (pull / np.maximum(1 - pull * squares[everyone, own], _RIDGE))[:, None] * along**2
+    )
     without[everyone, own] *= stretch**2
     return squares, without, centres @ whiten.T
 

@@ -1,8 +1,9 @@
 """How the solutions of a sweep compare with those found in data without types."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import comb
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -17,10 +18,8 @@ SAMPLE_SIZE = 500
 LEVEL = 0.05
 FEWEST_DRAWS = 19
 """With fewer, no p-value reaches the level."""
-CLEAR_GAP = 3.5
-"""In standard deviations: the most that a one-humped population shows when it is cut in two."""
-FEWEST_MEMBERS = 10
-"""Between smaller clusters, chance alone often leaves such a gap."""
+EARLY_DRAWS, DRAWS = 39, 99
+"""Unless their number is given, draws end at the first if none came near, and else by the last."""
 
 
 class Band(NamedTuple):
@@ -36,9 +35,6 @@ class Comparison(NamedTuple):
     """One solution against one null model."""
 
     silhouette: Band
-    gap: Band
-    smallest: Band
-    """The people in the smallest cluster."""
     p_value: float
     """How often the best solution of the whole sweep stands out as much in data without types."""
 
@@ -54,16 +50,16 @@ class Evidence(Printable):
     keys: list[Key]
     """Each solution's distance, algorithm and k."""
     observed: Floats
-    """(samples, solutions, 3): ASWw, narrowest gap and least weight; NaN if it was not found."""
+    """(samples, solutions): the ASWw; NaN if the solution was not found."""
     nulls: dict[str, Floats]
-    """By null model, (draws, solutions, 3)."""
+    """By null model, (draws, solutions)."""
     deciding: list[str]
     """The null models that a solution must beat."""
     size: int
     """The people in each sample and in each draw."""
     population: int
-    has_answers: bool = False
-    """Whether some columns take few values, so that a split by one of them leaves a gap."""
+    is_sequential: bool = False
+    """Whether the draws of the deciding models stopped as soon as the answer was known."""
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
@@ -72,7 +68,8 @@ class Evidence(Printable):
 
     @property
     def draws(self) -> int:
-        return len(self.nulls[self.deciding[0]])
+        """The most datasets that were drawn from a deciding model."""
+        return max(len(self.nulls[name]) for name in self.deciding)
 
     @property
     def is_sampled(self) -> bool:
@@ -81,7 +78,7 @@ class Evidence(Printable):
     @cached_property
     def comparisons(self) -> dict[str, dict[Key, Comparison]]:
         """By null model, the solutions that were found both in the data and in enough draws."""
-        return {name: self._compared(draws) for name, draws in self.nulls.items()}
+        return {name: self._compared(name) for name in self.nulls}
 
     def decisive(self, key: Key) -> dict[str, Comparison]:
         """Compare a solution with each deciding model; or with none, if one of them is lacking."""
@@ -109,14 +106,19 @@ class Evidence(Printable):
                 means[distance, k] = max(each.silhouette.mean, means.get((distance, k), -1))
         return means
 
-    def is_clear_cut(self, key: Key) -> bool:
-        """Whether even the two closest clusters have a real gap between them."""
-        comparisons = self.decisive(key).values()
-        return bool(comparisons) and all(
-            each.gap.observed > max(CLEAR_GAP, each.gap.high)
-            and round(each.smallest.observed) >= FEWEST_MEMBERS
-            for each in comparisons
-        )
+    def undecided(self, name: str, keys: Iterable[Key]) -> list[Key]:
+        """List the solutions for which further draws from a model could change the verdict.
+
+        A solution fails once too many draws have matched it (Besag and Clifford 1991).
+        """
+        count, matches = len(self.nulls[name]), self._matches(name)
+        return [
+            key
+            for key in keys
+            if key in matches
+            and (matches[key] + 1) / (DRAWS + 1) <= LEVEL
+            and (matches[key] or count < EARLY_DRAWS)
+        ]
 
     def _overview(self) -> tuple[str, Any]:
         import pandas as pd
@@ -131,25 +133,37 @@ class Evidence(Printable):
         headline = f"{self.draws:,} draws of {self.size:,} cases from each null model"
         return headline, frame.set_index(names)
 
-    def _compared(self, draws: Floats) -> dict[Key, Comparison]:
-        """Westfall and Young's max-T test: each draw is judged by its best solution."""
-        usable = np.isfinite(self.observed[..., 0]).any(axis=0)
-        usable &= np.isfinite(draws[..., 0]).sum(axis=0) >= FEWEST_DRAWS
+    def _compared(self, name: str) -> dict[Key, Comparison]:
+        draws, found = self.nulls[name], {}
+        count = int(np.isfinite(draws).any(axis=1).sum())
+        could_stop = self.is_sequential and name in self.deciding and count > EARLY_DRAWS
+        for key, matches in self._matches(name).items():
+            at = self.keys.index(key)
+            seen, drawn = (x[np.isfinite(x)] for x in (self.observed[:, at], draws[:, at]))
+            ends = np.quantile(drawn, [LEVEL, 1 - LEVEL]).tolist()
+            band = Band(float(np.median(seen)), float(drawn.mean()), *ends)
+            found[key] = Comparison(band, monte_carlo_p(matches, count, could_stop))
+        return found
+
+    def _matches(self, name: str) -> dict[Key, int]:
+        """Count the draws whose best solution stands out as much (Westfall and Young's max-T)."""
+        draws = self.nulls[name]
+        usable = np.isfinite(self.observed).any(axis=0)
+        usable &= np.isfinite(draws).sum(axis=0) >= FEWEST_DRAWS
         if not usable.any():
             return {}
-        draws = draws[np.isfinite(draws[:, usable, 0]).any(axis=1)][:, usable]
-        observed = np.nanmedian(self.observed[:, usable], axis=0)
+        draws = draws[np.isfinite(draws[:, usable]).any(axis=1)][:, usable]
         # The data count as one more draw in the standardising, which keeps the test exact.
-        widths = np.vstack([observed[:, 0], draws[..., 0]]).round(10)
+        widths = np.vstack([np.nanmedian(self.observed[:, usable], axis=0), draws]).round(10)
         spreads = np.nanstd(widths, axis=0).round(10)
         scores = ratio(widths - np.nanmean(widths, axis=0), spreads, undefined=0)
         reached = np.nanmax(scores[1:], axis=1)[:, None] >= scores[0] - 1e-9
-        p_values = (1 + reached.sum(axis=0)) / len(scores)
-        ends = np.nanquantile(draws, [LEVEL, 1 - LEVEL], axis=0)
-        bands = np.stack([observed, np.nanmean(draws, axis=0), *ends], axis=-1).tolist()
-        return {
-            self.keys[at]: Comparison(Band(*silhouette), Band(*gap), Band(*least), float(p_value))
-            for at, (silhouette, gap, least), p_value in zip(
-                np.flatnonzero(usable), bands, p_values, strict=True
-            )
-        }
+        keys = [self.keys[at] for at in np.flatnonzero(usable)]
+        return dict(zip(keys, reached.sum(axis=0).tolist(), strict=True))
+
+
+def monte_carlo_p(matches: int, draws: int, could_stop: bool) -> float:
+    """Return the chance of so few matches, or of none in the early draws if that ends the test."""
+    more = range(matches + 1, draws + 1) if could_stop else ()
+    lucky = sum(comb(draws - EARLY_DRAWS, count) / comb(draws, count) for count in more)
+    return (1 + matches + lucky) / (draws + 1)

@@ -1,10 +1,12 @@
 """The null models by kind of data and by name. Each is fitted to data, and then draws others."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 from numpy.random import Generator
 
+from analysis_lib.validation.propensities import fits_better_than_a_chain, propensity
 from analysis_lib.validation.sequence_nulls import (
     combined,
     duration,
@@ -12,7 +14,7 @@ from analysis_lib.validation.sequence_nulls import (
     markov,
     sequencing,
 )
-from analysis_lib.validation.table_nulls import independence, is_continuous, uniform, unimodal
+from analysis_lib.validation.table_nulls import independence, uniform, unimodal
 
 
 class NullModel(NamedTuple):
@@ -27,6 +29,17 @@ NULL_MODELS = {
     "markov": NullModel(
         "sequences", markov, "one Markov chain with the observed transition rates", lambda _: True
     ),
+    "propensity": NullModel(
+        "sequences",
+        propensity,
+        "one population with bell-shaped personal propensities",
+        fits_better_than_a_chain,
+    ),
+    "ordered": NullModel(
+        "sequences",
+        partial(propensity, ordered=True),
+        "bell-shaped personal levels cut into the ordered states",
+    ),
     "sequencing": NullModel("sequences", sequencing, "the observed spells in a random order"),
     "duration": NullModel("sequences", duration, "the observed orders with random durations"),
     "combined": NullModel("sequences", combined, "spells of random order and duration"),
@@ -34,7 +47,7 @@ NULL_MODELS = {
     "unimodal": NullModel(
         "table", unimodal, "one population with the observed correlations", lambda _: True
     ),
-    "uniform": NullModel("table", uniform, "an evenly filled box", is_continuous),
+    "uniform": NullModel("table", uniform, "an evenly filled box"),
     "independence": NullModel(
         "contingency", independence, "independent rows and columns", lambda _: True
     ),

@@ -14,9 +14,10 @@ from analysis_lib.data.sequences.sequences import Sequences
 from analysis_lib.data.tables.table import Table
 from analysis_lib.distances.space import Space
 from analysis_lib.validation.discriminant import mahalanobis_to_centres, stretches
-from analysis_lib.validation.resampling import Population, stream
+from analysis_lib.validation.resampling import Population, holds_counts, stream
 
 PLACED_TO_SAMPLE = 10  # placing a case costs far less than clustering it
+_LANDMARKS = 500
 _MOST_NUMBERS = 100  # more columns have too many covariances to estimate
 _FEWEST_STEPS = 10  # from end to end of a space of which only the distances are known
 _NEIGHBOURS, _NEIGHBOURS_SHARE = 10, 1 / 30
@@ -31,18 +32,19 @@ class Placed(NamedTuple):
 
 
 class Sample:
-    """Up to ten times `size` people, of whom `size` serve as landmarks for the others."""
+    """Up to ten times `size` people, of whom some serve as landmarks for the others."""
 
     def __init__(self, data: Any, space: Space, size: int, seed: int) -> None:
         random = stream(seed, "valleys")
         self.drawn = Population(data.cases).sample(PLACED_TO_SAMPLE * size, random)
         self.weights, self._data, self._space = self.drawn.weights, data, space
-        self._landmarks = np.sort(random.permutation(len(self.weights))[:size])
+        self._landmarks = np.sort(random.permutation(len(self.weights))[:_LANDMARKS])
         self._cases = space.cases.of_row[self.drawn.rows]
         self._paths: dict[int, tuple[Floats, Floats]] = {}
-        is_counts = space.analysis is not None and space.analysis.coding.profiles
         has_columns = isinstance(data, Table) and len(data.numeric) <= _MOST_NUMBERS
-        self._columns = _Columns(self.drawn.of(data)) if has_columns and not is_counts else None
+        self._columns = (
+            _Columns(self.drawn.of(data)) if has_columns and not holds_counts(space) else None
+        )
 
     def place(self, own: Indices) -> Placed:
         """Measure the people, given the cluster of each, by a table's columns or by distances."""
@@ -132,7 +134,9 @@ class _Columns:
         for column in table.numbers.T:
             values = np.unique(column[seen := ~np.isnan(column)])
             if len(values) > 1:
-                centred = np.where(seen, column - np.average(column[seen], 0, self.weights[seen]), 0)
+                centred = np.where(
+                    seen, column - np.average(column[seen], 0, self.weights[seen]), 0
+                )
                 deviation = np.sqrt(np.average(centred**2, weights=self.weights))
                 numbers.append(centred / deviation)
                 steps.append(np.median(np.diff(values)) / deviation)

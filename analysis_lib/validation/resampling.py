@@ -132,6 +132,11 @@ def sample_for_tests(
     return Picks(rows, labels[rows], drawn.weights[places] * copies, is_sample=True)
 
 
+def holds_counts(space: Space) -> bool:
+    """Whether the rows count people, rather than stand for them."""
+    return space.analysis is not None and space.analysis.coding.profiles
+
+
 def recounted(counts: Table, random: Generator, share: float = 1.0) -> Table:
     """Redraw the people counted in each row of a table, or a share of them, with replacement."""
     totals = counts.numbers.sum(axis=1)

@@ -1,43 +1,67 @@
-"""Which solution to keep, once data without types have shown what chance can do."""
+"""Which solution to keep, once its borders, its stability and chance have been examined."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-import numpy as np
-
-from analysis_lib.criteria.choice import MARGIN, Choice, choose, is_eligible
+from analysis_lib.criteria.choice import Choice, Rule, choose, is_eligible
 from analysis_lib.criteria.solutions import Solution
+from analysis_lib.data.cases import Cases
+from analysis_lib.validation.appraisal import Appraisals
 from analysis_lib.validation.evidence import Evidence
+from analysis_lib.validation.valleys import EVEN_GAP
+from analysis_lib.validation.verdict import STABLE, is_stable
 
-_BEND = 0.025
 
+def choose_validated(
+    candidates: Sequence[Solution], cases: Cases, appraisals: Appraisals, evidence: Evidence | None
+) -> Choice:
+    """Apply the rule of docs/validation.md.
 
-def choose_with_evidence(candidates: Sequence[Solution], evidence: Evidence) -> Choice:
-    """Among the eligible solutions that beat the null models, keep the one that beats them most.
-
-    The silhouette favours a few broad groups over the types within them, so a finer solution is
-    preferred if all its clusters are clear-cut. If nothing beats the null models, the
-    silhouette alone decides.
+    1. Set aside the solutions with a tiny cluster, and then the unstable ones.
+    2. If a mixture model finds classes, keep the number of them with the lowest ICL.
+    3. Otherwise, or if its classes are only slices of types, keep the most clusters that are types.
+    4. If there are no types, keep the most clusters that are each stable.
+    5. If there are none, keep the most stable solution.
     """
-    pool = [each for each in candidates if is_eligible(each) and evidence.is_separated(each.key)]
-    if not pool:
-        return choose(candidates)
+    plain = choose(candidates, cases)
+    jaccards = {x: found for x in candidates if (found := appraisals[x.key].jaccards) is not None}
+    if not (pool := [x for x in jaccards if is_eligible(x, cases)] or [*jaccards]):
+        return plain
 
-    def excess(solution: Solution) -> float:
-        return round(solution.indices["ASWw"] - evidence.chance[solution.distance, solution.k], 9)
+    def steadiness(solution: Solution) -> tuple[float, float]:
+        return round(solution.shares @ jaccards[solution], 9), round(solution.indices["ASWw"], 9)
 
-    pool.sort(key=excess, reverse=True)
-    close = [each for each in pool if excess(each) >= excess(pool[0]) - MARGIN]
-    best = min(close, key=lambda each: each.k)
-    finer = [each for each in pool if each.k > best.k and evidence.is_clear_cut(each.key)]
-    if evidence.has_answers:  # splitting a type by the answer to one question leaves a gap too
-        finer = [each for each in finer if _is_at_a_bend(each, candidates)]
-    kept = max(finer, key=lambda each: each.k, default=best)
-    widest = max(each.indices["ASWw"] for each in pool)
-    return Choice(kept, len(candidates), widest, "gap" if finer else "excess")
+    def finest(solutions: Sequence[Solution]) -> Solution | None:
+        return max(solutions, key=lambda each: (each.k, *steadiness(each)), default=None)
+
+    def kept(solution: Solution, rule: Rule, other: Solution | None = None) -> Choice:
+        return replace(plain, solution=solution, rule=rule, beside=other and other.key)
+
+    stable = [each for each in pool if is_stable(each.shares, jaccards[each])]
+    types = [
+        each
+        for each in stable
+        if appraisals[each.key].valleys.part_all
+        and (evidence is None or evidence.is_separated(each.key))
+    ]
+    firm = [each for each in stable if jaccards[each].min() >= STABLE]
+    summary = finest(firm)
+    if mixture := min(filter(_finds_classes, stable), key=lambda x: x.indices["ICL"], default=None):
+        valleys = appraisals[mixture.key].valleys
+        is_sliced = valleys.borders[0].gap < EVEN_GAP
+        if mixture in types:
+            return kept(mixture, "mixture")
+        if alike := finest([x for x in types if x.k == mixture.k]):
+            return kept(alike, "types")
+        if whole := finest([x for x in types if x.k == valleys.n_families and is_sliced]):
+            return kept(whole, "types", mixture)
+        return kept(mixture, "mixture", finest([x for x in types if x.k < mixture.k]))
+    # A chance gap inside a type gives two clusters that resamples often fail to find.
+    if best := finest([each for each in types if each in firm] or types):
+        return kept(best, "types", summary if summary and summary.k > best.k else None)
+    return kept(summary, "detail") if summary else kept(max(pool, key=steadiness), "stability")
 
 
-def _is_at_a_bend(solution: Solution, candidates: Sequence[Solution]) -> bool:
-    """Whether the silhouette falls clearly faster after this k than before it."""
-    curve = {x.k: x.indices["ASWw"] for x in candidates if x.key[:2] == solution.key[:2]}
-    before, at, after = (curve.get(solution.k + step, np.nan) for step in (-1, 0, 1))
-    return bool((at - after) - (before - at) >= _BEND)
+def _finds_classes(solution: Solution) -> bool:
+    """Whether this is a sound mixture model, with a lower ICL than a single class has."""
+    return "ICL" in solution.indices and solution.model.is_supported

@@ -1,6 +1,6 @@
-"""Whether the same clusters come back from other samples, and from another order of the cases."""
+"""Whether the same clusters come back from other samples, and when ties are broken otherwise."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -17,20 +17,24 @@ from analysis_lib.clustering.agreement import (
 )
 from analysis_lib.clustering.algorithms import Clustering
 from analysis_lib.compute.blas import one_blas_thread
+from analysis_lib.compute.threads import in_parallel
 from analysis_lib.criteria.indices import medoids
 from analysis_lib.data.cases import Cases
 from analysis_lib.data.tables.points import Points
 from analysis_lib.distances.centres import nearest_targets
 from analysis_lib.distances.matrix import Distances
 from analysis_lib.distances.space import Space
+from analysis_lib.distances.tables import table_measure
 from analysis_lib.errors import InputError
 from analysis_lib.validation.discriminant import discriminant_check
 from analysis_lib.validation.evidence import SAMPLE_SIZE
-from analysis_lib.validation.resampling import Drawn, Population, recounted, stream
-from analysis_lib.validation.verdict import Stability
+from analysis_lib.validation.reruns import Pipeline
+from analysis_lib.validation.resampling import Drawn, Population, holds_counts, recounted, stream
+from analysis_lib.validation.verdict import Stability, mean_by_cluster
 
 RESAMPLE_TO_SAMPLE = 3  # a resample is clustered once, and a draw by the whole sweep
 _RESAMPLES_PER_REPEAT = 5  # halves and orders are tried a fifth as often as resamples
+_JITTER = 1e-9
 
 
 @one_blas_thread()
@@ -45,6 +49,7 @@ def cluster_stability(
     seed: int = 1,
     strata: ArrayLike | None = None,
     units: ArrayLike | None = None,
+    tie_size: int | None = None,
 ) -> Stability:
     """Cluster resamples of the data from scratch, and look for each cluster in them (Hennig 2007).
 
@@ -60,13 +65,16 @@ def cluster_stability(
         The most people in a resample.
     strata, units : (rows,) arrays, optional
         A survey's design: whole units are resampled, within strata.
+    tie_size : int, optional
+        The most people in the check on ties, which grow commoner with their number; by default
+        `size`. With 0 there is no check.
     """
     population = Population(data.cases, strata, units)
     trials = _Trials(data, space_of(data), space_of, cluster, np.asarray(labels), population, size)
     repeats = range(-(-resamples // _RESAMPLES_PER_REPEAT))
     jaccards, kept, times = [], np.zeros(len(data.cases)), np.zeros(len(data.cases))
-    for number in range(resamples):
-        drawn, found = trials.resampled(stream(seed, "resample", number))
+    streams = (stream(seed, "resample", number) for number in range(resamples))
+    for drawn, found in in_parallel(trials.resampled, streams):
         own, cases = trials.labels[drawn.rows], data.cases.of_row[drawn.rows]
         table = overlaps(own, found, drawn.weights, trials.k)
         jaccards.append(best_jaccards(table))
@@ -74,12 +82,53 @@ def cluster_stability(
         times[cases] += 1
     return Stability(
         jaccards=np.array(jaccards),
-        halves=np.array([trials.halves(stream(seed, "halves", number)) for number in repeats]),
-        orders=trials.reordered(len(repeats), stream(seed, "orders")),
+        halves=np.array(in_parallel(trials.halves, (stream(seed, "halves", n) for n in repeats))),
+        orders=trials.untied(len(repeats), size if tie_size is None else tie_size, seed),
         reclassified=trials.reclassified(stream(seed, "discriminant")),
         consistency=ratio(kept, times)[data.cases.of_row],
         size=min(size, population.size),
     )
+
+
+@one_blas_thread()
+def sweep_stability(
+    data: Any,
+    space: Space,
+    pipeline: Pipeline,
+    solutions: Mapping[tuple[str, int], Indices],
+    resamples: int,
+    size: int,
+    seed: int,
+    strata: ArrayLike | None,
+    units: ArrayLike | None,
+) -> dict[tuple[str, int], Floats]:
+    """Return the mean Jaccard index of each cluster of each solution, given by algorithm and k."""
+    population = Population(data.cases, strata, units)
+    ks = {name: [k for each, k in solutions if each == name] for name, _ in solutions}
+
+    def jaccards(number: int) -> list[Floats]:
+        drawn, resample = _resample(data, space, population, size, stream(seed, "resample", number))
+        found, rows = pipeline.run(resample, ks)[1], []
+        for (name, k), labels in solutions.items():
+            # A resample may not allow k clusters. Then it stands by the most that it does.
+            fewer = (found[name, n] for n in range(k, 1, -1) if (name, n) in found)
+            other = next(fewer, np.zeros(len(drawn.rows), np.intp))
+            rows.append(best_jaccards(overlaps(labels[drawn.rows], other, drawn.weights, k)))
+        return rows
+
+    by_solution = zip(*in_parallel(jaccards, range(resamples if solutions else 0)), strict=True)
+    return dict(zip(solutions, map(mean_by_cluster, map(np.array, by_solution)), strict=True))
+
+
+def _resample(
+    data: Any, space: Space, population: Population, size: int, random: Generator
+) -> tuple[Drawn, Any]:
+    """Draw people with replacement; in a table of counts, the people counted in each row."""
+    if holds_counts(space):
+        drawn = population.sample(size, random)
+        return drawn, recounted(drawn.of(data), random)
+    drawn = population.resample(size, random)
+    return drawn, drawn.of(data)
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,10 +145,6 @@ class _Trials:
     def k(self) -> int:
         return int(self.labels.max()) + 1
 
-    @property
-    def holds_counts(self) -> bool:
-        return self.space.analysis is not None and self.space.analysis.coding.profiles
-
     def cut(self, space: Space) -> Indices:
         return self.cluster(space, [min(self.k, len(space.cases.weights))]).labels[-1]
 
@@ -112,15 +157,12 @@ class _Trials:
             return None, np.zeros(len(data), np.intp)
 
     def resampled(self, random: Generator) -> tuple[Drawn, Indices]:
-        if self.holds_counts:
-            drawn = self.population.sample(self.size, random)
-            return drawn, self.refit(recounted(drawn.of(self.data), random))[1]
-        drawn = self.population.resample(self.size, random)
-        return drawn, self.refit(drawn.of(self.data))[1]
+        drawn, resample = _resample(self.data, self.space, self.population, self.size, random)
+        return drawn, self.refit(resample)[1]
 
     def halves(self, random: Generator) -> float:
         """Compare the clusters of one half with those that the other half would give it."""
-        if self.holds_counts:
+        if holds_counts(self.space):
             drawn = self.population.sample(self.size // 2, random)
             both = [self.refit(recounted(drawn.of(self.data), random, 0.5))[1] for _ in range(2)]
             return adjusted_rand(overlaps(both[0], both[1], drawn.weights))
@@ -145,19 +187,24 @@ class _Trials:
         means = members @ places[of_row[known.rows]] / members.sum(axis=1, keepdims=True)
         return nearest_targets(places[of_row[new.rows]], means)
 
-    def reordered(self, repeats: int, random: Generator) -> Floats:
-        """Compare the clusters with those found when ties are broken in other orders."""
-        drawn = self.population.sample(self.size, random)
+    def untied(self, repeats: int, size: int, seed: int) -> Floats:
+        """Compare the clusters with those found when ties are broken in other ways."""
+        if not size:
+            return np.empty(0)
+        drawn = self.population.sample(size, stream(seed, "orders"))
         space, labels = self.refit(drawn.of(self.data))
         if space is None:
             return np.empty(0)
-        others = []
-        for _ in range(repeats):
+
+        def agreement(number: int) -> float:
             try:
-                others.append(self.cut(_shuffled(space, random)))
-            except InputError:  # in this order, all the clusters but one were dissolved
-                others.append(np.zeros_like(labels))
-        return np.array([adjusted_rand(overlaps(labels, x, drawn.weights)) for x in others])
+                other = self.cut(_perturbed(space, stream(seed, "ties", number)))
+            except InputError:  # this time, all the clusters but one were dissolved
+                other = np.zeros_like(labels)
+            return adjusted_rand(overlaps(labels, other, drawn.weights))
+
+        affordable = max(repeats * self.size // len(labels), 2)
+        return np.array(in_parallel(agreement, range(min(repeats, affordable))))
 
     def reclassified(self, random: Generator) -> Floats | None:
         if self.space.points is None:
@@ -170,10 +217,25 @@ class _Trials:
         return ratio(right, np.bincount(own, drawn.weights, self.k))
 
 
-def _shuffled(space: Space, random: Generator) -> Space:
-    """Return the same rows and distances, with the distinct cases in a random order."""
-    order, old = random.permutation(len(space.cases)), space.distances
+def _perturbed(space: Space, random: Generator) -> Space:
+    """Put the distinct cases in a random order, and move them by a billionth.
+
+    The order breaks exact ties. The move breaks those that rounding errors would break the same
+    way in any order, and another program in its own.
+    """
+    order = random.permutation(len(space.cases))
     cases = Cases(np.argsort(order)[space.cases.of_row], space.cases.row_weights, False)
-    points = None if space.points is None else Points(space.points.coordinates[order], cases)
-    distances = Distances(old.matrix[order].take(order, axis=1), cases, old.unit, old.euclidean)
-    return replace(space, cases=cases, points=points).with_matrix(distances)
+    if space.points is not None:
+        places = space.points.coordinates[order]
+        points = Points(places + _JITTER * places.std() * random.normal(size=places.shape), cases)
+        return replace(
+            space, cases=cases, measure=table_measure(points), points=points, stored=None
+        )
+    old = space.distances
+    matrix = old.matrix[order].take(order, axis=1)
+    if matrix.dtype.kind == "f":
+        nudges = _JITTER * random.random(len(order))
+        matrix *= 1 + np.add.outer(nudges, nudges)
+    return replace(space, cases=cases).with_matrix(
+        Distances(matrix, cases, old.unit, old.euclidean)
+    )

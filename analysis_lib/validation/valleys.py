@@ -15,17 +15,19 @@ from analysis_lib.compute.blas import one_blas_thread
 from analysis_lib.distances.space import Space
 from analysis_lib.validation.evidence import LEVEL, SAMPLE_SIZE
 from analysis_lib.validation.placement import Sample
-from analysis_lib.validation.separation import WIDEST_GAP
 
 WINDOW = 1 / 3
 DEPTH = 1 / 2
 """A valley holds at most this share of the cases that lie around the sparser centre."""
-CLEAR_GAP = 4.0
-"""In standard deviations. Cutting one normal population gives 2.7, and an even one 3.5."""
+EVEN_GAP, CLEAR_GAP = 12**0.5, 4.0
+"""In standard deviations. Cutting an even population gives the first, and a normal one 2.7."""
 FEWEST_MEMBERS = 10
 """Between smaller clusters, chance alone often leaves such a gap."""
 BINS = np.linspace(-2 / 3, 5 / 3, 22)
 """The edges of the bars in the picture of a border."""
+WIDEST_GAP = 20.0
+"""Clusters of identical cases are infinitely far apart; this stands for it."""
+_GAP_LUCK = 2.1  # 1.645 standard errors of the even gap, per root of 1/n + 1/m
 _FEWEST_LINKS = 6  # a shorter chain of neighbours is mostly noise, and cannot show a bend
 
 Finding = Literal["valley", "no valley", "bend"]
@@ -121,7 +123,9 @@ class _Lines:
         def side(own: int, other: int, edges: Floats) -> Floats:
             inside = self.own == own
             places, step = self.places[inside, other], self.steps[own, other]
-            return np.abs(np.diff(_below(edges[:, None], places, step) @ self.weights[inside, other]))
+            return np.abs(
+                np.diff(_below(edges[:, None], places, step) @ self.weights[inside, other])
+            )
 
         return np.array([side(first, second, BINS), side(second, first, 1 - BINS)])
 
@@ -141,7 +145,9 @@ class _Lines:
 
         def of_first(middles: Floats) -> Floats:
             places, steps = self.places - middles[self.own], self.steps[self.own]
-            return self._totals(_below(WINDOW / 2, places, steps) - _below(-WINDOW / 2, places, steps))
+            return self._totals(
+                _below(WINDOW / 2, places, steps) - _below(-WINDOW / 2, places, steps)
+            )
 
         return (of_first(centres) + of_first(1 - centres.T).T).round(6)
 
@@ -154,13 +160,17 @@ def _below(edge: Any, places: Floats, steps: Any) -> Floats:
 def _valleys(sample: Sample, own: Indices, k: int) -> Valleys:
     missing = [(0, k - own.max() - 1)]  # a very small cluster may have nobody in the sample
     squares, steps = sample.place(own)
-    lines = _Lines(np.pad(squares, [(0, 0), *missing]), own, sample.weights, np.pad(steps, 2 * missing))
+    lines = _Lines(
+        np.pad(squares, [(0, 0), *missing]), own, sample.weights, np.pad(steps, 2 * missing)
+    )
     between, peaks, gaps = lines.between, lines.peaks, lines.gaps
     p_values, counts = lines.tail(between, peaks, 1), np.bincount(own, minlength=k)
     is_shown = (between <= DEPTH * peaks) & (p_values <= LEVEL)
     # The counts of a small cluster prove little either way. Then a wide gap is enough.
     is_allowed = (between < peaks) & (lines.tail(peaks, between, 1 / DEPTH) > LEVEL)
-    is_wide = (gaps >= CLEAR_GAP) & (np.minimum.outer(counts, counts) >= FEWEST_MEMBERS)
+    chance = EVEN_GAP + _GAP_LUCK * np.sqrt(np.add.outer(*[1 / np.maximum(counts, 1)] * 2))
+    is_wide = gaps >= np.maximum(CLEAR_GAP, chance)
+    is_wide &= np.minimum.outer(counts, counts) >= FEWEST_MEMBERS
     is_low = lines.is_apart & (is_shown | is_allowed & is_wide)
     is_bend = is_low & np.pad(_is_bridged(sample, own), 2 * missing) if is_low.any() else is_low
     families, pairs = _linked(is_low & ~is_bend, gaps)

@@ -9,6 +9,7 @@ from analysis_lib.arrays import Floats, ratio
 from analysis_lib.criteria.solutions import Solution
 from analysis_lib.printing import Printable
 from analysis_lib.validation.evidence import Evidence
+from analysis_lib.validation.valleys import Valleys
 
 # Hennig's reading of a mean Jaccard index: stable from the first, not to be trusted under the last.
 STABLE, DOUBTFUL = 0.75, 0.6
@@ -25,7 +26,7 @@ class Stability(Printable):
     halves: Floats
     """The adjusted Rand index between random halves, for each split."""
     orders: Floats
-    """The adjusted Rand index with the result of each random order of the cases."""
+    """The adjusted Rand index with the result of each other way of breaking ties."""
     reclassified: Floats | None
     """The share of each cluster that a discriminant rule puts back, if there are coordinates."""
     consistency: Floats
@@ -36,7 +37,7 @@ class Stability(Printable):
     @property
     def mean_jaccards(self) -> Floats:
         """By cluster; 0 for one so small that it was never drawn."""
-        return ratio(np.nansum(self.jaccards, axis=0), np.isfinite(self.jaccards).sum(axis=0), 0)
+        return mean_by_cluster(self.jaccards)
 
     def _overview(self) -> tuple[str, Any]:
         import pandas as pd
@@ -46,6 +47,15 @@ class Stability(Printable):
             f"Stability over {len(self.jaccards):,} resamples of at most {self.size:,} cases; "
             f"halves agree with an adjusted Rand index of {self.halves.mean():.2f}"
         ), pd.DataFrame(columns).dropna(axis=1, how="all").rename_axis("cluster")
+
+
+def mean_by_cluster(jaccards: Floats) -> Floats:
+    return ratio(np.nansum(jaccards, axis=0), np.isfinite(jaccards).sum(axis=0), 0)
+
+
+def is_stable(shares: Floats, jaccards: Floats) -> bool:
+    """Whether the clusters come back on the whole, and none is unstable."""
+    return bool(shares @ jaccards >= STABLE and jaccards.min() >= DOUBTFUL)
 
 
 class Verdict(NamedTuple):
@@ -60,7 +70,11 @@ class Verdict(NamedTuple):
 
 
 def verdict_on(
-    solution: Solution, weights: Floats, evidence: Evidence | None, stability: Stability | None
+    solution: Solution,
+    weights: Floats,
+    valleys: Valleys,
+    evidence: Evidence | None,
+    stability: Stability | None,
 ) -> Verdict:
     """Judge a solution. Without a test against null models, it is never called distinct."""
     if stability is None:
@@ -71,6 +85,6 @@ def verdict_on(
     jaccards = stability.mean_jaccards
     mean, weak = float(solution.shares @ jaccards), np.flatnonzero(jaccards < STABLE).tolist()
     found = p_value, is_separated, mean, weak
-    if is_separated and mean >= STABLE:
+    if valleys.part_all and is_separated and is_stable(solution.shares, jaccards):
         return Verdict("distinct", *found)
     return Verdict("descriptive" if mean >= DOUBTFUL else "unreliable", *found)

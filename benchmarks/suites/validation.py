@@ -74,7 +74,7 @@ def _race_nulls(bench: Bench, shape: str, frame: Any, models: list[str], aim: fl
         work,
         shape,
         lambda: al.null_evidence(sequences, "sequences", pipelines, KS, **options),
-        lambda evidence: [evidence.nulls[model][..., 0] for model in models],
+        lambda evidence: [evidence.nulls[model] for model in models],
         [Peer("seqnullcqi", "null_models.R", "null_models", arguments)],
         aim,
         _alike_by_chance(DRAWS, len(KS)),

@@ -8,6 +8,7 @@ import analysis_lib as al
 from analysis_lib.criteria import pairs
 from analysis_lib.criteria.choice import choose, local_peaks, ranked, structure
 from analysis_lib.criteria.solutions import Solution
+from analysis_lib.data.cases import Cases
 
 
 def by_definition(square, weights, labels):
@@ -97,15 +98,19 @@ def test_one_cluster_has_undefined_indices():
     assert [name for name, value in quality.items() if not np.isnan(value)] == ["R2", "R2sq"]
 
 
+CASES = Cases.from_ranks(np.arange(1000), None)
+
+
 def solution(k, width, smallest=0.1, **indices):
     shares = np.r_[np.full(k - 1, (1 - smallest) / (k - 1)), smallest]
-    return Solution("d", "a", None, {"ASWw": width, **indices}, None, None, shares)
+    labels = np.cumsum(shares).searchsorted(np.arange(0.5, 1000) / 1000)
+    return Solution("d", "a", labels, {"ASWw": width, **indices}, None, None, shares)
 
 
 def test_the_smaller_k_wins_within_the_margin_and_tiny_clusters_never_do():
     sweep = [solution(2, 0.48), solution(3, 0.492), solution(4, 0.5), solution(5, 0.9, 0.019)]
-    assert choose(sweep).solution.k == 3
-    assert choose(sweep[3:]).solution.k == 5
+    assert choose(sweep, CASES).solution.k == 3
+    assert choose(sweep[3:], CASES).solution.k == 5
 
 
 def test_huberts_c_is_minimised():
@@ -114,7 +119,7 @@ def test_huberts_c_is_minimised():
 
 def test_local_peaks_are_listed_best_first():
     sweep = [solution(k, width) for k, width in enumerate([0.4, 0.3, 0.5, 0.45, 0.2], 2)]
-    assert [each.k for each in local_peaks(sweep)] == [4, 2]
+    assert [each.k for each in local_peaks(sweep, CASES)] == [4, 2]
 
 
 def test_each_band_includes_its_upper_end():

@@ -26,7 +26,7 @@ def report(tmp_path):
             [evaluate(space, ALGORITHMS[m].run(space, list(ks)), "euclidean", m) for m in methods],
         )
         runs = load(tmp_path, "runs")
-        choice = choose([each for run in runs for each in run.solutions])
+        choice = choose([each for run in runs for each in run.solutions], space.cases)
         findings = Findings(
             Dataset(space.points, len(rows)),
             runs,

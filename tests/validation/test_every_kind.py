@@ -10,7 +10,7 @@ import pytest
 import analysis_lib as al
 from analysis_lib.pipeline.steps import analyse, at_once
 from analysis_lib.report.conclusion import conclusion
-from analysis_lib.report.pages import report_page
+from analysis_lib.report.pages import index_page, report_page
 from analysis_lib.report.validation.section import sections
 from analysis_lib.report.validation.verdict import verdict_sentences
 from analysis_lib.settings.dataset import Choose
@@ -24,9 +24,11 @@ TYPES = np.arange(90) % 3
 
 def validated(folder, frame, **keys):
     study = write_study(folder, frame, **({"kind": "table", "validation": QUICK} | keys))
-    findings = analyse(at_once, checked(study))
+    findings = analyse(at_once, given := checked(study))
     heading = dict.fromkeys(("title", "dataset", "description"), "")
-    page = report_page([conclusion(findings, None, Choose()), *sections(findings, None)], heading)
+    page = report_page(
+        [conclusion(findings, None, Choose()), *sections(findings, given.settings)], heading
+    )
     (folder / "report.html").write_text(page, encoding="utf-8")
     assert not re.search(r"\b(nan|None)\b", page[page.index("<main>") : page.index("</main>")])
     return findings
@@ -70,21 +72,23 @@ def test_three_rows_are_too_few_to_be_distinct(tmp_path):
     assert found.verdict.name != "distinct"
 
 
-def test_a_pair_of_outliers_is_called_tiny_and_a_fuller_solution_is_named(tmp_path):
-    frame = pd.DataFrame({"x": np.r_[0:1:10j, 20:21:10j, 27, 27.1]})
-    found = validated(tmp_path, frame, columns=["x"], k=[2, 3])
-    three = replace(next(x for x in found.solutions if x.k == 3), names=tuple("ABC"))
-    choice = replace(found.choice, solution=three, rule="silhouette")
-    page = str(conclusion(replace(found, choice=choice, stability=None), None, Choose()))
-    assert "Cluster 3 is tiny" in page
-    assert "The best without any is 2 clusters" in page
+def test_a_pair_of_outliers_is_no_cluster_and_is_warned_of_everywhere_if_asked_for(tmp_path):
+    frame = pd.DataFrame({"x": np.r_[0:1:15j, 20:21:15j, 27, 27.1]})
+    assert validated(tmp_path, frame, columns=["x"], k=[2, 3]).chosen.k == 2
+    results = al.run(frame, kind="table", columns=["x"], k=3, validation=QUICK)
+    results.save(tmp_path / "saved")
+    assert any(each.startswith("Cluster 3 is tiny") for each in results.summary["warnings"])
+    assert "Cluster 3 is tiny" in repr(results)
+    assert "Cluster 3 is tiny" in index_page([results.summary], "", 1)
+    page = (tmp_path / "saved/report.html").read_text(encoding="utf-8")
+    assert page.count("Cluster 3 is tiny") == 2  # the conclusion and the methods
 
 
 def test_the_claim_counts_unstable_clusters_whatever_their_mean(tmp_path):
     found = validated(tmp_path, mixed(), columns=["y", "z"], k=3)
     shaky = replace(found.stability, jaccards=np.array([[1, 1, 0.4]]))
     claim = verdict_sentences(replace(found, stability=shaky, evidence=None))[0]
-    assert "1 of the 3 is unstable" in claim
+    assert "1 of the 3 clusters is unstable" in claim
     assert "are stable" not in claim
 
 

@@ -7,11 +7,13 @@ import pytest
 
 import analysis_lib as al
 from analysis_lib.clustering.agreement import adjusted_rand, best_jaccards, overlaps
+from analysis_lib.clustering.partitions import Partitions
 from analysis_lib.data.cases import Cases
+from analysis_lib.distances.table_space import table_space
 from analysis_lib.validation.discriminant import discriminant_check
 from analysis_lib.validation.evidence import Evidence
+from analysis_lib.validation.reruns import Pipeline
 from analysis_lib.validation.resampling import Population, stream
-from analysis_lib.validation.separation import separation
 
 from reference import assert_close, each_case, read_data, sequences_of
 from tabular import blobs, numbers_of
@@ -31,19 +33,16 @@ def test_each_cluster_gets_its_best_jaccard_index():
     assert_close(best_jaccards(table), [2 / 3, 4 / 5, np.nan])
 
 
-def test_separation_gives_the_weighted_silhouette():
-    points, labels = blobs(80)
-    distances = al.table_distances(points, "gower", weights=np.linspace(0.5, 1.5, 80))
-    assert_close(separation(distances, [labels])[0, 0], al.quality(distances, labels)["ASWw"])
+def test_the_evidence_holds_the_weighted_silhouette():
+    table = al.Table.from_frame(blobs(80)[0], np.linspace(0.5, 1.5, 80))
 
+    def by_sign(space, ks):
+        return Partitions([(space.points.coordinates[space.cases.of_row, 0] > 0) * 1])
 
-def test_the_gap_is_in_standard_deviations_whatever_the_dimension():
-    points = np.random.default_rng(1).normal(size=(1500, 6))
-    points[:300, 0] += 5
-    types = (np.arange(1500) < 300).astype(int)
-    split = np.where(types, 2, points[:, 1] > 0)
-    gaps = separation(al.table_distances(points, "euclidean"), [types, split])[:, 1]
-    assert gaps == pytest.approx([5, 2 * np.sqrt(2 / (np.pi - 2))], rel=0.05)
+    space, pipelines = table_space(table), {"d": Pipeline(table_space, {"a": by_sign})}
+    evidence = al.null_evidence(table, "table", pipelines, [2], draws=19)
+    expected = al.quality(space.distances, by_sign(space, [2]).labels[0])["ASWw"]
+    assert_close(evidence.observed[0, 0], expected)
 
 
 @each_case("tables/clustering", "lda_.*")

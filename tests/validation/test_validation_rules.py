@@ -9,30 +9,47 @@ import pytest
 import analysis_lib as al
 from analysis_lib.clustering.partitions import Partitions
 from analysis_lib.criteria.solutions import Solution
+from analysis_lib.data.cases import Cases
 from analysis_lib.distances.table_space import table_space
-from analysis_lib.validation.evidence import Evidence
+from analysis_lib.validation.appraisal import Appraisal
+from analysis_lib.validation.evidence import Evidence, monte_carlo_p
 from analysis_lib.validation.nulls import NULL_MODELS
 from analysis_lib.validation.resampling import Population, stream
-from analysis_lib.validation.selection import choose_with_evidence
-from analysis_lib.validation.separation import separation
+from analysis_lib.validation.selection import choose_validated
+from analysis_lib.validation.valleys import Valleys
 from analysis_lib.validation.verdict import verdict_on
 
 LOW = np.linspace(0.1, 0.2, 19)
 
 
 def evidence_of(widths, **nulls):
-    """By k, the observed ASWw; by model, that of each draw, for every k. No gap is clear."""
-
-    def scores(rows):
-        return np.dstack(np.broadcast_arrays(rows, 1.0, 50.0))
-
+    """By k, the observed ASWw; by model, that of each draw, for every k."""
     keys = [("d", "a", k) for k in widths]
-    draws = {x: scores(np.tile(nulls[x][:, None], len(keys))) for x in nulls}
-    return Evidence(keys, scores(np.array([[*widths.values()]])), draws, list(nulls), 100, 100)
+    draws = {x: np.tile(nulls[x][:, None], len(keys)) for x in nulls}
+    return Evidence(keys, np.array([[*widths.values()]]), draws, list(nulls), 100, 100)
 
 
-def solution_of(shares, width=0.5):
-    return Solution("d", "a", None, {"ASWw": width}, None, None, np.array(shares))
+def solution_of(shares, algorithm="a", **indices):
+    labels = np.cumsum(shares).searchsorted(np.arange(0.5, 1000) / 1000)
+    model = SimpleNamespace(is_supported=indices.get("ICL", 0) < 100)
+    indices["ASWw"] = 1 / len(shares)
+    return Solution("d", algorithm, labels, indices, None, None, np.array(shares), model=model)
+
+
+def valleys_of(k, families, gap=3.0):
+    return Valleys(np.minimum(np.arange(k), families - 1), [SimpleNamespace(gap=gap)], 1000)
+
+
+def kept(*rows):
+    """Each row has k, the families, the lowest Jaccard index, and perhaps ICL and the least gap."""
+    solutions, appraisals = [], {}
+    for k, families, lowest, *model in rows:
+        more = {"algorithm": "mixture", "ICL": model[0]} if model else {}
+        solutions.append(solution_of([1 / k] * k, **more))
+        jaccards = np.r_[lowest, np.ones(k - 1)]
+        appraisals[solutions[-1].key] = Appraisal(valleys_of(k, families, *model[1:]), jaccards)
+    choice = choose_validated(solutions, Cases.from_ranks(np.arange(1000), None), appraisals, None)
+    return choice.solution.k, choice.rule, choice.beside and choice.beside[2]
 
 
 def test_the_data_count_as_a_draw_and_the_hardest_model_decides():
@@ -45,34 +62,51 @@ def test_the_data_count_as_a_draw_and_the_hardest_model_decides():
     assert evidence.p_value(key) == 4 / 20
 
 
-@pytest.mark.parametrize(("finer", "kept"), [(0.505, 2), (0.52, 3)])
-def test_fewer_clusters_win_within_the_margin(finer, kept):
-    solutions = [solution_of([0.5, 0.5]), solution_of([0.4, 0.3, 0.3], finer)]
-    evidence = evidence_of({2: 0.5, 3: finer}, null=LOW)
-    assert choose_with_evidence(solutions, evidence).solution.k == kept
+def test_stopping_early_keeps_the_level_of_the_test():
+    # Without types, the data are as likely to have any rank among the draws, in any order.
+    matched = np.random.default_rng(0).random((200_000, 100))
+    matched = matched[:, 1:] > matched[:, :1]
+    by_count = np.array([monte_carlo_p(count, 99, True) for count in range(100)])
+    p_values = np.where(matched[:, :39].any(axis=1), by_count[matched.sum(axis=1)], 1 / 40)
+    for level in by_count[1:6]:
+        assert np.mean(p_values <= level) == pytest.approx(level, abs=0.002)
 
 
 @pytest.mark.parametrize(
-    ("width", "jaccards", "mean", "name"),
+    ("rows", "expected"),
     [
-        (0.5, [0.9, 0.2], 0.76, "distinct"),
-        (0.15, [0.9, 0.2], 0.76, "descriptive"),
-        (0.5, [0.7, 0.9], 0.74, "descriptive"),
-        (0.5, [0.5, 0.95], 0.59, "unreliable"),
+        ([(2, 2, 1), (3, 3, 0.9), (4, 3, 0.8), (5, 3, 0.7)], (3, "types", 4)),
+        ([(3, 3, 1), (4, 4, 0.65)], (3, "types", None)),
+        ([(2, 1, 1), (4, 1, 0.8), (5, 1, 0.7)], (4, "detail", None)),
+        ([(2, 1, 0.3), (3, 1, 0.5)], (3, "stability", None)),
+        ([(2, 2, 1), (60, 60, 1)], (2, "types", None)),
+        ([(2, 2, 1), (3, 2, 0.9, 10, 3.7), (4, 2, 0.9, 20), (5, 1, 0.5, 0)], (3, "mixture", 2)),
+        ([(2, 2, 1), (3, 2, 0.9, 10, 2.5)], (2, "types", 3)),
+        ([(2, 1, 1, 200), (3, 1, 0.9)], (3, "detail", None)),
     ],
 )
-def test_the_verdict_weighs_each_cluster_by_its_share(width, jaccards, mean, name):
+def test_the_rule_of_choice(rows, expected):
+    assert kept(*rows) == expected
+
+
+@pytest.mark.parametrize(
+    ("families", "width", "jaccards", "mean", "name"),
+    [
+        (2, 0.5, [0.8, 0.6], 0.76, "distinct"),
+        (1, 0.5, [0.8, 0.6], 0.76, "descriptive"),
+        (2, 0.15, [0.8, 0.6], 0.76, "descriptive"),
+        (2, 0.5, [0.9, 0.2], 0.76, "descriptive"),
+        (2, 0.5, [0.7, 0.9], 0.74, "descriptive"),
+        (2, 0.5, [0.5, 0.95], 0.59, "unreliable"),
+    ],
+)
+def test_distinct_needs_valleys_the_test_and_stability(families, width, jaccards, mean, name):
     stability = SimpleNamespace(mean_jaccards=np.array(jaccards))
+    evidence = evidence_of({2: width}, null=LOW)
     verdict = verdict_on(
-        solution_of([0.8, 0.2]), None, evidence_of({2: width}, null=LOW), stability
+        solution_of([0.8, 0.2]), None, valleys_of(2, families), evidence, stability
     )
     assert (verdict.name, verdict.jaccard) == (name, pytest.approx(mean))
-
-
-def test_a_case_is_left_out_of_its_own_cluster_in_the_gap():
-    # Mean squared distance to the other cluster, less that to the companion: 118 and 78, twice.
-    distances = al.table_distances(np.array([[0.0], [2], [10], [12]]), "euclidean")
-    assert separation(distances, [np.array([0, 0, 1, 1])])[0, 1] == pytest.approx(2 * 98 / 20)
 
 
 def test_the_jaccard_indices_of_a_resample_are_weighted():

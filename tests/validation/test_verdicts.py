@@ -7,23 +7,24 @@ import pandas as pd
 import pytest
 
 import analysis_lib as al
-from analysis_lib.pipeline.repeats import draw_nulls
-from analysis_lib.settings.validation import Validation
+from analysis_lib.clustering.algorithms import ALGORITHMS
+from analysis_lib.distances.table_space import table_space
 from analysis_lib.study.planning.plan import plan_study
 from analysis_lib.validation.evidence import Evidence
+from analysis_lib.validation.reruns import Pipeline
+from benchmarks.continua import CONTINUA, cloud_beside_groups, quintiles
 from benchmarks.planted import WITH_TYPES, WITHOUT_TYPES, outcome, study_of
 
-from studies import Results, careers, checked, problems_of, run_study, stages_changed, write_study
+from studies import Results, careers, problems_of, run_study, stages_changed, write_study
 from tabular import blobs
 
 QUICK = {"draws": 19, "resamples": 10}
 
 
 def test_data_without_types_are_rarely_called_distinct():
-    datasets = [
-        make(np.random.default_rng(n), 200) for make in WITHOUT_TYPES.values() for n in (1, 2)
-    ]
-    found = [outcome(data, wide=True, k=[2, 3, 5], validation=QUICK) for data in datasets]
+    makers = (WITHOUT_TYPES | CONTINUA).values()
+    datasets = [make(np.random.default_rng(1), 200) for make in makers]
+    found = [outcome(data, wide=True, k=[2, 3], validation=QUICK) for data in datasets]
     assert sum(each.is_distinct for each in found) <= 1
 
 
@@ -44,11 +45,40 @@ def test_four_types_in_two_far_pairs_are_four():
     assert (found.verdict, found.k) == ("distinct", 4)
 
 
+def test_a_cloud_cut_in_two_is_one_family_everywhere(tmp_path):
+    frame, keys = study_of(cloud_beside_groups(np.random.default_rng(0), 300))
+    results = al.run(frame, **keys, algorithms=["ward_kmeans"], k=4, validation=QUICK)
+    assert results.summary["verdict"] == "descriptive"
+    assert results.summary["headline"] == "4 clusters in 3 families"
+    assert sorted(map(len, results.summary["families"])) == [1, 1, 2]
+    assert results.quality.families.tolist() == [3]
+    assert results.quality.jaccard[0] == pytest.approx(results.summary["validation"]["jaccard"])
+    assert results.quality.smallest[0] == results.memberships.cluster.value_counts().min()
+
+
+def test_ordered_states_meet_a_null_model_that_has_personal_levels():
+    data = quintiles(np.random.default_rng(2), 300)
+    evidence = al.validate(data, algorithms="pam", k=2, ordered=True, **QUICK).evidence
+    assert evidence.deciding == ["markov", "propensity", "ordered"]
+    found = evidence.decisive(("om", "pam", 2))
+    assert found["markov"].excess > 0.2
+    assert [found[x].excess for x in ("propensity", "ordered")] == pytest.approx([0, 0], abs=0.04)
+
+
+def test_draws_stop_once_they_cannot_matter():
+    def draws(points):
+        return al.validate(points, algorithms="ward", k=3, resamples=5).evidence.draws
+
+    noise = np.random.default_rng(0).normal(size=(90, 3))
+    assert (draws(noise), draws(noise + 12 * np.eye(3)[np.arange(90) % 3])) == (19, 39)
+
+
 def everything(data):
     validated = al.validate(data, algorithms="ward", k=3, sample=50, **QUICK)
     evidence, stability = validated.evidence, validated.stability
     found = evidence.observed, *evidence.nulls.values(), stability.jaccards, stability.halves
-    return np.concatenate([each.ravel() for each in (*found, stability.orders)])
+    more = stability.orders, validated.solutions.to_numpy()
+    return np.concatenate([each.ravel() for each in (*found, *more)])
 
 
 @pytest.mark.parametrize("kind", ["sequences", "table"])
@@ -73,12 +103,12 @@ def test_row_order_copies_and_the_scale_of_weights_change_nothing(kind):
     )
 
 
-def test_sharing_the_draws_among_jobs_changes_nothing(tmp_path):
-    frame, keys = study_of(al.Table.from_frame(blobs(90)[0]))
-    found = checked(write_study(tmp_path, frame, **keys | {"columns": list(frame), "k": [2, 3]}))
-    draw = partial(draw_nulls, found.sweep, found.dataset.data, Validation(sample=50, **QUICK))
-    parts, key = Evidence.joined([draw((n, 7)) for n in range(7)]), ("euclidean", "ward", 3)
-    for name, whole in draw((0, 1)).decisive(key).items():
+def test_sharing_the_draws_among_calls_changes_nothing():
+    table, ward = al.Table.from_frame(blobs(90)[0]), ALGORITHMS["ward"].run
+    pipelines, key = {"d": Pipeline(table_space, {"ward": ward})}, ("d", "ward", 3)
+    draw = partial(al.null_evidence, table, "table", pipelines, [2, 3], draws=19, size=50)
+    parts = Evidence.joined([draw(part=(n, 7)) for n in range(7)])
+    for name, whole in draw().decisive(key).items():
         assert np.hstack(parts.decisive(key)[name]) == pytest.approx(np.hstack(whole))
 
 
@@ -89,6 +119,13 @@ def test_ties_show_on_a_grid_and_nowhere_else():
     grid = np.indices((9, 9)).reshape(2, -1).T
     assert worst(grid) < 0.9
     assert worst(grid + np.random.default_rng(0).normal(0, 0.1, grid.shape)) == pytest.approx(1)
+
+
+def test_ties_that_rounding_hides_are_found():
+    grid = np.indices((9, 9)).reshape(2, -1).T @ np.array([[0.6, 0.8], [-0.8, 0.6]]) + 1000
+    found = al.validate(grid, "euclidean", scale=False, algorithms="ward", k=3, **QUICK)
+    assert found.stability.orders.mean() < 0.75
+    assert any("ties" in warning for warning in found.warnings)
 
 
 def test_choosing_another_solution_draws_no_null_again(tmp_path):

@@ -1,4 +1,14 @@
-# Run the whole sweep on some datasets without types. Several jobs share the draws.
+# Look for valleys between the clusters of every solution, and for those clusters in resamples.
+use rule distances as appraise with:
+    input:
+        unpack(STUDY.inputs("appraise")),
+    output:
+        STUDY.work("appraise"),
+    log:
+        STUDY.log("appraise"),
+
+
+# Run the whole sweep on datasets without types.
 use rule distances as nulls with:
     input:
         unpack(STUDY.inputs("nulls")),
@@ -8,17 +18,7 @@ use rule distances as nulls with:
         STUDY.log("nulls"),
 
 
-# Put those draws together.
-use rule distances as evidence with:
-    input:
-        unpack(STUDY.inputs("evidence")),
-    output:
-        STUDY.work("evidence"),
-    log:
-        STUDY.log("evidence"),
-
-
-# Look for the chosen clusters in resamples, in halves and in other orders of the cases.
+# Look for the chosen clusters in resamples, in halves and with ties broken otherwise.
 use rule distances as stability with:
     input:
         unpack(STUDY.inputs("stability")),

@@ -8,14 +8,8 @@ from analysis_lib.plots.criteria import Ribbon, curves_plot
 from analysis_lib.plots.stability import jaccard_plot
 from analysis_lib.report.blocks import Figure, Group, Heading, Order, Section, Tabulation, Text
 from analysis_lib.report.findings import Findings
-from analysis_lib.validation.evidence import (
-    CLEAR_GAP,
-    FEWEST_MEMBERS,
-    LEVEL,
-    Comparison,
-    Evidence,
-    Key,
-)
+from analysis_lib.report.validation.borders import border_blocks
+from analysis_lib.validation.evidence import LEVEL, Comparison, Evidence, Key
 from analysis_lib.validation.nulls import NULL_MODELS
 from analysis_lib.validation.verdict import DOUBTFUL, STABLE, Stability
 
@@ -23,12 +17,12 @@ _BAND = {"silhouette": ".2f", "null from": ".2f", "null to": ".2f", "p": "p"}
 
 
 def evidence_section(findings: Findings) -> list[Section]:
-    blocks: list[Any] = []
+    blocks = border_blocks(findings)
     if findings.evidence and findings.evidence.decisive(findings.chosen.key):
         blocks += _against_nulls(findings.evidence, findings.chosen.key)
     if findings.stability:
         blocks += _stability(findings, findings.stability)
-    return [Section("evidence", "The evidence", Order.EVIDENCE, blocks)] * bool(blocks)
+    return [Section("evidence", "The evidence", Order.EVIDENCE, blocks)]
 
 
 def null_ribbon(evidence: Evidence, key: Key) -> Ribbon | None:
@@ -44,15 +38,12 @@ def _along_k(evidence: Evidence, null: str, key: Key) -> dict[int, Comparison]:
     return {k: each for (*run, k), each in evidence.comparisons[null].items() if run == [*key[:2]]}
 
 
-def _figure(evidence: Evidence, null: str, key: Key, statistic: str, title: str) -> Figure:
-    along = _along_k(evidence, null, key)
-    observed, _, low, high = np.array([getattr(each, statistic) for each in along.values()]).T
+def _figure(evidence: Evidence, null: str, key: Key) -> Figure:
+    along, title = _along_k(evidence, null, key), f"Silhouette (null model: {null})"
+    observed, _, low, high = np.array([each.silhouette for each in along.values()]).T
     curves, band = {"these data": (list(along), observed)}, (list(along), low, high)
-    measure, threshold = (
-        ("Standard deviations", CLEAR_GAP) if statistic == "gap" else ("ASWw", None)
-    )
-    canvas = curves_plot(curves, title, key[2], band, threshold, measure)
-    return Figure.of(f"null-{null}-{statistic}", canvas, f"{title}, by number of clusters")
+    canvas = curves_plot(curves, title, key[2], band, measure="ASWw")
+    return Figure.of(f"null-{null}-silhouette", canvas, f"{title}, by number of clusters")
 
 
 def _cells(comparison: Comparison) -> list[float]:
@@ -64,31 +55,21 @@ def _against_nulls(evidence: Evidence, key: Key) -> list[Any]:
     found = {name: each[key] for name, each in evidence.comparisons.items() if key in each}
     method = (
         "Any algorithm returns clusters. So the whole analysis was run again on "
-        f"{evidence.draws:,} made-up datasets that resemble these data but hold no types. The grey "
-        "band holds nine in ten of their results: real types lie well above it."
+        "made-up datasets that resemble these data but hold no types. The grey band holds nine in "
+        "ten of their results: real types lie well above it."
     )
-    method += "".join(f" The model “{x}” is {NULL_MODELS[x].description}." for x in found)
+    method += "".join(
+        f" The model “{x}” is {NULL_MODELS[x].description} ({len(evidence.nulls[x]):,} datasets)."
+        for x in found
+    )
     if evidence.is_sampled:
         method += f" Both the band and the curve come from samples of {evidence.size:,} cases."
-    figures = [
-        _figure(evidence, x, key, "silhouette", f"Silhouette (null model: {x})") for x in found
-    ]
-    hardest = max(evidence.deciding, key=lambda name: found[name].gap.high)
-    figures.append(_figure(evidence, hardest, key, "gap", "Gap between the two closest clusters"))
-    gap = found[hardest].gap.observed
-    reading = f"The two closest clusters are {gap:.1f} standard deviations apart: " + (
-        "there is a clear gap between every two clusters."
-        if evidence.is_clear_cut(key)
-        else "that shows no clear gap, so the border between them may be a convention. "
-        f"A clear gap is above both {CLEAR_GAP:g} (the dotted line) and the band, between "
-        f"clusters of {FEWEST_MEMBERS} cases or more."
-    )
     bands = [found[name].silhouette for name in evidence.deciding]
-    if all(x.observed > x.high for x in bands) and not evidence.is_separated(key):
-        reading = (
-            "The chosen silhouette lies above the band, but not by enough: the best of the "
-            f"solutions tried can do so by luck. {reading}"
-        )
+    is_near_miss = all(x.observed > x.high for x in bands) and not evidence.is_separated(key)
+    near_miss = Text(
+        "The chosen silhouette lies above the band, but not by enough: the best of the solutions "
+        "tried can do so by luck."
+    )
     chosen = Tabulation(
         "null-models",
         "The chosen solution against each null model. To be called distinct it needs a p of at "
@@ -98,22 +79,22 @@ def _against_nulls(evidence: Evidence, key: Key) -> list[Any]:
         [place for place, name in enumerate(found) if name in evidence.deciding],
     )
     rows: list[list[Any]] = [
-        [name, *solution, *_cells(each), each.gap.observed]
+        [name, *solution, *_cells(each)]
         for name, comparisons in evidence.comparisons.items()
         for solution, each in comparisons.items()
     ]
     every = Tabulation(
         "null-tests",
         "Every solution against each null model.",
-        {"null model": "", "distance": "", "algorithm": "", "k": "d"} | _BAND | {"gap": ".1f"},
+        {"null model": "", "distance": "", "algorithm": "", "k": "d"} | _BAND,
         rows,
         [place for place, row in enumerate(rows) if tuple(row[1:4]) == key],
     )
     return [
         Heading("Better separated than data without types?"),
         Text(method),
-        Group("grid", figures),
-        Text(reading),
+        Group("grid", [_figure(evidence, name, key) for name in found]),
+        *[near_miss] * is_near_miss,
         Group("folded", [chosen, every], "The tests, for this solution and for every other"),
     ]
 

@@ -7,6 +7,7 @@ import numpy as np
 from analysis_lib.plots.stability import flow_plot
 from analysis_lib.report.blocks import Figure, Group, Heading, Order, Section, Tabulation, Text
 from analysis_lib.report.findings import Findings
+from analysis_lib.report.validation.choice import choice_sections
 from analysis_lib.report.validation.evidence import evidence_section
 from analysis_lib.report.validation.verdict import clusters_are
 from analysis_lib.report.wording import counted, distance_name
@@ -22,7 +23,7 @@ _MOST_ACROSS = 10
 def sections(findings: Findings, settings: DatasetSettings) -> list[Section]:
     blocks = [*_other_methods(findings), *_other_ks(findings), *_ties(findings)]
     robustness = Section("robustness", "Robustness", Order.ROBUSTNESS, blocks)
-    return [*evidence_section(findings), *[robustness] * bool(blocks)]
+    return [*evidence_section(findings), *choice_sections(findings, settings), robustness]
 
 
 def _other_methods(findings: Findings) -> list[Any]:
@@ -103,16 +104,16 @@ def _ties(findings: Findings) -> list[Any]:
     if findings.stability is None or not len(orders := findings.stability.orders):
         return []
     text = (
-        "Where distances are tied or starts are random, the result can depend on the order in "
-        f"which cases are met. Here, {counted(len(orders), 'random order')} "
+        "Where distances are tied, the result can depend on rounding and on the cases’ order. So "
+        f"they were shuffled and moved by a billionth, {counted(len(orders), 'time')}. That "
     )
     if orders.min() > 0.9995:
         text += "gave the same clusters."
     else:
         text += (
-            f"gave clusters that agree with those of the usual order by {orders.mean():.3f} on "
-            f"average, and by {orders.min():.3f} at worst (adjusted Rand index). Typologia orders "
-            "cases by their content, so the order of your rows changes nothing; but another "
-            "program could differ by this much."
+            f"gave clusters that agree with the usual ones by {orders.mean():.3f} on average, and "
+            f"by {orders.min():.3f} at worst (adjusted Rand index). Typologia orders cases by "
+            "their content, so the order of your rows changes nothing; but another program could "
+            "differ by this much."
         )
     return [Heading("How much is owed to ties?"), Text(text)]

@@ -3,17 +3,20 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from analysis_lib.criteria.choice import MARGIN, SMALLEST_SHARE, is_eligible, structure
+from analysis_lib.criteria.choice import MARGIN, is_eligible, structure
 from analysis_lib.errors import listing
 from analysis_lib.report.findings import Findings
+from analysis_lib.report.wording import solution_name
 from analysis_lib.validation.evidence import Evidence
 from analysis_lib.validation.nulls import NULL_MODELS
 from analysis_lib.validation.verdict import DOUBTFUL, STABLE, Verdict
 
 _RULES = {
     "silhouette": "the highest silhouette",
-    "excess": "the silhouette that most exceeds that of data without types",
-    "gap": "the most clusters that all have clear gaps between them",
+    "mixture": "the lowest ICL among the stable mixture models",
+    "types": "the most clusters that are stable and have a valley at every border",
+    "detail": "the most clusters that are all stable",
+    "stability": "the highest stability, though no solution is stable throughout",
 }
 """What the chosen solution has, by the rule that chose it."""
 
@@ -28,6 +31,9 @@ _SUMMARY = "Use them to describe the data, but do not claim that the cases fall 
 def headline(findings: Findings) -> str:
     chosen = findings.chosen
     if findings.verdict:
+        families = findings.valleys.n_families
+        if findings.verdict.name == "descriptive" and 1 < families < chosen.k:
+            return f"{chosen.k} clusters in {families} families"
         return _HEADLINES[findings.verdict.name].format(chosen.k)
     return f"{chosen.k} clusters, with {structure(chosen.indices['ASWw'])} structure"
 
@@ -38,8 +44,42 @@ def merit(findings: Findings) -> str:
     text = _RULES[choice.rule]
     if choice.rule == "silhouette" and chosen.indices["ASWw"] < choice.best_silhouette:
         text = f"the fewest clusters within {MARGIN} of {text}"
-    aside = f", leaving aside any with a cluster under {SMALLEST_SHARE:.0%}"
-    return text + aside * is_eligible(chosen)
+    if is_eligible(chosen, findings.dataset.cases):
+        text += ", leaving aside any solution with a tiny cluster"
+    return text
+
+
+def families_of(findings: Findings) -> list[list[int]]:
+    """List the clusters, from 1, of each family."""
+    families = findings.valleys.families
+    return [(np.flatnonzero(families == n) + 1).tolist() for n in range(families.max() + 1)]
+
+
+def families_sentence(findings: Findings) -> str:
+    families, k = families_of(findings), findings.chosen.k
+    if len(families) == k:
+        return f"Few cases lie between {'the' if k == 2 else 'any'} two clusters."
+    if len(families) == 1:
+        return (
+            "No valley parts the clusters: they form one family, and their borders are conventions."
+        )
+    members = "; ".join(listing(each, quote=False) for each in families)
+    return (
+        f"The {k} clusters form {len(families)} families ({members}). Few cases lie between two "
+        "families, but the borders within a family are conventions."
+    )
+
+
+def beside_sentence(findings: Findings) -> str:
+    """Name the solution that is shown beside the chosen one, if there is one."""
+    if (other := findings.beside) is None:
+        return ""
+    if other.k > findings.chosen.k:
+        return (
+            f"For more detail, {other.k} clusters by {other.algorithm} are stable too, but not all "
+            "their borders are valleys."
+        )
+    return f"The coarser {other.k} clusters by {other.algorithm} have a valley at every border."
 
 
 def clusters_are(clusters: ArrayLike) -> str:
@@ -59,12 +99,12 @@ def verdict_sentences(findings: Findings) -> list[str]:
         f"Jaccard index of {verdict.jaccard:.2f} (stable from {STABLE}, unstable under "
         f"{DOUBTFUL})."
     )
-    sentences = [_claim(findings, verdict), _separation(findings, verdict), recovery]
-    if fragile := unstable_clusters(findings):
-        sentences.append(f"{clusters_are(fragile)} unstable, and should not be interpreted.")
-    if shifting := [cluster for cluster in verdict.weak if cluster not in fragile]:
-        sentences.append(f"{clusters_are(shifting)} only fairly stable, with uncertain borders.")
-    return sentences
+    return [
+        _claim(findings, verdict),
+        families_sentence(findings),
+        _separation(findings, verdict),
+        recovery,
+    ]
 
 
 def unstable_clusters(findings: Findings) -> list[int]:
@@ -81,29 +121,36 @@ def null_descriptions(evidence: Evidence) -> str:
 def _claim(findings: Findings, verdict: Verdict) -> str:
     if verdict.name == "distinct":
         return (
-            "The clusters are better separated than in data without types, and "
-            f"{'on the whole ' * bool(verdict.weak)}they come back when the cases are resampled. "
-            f"{'The stable ones' if verdict.weak else 'They'} may be presented as types that exist "
-            "in these data."
+            "Valleys part the clusters, chance does not explain them, and they come back when the "
+            "cases are resampled. They may be presented as types that exist in these data."
         )
     if verdict.name == "unreliable":
         return (
             "Another sample of the same population would probably give other clusters. Do not "
-            "build on them: try fewer clusters, another distance or another algorithm."
+            f"build on them: {_way_out(findings)}."
         )
-    if verdict.is_separated:
-        return (
-            "The data hold more structure than data without types, but not all these clusters are "
-            "stable. Use them to describe the data, and do not present every one as a type."
-        )
-    apart = "not clearly better separated than those found in data without types"
-    test = "were not tested against chance" if verdict.p_value is None else f"are {apart}"
-    k, unstable = findings.chosen.k, len(unstable_clusters(findings))
-    if unstable:
-        count = f"{unstable} of the {k} {'is' if unstable == 1 else 'are'} unstable"
-        return f"The clusters {test}, and {count}. {_SUMMARY}"
-    stable = "stable" if not verdict.weak else "fairly stable"
-    return f"The clusters are {stable}, but {test.removeprefix('are ')}. {_SUMMARY}"
+    if not findings.valleys.part_all:
+        some = "some of them" if findings.valleys.n_families > 1 else "they"
+        lack = f"{some} shade into one another"
+    elif verdict.p_value is None:
+        lack = "they were not tested against chance"
+    elif not verdict.is_separated:
+        lack = "data without types give clusters that are as well separated"
+    else:
+        return f"Valleys part the clusters, but they are not stable enough. {_SUMMARY}"
+    if unstable := len(unstable_clusters(findings)):
+        count = f"{unstable} of the {findings.chosen.k} clusters {'is' if unstable == 1 else 'are'}"
+        return f"{count} unstable, and {lack.replace('they', 'the clusters')}. {_SUMMARY}"
+    return f"The clusters are {'fairly ' * bool(verdict.weak)}stable, but {lack}. {_SUMMARY}"
+
+
+def _way_out(findings: Findings) -> str:
+    cases = findings.dataset.cases
+    others = [each for each in findings.solutions if is_eligible(each, cases)]
+    best = max(others, key=lambda each: findings.jaccard(each) or 0, default=findings.chosen)
+    if (findings.jaccard(best) or 0) >= STABLE:
+        return f"the sweep holds a steadier solution, {solution_name(best)}"
+    return "no solution of the sweep is stable, so try other columns, distances or algorithms"
 
 
 def _separation(findings: Findings, verdict: Verdict) -> str:
@@ -133,6 +180,7 @@ def _of_a_given_partition(findings: Findings, verdict: Verdict) -> list[str]:
     )
     return [
         claim,
+        families_sentence(findings),
         f"Of the cases, {fitting:.0%} are closer to their own cluster than to any other.",
         "A partition made elsewhere cannot be made again on resamples or on data without types, so "
         "its stability is unknown and it is never called distinct.",

@@ -126,6 +126,8 @@ def _tell_result(name: str, folder: Path) -> None:
         _console.print(f"[bold]Verdict: {summary['verdict']}.[/]")
         reading = " ".join(summary["validation"]["reading"])
         _console.print(reading, markup=False, soft_wrap=not _console.is_terminal)
+    for warning in summary["warnings"]:
+        _console.print(f"Warning: {warning}", markup=False, soft_wrap=not _console.is_terminal)
     _console.print(f"Each case's cluster: {folder / 'memberships.csv'}", markup=False)
     _console.print(f"Report: [bold]{escape(str(folder / 'report.html'))}")
 

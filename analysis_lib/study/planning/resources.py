@@ -36,10 +36,13 @@ def needs_of(step: Step, checked: Checked | None, split_above: int) -> dict[str,
         solutions = 4 * len(sweep.ks_of(algorithm))
         if sweep.pairs[distance][algorithm] == "matrix" and method != "pam":
             matrix += 8 * size**2 // 3  # a row of doubles for each live union: a third or less
-    elif step.stage in ("nulls", "stability") and (validation := checked.settings.validation):
-        matrix = 3 * 8 * min(dataset.n_input, 3 * validation.sample) ** 2
     elif step.stage == "models":
         matrix += _PER_COEFFICIENT * dataset.n_input * _model_columns(checked)
+    elif step.stage in ("appraise", "nulls", "stability") and (
+        tests := checked.settings.validation
+    ):
+        matrix = sweep.matrix_bytes.get(step.names[0], 0) if step.names else 0
+        matrix += 6 * 8 * min(dataset.n_input, 3 * tests.sample) ** 2
     columns = _coded_columns(dataset.described)
     memory = _START_UP + _PER_CELL * dataset.cells + matrix
     memory += (_PER_ROW + _PER_LABEL * solutions) * dataset.n_input
