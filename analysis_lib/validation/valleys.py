@@ -173,7 +173,7 @@ def _valleys(sample: Sample, own: Indices, k: int) -> Valleys:
     is_wide &= np.minimum.outer(counts, counts) >= FEWEST_MEMBERS
     is_low = lines.is_apart & (is_shown | is_allowed & is_wide)
     is_bend = is_low & np.pad(_is_bridged(sample, own), 2 * missing) if is_low.any() else is_low
-    families, pairs = _linked(is_low & ~is_bend, gaps)
+    families, pairs = _linked(is_low & ~is_bend, gaps, counts < FEWEST_MEMBERS)
     borders = [
         Border(
             (a, b),
@@ -197,15 +197,23 @@ def _is_bridged(sample: Sample, own: Indices) -> Flags:
     return np.isfinite(links) & (links >= _FEWEST_LINKS) & (lines.between > DEPTH * lines.peaks)
 
 
-def _linked(is_valley: Flags, gaps: Floats) -> tuple[Indices, list[tuple[int, int]]]:
-    """Join clusters across their least clear borders first, as single linkage does."""
-    firsts, seconds = np.triu_indices(len(gaps), 1)
-    order = np.lexsort((gaps[firsts, seconds].round(9), is_valley[firsts, seconds]))
+def _linked(is_valley: Flags, gaps: Floats, is_small: Flags) -> tuple[Indices, list[tuple[int, int]]]:
+    """Join clusters across their least clear borders first, as single linkage does.
+
+    A handful of cases can show no valley however far they lie. So they join their nearest cluster
+    alone, and make no bridge between two others.
+    """
+    is_self = np.eye(len(gaps), dtype=bool)
+    nearest = np.where(is_valley | is_self, np.inf, gaps.round(9)).argmin(axis=1)
+    is_attached = is_self[nearest] & is_small[:, None]
+    is_idle = np.logical_or.outer(is_small, is_small) & ~(is_valley | is_attached | is_attached.T)
+    firsts, seconds = pick = np.triu_indices(len(gaps), 1)
+    order = np.lexsort((gaps[pick].round(9), is_valley[pick], is_idle[pick]))
     groups = families = np.arange(len(gaps))
     pairs = []
     for a, b in zip(firsts[order].tolist(), seconds[order].tolist(), strict=True):
         if groups[a] != groups[b]:
             pairs.append((a, b))
             groups = np.where(groups == groups[[a, b]].max(), groups[[a, b]].min(), groups)
-            families = families if is_valley[a, b] else groups
+            families = families if is_valley[a, b] or is_idle[a, b] else groups
     return np.unique(families, return_inverse=True)[1], pairs

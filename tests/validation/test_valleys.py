@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import binom
+from scipy.stats import binom, norm
 
 import analysis_lib as al
 from analysis_lib.distances.space import Space
@@ -78,13 +78,12 @@ def test_one_answer_makes_no_valley_but_four_together_do(spell):
     assert valleys_of(spell(pd.DataFrame(alike)), answers[:, 0]).part_all
 
 
-def test_a_faint_valley_shows_in_large_data():
+def test_a_rare_type_shows_in_large_data():
     def is_found(n):
-        kinds = np.arange(n) % 2
-        places = np.random.default_rng(6).standard_t(3, n) + 5.5 * kinds
-        return valleys_of(places[:, None], places > 2.75).part_all
+        places = np.r_[norm.ppf(np.linspace(0, 1, n)[1:-1]), 5.5 + norm.ppf(np.linspace(0, 1, n // 40)[1:-1])]
+        return valleys_of(places[:, None], places > 3.3).part_all
 
-    assert (is_found(16), is_found(4000)) == (False, True)
+    assert (is_found(300), is_found(4000)) == (False, True)
 
 
 def test_a_cluster_that_the_sample_misses_is_no_type():
