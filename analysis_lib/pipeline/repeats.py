@@ -1,5 +1,6 @@
 """The stages that run a sweep again: on data without types, and on resamples."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from math import ceil
 from typing import Any
@@ -7,8 +8,9 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from analysis_lib.clustering.algorithms import ALGORITHMS
+from analysis_lib.clustering.mixtures.sweep import refitting
 from analysis_lib.criteria.choice import Choice
-from analysis_lib.criteria.solutions import Run
+from analysis_lib.criteria.solutions import Run, Solution
 from analysis_lib.kinds.registry import KINDS, Dissimilarity
 from analysis_lib.settings.sweep import Sweep
 from analysis_lib.settings.validation import Validation
@@ -22,8 +24,11 @@ _SCREENING = 2 / 5  # every solution gets this share of the resamples that the c
 _MOST_UNTIED = 20  # times the sample, where no matrix is needed
 
 
-def pipeline_of(sweep: Sweep, data: Any, name: str) -> Pipeline:
-    """Set up a distance and its algorithms for other data, which keep as many axes as these."""
+def pipeline_of(sweep: Sweep, data: Any, name: str, found: Sequence[Solution] = ()) -> Pipeline:
+    """Set up a distance and its algorithms for other data, which keep as many axes as these.
+
+    A mixture that was `found` keeps its shape, which spares most of the search.
+    """
     distance, algorithms = sweep.distances[name], {}
     if name in sweep.axes:
         factorial = distance.options["factorial"] | {"axes": sweep.axes[name]}
@@ -33,6 +38,10 @@ def pipeline_of(sweep: Sweep, data: Any, name: str) -> Pipeline:
         if (options.get("min_size") or 0) >= 1:  # as a share, it suits a sample of any size
             options["min_size"] /= data.cases.size
         algorithms[each.name] = ALGORITHMS[each.method].bound(options, sweep.seed)
+        if each.method == "mixture" and (
+            own := [x.model for x in found if x.algorithm == each.name]
+        ):
+            algorithms[each.name] = refitting(own, sweep.seed)
     return Pipeline(lambda other: KINDS[sweep.kind].space(other, distance), algorithms)
 
 
@@ -47,7 +56,7 @@ def appraise_runs(
 ) -> Appraisals:
     """Examine the borders and the stability of every solution of one distance."""
     solutions = [each for run in runs for each in run.solutions]
-    pipeline = pipeline_of(sweep, data, dissimilarity.distance.name)
+    pipeline = pipeline_of(sweep, data, dissimilarity.distance.name, solutions)
     effort = ceil(_SCREENING * validation.resamples), validation.sample, sweep.seed
     return appraise(data, dissimilarity.space, pipeline, solutions, *effort, strata, units)
 
@@ -102,7 +111,7 @@ def resample(
 ) -> Stability | None:
     """Measure the chosen solution's stability, unless it was made elsewhere."""
     chosen = choice.solution
-    pipeline = pipeline_of(sweep, data, chosen.distance)
+    pipeline = pipeline_of(sweep, data, chosen.distance, [chosen])
     if chosen.algorithm not in pipeline.algorithms:
         return None
     tie_sizes = {"data": 0, "points": _MOST_UNTIED * validation.sample}

@@ -197,7 +197,9 @@ def _is_bridged(sample: Sample, own: Indices) -> Flags:
     return np.isfinite(links) & (links >= _FEWEST_LINKS) & (lines.between > DEPTH * lines.peaks)
 
 
-def _linked(is_valley: Flags, gaps: Floats, is_small: Flags) -> tuple[Indices, list[tuple[int, int]]]:
+def _linked(
+    is_valley: Flags, gaps: Floats, is_small: Flags
+) -> tuple[Indices, list[tuple[int, int]]]:
     """Join clusters across their least clear borders first, as single linkage does.
 
     A handful of cases can show no valley however far they lie. So they join their nearest cluster

@@ -111,7 +111,7 @@ def test_the_best_of_many_solutions_is_rarely_significant_by_chance():
     random, keys = np.random.default_rng(4), [("d", "a", k) for k in range(2, 42)]
     alarms = 0
     for _ in range(200):
-        values = random.normal(size=(20, 40, 3)) * np.linspace(0.01, 0.1, 40)[:, None]
+        values = random.normal(size=(20, 40)) * np.linspace(0.01, 0.1, 40)
         evidence = Evidence(keys, values[:1], {"null": values[1:]}, ["null"], 100, 100)
         alarms += any(map(evidence.is_separated, keys))
     assert 3 <= alarms <= 19  # 10 are expected; one test per solution would give 174

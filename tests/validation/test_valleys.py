@@ -80,7 +80,9 @@ def test_one_answer_makes_no_valley_but_four_together_do(spell):
 
 def test_a_rare_type_shows_in_large_data():
     def is_found(n):
-        places = np.r_[norm.ppf(np.linspace(0, 1, n)[1:-1]), 5.5 + norm.ppf(np.linspace(0, 1, n // 40)[1:-1])]
+        places = np.r_[
+            norm.ppf(np.linspace(0, 1, n)[1:-1]), 5.5 + norm.ppf(np.linspace(0, 1, n // 40)[1:-1])
+        ]
         return valleys_of(places[:, None], places > 3.3).part_all
 
     assert (is_found(300), is_found(4000)) == (False, True)
