@@ -13,11 +13,11 @@ REFERENCES = {
     "comparison of two approaches to beta-flexible clustering. Multivariate Behavioral Research "
     "27, 417–433.",
     "Benzécri 1992": "Benzécri, J.-P. (1992). Correspondence Analysis Handbook. New York: Dekker.",
+    "Besag and Clifford 1991": "Besag, J. and Clifford, P. (1991). Sequential Monte Carlo "
+    "p-values. Biometrika 78(2), 301–304.",
     "Biernacki, Celeux and Govaert 2000": "Biernacki, C., Celeux, G. and Govaert, G. (2000). "
     "Assessing a mixture model for clustering with the integrated completed likelihood. IEEE "
     "Transactions on Pattern Analysis and Machine Intelligence 22(7), 719–725.",
-    "Besag and Clifford 1991": "Besag, J. and Clifford, P. (1991). Sequential Monte Carlo "
-    "p-values. Biometrika 78(2), 301–304.",
     "Caliński and Harabasz 1974": "Caliński, T. and Harabasz, J. (1974). A dendrite method for "
     "cluster analysis. Communications in Statistics 3(1), 1–27.",
     "D’Agostino and Pearson 1973": "D’Agostino, R. B. and Pearson, E. S. (1973). Tests for "

@@ -31,6 +31,10 @@ class Kind(Protocol[Settings]):
     large_algorithms: ClassVar[list[list[str]]] = [["mclas", "clara"]]
     """The defaults for data too large for a matrix."""
 
+    def default_models(self, distances: list[Variant]) -> list[str]:
+        """Name the algorithms that join the defaults although they use no distance."""
+        return []
+
     def sheet(self, sources: Sources, settings: Settings) -> Sheet:
         """Return the table that has one row per case: ids, weights and covariates."""
 

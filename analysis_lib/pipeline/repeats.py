@@ -5,12 +5,15 @@ from dataclasses import replace
 from math import ceil
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from analysis_lib.clustering.algorithms import ALGORITHMS
 from analysis_lib.clustering.mixtures.sweep import refitting
 from analysis_lib.criteria.choice import Choice
 from analysis_lib.criteria.solutions import Run, Solution
+from analysis_lib.data.cases import Cases
+from analysis_lib.data.dataset import Dataset
 from analysis_lib.kinds.registry import KINDS, Dissimilarity
 from analysis_lib.settings.sweep import Sweep
 from analysis_lib.settings.validation import Validation
@@ -21,6 +24,7 @@ from analysis_lib.validation.stability import RESAMPLE_TO_SAMPLE, cluster_stabil
 from analysis_lib.validation.verdict import Stability, is_stable
 
 _SCREENING = 2 / 5  # every solution gets this share of the resamples that the chosen one gets
+_FEWEST_OBSERVED = 30
 _MOST_UNTIED = 20  # times the sample, where no matrix is needed
 
 
@@ -43,6 +47,18 @@ def pipeline_of(sweep: Sweep, data: Any, name: str, found: Sequence[Solution] = 
         ):
             algorithms[each.name] = refitting(own, sweep.seed)
     return Pipeline(lambda other: KINDS[sweep.kind].space(other, distance), algorithms)
+
+
+def observed_data(dataset: Dataset) -> Any:
+    """Return the data that count as evidence: a row filled in from a donor is partly its copy."""
+    data, cases = dataset.data, dataset.cases
+    if dataset.imputed is None or not dataset.imputed.borrowed.any():
+        return data
+    weights = cases.row_weights * ~dataset.imputed.borrowed
+    if np.count_nonzero(weights) < _FEWEST_OBSERVED:
+        return data
+    kept = Cases.from_ranks(cases.of_row, weights, cases.weight_type)
+    return replace(data, codes=data.codes[cases.of_row[kept.first_rows]], cases=kept)
 
 
 def appraise_runs(

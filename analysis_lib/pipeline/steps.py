@@ -20,7 +20,7 @@ from analysis_lib.distances.measure import STRIP
 from analysis_lib.kinds.registry import KINDS, Dissimilarity
 from analysis_lib.pipeline.check import Checked
 from analysis_lib.pipeline.relate import Variables, compare, fit_models
-from analysis_lib.pipeline.repeats import appraise_runs, draw_nulls, resample
+from analysis_lib.pipeline.repeats import appraise_runs, draw_nulls, observed_data, resample
 from analysis_lib.pipeline.stages import (
     choose_solution,
     cluster,
@@ -39,6 +39,7 @@ from analysis_lib.report.parts import draw_part, write_report
 from analysis_lib.reuse.stored import StoredResult
 from analysis_lib.settings.dataset import Choose, DatasetSettings
 from analysis_lib.settings.methods import Variant
+from analysis_lib.settings.sequences import SequencesSettings
 from analysis_lib.settings.sweep import Sweep
 from analysis_lib.settings.validation import Validation
 from analysis_lib.validation.nulls import nulls_of
@@ -110,7 +111,7 @@ def find_clusters(
             runs[name, algorithm.name] = _run(do, measured, algorithm, sweep, given, is_split)
 
     evidence = stability = None
-    appraisals = []
+    appraisals, data = [], observed_data(dataset)
     if validation:
         for name, measured in dissimilarities.items():
             step = Step("appraise", f"borders and stability, {name}", (name,), is_parallel=True)
@@ -119,10 +120,8 @@ def find_clusters(
                 do(step, appraise_runs, sweep, data, measured, own, validation, strata, units)
             )
     if validation and any(map(sweep.repeatable, sweep.distances)) and nulls_of(sweep.kind):
-        step, ordered = (
-            Step("nulls", "null models", is_parallel=True),
-            getattr(settings, "ordered", False),
-        )
+        step = Step("nulls", "null models", is_parallel=True)
+        ordered = isinstance(settings, SequencesSettings) and settings.ordered
         evidence = do(
             step, draw_nulls, sweep, data, [*runs.values()], appraisals, validation, ordered
         )

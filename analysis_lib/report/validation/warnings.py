@@ -3,6 +3,7 @@
 import numpy as np
 
 from analysis_lib.criteria.choice import FEWEST_CASES, SMALLEST_SHARE, structure, tiny_clusters
+from analysis_lib.describe.observation import unobserved_warnings
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.validation.verdict import clusters_are, unstable_clusters
 from analysis_lib.validation.verdict import STABLE
@@ -11,7 +12,13 @@ _LOOSE = 0.25
 
 
 def warnings_of(findings: Findings) -> list[str]:
-    return [*_instability(findings), *_small_or_loose(findings), *_range_of_k(findings)]
+    unobserved = unobserved_warnings(findings.dataset, findings.chosen.labels)
+    return [
+        *unobserved,
+        *_instability(findings),
+        *_small_or_loose(findings),
+        *_range_of_k(findings),
+    ]
 
 
 def _instability(findings: Findings) -> list[str]:
