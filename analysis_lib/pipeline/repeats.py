@@ -18,9 +18,11 @@ from analysis_lib.kinds.registry import KINDS, Dissimilarity
 from analysis_lib.settings.sweep import Sweep
 from analysis_lib.settings.validation import Validation
 from analysis_lib.validation.appraisal import Appraisals, appraise
-from analysis_lib.validation.evidence import DRAWS, Evidence
+from analysis_lib.validation.evidence import DRAWS, VALLEY_LEVEL, Evidence
 from analysis_lib.validation.reruns import Pipeline, null_evidence
+from analysis_lib.validation.resampling import Population, stream
 from analysis_lib.validation.stability import RESAMPLE_TO_SAMPLE, cluster_stability
+from analysis_lib.validation.table_nulls import is_continuous
 from analysis_lib.validation.verdict import Stability, is_stable
 
 _SCREENING = 2 / 5  # every solution gets this share of the resamples that the chosen one gets
@@ -102,7 +104,7 @@ def draw_nulls(
         for key, (valleys, jaccards) in each.items()
         if valleys.part_all and jaccards is not None and is_stable(solutions[key].shares, jaccards)
     ]
-    return null_evidence(
+    evidence = null_evidence(
         data,
         sweep.kind,
         pipelines,
@@ -115,6 +117,17 @@ def draw_nulls(
         contenders=None if validation.draws else contenders,
         fitted=fitted,
     )
+    proven = [
+        key
+        for each in appraisals
+        for key, (valleys, _) in each.items()
+        if valleys.part_all and len(solutions) * valleys.p_value <= VALLEY_LEVEL
+    ]
+    # Only where values come in steps can a population without types have valleys.
+    if proven and sweep.kind == "table":
+        sample = Population(data.cases).sample(validation.sample, stream(sweep.seed, "sample"))
+        return replace(evidence, proven=proven if is_continuous(sample.of(data)) else ())
+    return evidence
 
 
 def resample(

@@ -145,7 +145,13 @@ def _validation(findings: Findings) -> list[str]:
     if verdict is None or stability is None:
         return ["The clusters were not tested against null models or by resampling."]
     sentences = ["No null model was tested."]
-    if evidence and verdict.p_value is not None:
+    if evidence and evidence.rests_on_valleys(findings.chosen.key):
+        sentences = [
+            "The silhouette width did not exceed that of data without types, but the shortfall of "
+            f"cases at each border was significant (binomial tests, p ≤ {verdict.p_value} after "
+            "Bonferroni’s correction for all solutions)."
+        ]
+    elif evidence and verdict.p_value is not None:
         sampled = f", on samples of {evidence.size:,} cases" * evidence.is_sampled
         each = " each of" * (len(evidence.deciding) > 1)
         counts = {len(evidence.nulls[name]) for name in evidence.deciding}

@@ -18,6 +18,8 @@ SAMPLE_SIZE = 500
 LEVEL = 0.05
 FEWEST_DRAWS = 19
 """With fewer, no p-value reaches the level."""
+VALLEY_LEVEL = 0.005
+"""The share of the level that valleys may use by themselves; the stopped draws use 0.043."""
 EARLY_DRAWS, DRAWS = 39, 99
 """Unless their number is given, draws end at the first if none came near, and else by the last."""
 
@@ -60,6 +62,8 @@ class Evidence(Printable):
     population: int
     is_sequential: bool = False
     """Whether the draws of the deciding models stopped as soon as the answer was known."""
+    proven: Sequence[Key] = ()
+    """Solutions of measurements whose valleys are too deep for chance, whatever their ASWw."""
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
@@ -88,7 +92,13 @@ class Evidence(Printable):
 
     def p_value(self, key: Key) -> float | None:
         """Return the largest p-value among the deciding models, since all must be beaten."""
+        if self.rests_on_valleys(key):
+            return VALLEY_LEVEL
         return max((each.p_value for each in self.decisive(key).values()), default=None)
+
+    def rests_on_valleys(self, key: Key) -> bool:
+        """Whether a solution beats chance by its valleys alone, as long, parallel clusters do."""
+        return key in self.proven and any(x.p_value > LEVEL for x in self.decisive(key).values())
 
     def is_separated(self, key: Key) -> bool:
         """Whether a solution beats every deciding model, at the level of 5%."""

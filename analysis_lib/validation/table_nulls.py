@@ -20,6 +20,11 @@ _MOST_STEPS = 12  # a column with no more different numbers is a scale, drawn as
 _MOST_COUNTED = 9e8  # numpy's limit for hypergeometric draws
 
 
+def is_continuous(table: Table) -> bool:
+    """Whether every column holds measurements, rather than answers or the steps of a scale."""
+    return all(each.is_continuous or len(each.values) < 2 for each in _columns(table))
+
+
 def uniform(table: Table) -> Draw:
     """A box along the principal axes, evenly filled, with the observed covariances.
 

@@ -67,6 +67,11 @@ class Valleys:
         return int(self.families.max()) + 1
 
     @property
+    def p_value(self) -> float:
+        """The largest among the borders."""
+        return max(each.p_value for each in self.borders)
+
+    @property
     def part_all(self) -> bool:
         """Whether there is a valley between every two clusters."""
         return self.n_families == len(self.families) > 1

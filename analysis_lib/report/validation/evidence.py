@@ -73,7 +73,9 @@ def _against_nulls(evidence: Evidence, key: Key) -> list[Any]:
     chosen = Tabulation(
         "null-models",
         "The chosen solution against each null model. To be called distinct it needs a p of at "
-        f"most {LEVEL} against those in bold; p allows for every solution that was tried.",
+        f"most {LEVEL} against those in bold; p allows for every solution that was tried."
+        + " Here its valleys prove as much by themselves."
+        * evidence.rests_on_valleys(key),
         {"null model": ""} | _BAND,
         [[name, *_cells(each)] for name, each in found.items()],
         [place for place, name in enumerate(found) if name in evidence.deciding],

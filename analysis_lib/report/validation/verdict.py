@@ -158,6 +158,11 @@ def _separation(findings: Findings, verdict: Verdict) -> str:
         return "A matrix does not say how its cases arose, so no data without types can be drawn."
     if not (comparisons := evidence.decisive(findings.chosen.key)):
         return "This solution could not be found in data without types, so there was no test."
+    if evidence.rests_on_valleys(findings.chosen.key):
+        return (
+            "Their silhouette is no higher than in data without types, but their valleys are too "
+            f"deep for chance (p ≤ {verdict.p_value}, allowing for every solution tried)."
+        )
     name = max(comparisons, key=lambda x: (comparisons[x].p_value, -comparisons[x].excess))
     band, tried = comparisons[name].silhouette, len(evidence.comparisons[name])
     within = f" in samples of {evidence.size:,}" * evidence.is_sampled
