@@ -18,8 +18,8 @@ def choose_validated(
     """Apply the rule of docs/validation.md.
 
     1. Set aside the solutions with a tiny cluster, and then the unstable ones.
-    2. If a mixture model finds classes, keep the number of them with the lowest ICL.
-    3. Otherwise, or if its classes are only slices of types, keep the most clusters that are types.
+    2. Keep the most clusters that are types.
+    3. Prefer the mixture with the lowest ICL if it has more classes, and they are no mere slices.
     4. If there are no types, keep the most clusters that are each stable.
     5. If there are none, keep the most stable solution.
     """
@@ -44,20 +44,16 @@ def choose_validated(
         if appraisals[each.key].valleys.part_all
         and (evidence is None or evidence.is_separated(each.key))
     ]
-    firm = [each for each in stable if jaccards[each].min() >= STABLE]
-    summary = finest(firm)
-    if mixture := min(filter(_finds_classes, stable), key=lambda x: x.indices["ICL"], default=None):
+    summary, best = finest([x for x in stable if jaccards[x].min() >= STABLE]), finest(types)
+    mixture = min(filter(_finds_classes, stable), key=lambda x: x.indices["ICL"], default=None)
+    if mixture and mixture in types and best and mixture.k == best.k:
+        return kept(mixture, "types")
+    if mixture and (best is None or mixture.k > best.k):
         valleys = appraisals[mixture.key].valleys
-        is_sliced = valleys.borders[0].gap < EVEN_GAP
-        if mixture in types:
-            return kept(mixture, "mixture")
-        if alike := finest([x for x in types if x.k == mixture.k]):
-            return kept(alike, "types")
-        if whole := finest([x for x in types if x.k == valleys.n_families and is_sliced]):
-            return kept(whole, "types", mixture)
-        return kept(mixture, "mixture", finest([x for x in types if x.k < mixture.k]))
-    # A chance gap inside a type gives two clusters that resamples often fail to find.
-    if best := finest([each for each in types if each in firm] or types):
+        if best and valleys.n_families == best.k and valleys.borders[0].gap < EVEN_GAP:
+            return kept(best, "types", mixture)
+        return kept(mixture, "mixture", best)
+    if best:
         return kept(best, "types", summary if summary and summary.k > best.k else None)
     return kept(summary, "detail") if summary else kept(max(pool, key=steadiness), "stability")
 

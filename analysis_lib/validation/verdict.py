@@ -11,8 +11,9 @@ from analysis_lib.printing import Printable
 from analysis_lib.validation.evidence import Evidence
 from analysis_lib.validation.valleys import Valleys
 
-# Hennig's reading of a mean Jaccard index: stable from the first, not to be trusted under the last.
-STABLE, DOUBTFUL = 0.75, 0.6
+# Hennig's reading of a mean Jaccard index: stable from the first, not to be trusted under the
+# second, and dissolved up to the last.
+STABLE, DOUBTFUL, DISSOLVED = 0.75, 0.6, 0.5
 WELL_PLACED = 0.75
 """The share of a given partition's weight that must be nearest to its own cluster."""
 
@@ -54,8 +55,8 @@ def mean_by_cluster(jaccards: Floats) -> Floats:
 
 
 def is_stable(shares: Floats, jaccards: Floats) -> bool:
-    """Whether the clusters come back on the whole, and none is unstable."""
-    return bool(shares @ jaccards >= STABLE and jaccards.min() >= DOUBTFUL)
+    """Whether the clusters come back on the whole, and none dissolves."""
+    return bool(shares @ jaccards >= STABLE and jaccards.min() > DISSOLVED)
 
 
 class Verdict(NamedTuple):

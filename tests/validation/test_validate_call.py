@@ -27,7 +27,7 @@ def test_planted_types_are_found_and_distinct(validated):
 
 def test_results_print_their_figures(validated):
     assert repr(validated).startswith(
-        "3 clusters by ward: distinct (p = 0.05, mean Jaccard index 1.00)"
+        "3 clusters by mixture: distinct (p = 0.05, mean Jaccard index 1.00)"
     )
     assert "19 draws of 90 cases" in repr(validated.evidence)
     assert "unimodal" in validated.evidence._repr_html_()

@@ -65,6 +65,14 @@ def test_ordered_states_meet_a_null_model_that_has_personal_levels():
     assert [found[x].excess for x in ("propensity", "ordered")] == pytest.approx([0, 0], abs=0.04)
 
 
+def test_long_parallel_types_are_distinct_by_their_valley():
+    along, across = np.random.default_rng(0).normal(size=(2, 400))
+    across = 0.1 * across + 0.8 * (np.arange(400) % 2)
+    found = al.validate(np.c_[along + across, along - across], k=[2, 3], **QUICK)
+    assert (found.verdict, found.k, found.algorithm) == ("distinct", 2, "mixture")
+    assert found.evidence.rests_on_valleys(("euclidean", "mixture", 2))
+
+
 def test_draws_stop_once_they_cannot_matter():
     def draws(points):
         return al.validate(points, algorithms="ward", k=3, resamples=5).evidence.draws

@@ -1,12 +1,14 @@
-"""Where EM starts: classes around cases that lie far apart, as in k-means++."""
+"""Where EM starts: classes around cases that lie far apart, as in k-means++; or Ward's."""
 
 import numpy as np
 
 from analysis_lib.arrays import Floats, Indices
 from analysis_lib.clustering.mixtures.blocks import Observed
 from analysis_lib.clustering.mixtures.model import sums_of
+from analysis_lib.clustering.ward import ward
 
 _FIRST_VARIANCE = 0.25  # of a standardised column
+_TREE_AXES = 10
 
 
 class Starts:
@@ -22,16 +24,35 @@ class Starts:
         self.shares = weights @ self.given / weights.sum()
         points = np.hstack([self.numbers, self.given])
         self.seeds = _far_apart(points, weights, count, most, np.random.default_rng(seed))
+        self.weights, self.tree = weights, None
+        if self.given.shape[1] and 1 < most <= len(points):
+            self.tree = ward(_leading_axes(points, weights), weights)
 
     def sums(self, k: int, size: float, count: int) -> list[Floats]:
         """Return the sums of each start: k equal, round classes that lean towards their seeds."""
         shares, spread = np.full(k, size / k), _FIRST_VARIANCE * np.eye(self.numbers.shape[1])
-        return [
+        found = [
             sums_of(
                 shares, self.numbers[seeds], spread, (self.given[seeds] + self.shares) / 2 + 1e-3
             )
             for seeds in self.seeds[: 1 if k == 1 else count, :k]
         ]
+        # Among many questions a single case is a poor seed, and a small class is seldom found.
+        if self.tree and 1 < k <= self.tree.n_leaves:
+            members = np.eye(k)[self.tree.cut(k)].T * self.weights
+            masses = members.sum(axis=1)
+            members /= masses[:, None]
+            answers = members @ self.given + 1e-3
+            found.append(
+                sums_of(masses * size / masses.sum(), members @ self.numbers, spread, answers)
+            )
+        return found
+
+
+def _leading_axes(points: Floats, weights: Floats) -> Floats:
+    centred = points - weights @ points / weights.sum()
+    axes = np.linalg.svd(centred * np.sqrt(weights)[:, None], full_matrices=False)[2]
+    return centred @ axes[:_TREE_AXES].T
 
 
 def _far_apart(

@@ -14,16 +14,16 @@ from analysis_lib.report.validation.verdict import beside_sentence, merit
 from analysis_lib.report.wording import distance_name
 from analysis_lib.settings.dataset import DatasetSettings
 from analysis_lib.validation.selection import choose_validated
-from analysis_lib.validation.verdict import DOUBTFUL, STABLE, is_stable
+from analysis_lib.validation.verdict import DISSOLVED, STABLE, is_stable
 
 _RULE = (
     "Set aside the solutions with a tiny cluster (under 2%, or under 5 cases) and the unstable "
-    f"ones (a mean Jaccard index under {STABLE}, or any cluster under {DOUBTFUL}).",
-    "If a mixture model finds classes, keep the number of them with the lowest ICL.",
-    "Otherwise, or if its classes are only slices of types, keep the most clusters that are types: "
-    "with a valley at every border, and better separated than in data without types. Prefer "
-    f"solutions in which every cluster has a Jaccard index of {STABLE}.",
-    f"If there are no types, keep the most clusters that each have a Jaccard index of {STABLE}.",
+    f"ones (a mean Jaccard index under {STABLE}, or any cluster at {DISSOLVED} or less).",
+    "Keep the most clusters that are types: with a valley at every border, and better separated "
+    "than in data without types.",
+    "Prefer the mixture model with the lowest ICL if it has more classes, unless they are only "
+    "slices of those types.",
+    f"Without types or classes, keep the most clusters that each have a Jaccard index of {STABLE}.",
     "If there are none, keep the most stable solution.",
 )
 _STYLES = {

@@ -17,7 +17,8 @@ _BAND = {"silhouette": ".2f", "null from": ".2f", "null to": ".2f", "p": "p"}
 
 
 def evidence_section(findings: Findings) -> list[Section]:
-    blocks = border_blocks(findings)
+    gist = "A type has a valley around it, stands out from chance, and comes back in resamples."
+    blocks = [Text(gist), *border_blocks(findings)]
     if findings.evidence and findings.evidence.decisive(findings.chosen.key):
         blocks += _against_nulls(findings.evidence, findings.chosen.key)
     if findings.stability:

@@ -21,7 +21,8 @@ _MOST_ACROSS = 10
 
 
 def sections(findings: Findings, settings: DatasetSettings) -> list[Section]:
-    blocks = [*_other_methods(findings), *_other_ks(findings), *_ties(findings)]
+    gist = Text("How much the clusters owe to the method, to their number and to ties.")
+    blocks = [gist, *_other_methods(findings), *_other_ks(findings), *_ties(findings)]
     robustness = Section("robustness", "Robustness", Order.ROBUSTNESS, blocks)
     return [*evidence_section(findings), *choice_sections(findings, settings), robustness]
 

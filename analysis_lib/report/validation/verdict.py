@@ -122,7 +122,8 @@ def _claim(findings: Findings, verdict: Verdict) -> str:
     if verdict.name == "distinct":
         return (
             "Valleys part the clusters, chance does not explain them, and they come back when the "
-            "cases are resampled. They may be presented as types that exist in these data."
+            f"cases are resampled. {'The stable ones' if unstable_clusters(findings) else 'They'} "
+            "may be presented as types that exist in these data."
         )
     if verdict.name == "unreliable":
         return (
