@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from analysis_lib.arrays import Indices
 from analysis_lib.clustering.algorithms import ALGORITHMS
 from analysis_lib.clustering.mixtures.sweep import refitting
 from analysis_lib.criteria.choice import Choice
@@ -18,7 +19,7 @@ from analysis_lib.kinds.registry import KINDS, Dissimilarity
 from analysis_lib.settings.sweep import Sweep
 from analysis_lib.settings.validation import Validation
 from analysis_lib.validation.appraisal import Appraisals, appraise
-from analysis_lib.validation.evidence import DRAWS, VALLEY_LEVEL, Evidence
+from analysis_lib.validation.evidence import DRAWS, VALLEY_LEVEL, Evidence, Key
 from analysis_lib.validation.reruns import Pipeline, null_evidence
 from analysis_lib.validation.resampling import Population, stream
 from analysis_lib.validation.stability import RESAMPLE_TO_SAMPLE, cluster_stability
@@ -90,7 +91,8 @@ def draw_nulls(
     """Test the sweep against null models. Only a stable solution with valleys needs many draws."""
     pipelines = {x: pipeline_of(sweep, data, x) for x in sweep.distances if sweep.repeatable(x)}
     ks = {k for each in pipelines.values() for name in each.algorithms for k in sweep.ks_of(name)}
-    solutions, fitted = {each.key: each for run in runs for each in run.solutions}, {}
+    solutions = {each.key: each for run in runs for each in run.solutions}
+    fitted: dict[Key, Indices] = {}
     for name, (space, algorithms) in pipelines.items():
         if quick := {x: run for x, run in algorithms.items() if sweep.pairs[name][x] != "data"}:
             pipelines[name], slow = (

@@ -149,7 +149,8 @@ class _Columns:
 
     def place(self, own: Indices) -> Placed:
         k, weights = own.max() + 1, self.weights
-        sizes, squares, steps = np.bincount(own, weights), np.zeros((len(own), k)), np.zeros((k, k))
+        sizes = np.bincount(own, weights).astype(np.float64)
+        squares, steps = np.zeros((len(own), k)), np.zeros((k, k))
         for answers, patterns in self.questions:
             table = np.bincount(own * len(patterns) + answers, weights, k * len(patterns))
             centres = ratio(table.reshape(k, -1) @ patterns, sizes[:, None], undefined=0)

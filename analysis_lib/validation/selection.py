@@ -29,13 +29,15 @@ def choose_validated(
         return plain
 
     def steadiness(solution: Solution) -> tuple[float, float]:
-        return round(solution.shares @ jaccards[solution], 9), round(solution.indices["ASWw"], 9)
+        return round(float(solution.shares @ jaccards[solution]), 9), round(
+            solution.indices["ASWw"], 9
+        )
 
     def finest(solutions: Sequence[Solution]) -> Solution | None:
         return max(solutions, key=lambda each: (each.k, *steadiness(each)), default=None)
 
     def kept(solution: Solution, rule: Rule, other: Solution | None = None) -> Choice:
-        return replace(plain, solution=solution, rule=rule, beside=other and other.key)
+        return replace(plain, solution=solution, rule=rule, beside=other.key if other else None)
 
     stable = [each for each in pool if is_stable(each.shares, jaccards[each])]
     types = [

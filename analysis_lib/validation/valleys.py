@@ -184,7 +184,10 @@ def _valleys(sample: Sample, own: Indices, k: int) -> Valleys:
             (a, b),
             "bend" if is_bend[a, b] else "valley" if is_low[a, b] else "no valley",
             (float(lines.around[a, b]), float(lines.around[b, a])),
-            *(float(each[a, b]) for each in (between, lines.middles, gaps, p_values)),
+            float(between[a, b]),
+            float(lines.middles[a, b]),
+            float(gaps[a, b]),
+            float(p_values[a, b]),
             lines.bars(a, b),
         )
         for a, b in pairs

@@ -102,7 +102,9 @@ def test_weights_are_never_dropped_in_silence():
 def test_it_gives_what_the_example_study_gives(example):
     people = pd.read_csv(ROOT / "config/data/simulated_shoppers.csv")
     active = people.loc[:, "weekly_spend":"reads_labels"]
-    found = al.validate(active, weights=people.weight, k=range(2, 9))
+    found = al.validate(
+        active, weights=people.weight, k=range(2, 9), algorithms=["ward", "ward_kmeans"]
+    )
     study = Results(example[0] / "shoppers")
     assert (found.labels + 1).tolist() == study.memberships.cluster.tolist()
     assert found.verdict == study.summary["verdict"]
