@@ -78,6 +78,37 @@ def cloud_beside_groups(random: Generator, n: int) -> Any:
     return al.Table.from_frame(points)
 
 
+def one_absence(random: Generator, n: int) -> Any:
+    """Everyone is away once, for a bell-shaped time, from any moment."""
+    lengths = random.normal(random.uniform(6, 14), 2, (n, 1))
+    since = np.arange(POSITIONS) - random.uniform(0, POSITIONS - lengths)
+    return _sequences(((since >= 0) & (since < lengths)).astype(int))
+
+
+def tastes(random: Generator, n: int) -> Any:
+    """Four unordered states, which people revisit according to bell-shaped personal tastes."""
+    likings = random.normal(0, random.uniform(0.7, 1.5), (n, 1, 4))
+    picks = (likings + random.gumbel(size=(n, POSITIONS, 4))).argmax(axis=2)
+    moves = random.random((n, POSITIONS)) < random.uniform(0.15, 0.6)
+    last_move = np.maximum.accumulate(moves * np.arange(POSITIONS), axis=1)
+    return _sequences(np.take_along_axis(picks, last_move, axis=1))
+
+
+def purchases(random: Generator, n: int) -> Any:
+    """Counts with many zeros, driven by one skewed level of activity."""
+    activity = random.gamma(random.uniform(0.8, 3), size=(n, 1))
+    rates = random.lognormal(-0.5, 1, random.integers(4, 13))
+    return al.Table.from_frame(random.poisson(activity * rates).astype(float))
+
+
+def ideal_points(random: Generator, n: int) -> Any:
+    """People agree with the statements near their own place on one scale, and give their age."""
+    places, statements = random.uniform(-2, 2, (n, 1)), np.linspace(-2, 2, random.integers(8, 21))
+    chances = 0.9 * np.exp(-(((places - statements) / random.uniform(0.7, 1.5)) ** 2))
+    frame = pd.DataFrame(np.where(random.random(chances.shape) < chances, "yes", "no"))
+    return al.Table.from_frame(frame.assign(age=45 + 5 * places[:, 0] + random.normal(0, 12, n)))
+
+
 CONTINUA: dict[str, Callable[[Generator, int], Any]] = {
     "one event at a bell-shaped age": one_event,
     "two states with a personal propensity": propensity,
@@ -86,3 +117,10 @@ CONTINUA: dict[str, Callable[[Generator, int], Any]] = {
     "one trait with response styles": response_styles,
     "numbers along a curve": curve,
 }
+HELD_OUT: dict[str, Callable[[Generator, int], Any]] = {
+    "one absence at any time": one_absence,
+    "personal tastes for four states": tastes,
+    "counts driven by one level of activity": purchases,
+    "answers near an ideal point": ideal_points,
+}
+"""These played no part in the design of the verdict."""

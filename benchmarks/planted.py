@@ -8,6 +8,11 @@ import pandas as pd
 from numpy.random import Generator
 
 import analysis_lib as al
+from analysis_lib.pipeline.check import check_study
+from analysis_lib.pipeline.repeats import pipeline_of
+from analysis_lib.reading.sources import Sources
+from analysis_lib.settings.problems import Problems, located
+from analysis_lib.validation.valleys import find_valleys
 
 STATES, POSITIONS, QUESTIONS, ANSWERS = 6, 36, 30, 4
 
@@ -138,3 +143,20 @@ def outcome(data: Any, wide: bool = False, **changes: Any) -> Outcome:
     frame, keys = study_of(data, wide)
     summary = al.run(frame, **keys | changes).summary
     return Outcome(summary["verdict"] == "distinct", summary["chosen"]["k"])
+
+
+def has_valleys(data: Any, seed: int, **changes: Any) -> bool:
+    """Whether any solution of the default study has a valley at every border.
+
+    Without one no verdict can be distinct, so most datasets without types need no more work.
+    """
+    (frame, keys), sources = study_of(data), Sources()
+    keys |= changes | {"path": sources.named(frame, "the frame")}
+    content = located({"seed": seed, "datasets": {"data": keys}})
+    checked = check_study(content, sources, Problems("benchmark"))[1]["data"]
+    sweep, data = checked.sweep, checked.dataset.data
+    (name,) = sweep.distances
+    space_of, algorithms = pipeline_of(sweep, data, name)
+    space = space_of(data)
+    partitions = [x for cluster in algorithms.values() for x in cluster(space, sweep.ks).labels]
+    return any(each.part_all for each in find_valleys(data, space, partitions, seed=seed))

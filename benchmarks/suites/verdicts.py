@@ -1,53 +1,90 @@
-"""How often the verdict is right, on seeded datasets with and without types.
+"""How often the verdict and the choice are right, with default settings.
 
-`TYPOLOGIA_DATASETS` lowers the number of datasets of each kind from 40.
+`TYPOLOGIA_DATASETS` lowers the number of datasets of each kind from 40. Nothing is timed.
 """
 
 import os
-from concurrent.futures import ProcessPoolExecutor
-from functools import partial
-from multiprocessing import get_context
-from unittest.mock import patch
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
+import analysis_lib as al
+from analysis_lib.clustering.agreement import adjusted_rand, overlaps
+from benchmarks.continua import CONTINUA, HELD_OUT, cloud_beside_groups
 from benchmarks.harness import Bench
-from benchmarks.planted import WITH_TYPES, WITHOUT_TYPES, outcome
+from benchmarks.planted import WITH_TYPES, WITHOUT_TYPES, has_valleys, outcome
 from benchmarks.results import Figure
 
-ROWS, SEED = 300, 2027
-DRAWS, WIDE_DRAWS = 39, 19  # without types; the test has the same level as with the default 99
-_ONE_THREAD = dict.fromkeys(("NUMBA_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"), "1")
+SIZES, SEED = (300, 5000), 2027
+CUT_CLOUD = "one cloud cut in two, beside two groups"
+PLAIN_TABLES = ("hepta", "tetra", "twodiamonds", "x1", "z3", "mk1")
 
 
 def run(bench: Bench) -> None:
-    numbers = range(int(os.environ.get("TYPOLOGIA_DATASETS", 40)))
-
-    def report(work: str, hits: tuple[bool, ...], sign: str, target: float) -> None:
-        share = sum(hits) / len(hits)
-        met = share <= target if sign == "≤" else share >= target
-        bench.record(Figure(work, f"{sum(hits)} of {len(hits)}", f"{sign} {target:.0%}", met))
-
-    with patch.dict(os.environ, _ONE_THREAD), ProcessPoolExecutor(2, get_context("spawn")) as pool:
-        for name in filter(bench.wants, WITHOUT_TYPES):
-            default, wide = zip(*pool.map(partial(_without_types, name), numbers), strict=True)
-            report(f"Called distinct: {name}", default, "≤", 0.1)
-            report(f"Called distinct: {name}, 54 solutions tried", wide, "≤", 0.1)
-        for name in (each for each in WITH_TYPES if bench.wants("planted types", each)):
-            distinct, right = zip(*pool.map(partial(_with_types, name), numbers), strict=True)
-            report(f"Called distinct: planted types, {name}", distinct, "≥", 0.95)
-            report(f"The right k: planted types, {name}", right, "≥", 0.9)
+    if bench.wants("labelled tables"):
+        _labelled(bench)
+    for name in (each for each in WITH_TYPES if bench.wants("planted types", each)):
+        _with_types(bench, name)
+    for size in SIZES:
+        _without_types(bench, size)
 
 
-def _without_types(name: str, number: int) -> tuple[bool, bool]:
-    data = WITHOUT_TYPES[name](np.random.default_rng([SEED, number, *name.encode()]), ROWS)
-    default = outcome(data, seed=number, validation={"draws": DRAWS})
-    wide = outcome(data, wide=True, seed=number, validation={"draws": WIDE_DRAWS})
-    return default.is_distinct, wide.is_distinct
+def _share(bench: Bench, work: str, hits: Sequence[bool], sign: str, target: float) -> None:
+    share = sum(hits) / len(hits)
+    met = share <= target if sign == "≤" else share >= target
+    bench.record(Figure(work, f"{sum(hits)} of {len(hits)}", f"{sign} {target:.0%}", met))
 
 
-def _with_types(name: str, number: int) -> tuple[bool, bool]:
-    k = 3 + number % 5
-    data = WITH_TYPES[name](np.random.default_rng([SEED, number, *name.encode()]), ROWS, k)
-    found = outcome(data, seed=number)
-    return found.is_distinct, found.k == k
+def _seeds(name: str) -> Iterator[tuple[int, np.random.Generator]]:
+    for number in range(int(os.environ.get("TYPOLOGIA_DATASETS", 40))):
+        yield number, np.random.default_rng([SEED, number, *name.encode()])
+
+
+def _without_types(bench: Bench, size: int) -> None:
+    makers: dict[str, Callable[..., Any]] = WITHOUT_TYPES | CONTINUA | HELD_OUT
+    every = []
+    for name, make in (makers | {CUT_CLOUD: cloud_beside_groups}).items():
+        if bench.wants(work := f"Called distinct: {name}, {size:,} cases"):
+            keys: dict[str, Any] = {"k": 4} if name == CUT_CLOUD else {}
+            hits = []
+            for seed, random in _seeds(name):
+                data, keys["seed"] = make(random, size), seed
+                hits.append(has_valleys(data, **keys) and outcome(data, **keys).is_distinct)
+            _share(bench, work, hits, "≤", 0.1)
+            every += hits
+    if every:
+        _share(bench, f"Called distinct: all these kinds, {size:,} cases", every, "≤", 0.05)
+
+
+def _with_types(bench: Bench, name: str) -> None:
+    distinct, right = [], []
+    for seed, random in _seeds(name):
+        k = 3 + seed % 5
+        found = outcome(WITH_TYPES[name](random, SIZES[0], k), seed=seed)
+        distinct.append(found.is_distinct)
+        right.append(found.k == k)
+    _share(bench, f"Called distinct: planted types, {name}", distinct, "≥", 0.95)
+    _share(bench, f"The right k: planted types, {name}", right, "≥", 0.95)
+
+
+def _labelled(bench: Bench) -> None:
+    rands, plain, too_many = [], 0, 0
+    for path in sorted((bench.shared / "data/labelled").glob("*.csv")):
+        frame = pd.read_csv(path)
+        truth, groups = pd.factorize(frame.pop("truth"))
+        results = al.run(frame, kind="table", columns=list(frame))
+        labels = results.memberships.cluster.reindex(frame.index).fillna(0).to_numpy(np.intp)
+        rands.append(adjusted_rand(overlaps(truth, labels, np.ones(len(truth)))))
+        if results.summary["verdict"] == "distinct":
+            k = results.summary["chosen"]["k"]
+            plain += path.stem in PLAIN_TABLES and k == len(groups)
+            too_many += k > len(groups)
+    mean, work = float(np.mean(rands)), f"{len(rands)} labelled tables"
+    bench.record(Figure(f"Mean adjusted Rand index, {work}", f"{mean:.3f}", "≥ 0.78", mean >= 0.78))
+    bench.record(
+        Figure(f"Distinct on too many clusters, {work}", f"{too_many}", "≤ 1", too_many < 2)
+    )
+    work = f"Distinct with the right k: {', '.join(PLAIN_TABLES)}"
+    bench.record(Figure(work, f"{plain} of {len(PLAIN_TABLES)}", "≥ 5", plain >= 5))
