@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from analysis_lib.criteria.choice import Choice, Rule, choose, is_eligible
+from analysis_lib.criteria.choice import MARGIN, Choice, Rule, choose, is_eligible
 from analysis_lib.criteria.solutions import Solution
 from analysis_lib.data.cases import Cases
 from analysis_lib.validation.appraisal import Appraisals
-from analysis_lib.validation.evidence import Evidence
+from analysis_lib.validation.evidence import VALLEY_LEVEL, Evidence
 from analysis_lib.validation.valleys import EVEN_GAP
 from analysis_lib.validation.verdict import STABLE, is_stable
 
@@ -46,7 +46,8 @@ def choose_validated(
         if appraisals[each.key].valleys.part_all
         and (evidence is None or evidence.is_separated(each.key))
     ]
-    summary, best = finest([x for x in stable if jaccards[x].min() >= STABLE]), finest(types)
+    best = finest([each for each in types if not _may_be_luck(each, types, appraisals)])
+    summary = finest([each for each in stable if jaccards[each].min() >= STABLE])
     mixture = min(filter(_finds_classes, stable), key=lambda x: x.indices["ICL"], default=None)
     if mixture and mixture in types and best and mixture.k == best.k:
         return kept(mixture, "types")
@@ -58,6 +59,16 @@ def choose_validated(
     if best:
         return kept(best, "types", summary if summary and summary.k > best.k else None)
     return kept(summary, "detail") if summary else kept(max(pool, key=steadiness), "stability")
+
+
+def _may_be_luck(solution: Solution, types: list[Solution], appraisals: Appraisals) -> bool:
+    """Whether it has a faint valley, and a clearly lower silhouette than fewer types have.
+
+    Every type can be cut in many ways, and one of these now and then falls on a thin patch.
+    """
+    width = solution.indices["ASWw"] + MARGIN
+    is_worse = any(x.k < solution.k and x.indices["ASWw"] > width for x in types)
+    return is_worse and appraisals[solution.key].valleys.p_value > VALLEY_LEVEL
 
 
 def _finds_classes(solution: Solution) -> bool:

@@ -36,12 +36,14 @@ def solution_of(shares, algorithm="a", **indices):
     return Solution("d", algorithm, labels, indices, None, None, np.array(shares), model=model)
 
 
-def valleys_of(k, families, gap=3.0):
-    return Valleys(np.minimum(np.arange(k), families - 1), [SimpleNamespace(gap=gap)], 1000)
+def valleys_of(k, families, gap=3.0, p_value=0.0):
+    return Valleys(
+        np.minimum(np.arange(k), families - 1), [SimpleNamespace(gap=gap, p_value=p_value)], 1000
+    )
 
 
 def kept(*rows):
-    """Each row has k, the families, the lowest Jaccard index, and perhaps ICL and the least gap."""
+    """Each row has k, the families, the lowest Jaccard index, and perhaps ICL, a gap and its p."""
     solutions, appraisals = [], {}
     for k, families, lowest, *model in rows:
         more = {"algorithm": "mixture", "ICL": model[0]} if model else {}
@@ -77,6 +79,7 @@ def test_stopping_early_keeps_the_level_of_the_test():
     [
         ([(2, 2, 1), (3, 3, 0.9), (4, 3, 0.8), (5, 3, 0.7)], (3, "types", 4)),
         ([(3, 3, 1, 0), (4, 4, 0.65), (5, 5, 0.5)], (4, "types", None)),
+        ([(3, 3, 1), (4, 4, 0.8, 200, 4.1, 0.03)], (3, "types", 4)),
         ([(2, 1, 1), (4, 1, 0.8), (5, 1, 0.7)], (4, "detail", None)),
         ([(2, 1, 0.3), (3, 1, 0.5)], (3, "stability", None)),
         ([(2, 2, 1), (60, 60, 1)], (2, "types", None)),

@@ -77,7 +77,7 @@ def beside_sentence(findings: Findings) -> str:
     if other.k > findings.chosen.k:
         return (
             f"For more detail, {other.k} clusters by {other.algorithm} are stable too, but not all "
-            "their borders are valleys."
+            "their borders are clear valleys."
         )
     return f"The coarser {other.k} clusters by {other.algorithm} have a valley at every border."
 
