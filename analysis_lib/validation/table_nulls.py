@@ -126,10 +126,12 @@ def _filled(table: Table, cells: Floats) -> Table:
 
 
 def _columns(table: Table) -> list[_Column]:
-    columns = []
+    columns, ranks = [], table.answer_ranks()
     for name, cells in zip(sorted(table.columns), _cells(table).T, strict=True):
         seen, places = ~np.isnan(cells) & (table.weights > 0), np.full(len(cells), -1)
-        values, places[seen] = np.unique(cells[seen], return_inverse=True)
+        # Answers go by their ranks, so that their labels decide nothing.
+        _, firsts, places[seen] = np.unique(ranks.get(name, cells)[seen], True, True)
+        values = cells[seen][firsts]
         totals = np.bincount(places[seen], table.weights[seen])
         columns.append(_Column(values, totals / totals.sum(), places, name in table.numeric))
     return columns
