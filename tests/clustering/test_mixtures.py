@@ -130,7 +130,7 @@ def test_sampling_weights_count_for_their_effective_size_at_any_scale():
 def test_rounding_makes_no_classes(seed):
     random = np.random.default_rng(seed)
     scores = np.rint(random.normal(size=(600, 3)) + 0.6 * random.normal(size=(600, 1)))
-    assert best_mixture(scores, range(1, 6)).k == 1
+    assert best_mixture(scores.clip(-1, 1), range(1, 6)).k == 1
 
 
 def test_a_class_that_collapses_on_copies_is_not_proper():
