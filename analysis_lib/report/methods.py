@@ -18,6 +18,7 @@ from analysis_lib.report.validation.verdict import families_sentence, merit, nul
 from analysis_lib.report.validation.warnings import warnings_of
 from analysis_lib.report.wording import span
 from analysis_lib.settings.dataset import DatasetSettings
+from analysis_lib.settings.sequences import SequencesSettings
 from analysis_lib.settings.sweep import Sweep
 
 _CASES = {"sequences": "sequences", "contingency": "rows of a table of counts"}
@@ -67,7 +68,10 @@ def methods_section(findings: Findings, settings: DatasetSettings, sweep: Sweep)
 def _cases(findings: Findings, settings: DatasetSettings) -> str:
     count = int((findings.dataset.cases.row_weights > 0).sum())
     weighted = f", using {settings.weight_type} weights" * bool(settings.weights)
-    return f"We analysed {count:,} {_CASES.get(settings.kind, 'cases')}{weighted}."
+    text = f"We analysed {count:,} {_CASES.get(settings.kind, 'cases')}{weighted}."
+    if isinstance(settings, SequencesSettings):
+        text += f" They run over {settings.time_axis(findings.dataset.data).extent}."
+    return text
 
 
 def _unobserved(findings: Findings, settings: Any) -> list[str]:

@@ -47,7 +47,7 @@ def test_a_diary_is_told_in_hours_and_one_new_diary_falls_on_the_same_day(tmp_pa
     assert (new.cluster.tolist(), new.distance.tolist()) == ([2], [0])
     results.save(tmp_path)
     report = next(tmp_path.rglob("report.html")).read_text(encoding="utf-8")
-    assert "24 hours in steps of 10 minutes, from 04:00 to 03:50" in report
+    assert "They run over 24 hours in steps of 10 minutes, from 04:00 to 03:50" in report
     assert "SL/2h stands for 2 hours" in report
     assert "Position" not in report
 
