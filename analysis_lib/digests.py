@@ -9,7 +9,7 @@ from pathlib import Path
 from analysis_lib.locations import BUNDLE, LIBRARY
 
 _PRESENTING = ("plots", "report")
-_LIBRARIES = ("numpy", "scipy", "numba", "pandas", "matplotlib")
+_LIBRARIES = ("numpy", "scipy", "numba", "pandas", "matplotlib", "xlsxwriter")
 _READERS = ("pyarrow", "pyreadstat", "python-calamine", "rdata")
 
 

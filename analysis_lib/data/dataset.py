@@ -33,6 +33,8 @@ class Dataset:
     """Which states of sequences were not observed, if any were filled in."""
     codebook: Codebook = field(default_factory=Codebook)
     """What the file's columns mean, in its order."""
+    untransformed: dict[str, Floats] = field(default_factory=dict)
+    """The numbers that were centred or transformed, as the file has them."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "codebook", Codebook(self.codebook))  # it is stored as a dict

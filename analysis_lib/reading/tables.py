@@ -60,6 +60,7 @@ def read_table(sheet: Sheet, settings: TableSettings) -> Dataset:
     frame = frame if used.all() else frame[used]
     centre = _to_centre(sheet, settings, [name for name in active if name in numbers])
     notes = [*straight_lines(frame[building], sheet.codebook, centre), *_notes(codebook, centre)]
+    untransformed = {x: frame[x].to_numpy() for x in (*centre, *transforms) if x in numbers}
     fitted = fit_transforms(frame := centred(frame, centre), transforms, weights)
     frame = apply_transforms(frame, fitted)
     notes += [
@@ -79,9 +80,8 @@ def read_table(sheet: Sheet, settings: TableSettings) -> Dataset:
         "transform": fitted,
     }
     table, codebook = replace(table, in_order=tuple(in_order)), Codebook(codebook | parts)
-    return set_apart(
-        Dataset(table, len(sheet), left_out, notes, prepared, codebook=codebook), passive
-    )
+    dataset = Dataset(table, len(sheet), left_out, notes, prepared)
+    return set_apart(replace(dataset, codebook=codebook, untransformed=untransformed), passive)
 
 
 def sources_of(dataset: Dataset) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from analysis_lib.report.methods import methods_section
 from analysis_lib.report.pages import joined, report_page
 from analysis_lib.report.reuse import reuse_section
 from analysis_lib.report.settings import settings_section
+from analysis_lib.report.workbook.book import write_workbook
 from analysis_lib.reuse.stored import StoredResult
 from analysis_lib.settings.dataset import DatasetSettings
 from analysis_lib.settings.sweep import Sweep
@@ -45,6 +46,8 @@ def report_files(
             files[f"figures/{figure.name}.{suffix}"] = content_file(content)
     for table in (block for block in walk(sections) if isinstance(block, Tabulation)):
         files[f"tables/{table.name}.csv"] = table_file(table)
-    heading = {"title": provenance.title, "dataset": provenance.name}
+    title = provenance.title
+    files["tables.xlsx"] = lambda path: write_workbook(path, findings, settings, title, sections)
+    heading = {"title": title, "dataset": provenance.name}
     page = report_page(sections, heading | {"description": settings.description})
     return files | {"report.html": content_file(page)}

@@ -45,9 +45,9 @@ def settings_section(
         *[Group("folded", costs, "The costs")] * bool(costs),
         Text(
             "Beside this report are memberships.csv (each row’s cluster), quality.csv (every "
-            "index of every solution) and summary.json; each table is in tables/ as CSV, and "
-            "each figure in figures/ as SVG, and as PDF or PNG if the top of the config asks: "
-            "figures: [svg, pdf, png].",
+            "index of every solution) and summary.json; the tables are in tables.xlsx, after the "
+            "clusters’ profile, and in tables/ as CSV; each figure is in figures/ as SVG, and as "
+            "PDF or PNG if the top of the config asks: figures: [svg, pdf, png].",
             "note",
         ),
     ]

@@ -43,6 +43,8 @@ class Study(Model):
 
     title: str = "Typology"
     """The heading of the reports."""
+    folder: str = "."
+    """Where the paths of the data start, seen from this file."""
     seed: int = Field(1, ge=0)
     """The source of every random draw."""
     figures: Annotated[list[Literal["svg", "pdf", "png"]], OneOrMore] = ["svg"]  # noqa: RUF012

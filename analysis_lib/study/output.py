@@ -13,6 +13,7 @@ from analysis_lib.publishing import MARK, current_stages, refuse_foreign_files, 
 from analysis_lib.study.command.flags import Request
 from analysis_lib.study.planning.capacity import refuse_what_cannot_fit
 from analysis_lib.study.planning.plan import PUBLISHED, WORK, Plan
+from analysis_lib.study.replication import REPLICATION_STAGES, store_replication
 
 _SPARE_BYTES, _SPARE_SECONDS = 1e9, 30 * 24 * 3600
 
@@ -92,8 +93,9 @@ def _outdate(plan: Plan, output: Path, dataset: str, request: Request) -> None:
     (folder / MARK).touch()
     for draft in (folder if dataset else output / WORK).rglob(".[0-9]*.part.*"):  # of killed jobs
         draft.unlink(missing_ok=True)
-    names = _fixed_names(plan, dataset)
-    if aside := withdraw(folder, names, output / "set-aside", plan.study_in(output), current):
+    names, kept = _fixed_names(plan, dataset), current | REPLICATION_STAGES
+    withdrawn = withdraw(folder, names, output / "set-aside", plan.study_in(output), kept)
+    for aside in filter(None, [withdrawn, *store_replication(plan, output, dataset)]):
         print(
             f"Some results in {folder} were edited, or came from another study or version. "
             f"They have been moved to {aside}.",

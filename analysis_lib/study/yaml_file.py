@@ -68,6 +68,30 @@ def read_yaml(path: Path, problems: Problems) -> Any:
     return _content(root, (), problems)
 
 
+class _Dumper(yaml.SafeDumper):
+    """Quotes whatever `read_yaml` would not take for text, and keeps a plain list on one line."""
+
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+    def represent_text(self, text: str) -> yaml.Node:
+        style = None if isinstance(_scalar(text), str) else "'"
+        return self.represent_scalar("tag:yaml.org,2002:str", text, style)
+
+    def represent_list(self, items: Any) -> yaml.SequenceNode:
+        is_plain = not any(isinstance(item, list | dict) for item in items)
+        return self.represent_sequence("tag:yaml.org,2002:seq", items, is_plain)
+
+
+_Dumper.add_representer(str, _Dumper.represent_text)
+_Dumper.add_representer(list, _Dumper.represent_list)
+
+
+def yaml_of(content: Any) -> str:
+    """Write plain values so that `read_yaml` gives them back."""
+    return yaml.dump(content, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=96)
+
+
 def _too_large(problems: Problems, line: int) -> StudyError:
     return StudyError(
         f"{problems.file}, line {line}: a config may hold {_MOST_VALUES:,} values, "

@@ -18,12 +18,13 @@ use rule distances as export with:
         STUDY.log("export"),
 
 
-# Put the sections into one page, and write each figure and table as a file.
+# Put the sections into one page, and write the workbook and each figure and table as a file.
 use rule distances as report with:
     input:
         unpack(STUDY.inputs("report")),
     output:
         page=report(STUDY.published("report")["report"], category="{dataset}"),
+        workbook=STUDY.published("report")["tables"],
     log:
         STUDY.log("report"),
 

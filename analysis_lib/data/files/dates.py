@@ -15,7 +15,7 @@ from analysis_lib.data.files.stored_values import DURATION, MOMENT
 from analysis_lib.errors import InputError
 
 DAY = 86_400
-_SAS_ORIGIN, _SPSS_ORIGIN = "1960-01-01", "1582-10-14"
+SAS_ORIGIN, SPSS_ORIGIN = "1960-01-01", "1582-10-14"
 _MOST_OFFSETS = 12  # that one place has had from UTC
 
 
@@ -33,30 +33,30 @@ class Clock(NamedTuple):
 _CLOCKS = {
     "stata": {
         r"%-?t[cC](?!.*(CC|YY|yy|DD|dd|NN|nn|Mon|mon)).*(HH|Hh|hH|hh|MM|mm).*": Clock(None, 1e-3),
-        r"%-?t[cC].*": Clock(_SAS_ORIGIN, 1e-3),
-        r"%-?t?d.*": Clock(_SAS_ORIGIN, DAY),
-        r"%-?tw.*": Clock(_SAS_ORIGIN, unit="week"),
-        r"%-?tm.*": Clock(_SAS_ORIGIN, months=1, unit="month"),
-        r"%-?tq.*": Clock(_SAS_ORIGIN, months=3, unit="quarter"),
-        r"%-?th.*": Clock(_SAS_ORIGIN, months=6),
+        r"%-?t[cC].*": Clock(SAS_ORIGIN, 1e-3),
+        r"%-?t?d.*": Clock(SAS_ORIGIN, DAY),
+        r"%-?tw.*": Clock(SAS_ORIGIN, unit="week"),
+        r"%-?tm.*": Clock(SAS_ORIGIN, months=1, unit="month"),
+        r"%-?tq.*": Clock(SAS_ORIGIN, months=3, unit="quarter"),
+        r"%-?th.*": Clock(SAS_ORIGIN, months=6),
     },
     "spss": {
         r"[MD]?TIME": Clock(None, 1),
-        r"[AEJS]?DATE|DATETIME|YMDHMS|WKYR": Clock(_SPSS_ORIGIN, 1),
-        r"MOYR": Clock(_SPSS_ORIGIN, 1, unit="month"),
-        r"QYR": Clock(_SPSS_ORIGIN, 1, unit="quarter"),
+        r"[AEJS]?DATE|DATETIME|YMDHMS|WKYR": Clock(SPSS_ORIGIN, 1),
+        r"MOYR": Clock(SPSS_ORIGIN, 1, unit="month"),
+        r"QYR": Clock(SPSS_ORIGIN, 1, unit="quarter"),
     },
     "sas": {
         r"TIME(AMPM)?|HHMM|HOUR|MMSS|TOD|(E|B|IS)8601(TM|TZ|LZ)|NLTIM(E|AP)": Clock(None, 1),
         r"DATETIME|(DATE|MDY)AMPM|DT(DATE|MONYY|WKDATX|YEAR|YYQC)|(E|B|IS)8601(D[NTXZ]|LX)"
-        r"|NLDATM[A-Z]*|EURDFDT": Clock(_SAS_ORIGIN, 1),
+        r"|NLDATM[A-Z]*|EURDFDT": Clock(SAS_ORIGIN, 1),
         r"MONYY|YYMON|(MMYY|YYMM)[CDNPS]?|NLDATEYM[LMS]?|EURDFMY": Clock(
-            _SAS_ORIGIN, DAY, unit="month"
+            SAS_ORIGIN, DAY, unit="month"
         ),
-        r"YYQR?[CDNPS]?|NLDATEYQ[LMS]?": Clock(_SAS_ORIGIN, DAY, unit="quarter"),
+        r"YYQR?[CDNPS]?|NLDATEYQ[LMS]?": Clock(SAS_ORIGIN, DAY, unit="quarter"),
         r"DATE|DAY|(DDMMYY|MMDDYY|YYMMDD)[BCDNPS]?|(E|B|IS)8601DA|DOWNAME|JUL(DAY|IAN)|MINGUO|NENGO"
         r"|MON(NAME|TH)|QTRR?|WEEK(DAT[EX]|DAY|[UVW])|WORDDAT[EX]|YEAR|NLDATE[A-Z]*"
-        r"|EURDF(D[DEN]|DWN|MN|WDX|WKX)": Clock(_SAS_ORIGIN, DAY),
+        r"|EURDF(D[DEN]|DWN|MN|WDX|WKX)": Clock(SAS_ORIGIN, DAY),
     },
 }
 

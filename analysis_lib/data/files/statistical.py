@@ -68,6 +68,16 @@ def read_statistical(path: Path, encoding: str | None) -> Grid:
     return Grid(map(column, frame))
 
 
+def read_with_letters(path: Path, encoding: str | None) -> tuple[dict[str, list[Any]], Any]:
+    """Read a file of Stata or SAS as lists, in which the missing value .a is the letter a."""
+    import pyreadstat
+
+    read = getattr(pyreadstat, STATISTICAL_READERS[path.suffix.lower()][1])
+    options = {"user_missing": True, "disable_datetime_conversion": True, "encoding": encoding}
+    # In a frame, pyreadstat 1.3 leaves a stray integer for each plain missing value after a letter.
+    return read(str(path), output_format="dict", **options)
+
+
 def described(column: Column, about: Mapping[str, Any]) -> Column:
     """Add what pyreadstat's metadata say of a column. pandas keeps them as a frame's `attrs`."""
 

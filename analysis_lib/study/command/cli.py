@@ -7,7 +7,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from analysis_lib.errors import InputError
-from analysis_lib.study.command.sample_options import add_sample_options, csv_path
+from analysis_lib.study.command.sample_options import add_sample_options
 
 _FIRST_STEPS = """\
 from a data file to a report, then to new cases:
@@ -15,6 +15,17 @@ from a data file to a report, then to new cases:
   typologia run
   typologia assign results/data/typology.json new.csv
 """
+_FORMATS = ".sav, .dta, .csv, .xlsx or .parquet"
+_UNWRITTEN = (
+    ".xls .xlsm .xlsb .ods .rds .rda .rdata .por .sas7bdat .xpt .pq .feather .arrow .zip .gz"
+)
+
+
+def _table_path(text: str) -> Path:
+    """Refuse a name that would pass a CSV file off as another format."""
+    if (path := Path(text)).suffix.lower() in _UNWRITTEN.split():
+        raise argparse.ArgumentTypeError(f"{path.suffix} cannot be written. Use {_FORMATS}")
+    return path
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -56,7 +67,17 @@ def _parser() -> argparse.ArgumentParser:
     )
     assign.add_argument("--join-id", metavar="COLUMN", help="its ids, if they have another name")
     assign.add_argument(
-        "--output", type=csv_path, default=Path("assigned.csv"), help="default: assigned.csv"
+        "--output",
+        type=_table_path,
+        default=Path("assigned.csv"),
+        help=f"{_FORMATS}; default: assigned.csv",
+    )
+    export = command("export", "write a copy of a study's data, with each row's cluster")
+    export.add_argument("results", type=Path, help="results/NAME")
+    what = export.add_mutually_exclusive_group(required=True)
+    what.add_argument("--data", type=_table_path, metavar="FILE", help=f"the copy: {_FORMATS}")
+    export.add_argument(
+        "--input", type=Path, metavar="FILE", help="the study's data, if they have moved"
     )
     command("schema", "print the JSON Schema of a study, for editors")
     return parser
@@ -100,6 +121,10 @@ def main(arguments: list[str] | None = None) -> int:
             from analysis_lib.study.command.sample_commands import sample
 
             return sample(options)
+        if options.command == "export":
+            from analysis_lib.study.command.export import export
+
+            return export(options)
         from analysis_lib.study.command.commands import COMMANDS
 
         return COMMANDS["version" if options.version else options.command](options)

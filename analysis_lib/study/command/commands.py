@@ -72,16 +72,18 @@ def _check(options: Namespace) -> int:
 
 
 def _assign(options: Namespace) -> int:
-    from analysis_lib.data.files.csv_output import write_columns
+    from analysis_lib.pipeline.input_copy import write_assigned
     from analysis_lib.pipeline.typology import Typology
+    from analysis_lib.study.command.export import tell_changes
 
     if options.data.suffix == ".json":
         raise InputError("Name the typology first, and then the file of new cases.")
     with new_file(options.output) as draft:
         typology = Typology.load(options.typology)
         result = typology.assign(options.data, options.join, options.join_id)
-        write_columns(draft, result, (column for _, column in result.items()))
+        changes = write_assigned(draft, result, typology.names)
     print(f"Wrote {options.output}: {result.cluster.count():,} of {len(result):,} cases assigned.")
+    tell_changes(changes)
     counts = result.cluster.value_counts()
     for number, name in enumerate(typology.names, 1):
         print(f"{number:>4}  {counts.get(number, 0):>{len(f'{len(result):,}')},}  {name}")
@@ -129,6 +131,7 @@ def _tell_result(name: str, folder: Path) -> None:
     for warning in summary["warnings"]:
         _console.print(f"Warning: {warning}", markup=False, soft_wrap=not _console.is_terminal)
     _console.print(f"Each case's cluster: {folder / 'memberships.csv'}", markup=False)
+    _console.print(f"Tables: {folder / 'tables.xlsx'}", markup=False)
     _console.print(f"Report: [bold]{escape(str(folder / 'report.html'))}")
 
 

@@ -19,7 +19,7 @@ PUBLISHED = {
         *("memberships.csv", "quality.csv", "summary.json", "typology.json"),
         *("tables/partitions.csv", "tables/closeness.csv"),
     ),
-    "report": ("report.html",),
+    "report": ("report.html", "tables.xlsx"),
     "index": ("index.html",),
 }
 """The stages whose files have fixed names, beside a report's figures and tables."""
@@ -37,6 +37,8 @@ class Plan:
     """By the path of its recipe: each job's `stage`, `dataset`, `title`, `inputs` and resources."""
     read: list[str] = field(default_factory=list)
     """The files that hold the data, as they were read."""
+    as_run: dict[str, Any] = field(default_factory=dict)
+    """The texts of the `study` and its `requirements`; its `datasets`, and their `folder`."""
     memory_gb: float | None = None
     unsaved: dict[str, Callable[[Path], None]] = field(default_factory=dict)
     """How to write each recipe and the data. Nothing is written before the run is accepted."""

@@ -13,6 +13,7 @@ from analysis_lib.reading.sources import Sources
 from analysis_lib.report.parts import write_index
 from analysis_lib.settings.problems import Problems, located
 from analysis_lib.settings.study import Study
+from analysis_lib.study.planning.as_run import as_run
 from analysis_lib.study.planning.plan import PUBLISHED, RECIPE, WORK, Plan
 from analysis_lib.study.planning.resources import disk_mb, needs_of
 from analysis_lib.study.store import Outline, Recipe, Stored
@@ -32,6 +33,8 @@ def read_study(path: Path, keys: dict[str, Any]) -> tuple[Study, dict[str, Check
             content = read_yaml(path, problems)
         if isinstance(content, dict):
             content.update(located(keys))
+    if isinstance(content, dict) and isinstance(folder := content.get("folder"), str | int | float):
+        sources.folder = sources.locate(str(folder)).resolve()
     return *check_study(content, sources, problems), sources
 
 
@@ -39,6 +42,7 @@ def make_plan(path: Path, keys: dict[str, Any], plan: Plan) -> Plan:
     """Check the study, and list its jobs."""
     study, datasets, sources = read_study(path, keys)
     plan.sources = {str(file): digest for file, digest in sources.digests.items()}
+    plan.as_run = as_run(study, datasets, sources, path)
     plan.memory_gb, summaries = study.limits.memory_gb, []
     for name, checked in datasets.items():
         do = _Planner(plan, name, checked, study.limits.split_above)

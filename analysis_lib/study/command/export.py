@@ -1,0 +1,84 @@
+"""`typologia export`: a dataset's results, in a form to hand over."""
+
+import json
+from argparse import Namespace
+from pathlib import Path
+
+import numpy as np
+
+from analysis_lib.data.files.decoding import check_readable
+from analysis_lib.data.files.file_path import split_part
+from analysis_lib.digests import file_digest
+from analysis_lib.errors import InputError
+from analysis_lib.pipeline.input_copy import InputCopy
+from analysis_lib.publishing import new_file, records_in
+from analysis_lib.reading.sources import Sources
+from analysis_lib.settings.dataset import DatasetSettings
+from analysis_lib.settings.study import Study
+from analysis_lib.study.replication import SOURCE_FILE
+from analysis_lib.study.results import Results
+
+_MOST_NOTES = 12
+
+
+def export(options: Namespace) -> int:
+    results = Results(options.results)
+    _export_data(results, options.data, options.input)
+    return 0
+
+
+def tell_changes(notes: list[str]) -> None:
+    """Print what a format made change."""
+    for note in notes[:_MOST_NOTES]:
+        print(f"  {note}")
+    if len(notes) > _MOST_NOTES:
+        print(f"  There are {len(notes) - _MOST_NOTES:,} more such changes.")
+
+
+def _export_data(results: Results, target: Path, moved: Path | None) -> None:
+    if target.exists():
+        raise InputError(f"{target} exists already. Move it, or give another name after --data.")
+    with new_file(target) as draft:
+        start, settings = _source(results.folder, moved)
+        file = split_part(Sources(start).locate(settings.path))[0]
+        _refuse_changed(file, digest := results.summary["data"]["sha256"])
+        names = [cluster["name"] for cluster in results.summary["clusters"]]
+        listed = results.memberships["cluster"].to_numpy(float, na_value=np.nan)
+        copy = InputCopy.read(start, settings, listed, names)
+        column, notes = copy.write(draft)
+        _refuse_changed(file, digest)
+    rows, placed = len(copy.clusters), np.count_nonzero(~np.isnan(copy.clusters))
+    print(f"Wrote {target}: the {rows:,} rows of {file.name}, with the new column {column}.")
+    if placed < rows:
+        print(f"  It is empty in the rows that the study left out: {rows - placed:,}.")
+    tell_changes(notes)
+
+
+def _source(folder: Path, moved: Path | None) -> tuple[Path, DatasetSettings]:
+    """Return the settings that these very results came from, and where their paths start."""
+    written = {name: x for each in records_in(folder).values() for name, x in each["files"].items()}
+    if SOURCE_FILE not in written:
+        raise InputError(
+            f"{folder} does not say which file it came from. Make it with `typologia run`; in "
+            "Python, join the results' `memberships` to your frame."
+        )
+    for name in (SOURCE_FILE, "memberships.csv", "summary.json"):
+        if not (folder / name).is_file() or file_digest(folder / name) != written.get(name):
+            raise InputError(f"{folder / name} has changed since the run. Run the study again.")
+    source = json.loads((folder / SOURCE_FILE).read_bytes())
+    settings = Study.model_validate({"datasets": {"data": source["settings"]}}).datasets["data"]
+    if moved:
+        part = split_part(settings.path.replace("\\", "/"))[1]
+        settings.path = str(split_part(moved.absolute())[0]) + f"#{part}" * bool(part)
+    return (folder.parent / source["folder"]).resolve(), settings
+
+
+def _refuse_changed(file: Path, digest: str) -> None:
+    if not file.exists():
+        raise InputError(f"The study's data are not at {file}. Give their place with --input FILE.")
+    check_readable(file, "path")
+    if file_digest(file) != digest:
+        raise InputError(
+            f"{file} has changed since the run, so its rows may not be those that were clustered. "
+            "Run the study again, or give the file as it was with --input FILE."
+        )
