@@ -20,3 +20,8 @@ class Printable:
     def _repr_html_(self) -> str:
         headline, frame = self._overview()
         return f"<p>{escape(headline)}</p>{'' if frame is None else frame.to_html(**_LIMITS)}"
+
+
+def size_in_words(share: float, people: float, is_weighted: bool) -> str:
+    """An n is always a count of cases, and a weighted share says so."""
+    return f"{share:.1%}{' weighted' * is_weighted}, n = {people:,.0f}"

@@ -13,15 +13,16 @@
   }
 
   // `tops` holds, for each period and state, the top of that state's band, out of 255.
-  function distribution(encoded) {
+  function distribution(encoded, channel) {
     const tops = Uint8Array.from(atob(encoded), (letter) => letter.charCodeAt(0));
-    const states = study.colours.length;
+    const colours = study.colours[channel];
+    const states = colours.length;
     const canvas = element("canvas", "");
     Object.assign(canvas, { width: tops.length / states, height: 255, role: "img" });
     canvas.ariaLabel = "State distribution";
     const pen = canvas.getContext("2d");
     for (let place = tops.length - 1; place >= 0; place--) {
-      pen.fillStyle = study.colours[place % states];
+      pen.fillStyle = colours[place % states];
       pen.fillRect(Math.floor(place / states), 255 - tops[place], 1, tops[place]);
     }
     return [canvas, element("div", "ends", ...study.ends.map((end) => element("span", "", end)))];
@@ -41,7 +42,7 @@
       "panel",
       element("h4", "", `${place + 1}. ${cluster.name}`),
       element("p", "subtitle", cluster.facts),
-      ...(cluster.tops ? distribution(cluster.tops) : []),
+      ...(cluster.tops ?? []).flatMap(distribution),
       ...(cluster.bars ? [element("div", "bars", ...cluster.bars.flatMap(bar))] : []),
       ...(cluster.text ? [element("p", "", cluster.text)] : []),
     );

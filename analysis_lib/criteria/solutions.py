@@ -67,6 +67,13 @@ class Solution:
     def key(self) -> tuple[str, str, int]:
         return self.distance, self.algorithm, self.k
 
+    @property
+    def titles(self) -> list[str]:
+        """What figures and tables call each cluster: its number and its name."""
+        plain = [f"Cluster {n}" for n in range(1, self.k + 1)]
+        named = enumerate(zip(plain, self.names or plain, strict=True), 1)
+        return [name if name == bare else f"{n}. {name}" for n, (bare, name) in named]
+
     def cluster_silhouettes(self, row_weights: Floats) -> Floats:
         """Return the weighted mean silhouette of each cluster."""
         if not len(self.silhouettes):

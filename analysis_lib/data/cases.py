@@ -215,6 +215,15 @@ class Cases:
         """Return the weight of so many observations or, below 1, of that share of them."""
         return size * self.unit_weight * (self.size if size < 1 else 1)
 
+    @property
+    def is_weighted(self) -> bool:
+        """Whether shares of the weight can differ from shares of the cases."""
+        return not self.frequency and bool(np.ptp(self.row_weights))
+
+    def count(self, labels: Indices) -> Indices:
+        """Return the unweighted n of each group of rows. A frequency counts copies of its row."""
+        return np.bincount(labels, self.row_weights if self.frequency else None).astype(np.intp)
+
     def check_k(self, k: int) -> None:
         """Refuse a number of clusters that these cases cannot give."""
         if not isinstance(k, int | np.integer) or not 1 <= k <= len(self.weights):

@@ -1,8 +1,8 @@
-"""Short codes for states, and names for clusters of sequences."""
+"""Short codes for states, and the notation of a sequence."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -81,11 +81,3 @@ def codes_in_use(sequences: Sequences, styles: Styles) -> list[str]:
 def _codes(alphabet: Sequence[str], styles: Styles, ours: Sequence[str] = ()) -> list[str]:
     pairs = zip(styled(alphabet, styles, "code"), ours or state_codes(alphabet), strict=True)
     return [given or own for given, own in pairs]
-
-
-def medoid_names(
-    sequences: Sequences, medoids: Iterable[int], styles: Styles, axis: TimeAxis
-) -> list[str]:
-    """Name clusters by the spells of their medoids."""
-    codes = codes_in_use(sequences, styles)
-    return [sequence_name(sequences, row, codes, axis) for row in medoids]

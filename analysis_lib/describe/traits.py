@@ -11,6 +11,7 @@ import numpy as np
 from analysis_lib.arrays import TIE, Floats, Indices, ratio
 from analysis_lib.data.tables.table import Table
 from analysis_lib.describe.profile_names import answer_title
+from analysis_lib.distances.levels import place_of_no
 from analysis_lib.factorial.coding import NO_ANSWER
 
 LONGEST = 2
@@ -29,6 +30,8 @@ class Trait(NamedTuple):
     is_share: bool = False
     is_silence: bool = False
     """Whether it is the share of rows that gave no answer."""
+    is_no: bool = False
+    """Whether it is the no of a yes/no question, which is always shown by its yes."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +52,8 @@ class Traits:
         deviations = np.array([trait.deviation for trait in self.each])
         gaps = np.nan_to_num(ratio(self.means - self.overall, deviations, 0))
         is_silence = np.array([trait.is_silence for trait in self.each])
-        return np.where(is_silence & (gaps < _TELLING_SILENCE), 0, gaps)
+        is_no = np.array([trait.is_no for trait in self.each])
+        return np.where(is_no | (is_silence & (gaps < _TELLING_SILENCE)), 0, gaps)
 
     @cached_property
     def lengths(self) -> Floats:
@@ -74,7 +78,9 @@ class Traits:
             own = [at for at in group if not self.each[at].is_silence or gaps[:, at].any()]
             answers = [at for at in own if not self.each[at].is_silence]
             if len(answers) == 2:  # one mirrors the other
-                own.remove(min(answers, key=lambda at: gaps[:, at].max()))
+                own.remove(
+                    min(answers, key=lambda at: (not self.each[at].is_no, gaps[:, at].max()))
+                )
             candidates += own
         reach, homes = np.abs(gaps).max(axis=0), gaps.argmax(axis=0)
         shown = sorted(candidates, key=lambda at: -reach[at])[:count]
@@ -109,7 +115,9 @@ class TableTraits:
         for name, (_, levels) in self._questions.items():
             for at, level in enumerate([NO_ANSWER, *levels]):
                 trait = _share(answer_title(name, level), name, next(overall))
-                traits.append(trait._replace(is_silence=not at))
+                traits.append(
+                    trait._replace(is_silence=not at, is_no=at - 1 == place_of_no(levels))
+                )
         self._traits = [x._replace(name=x.name + "*" * (x.column in starred)) for x in traits]
 
     def of(self, labels: Indices, k: int) -> Traits:

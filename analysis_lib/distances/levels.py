@@ -13,8 +13,8 @@ from analysis_lib.data.files.numbers import PLAIN_NUMBER
 from analysis_lib.data.text import as_label
 from analysis_lib.errors import InputError, listing
 
-_YES = {"1", "true", "yes", "y", "oui"}
-_NO = {"0", "false", "no", "n", "non"}
+_YES = {"1", "true", "yes", "y", "oui", "ja", "sí", "sì", "selected", "checked"}
+_NO = {"0", "false", "no", "n", "non", "nein", "nee", "not selected", "unchecked"}
 
 
 def level_ranks(
@@ -34,6 +34,14 @@ def level_ranks(
     if absent := [levels[at] for at in np.unique(codes[np.isnan(ranks) & (codes >= 0)])]:
         raise InputError(f'The order of "{name}" lacks {listing(absent)}. Add them.', "ordinal")
     return ranks, list(order)
+
+
+def place_of_no(levels: Sequence[str]) -> int | None:
+    """Return the place of the no, if these are the two answers to a yes/no question."""
+    words = [_spelt(level).lower() for level in levels]
+    if len(words) != 2 or _YES.isdisjoint(words) or _NO.isdisjoint(words):
+        return None
+    return int(words[1] in _NO)
 
 
 def presence(

@@ -10,7 +10,7 @@ from analysis_lib.data.dataset import Attributes, Dataset
 from analysis_lib.data.files.matrix_file import read_matrix
 from analysis_lib.data.files.sheet import Sheet
 from analysis_lib.data.sequences.sequences import Sequences
-from analysis_lib.describe.names import medoid_names
+from analysis_lib.describe.pathways import cluster_pathways
 from analysis_lib.distances.sequences.estimated_costs import COST_METHODS
 from analysis_lib.distances.sequences.methods import sequence_measure
 from analysis_lib.distances.space import Space
@@ -55,8 +55,7 @@ class SequenceKind(Kind[SequencesSettings]):
         attributes: Attributes,
         settings: SequencesSettings,
     ) -> list[str]:
-        axis = settings.time_axis(dataset.data)
-        return medoid_names(dataset.data, solution.medoids, settings.styles(), axis)
+        return cluster_pathways(dataset.data, solution.labels, settings.styles())
 
     def parts(self, settings: SequencesSettings) -> list[str]:
         return ["sequences", "description"]
@@ -75,8 +74,6 @@ class SequenceKind(Kind[SequencesSettings]):
 
     def read_new(self, sources: Sources, path: str, typology: StoredTypology) -> NewCases:
         reading = SequenceReading(**typology.reading)
-        if reading.layout == "long" and reading.unit is None:
-            reading.unit = "1"  # in format 1, every number between two waves is a position
         sheet = read_rows(sources, path, reading)
         assert isinstance(typology.prototypes, MedoidSequences)
         end = max(map(len, typology.prototypes.medoids))

@@ -13,6 +13,7 @@ from analysis_lib.data.features import named_features
 from analysis_lib.data.files.sheet import Sheet
 from analysis_lib.errors import InputError
 from analysis_lib.kinds.registry import KINDS
+from analysis_lib.pipeline.names import anchor_values
 from analysis_lib.pipeline.relate import Variables, read_variables
 from analysis_lib.pipeline.sweep import candidates_in, plan_sweep
 from analysis_lib.reading.attributes import (
@@ -100,6 +101,10 @@ class _DatasetCheck:
         if dataset is None or attributes is None:
             return None
         dataset = replace(dataset, notes=[*dataset.notes, *twin_notes(dataset, attributes)])
+        names = settings.choose.names
+        for title, anchor in names.items() if isinstance(names, dict) else ():
+            with self.at("choose", "names", title):
+                anchor_values(anchor, dataset, attributes)
         provenance = Provenance(
             name=name,
             title=settings.title or study.title,

@@ -3,17 +3,17 @@
 import json
 from abc import ABC, abstractmethod
 from io import BytesIO
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from analysis_lib.errors import look_up
+from analysis_lib.errors import InputError, look_up
 from analysis_lib.printing import Printable
+from analysis_lib.publishing import replacing
 
 if TYPE_CHECKING:
     from analysis_lib.plots.canvas import Canvas
-    from analysis_lib.report.findings import Findings
-    from analysis_lib.settings.dataset import DatasetSettings
 
 
 class ResultsView(Printable, ABC):
@@ -30,8 +30,8 @@ class ResultsView(Printable, ABC):
     def _content(self, name: str) -> bytes: ...
 
     @abstractmethod
-    def _work(self) -> tuple["Findings", "DatasetSettings"]:
-        """Return what the report was drawn from."""
+    def _work(self) -> tuple[Any, ...]:
+        """Return what the report was written from: the arguments of `write_report`."""
 
     @property
     def table_names(self) -> list[str]:
@@ -60,8 +60,25 @@ class ResultsView(Printable, ABC):
         from analysis_lib.report.parts import sections_of
 
         name = _bare(name, "figures/", ".svg")
-        sections = sections_of(look_up(self._parts(), name, "figure"))(*self._work())
+        sections = sections_of(look_up(self._parts(), name, "figure"), *self._work()[:2])
         return next(each.canvas for each in figures_in(sections) if each.name == name)
+
+    def save_safe(self, folder: Path | str, min_cell: int = 10) -> None:
+        """Write a report, figures and tables of aggregates only, with a manifest, to a new folder.
+
+        No cell rests on fewer than `min_cell` people. This supports an output check, and does not
+        replace one.
+        """
+        from analysis_lib.report.safe.export import safe_files
+
+        folder = Path(folder).expanduser()
+        if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+            raise InputError(
+                f"{folder} is not empty. Name a new folder, so that it holds only what was checked."
+            )
+        for name, write in safe_files(*self._work(), least=min_cell).items():
+            with replacing(folder / name) as draft:
+                write(draft)
 
     def _tables(self) -> dict[str, str]:
         names = sorted(name for name in self._file_names() if name.startswith("tables/"))

@@ -14,10 +14,10 @@ from analysis_lib.pipeline.steps import analyse, at_once, draw, store, write
 from analysis_lib.pipeline.typology import Typology
 from analysis_lib.publishing import Files, publish, refuse_foreign_files, withdraw
 from analysis_lib.reading.sources import Sources
+from analysis_lib.report.blocks import Section
 from analysis_lib.report.exports import memberships, quality_table, summary
 from analysis_lib.report.findings import Findings
 from analysis_lib.reuse.stored import StoredResult, StoredTypology
-from analysis_lib.settings.dataset import DatasetSettings
 from analysis_lib.settings.problems import Problems, located
 
 _STUDY_KEYS = ("seed", "figures")
@@ -104,9 +104,12 @@ class Analysis(ResultsView):
         return store(at_once, self._checked, self._findings)
 
     @cached_property
+    def _drawn(self) -> list[list[Section]]:
+        return draw(at_once, self._checked, self._findings, self._formats)
+
+    @cached_property
     def _files(self) -> Files:
-        parts = draw(at_once, self._checked, self._findings, self._formats)
-        made = write(at_once, self._checked, self._findings, self._stored, parts)
+        made = write(at_once, self._checked, self._findings, self._stored, self._drawn)
         return {name: file for files in made.values() for name, file in files.items()}
 
     def _file_names(self) -> list[str]:
@@ -117,5 +120,7 @@ class Analysis(ResultsView):
             self._files[name](path := Path(folder, "result"))
             return path.read_bytes()
 
-    def _work(self) -> tuple[Findings, DatasetSettings]:
-        return self._findings, self._checked.settings
+    def _work(self) -> tuple[Any, ...]:
+        checked = self._checked
+        given = checked.settings, checked.sweep, checked.provenance
+        return self._findings, *given, self._stored, self._drawn

@@ -1,6 +1,5 @@
 """The stages from data to a named solution, each a plain function of values in memory."""
 
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -9,23 +8,17 @@ import numpy as np
 from analysis_lib.arrays import Indices, Matrix
 from analysis_lib.clustering.algorithms import ALGORITHMS
 from analysis_lib.clustering.clara import SIZE, best_of_samples, sample_medoids
-from analysis_lib.clustering.conditions import RuleSet
 from analysis_lib.clustering.partitions import Partitions
 from analysis_lib.compute.threads import in_parallel, strips
 from analysis_lib.criteria.choice import Choice, choose, most_clusters
 from analysis_lib.criteria.solutions import Run
-from analysis_lib.data.dataset import Attributes, Dataset
 from analysis_lib.distances.measure import STRIP, Selection
 from analysis_lib.errors import InputError
-from analysis_lib.kinds.registry import KINDS, Dissimilarity
-from analysis_lib.kinds.vocabulary import vocabulary_of
-from analysis_lib.settings.dataset import DatasetSettings
+from analysis_lib.kinds.registry import Dissimilarity
 from analysis_lib.settings.methods import Variant
 from analysis_lib.validation.appraisal import Appraisals
 from analysis_lib.validation.evidence import Evidence
 from analysis_lib.validation.selection import choose_validated
-
-_LONGEST_NAME = 60  # a longer definition would fit in no legend or sentence
 
 
 def measure_block(dissimilarity: Dissimilarity, start: int, stop: int) -> Matrix:
@@ -113,24 +106,3 @@ def choose_solution(
     measure = dissimilarities[solution.distance].space.measure
     widths = sampled_silhouettes(cases, measure, solution.labels, seed)
     return replace(choice, solution=replace(solution, silhouettes=widths))
-
-
-def name_clusters(
-    choice: Choice,
-    given: list[str] | None,
-    dataset: Dataset,
-    attributes: Attributes,
-    settings: DatasetSettings,
-) -> Choice:
-    """Take the user's names, the algorithm's or else the kind's, and keep them apart."""
-    solution, kind = choice.solution, KINDS[settings.kind]
-    if not given and isinstance(solution.model, RuleSet):
-        definitions = solution.model.definitions(vocabulary_of(dataset, settings))
-        given = definitions if max(map(len, definitions)) <= _LONGEST_NAME else None
-    if dataset.imputed is not None:
-        medoids = dataset.imputed.best_observed(dataset.cases, solution.medoids)
-        solution = replace(solution, medoids=medoids)
-    names = given or solution.names or kind.names(dataset, solution, attributes, settings)
-    uses = Counter(names)
-    apart = tuple(name if uses[name] == 1 else f"{name} ({n + 1})" for n, name in enumerate(names))
-    return replace(choice, solution=replace(solution, names=apart))

@@ -19,6 +19,7 @@ from analysis_lib.data.dataset import Dataset
 from analysis_lib.distances.measure import STRIP
 from analysis_lib.kinds.registry import KINDS, Dissimilarity
 from analysis_lib.pipeline.check import Checked
+from analysis_lib.pipeline.names import name_clusters
 from analysis_lib.pipeline.relate import Variables, compare, fit_models
 from analysis_lib.pipeline.repeats import appraise_runs, draw_nulls, observed_data, resample
 from analysis_lib.pipeline.stages import (
@@ -26,7 +27,6 @@ from analysis_lib.pipeline.stages import (
     cluster,
     measure_all,
     measure_block,
-    name_clusters,
     search_samples,
 )
 from analysis_lib.pipeline.typing_tool import make_typing_tool

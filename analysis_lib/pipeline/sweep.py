@@ -136,7 +136,12 @@ def candidates_in(
     candidates = [pair for pair in pairs if pair[1] in algorithms]
     if algorithms and pairs and not candidates:
         problems.add(("choose",), "This algorithm needs coordinates: choose a Euclidean distance.")
-    if choose.names and choose.k and len(choose.names) != choose.k:
+    if (
+        isinstance(choose.names, list)
+        and choose.names
+        and choose.k
+        and len(choose.names) != choose.k
+    ):
         problems.add(
             ("choose", "names"),
             f"There are {len(choose.names)} names for {choose.k} clusters. Give one each.",

@@ -13,6 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.font_manager import get_font_names
+from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from analysis_lib.plots.colours import INK, MUTED, RULE
@@ -89,22 +90,37 @@ class Canvas(Figure):
 
     draw = house_style(Figure.draw)
     savefig = house_style(Figure.savefig)
+    numbers_clusters = False
+    """Whether it marks clusters by their numbers, so that a key to their names would help."""
 
     @classmethod
     def above(cls, legend: Sequence[Any], width: float, height: float) -> Self:
         """Start a figure with that much room above a legend of labelled artists, if any."""
-        if not legend:
-            return cls((width, height))
+        canvas = cls((width, height))
+        if legend:
+            canvas.add_legend(legend)
+        return canvas
+
+    @house_style
+    def add_legend(self, legend: Sequence[Any]) -> None:
+        """Lengthen the figure by a legend, and leave all that it holds in place."""
+        width, height = self.get_size_inches()
         labels = [shortened(each.get_label(), int(width / LETTER) - 8) for each in legend]
         columns = max(int(width / (0.45 + widest(labels))), 1)
         rows = -(-len(labels) // columns)
-        full = height + _LEGEND_ROW * rows + 0.1
-        canvas = cls((width, full))
-        canvas.legend(
+        kept = height / (height + _LEGEND_ROW * rows + 0.1)
+        for axes in self.axes:
+            x, y, wide, tall = axes.get_position(original=True).bounds
+            axes.set_position((x, 1 - kept * (1 - y), wide, kept * tall))
+        for earlier in self.legends:
+            top = earlier.get_bbox_to_anchor().y0 / self.bbox.height
+            earlier.set_bbox_to_anchor((0.5, 1 - kept * (1 - top)))
+        self.set_figheight(height / kept)
+        self.legend(
             legend,
             labels,
             loc="upper center",
-            bbox_to_anchor=(0.5, 1 - height / full),
+            bbox_to_anchor=(0.5, 1 - kept),
             ncols=-(-len(labels) // rows),
             frameon=False,
             borderaxespad=0.2,
@@ -112,7 +128,11 @@ class Canvas(Figure):
             handletextpad=0.5,
             columnspacing=1.2,
         )
-        return canvas
+
+    def add_key(self, titles: Sequence[str], colours: Sequence[str]) -> None:
+        self.add_legend(
+            [Patch(facecolor=x, label=y) for x, y in zip(colours, titles, strict=False)]
+        )
 
     def add_area(self, left: float, top: float, width: float, height: float) -> Axes:
         """Add a plotting area, placed from the top left corner."""

@@ -40,8 +40,10 @@ def links_plot(names: Sequence[str], r2: Floats, kept: Floats) -> Canvas:
 
 
 @house_style
-def mix_plot(covariates: Mapping[str, Mapping[str, Floats]], key: StateKey) -> Canvas:
-    """Draw the shares of the clusters in each covariate's groups, given their weights."""
+def mix_plot(
+    covariates: Mapping[str, Mapping[str, Floats]], people: Sequence[float], key: StateKey
+) -> Canvas:
+    """Draw the clusters' shares of each covariate's groups, from their weights and their n."""
     names = [name for groups in covariates.values() for name in groups]
     weights = np.array([each for groups in covariates.values() for each in groups.values()])
     counts, sizes = [len(groups) for groups in covariates.values()], weights.sum(axis=1)
@@ -51,7 +53,7 @@ def mix_plot(covariates: Mapping[str, Mapping[str, Floats]], key: StateKey) -> C
     axes.set(xlim=(0, 1), xlabel="Share of the group in each cluster")
     for name, first in zip(covariates, np.cumsum(counts) - counts, strict=True):
         axes.text(0.006, places[first] - 0.62, shortened(name, 50), weight="bold")
-    for y, size in zip(places, sizes, strict=True):
+    for y, size in zip(places, people, strict=True):
         axes.text(1.012, y, f"n = {size:,.0f}", va="center", size=7.5, color=MUTED)
     return canvas
 

@@ -96,4 +96,5 @@ def silhouette_plot(labels: np.ndarray, silhouettes: Floats, weights: Floats) ->
     axes.set(xlim=(0, starts[-1] + sizes[-1]), xlabel="Cluster", ylabel="Silhouette")
     axes.set_ylim(min(silhouettes[weights > 0].min(), 0) - 0.03, 1)
     round_ticks(axes.yaxis)
+    canvas.numbers_clusters = True
     return canvas

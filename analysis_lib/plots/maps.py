@@ -82,6 +82,7 @@ def cluster_map(
         _badge(axes, place, cluster + 1, colours[cluster])
     if is_small and len(names):
         label_points(axes, points, names, [INK] * len(points), places)
+    canvas.numbers_clusters = True
     return canvas
 
 

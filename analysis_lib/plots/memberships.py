@@ -24,10 +24,12 @@ _BARS = 300
 
 
 @house_style
-def membership_plot(memberships: Floats, labels: Indices, weights: Floats) -> Canvas:
+def membership_plot(
+    memberships: Floats, labels: Indices, weights: Floats, titles: list[str]
+) -> Canvas:
     """Stack the shares of the cases, cluster by cluster, from the most typical to the least."""
     k, colours = memberships.shape[1], group_colours(memberships.shape[1])
-    legend = [Patch(facecolor=colours[n], label=f"Cluster {n + 1}") for n in range(k)]
+    legend = [Patch(facecolor=colours[n], label=titles[n]) for n in range(k)]
     if has_noise := memberships.sum(axis=1).min() < 1 - 1e-9:
         legend.append(Patch(facecolor=MISSING_COLOUR, label="Noise"))
     canvas, axes = new_plot(WIDE, 2.3, "", (0.65, 0.42, 0.15), legend)

@@ -137,13 +137,13 @@ def _groups(sequences: Sequences, labels: ArrayLike | None) -> tuple[Indices, li
     elif values.dtype.kind in "iu":
         codes = checked_labels(labels, len(weights))
         return codes, panels_of(
-            codes, weights, [f"Cluster {n + 1}" for n in range(codes.max() + 1)]
+            codes, sequences.cases, [f"Cluster {n + 1}" for n in range(codes.max() + 1)]
         )
     groups = CodedCovariate.of(labels, len(weights), "labels").as_groups(weights)
     if not groups.categories:
         raise InputError("No row has a label. Give each row its group.")
     codes = np.where(groups.codes == ABSENT, len(groups.categories), groups.codes)
-    return codes, panels_of(codes, weights, groups.categories)
+    return codes, panels_of(codes, sequences.cases, groups.categories)
 
 
 def _key(

@@ -1,7 +1,7 @@
 """Figures of sequences, in which a state always has the same colour."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import cycle
 from typing import Self
 
@@ -26,7 +26,16 @@ from analysis_lib.plots.canvas import (
     shortened,
     widest,
 )
-from analysis_lib.plots.colours import INK, MISSING_COLOUR, MUTED, RULE, as_rgb, palette, shaded
+from analysis_lib.plots.colours import (
+    INK,
+    MISSING_COLOUR,
+    MUTED,
+    RULE,
+    as_rgb,
+    ordered_palette,
+    palette,
+    shaded,
+)
 
 _FEWEST_PIXELS = 128
 Box = tuple[float, float, float, float]
@@ -46,14 +55,19 @@ class StateKey:
 
     @classmethod
     def of(
-        cls, sequences: Sequences, styles: Styles, time: TimeAxis, taken: Sequence[str] = ()
+        cls,
+        sequences: Sequences,
+        styles: Styles,
+        time: TimeAxis,
+        ordered: bool = False,
+        taken: Sequence[str] = (),
     ) -> Self:
         """Give a colour to the states that have none, unlike those `taken` by other channels."""
         alphabet = sequences.alphabet
         channels: dict[str, StateKey] = {}
         for each in sequences.channels:
             alone, own = sequences.of_channel(each), channel_styles(styles, each)
-            channels[each.name] = cls.of(alone, own, time, taken)
+            channels[each.name] = cls.of(alone, own, time, ordered, taken)
             taken = [*taken, *channels[each.name].colours]
         ours, shades = (
             _combined(sequences, channels) if channels else (alphabet, [None] * len(alphabet))
@@ -61,11 +75,23 @@ class StateKey:
         labels = [x or own for x, own in zip(styled(alphabet, styles, "label"), ours, strict=True)]
         given = styled(alphabet, styles, "colour")
         colours = [colour or shade for colour, shade in zip(given, shades, strict=True)]
+        if ordered and not channels:
+            ranked = len(alphabet) - sequences.has_missing
+            colours[:ranked] = ordered_palette(colours[:ranked])
         if sequences.has_missing:
             labels[-1], colours[-1] = "missing", MISSING_COLOUR
         codes = codes_in_use(sequences, styles)
         filled = palette([*taken, *colours])[len(taken) :]
         return cls(labels, codes, filled, sequences.positions, time, channels)
+
+    def of_states(self, states: list[int], positions: int, rest: tuple[str, str]) -> Self:
+        """Keep some states and the first positions. The `rest` has a label and a colour."""
+        time = replace(
+            self.time, names=self.time.names[:positions], moments=self.time.moments[:positions]
+        )
+        labels, colours = ([each[at] for at in states] for each in (self.labels, self.colours))
+        labels, colours = [*labels, rest[0]], [*colours, rest[1]]
+        return type(self)(labels, labels, colours, self.positions[:positions], time)
 
     def patches(self) -> list[Patch]:
         pairs = zip(self.colours, self.labels, strict=True)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from analysis_lib.arrays import Floats, Indices
+from analysis_lib.data.cases import Cases
 from analysis_lib.data.sequences.sequences import Sequences
 from analysis_lib.plots.canvas import (
     LETTER,
@@ -17,8 +18,11 @@ from analysis_lib.plots.canvas import (
 )
 from analysis_lib.plots.colours import MUTED
 from analysis_lib.plots.sequences import StateKey, add_distribution, add_rows
+from analysis_lib.printing import size_in_words
 from analysis_lib.sampling.weighted import by_weight
 
+MOST_PANELS = 12
+"""In one figure, which then fills a page."""
 _INDEX_LINES = 600
 _LABEL, _TICKS, _RIGHT = 0.2, 0.42, 0.16  # inches
 
@@ -31,11 +35,14 @@ class Panel(NamedTuple):
     note: str = ""
 
 
-def panels_of(labels: Indices, weights: Floats, titles: Sequence[str]) -> list[Panel]:
+def panels_of(labels: Indices, cases: Cases, titles: Sequence[str]) -> list[Panel]:
     """Return a panel for each titled group that weighs something, with its size."""
-    shares, rows = np.bincount(labels, weights) / weights.sum(), np.bincount(labels)
+    shares, rows = (
+        np.bincount(labels, cases.row_weights) / cases.row_weights.sum(),
+        cases.count(labels),
+    )
     return [
-        Panel(n, title, f"{share:.1%}, n = {count:,}")
+        Panel(n, title, size_in_words(share, count, cases.is_weighted))
         for n, (title, share, count) in enumerate(zip(titles, shares, rows, strict=False))
         if share
     ]

@@ -116,7 +116,9 @@ def traits_plot(traits: Traits) -> Canvas:
     texts = [[traits.written(at, value) for value in means[:, at]] for at in shown]
     heat = np.c_[traits.lengths[held][:, shown].T, np.zeros(len(shown))]
     names, numbers = [traits.each[at].name for at in shown], map(str, held + 1)
-    return heat_plot(heat, texts, names, [*numbers, "All"], ("", "Cluster"))
+    canvas = heat_plot(heat, texts, names, [*numbers, "All"], ("", "Cluster"))
+    canvas.numbers_clusters = True
+    return canvas
 
 
 @house_style
@@ -163,4 +165,5 @@ def icicle_plot(tree: Tree, labels: Indices, names: Sequence[str]) -> Canvas:
     axes.set_yticks(range(1, count + 1, -(-count // 20)))
     axes.tick_params(axis="x", length=0)
     axes.spines["bottom"].set_visible(False)
+    canvas.numbers_clusters = True
     return canvas

@@ -73,4 +73,5 @@ def dendrogram_plot(tree: Tree, labels: Indices, names: Sequence[str] = ()) -> C
     axes.tick_params(axis="x", length=0)
     axes.spines["bottom"].set_visible(False)
     axes.spines["left"].set_bounds(0, 1.03 * top)
+    canvas.numbers_clusters = True
     return canvas

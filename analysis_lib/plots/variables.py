@@ -67,6 +67,7 @@ def distribution_plot(name: str, sketch: Sketch) -> Canvas:
     axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)
     _plain_ticks(axes.xaxis)
+    canvas.numbers_clusters = True
     return canvas
 
 

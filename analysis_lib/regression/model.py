@@ -30,6 +30,19 @@ class Grades(NamedTuple):
     """(clusters, clusters): the values of the case that stands for each cluster."""
 
 
+def _fewest(response: CodedCovariate, terms: list[CodedCovariate], sample: Sample) -> int:
+    """Count the rarest level. A model with a single term gives away its whole table."""
+    codes = [
+        each.codes for each in (response, *terms) if each.numbers is None or len(each.numbers) <= 2
+    ]
+    if len(terms) == 1 and len(codes) == 2:
+        codes = [codes[0] * (codes[1].max(initial=0) + 1) + codes[1]]
+    counts = np.concatenate(
+        [[sample.copies.sum()], *(np.bincount(x, sample.copies) for x in codes)]
+    )
+    return round(min(counts[counts > 0], default=0))
+
+
 class Model:
     """A response regressed on predictors and, for an outcome, on the clusters.
 
@@ -56,8 +69,10 @@ class Model:
         self.is_linear = response.numbers is not None and len(present) > 2
         family: Any = "logistic" if len(present) == 2 else "multinomial"
         n_missing = round(sample.copies[wanted].sum()) - n
+        terms = [each.of_rows(used) for each in (*predictors, *filter(None, [clusters]))]
+        fewest = min(_fewest(response.of_rows(used), terms, self.sample), n_missing or n)
         self.result = Regression(
-            response.name, "linear" if self.is_linear else family, n, n_missing, []
+            response.name, "linear" if self.is_linear else family, n, n_missing, [], fewest=fewest
         )
         if len(present) < 2:
             found = f"it is “{response.level(present[0])}” for every case" if n else "no case is"

@@ -68,6 +68,8 @@ class Regression(Printable):
     errors: Literal["information", "linearised"] = "linearised"
     df: int = 0
     log_likelihood: float = nan
+    fewest: int = 0
+    """The smallest count that the model reveals: of a level, or of the cases left out."""
 
     def table(self, which: Literal["effects", "means", "coefficients"] = "effects") -> Any:
         """Return the effects, the adjusted means or the coefficients, as a DataFrame."""

@@ -17,18 +17,21 @@ class Order(IntEnum):
     """Where a section comes in the report."""
 
     CONCLUSION = 0
-    EVIDENCE = 5
-    DATA = 10
-    VARIABLES = 15
-    AXES = 20
-    CLUSTERS = 30
-    DESCRIPTION = 40
-    COVARIATES = 45
-    CRITERIA = 50
-    TREE = 60
-    ROBUSTNESS = 70
-    EXPLORER = 80
-    SETTINGS = 90
+    FINDINGS = 10
+    DETAILS = 20
+    """From here on, sections are folded."""
+    CLUSTERS = 20
+    DESCRIPTION = 30
+    COVARIATES = 40
+    EVIDENCE = 50
+    CRITERIA = 55
+    ROBUSTNESS = 65
+    EXPLORER = 70
+    DATA = 75
+    VARIABLES = 80
+    AXES = 85
+    TREE = 90
+    SETTINGS = 100
 
 
 class Reveals(NamedTuple):
@@ -168,9 +171,10 @@ class Tabulation(Block):
 
 @dataclass
 class Legend:
-    """Labels and their colours; it stays in view while its section scrolls."""
+    """Labels and their colours."""
 
     entries: list[tuple[str, str]]
+    title: str = ""
 
 
 @dataclass
@@ -179,16 +183,6 @@ class Strip:
 
     spells: list[tuple[str, str, str, int]]
     length: int
-
-
-@dataclass
-class Portraits:
-    """A picture of each cluster's centre, for the conclusion to show beside its name."""
-
-    title: str
-    strips: list[Strip]
-    legend: Legend
-    note: str
 
 
 @dataclass
@@ -201,6 +195,8 @@ class Group:
     subtitle: str = ""
     badge: tuple[int, str] | None = None
     """A cluster's number and colour."""
+    flag: str = ""
+    """A word of caution beside its title."""
 
 
 @dataclass
@@ -231,7 +227,7 @@ class Section:
     @property
     def is_folded(self) -> bool:
         """Details, evidence and method wait behind their titles, for the readers who want them."""
-        return self.order >= Order.EVIDENCE
+        return self.order >= Order.DETAILS
 
 
 def walk(blocks: Iterable[Any]) -> Iterator[Any]:

@@ -1,20 +1,20 @@
-"""The opening of the report: what was found, and how far to trust it."""
+"""The opening of the report: the clusters, and then how far to trust them."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from analysis_lib.criteria.choice import (
-    SILHOUETTE_BANDS,
     local_peaks,
     structure,
 )
-from analysis_lib.plots.colours import group_colours
-from analysis_lib.report.blocks import Order, Portraits, Section, Tabulation, Text
+from analysis_lib.report.blocks import Group, Order, Reveals, Section, Tabulation, Text
+from analysis_lib.report.data import cluster_cards
 from analysis_lib.report.findings import Findings
+from analysis_lib.report.portraits import Portraits
 from analysis_lib.report.validation.verdict import (
     beside_sentence,
+    clusters_are,
     headline,
     merit,
     unstable_clusters,
@@ -23,6 +23,7 @@ from analysis_lib.report.validation.verdict import (
 from analysis_lib.report.validation.warnings import warnings_of
 from analysis_lib.report.wording import counted, distance_name, solution_name
 from analysis_lib.settings.dataset import Choose
+from analysis_lib.validation.verdict import STABLE
 
 _MOST_ON_A_SCREEN = 12
 _READINGS = {
@@ -36,68 +37,53 @@ _READINGS = {
 }
 
 
-@dataclass
-class Overview:
-    """The clusters at a glance: for each its number, colour, name, share, rows and silhouette."""
-
-    clusters: list[tuple[Any, ...]]
-    portraits: Portraits | None
-    unstable: list[int]
-    """The places of the clusters that are marked so."""
-
-
-@dataclass
-class Gauge:
-    """A mean silhouette on its scale; each band has its start, its end and its name."""
-
-    value: float
-    bands: list[tuple[float, float, str]]
-    band: str
-
-
-def conclusion(findings: Findings, portraits: Portraits | None, choose: Choose) -> Section:
-    """Write the first section. `choose` holds what the config imposed."""
-    chosen, weights = findings.chosen, findings.dataset.cases.row_weights
-    silhouette, widths = chosen.indices["ASWw"], chosen.cluster_silhouettes(weights)
-    columns = (
-        range(1, chosen.k + 1),
-        chosen.names,
-        chosen.shares,
-        np.bincount(chosen.labels),
-        widths,
-    )
-    rows: list[Any] = [list(row) for row in zip(*columns, strict=True)]
-    colours = group_colours(chosen.k)
-    ends = [0.0, *(end for end, _ in SILHOUETTE_BANDS)]
-    bands = [(ends[n], end, name) for n, (end, name) in enumerate(SILHOUETTE_BANDS)]
+def conclusion(findings: Findings, portraits: Portraits, choose: Choose) -> list[Section]:
+    """Write the first section, and the start of the evidence. `choose` is the config's."""
+    chosen, cases = findings.chosen, findings.dataset.cases
+    widths, people = chosen.cluster_silhouettes(cases.row_weights), cases.count(chosen.labels)
+    columns = range(1, chosen.k + 1), chosen.names, chosen.shares, people, widths
     titles = {"cluster": "d", "name": "", "share": ".1%", "rows": ",d", "silhouette": ".2f"}
-    clusters = [(row[0], colours[n], *row[1:]) for n, row in enumerate(rows)]
-    overview = Overview(clusters, portraits, unstable_clusters(findings))
-    lead, *reasons = _opening(findings)
-    gauge = Gauge(silhouette, bands, structure(silhouette))
-    judgement = [*reasons, gauge, *_cautions(findings)]
-    blocks = [
-        lead,
-        *([overview, *judgement] if chosen.k <= _MOST_ON_A_SCREEN else [*judgement, overview]),
-        Tabulation("clusters", "The clusters", titles, rows, most_shown=0),
-        Text(_how_chosen(findings, choose)),
-    ]
+    rows: list[Any] = [list(row) for row in zip(*columns, strict=True)]
+    cards = cluster_cards(findings, portraits.cards)
+    for cluster in unstable_clusters(findings):
+        cards[cluster].flag = "unstable"
+    pictured = [Group("portraits", cards[:_MOST_ON_A_SCREEN])]
+    if others := cards[_MOST_ON_A_SCREEN:]:
+        pictured.append(
+            Group("folded", [Group("portraits", others)], counted(len(others), "smaller cluster"))
+        )
+    claim, reasons = _verdict(findings)
+    opening = [*pictured, *portraits.below, *claim, *_cautions(findings)]
+    opening.append(Tabulation("clusters", "The clusters", titles, rows, most_shown=0))
     if not choose.names:
         naming = "To name the clusters yourself, list their names under choose in the config"
-        blocks.append(Text(f"{naming}, as in choose: {{names: [first, second, …]}}.", "hint"))
-    return Section("conclusion", headline(findings), Order.CONCLUSION, blocks)
-
-
-def _opening(findings: Findings) -> list[Text]:
-    chosen, verdict = findings.chosen, findings.verdict
-    found = (
-        f"The {findings.dataset.cases.n_rows:,} cases were sorted into {chosen.k} clusters, which "
-        f"account for {findings.explained(chosen):.0%} of {findings.what_is_explained}."
+        opening.append(Text(f"{naming}, as in choose: {{names: [first, second, …]}}.", "hint"))
+    fit = (
+        f"The {chosen.k} clusters account for {findings.explained(chosen):.0%} of "
+        f"{findings.what_is_explained}, and their mean silhouette is {chosen.indices['ASWw']:.2f}."
     )
-    if verdict is None:
-        return [Text(f"{found} {_READINGS[structure(chosen.indices['ASWw'])]}", "lead")]
-    claim, *reasons = verdict_sentences(findings)
-    return [Text(f"Verdict: {verdict.name}. {claim}", "lead"), Text(" ".join([found, *reasons]))]
+    grounds = [Text(" ".join([fit, *reasons])), Text(_how_chosen(findings, choose))]
+    return [
+        Section("conclusion", headline(findings), Order.CONCLUSION, opening),
+        Section("evidence", "The evidence", Order.EVIDENCE, grounds),
+    ]
+
+
+def _verdict(findings: Findings) -> tuple[list[Text], list[str]]:
+    """Return what may be claimed, and the sentences that say why."""
+    if findings.verdict is None:
+        return [Text(_READINGS[structure(findings.chosen.indices["ASWw"])], "lead")], []
+    claim, families, *reasons = verdict_sentences(findings)
+    fewest = Reveals(findings.dataset.cases.count(findings.chosen.labels).min())
+    lead = Text(f"Verdict: {findings.verdict.name}. {claim}", "lead", reveals=fewest)
+    more = [families, beside_sentence(findings), _by_other_methods(findings)]
+    return [lead, Text(" ".join(filter(None, more)), reveals=fewest)], reasons
+
+
+def _by_other_methods(findings: Findings) -> str:
+    if not len(lost := np.flatnonzero((findings.rivals.jaccards < STABLE).any(axis=0))):
+        return ""
+    return f"{clusters_are(lost)} not found by every method that was tried: see “Robustness”."
 
 
 def _cautions(findings: Findings) -> list[Text]:
@@ -120,7 +106,7 @@ def _how_chosen(findings: Findings, choose: Choose) -> str:
         how = f"Of the {counted(choice.candidates, 'solution')}{within}, this one ({name}) has "
         how += f"{merit(findings)}."
     if findings.verdict:
-        return f"{how} {beside_sentence(findings)}".strip()
+        return how
     peaks = [
         each
         for each in local_peaks(findings.solutions, findings.dataset.cases)

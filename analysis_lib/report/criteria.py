@@ -17,7 +17,17 @@ from analysis_lib.plots.criteria import (
     standard_curves,
 )
 from analysis_lib.plots.trees import MOST_BRANCHES, dendrogram_plot
-from analysis_lib.report.blocks import Figure, Group, Heading, Order, Section, Tabulation, Text
+from analysis_lib.report.blocks import (
+    Figure,
+    Group,
+    Heading,
+    Order,
+    Reveals,
+    Section,
+    Tabulation,
+    Text,
+    revealing,
+)
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.validation.evidence import null_ribbon
 from analysis_lib.report.wording import INDEX_TITLES, distance_name, index_style, solution_name
@@ -27,7 +37,7 @@ from analysis_lib.settings.dataset import DatasetSettings
 def sections(findings: Findings, settings: DatasetSettings) -> list[Section]:
     blocks = [
         *_uncertainty(findings),
-        *_curves(findings),
+        *revealing(Reveals(findings.dataset.cases.size), _curves(findings)),
         *_distances(findings),
         *_rankings(findings),
     ]

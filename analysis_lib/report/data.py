@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from analysis_lib.plots.colours import group_colours
+from analysis_lib.printing import size_in_words
 from analysis_lib.report.blocks import Facts, Group, Order, Section, Text
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.wording import counted
@@ -59,15 +58,14 @@ def data_section(findings: Findings, settings: Reading) -> Section:
 
 def cluster_cards(findings: Findings, contents: Sequence[list[Any]]) -> list[Group]:
     """Put each cluster's own blocks under its number, name and size."""
-    chosen, weights = findings.chosen, findings.dataset.cases.row_weights
-    widths, rows = chosen.cluster_silhouettes(weights), np.bincount(chosen.labels)
+    chosen, cases = findings.chosen, findings.dataset.cases
+    people = cases.count(chosen.labels)
     return [
         Group(
             "card",
             contents[n],
             chosen.names[n],
-            f"{counted(rows[n], 'case')} · {chosen.shares[n]:.1%} of the total"
-            + f" · silhouette {widths[n]:.2f}" * bool(chosen.shares[n]),
+            size_in_words(chosen.shares[n], people[n], cases.is_weighted),
             (n + 1, colour),
         )
         for n, colour in enumerate(group_colours(chosen.k))

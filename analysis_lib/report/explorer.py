@@ -1,6 +1,6 @@
 """The section in which readers look at any other solution, with nothing to rerun."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -34,7 +34,7 @@ def _standing(solution: Solution, chosen: Solution, overlap: Floats) -> str:
 
 
 def explorer_section(
-    findings: Findings, sketch: Sketch, shared: dict[str, Any], legend: Legend | None = None
+    findings: Findings, sketch: Sketch, shared: dict[str, Any], legends: Sequence[Legend] = ()
 ) -> Section:
     """Describe every solution. `sketch` gives each cluster's `name` and what to draw of it."""
     chosen, weights = findings.chosen, findings.dataset.cases.row_weights
@@ -75,5 +75,5 @@ def explorer_section(
     explorer = Explorer(
         {"chosen": chosen.key, "solutions": solutions, "titles": INDEX_TITLES, **shared}
     )
-    blocks = [text, *filter(None, [legend]), explorer]
+    blocks = [text, *legends, explorer]
     return Section("explore", "Other solutions", Order.EXPLORER, blocks)

@@ -1,5 +1,6 @@
 """The section on cases between types, for a fuzzy solution."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,7 @@ from analysis_lib.plots.state_panels import Panel, index_plot, state_distributio
 from analysis_lib.plots.tables import traits_plot
 from analysis_lib.report.blocks import Figure, Group, Heading, Order, Section, Tabulation, Text
 from analysis_lib.report.findings import Findings
-from analysis_lib.report.sequences.overview import state_key
+from analysis_lib.report.sequences.channels import for_each_channel, state_key
 from analysis_lib.report.wording import formatted
 from analysis_lib.settings.dataset import DatasetSettings
 from analysis_lib.settings.sequences import SequencesSettings
@@ -41,7 +42,7 @@ def sections(findings: Findings, settings: DatasetSettings) -> list[Section]:
     memberships = chosen.probabilities[picks.rows]
     figure = Figure.of(
         "memberships",
-        membership_plot(memberships, picks.labels, picks.weights),
+        membership_plot(memberships, picks.labels, picks.weights, chosen.titles),
         "Each case’s share in each cluster",
         "Each case is a thin bar, as wide as its weight, parted by its memberships. Where a "
         "cluster’s own colour falls away to the right, its cases are shared with others.",
@@ -49,10 +50,13 @@ def sections(findings: Findings, settings: DatasetSettings) -> list[Section]:
     blocks = [*_summary(findings, chosen.model, chosen.probabilities), figure]
     if isinstance(settings, SequencesSettings):
         key = state_key(data, settings)
-        blocks += _sequences(findings, picks.sequences_of(data), memberships, key)
+        draw = partial(_sequences, findings, memberships)
+        blocks += for_each_channel(picks.sequences_of(data), key, draw)
     elif isinstance(settings, TableSettings):
         blocks += _profiles(
-            data.take(picks.rows, picks.weights).renamed(findings.dataset.titles), memberships
+            data.take(picks.rows, picks.weights).renamed(findings.dataset.titles),
+            memberships,
+            chosen.titles,
         )
     if picks.is_sample:
         note = f"These figures and descriptions rest on a sample of {len(picks.rows):,} cases."
@@ -125,7 +129,7 @@ def _summary(findings: Findings, model: FuzzyModel, memberships: Floats) -> list
 
 
 def _sequences(
-    findings: Findings, sequences: Sequences, memberships: Floats, key: StateKey
+    findings: Findings, memberships: Floats, sequences: Sequences, key: StateKey
 ) -> list[Any]:
     shared, labels = by_membership(sequences, memberships)
     sizes = sequences.cases.row_weights @ memberships / sequences.cases.row_weights.sum()
@@ -150,14 +154,14 @@ def _sequences(
         "at the top. Each is as tall as its weight times its membership.",
     )
     times = np.asarray(mean_times(shared, labels, with_missing=True).means) * key.time.step
-    names = map(str, range(1, len(times) + 1)), key.labels
+    names = findings.chosen.titles[: len(times)], key.labels
     caption = f"The mean time in each state, in {key.time.unit}s, weighted by membership."
     table = Tabulation.of_matrix("fuzzy-mean-times", caption, "cluster", names, times, ".1f")
     folded = Group("folded", [table], "Mean times")
     return [Heading("The clusters, weighted by membership"), distributions, members, folded]
 
 
-def _profiles(table: Table, memberships: Floats) -> list[Any]:
+def _profiles(table: Table, memberships: Floats, titles: list[str]) -> list[Any]:
     k = memberships.shape[1]
     shared, labels = by_membership(table, memberships)
     traits = TableTraits(shared, table.columns).of(labels, k)
@@ -168,6 +172,6 @@ def _profiles(table: Table, memberships: Floats) -> list[Any]:
         "Means and shares in which every case counts in every cluster, as far as it belongs to it. "
         "The more cases are shared, the milder these are than the profiles of the main clusters.",
     )
-    names = [each.name for each in traits.each], [f"cluster {n + 1}" for n in range(k)]
+    names = [each.name for each in traits.each], titles[:k]
     filed = Tabulation.of_matrix("fuzzy-profiles", "", "trait", names, traits.means.T, most_shown=0)
     return [Heading("The clusters, weighted by membership"), figure, filed]

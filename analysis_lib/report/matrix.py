@@ -6,11 +6,11 @@ import numpy as np
 
 from analysis_lib.criteria.solutions import Solution
 from analysis_lib.errors import listing
-from analysis_lib.report.blocks import Group, Order, Section, Tabulation, Text
-from analysis_lib.report.data import cluster_cards
+from analysis_lib.report.blocks import Group, Order, Section, Tabulation
 from analysis_lib.report.explorer import explorer_section
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.nearness import MOST_CASES, map_blocks, picked_cases
+from analysis_lib.report.portraits import portrait_sections
 from analysis_lib.settings.dataset import DatasetSettings
 
 
@@ -40,17 +40,14 @@ def sections(findings: Findings, settings: DatasetSettings) -> list[Section]:
             for n, row in enumerate(solution.medoids)
         ]
 
-    blocks: list[Any] = []
-    if names:
-        cards = cluster_cards(findings, [[Text(members(chosen, n))] for n in range(chosen.k)])
-        blocks = [Text("Each cluster’s members, the best-fitting first."), Group("grid", cards)]
     if len(distances) <= MOST_CASES:
         chart = map_blocks(distances, chosen.labels, False, names)
     else:
         picks, some = picked_cases(findings, findings.seed)
         chart = map_blocks(some, picks.labels, picks.is_sample)
-    blocks += [*chart, Group("folded", [between], "The distances between the clusters")]
+    blocks = [*chart, Group("folded", [between], "The distances between the clusters")]
     return [
-        Section("clusters", "The clusters", Order.CLUSTERS, blocks),
+        *portrait_sections(findings, [[] for _ in range(chosen.k)], []),
+        Section("clusters", "The clusters in detail", Order.CLUSTERS, blocks),
         explorer_section(findings, sketch, {}),
     ]

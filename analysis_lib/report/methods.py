@@ -1,5 +1,6 @@
 """A paragraph for a paper's methods, built from what was run, with its references."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from analysis_lib.distances.sequences.methods import SEQUENCE_METHODS
 from analysis_lib.distances.tables import TABLE_METHODS
 from analysis_lib.errors import listing
 from analysis_lib.literature import REFERENCES
-from analysis_lib.report.blocks import Order, Section, Text
+from analysis_lib.report.blocks import Order, Reveals, Section, Text, revealing
 from analysis_lib.report.effects.methods import relation_sentences
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.preparation import preparation
@@ -28,6 +29,8 @@ _ANALYSES = {
     "famd": "a factor analysis of mixed data (Pagès 2004)",
     "ca": "a correspondence analysis",
 }
+_WORDED = ("substitution", "indel", "factorial", "scale")
+_LONGEST_VALUE = 80
 _CONCLUSIONS = {
     "distinct": "We therefore treat the clusters as distinct types.",
     "descriptive": "We therefore use the clusters as a description, not as natural types.",
@@ -62,12 +65,25 @@ def methods_section(findings: Findings, settings: DatasetSettings, sweep: Sweep)
         Text(paragraph),
         *cited,
     ]
+    revealing(Reveals(_fewest(findings)), blocks)
     return Section("methods", "Methods, for a paper", Order.SETTINGS - 1, blocks)
 
 
+def _fewest(findings: Findings) -> float:
+    """Return the smallest count that the paragraph gives, or that follows from those it gives."""
+    cases, models = findings.dataset.cases, findings.models
+    fitted = [models.membership, *(each.hard for each in models.outcomes)] if models else []
+    apart = [np.count_nonzero(cases.row_weights == 0), *(x.n_missing for x in fitted if x)]
+    if (imputed := findings.dataset.imputed) is not None:
+        apart.append(np.count_nonzero(imputed.observed < 1))
+    return float(min(*cases.count(findings.chosen.labels), *filter(None, apart)))
+
+
 def _cases(findings: Findings, settings: DatasetSettings) -> str:
-    count = int((findings.dataset.cases.row_weights > 0).sum())
+    count = round(findings.dataset.cases.size)
     weighted = f", using {settings.weight_type} weights" * bool(settings.weights)
+    if settings.design:
+        weighted += f", under a design given by {listing(settings.design.columns(), quote=False)}"
     text = f"We analysed {count:,} {_CASES.get(settings.kind, 'cases')}{weighted}."
     if isinstance(settings, SequencesSettings):
         text += f" They run over {settings.time_axis(findings.dataset.data).extent}."
@@ -92,6 +108,9 @@ def _unobserved(findings: Findings, settings: Any) -> list[str]:
 def _distance(findings: Findings, sweep: Sweep, phrase: str) -> str:
     name = findings.chosen.distance
     phrase += _costs(sweep.fitted[name] | sweep.distances[name].options)
+    given = sweep.distances[name].options.items()
+    if others := [f"{key} {_spelt(x)}" for key, x in given if key not in _WORDED]:
+        phrase += f" ({', '.join(others)})"
     if name in sweep.axes:
         analysis = findings.space.analysis
         phrase += (
@@ -101,11 +120,19 @@ def _distance(findings: Findings, sweep: Sweep, phrase: str) -> str:
     return f"Dissimilarities were measured by {phrase}."
 
 
+def _spelt(value: Any) -> str:
+    """Write an option's value, unless it is a whole matrix."""
+    text = re.sub(r"[\[\]{}']", "", str(value))
+    return text if len(text) <= _LONGEST_VALUE else "as listed under Settings"
+
+
 def _algorithm(findings: Findings, sweep: Sweep, phrase: str) -> str:
     options = sweep.algorithms[findings.chosen.algorithm].options
     options = options | getattr(findings.chosen.model, "options", {})
     if given := [f"{key} {value}" for key, value in options.items() if key != "centres"]:
         phrase += f", with {listing(given, quote=False)}"
+    if "centres" in options:
+        phrase += ", from given centres"
     return f"The clusters come from {phrase}.{getattr(findings.chosen.model, 'sentence', '')}"
 
 

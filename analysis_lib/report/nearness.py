@@ -9,7 +9,7 @@ from analysis_lib.describe.thinning import Picks, thinned
 from analysis_lib.distances.coordinates import principal_coordinates
 from analysis_lib.distances.matrix import Distances
 from analysis_lib.plots.maps import cluster_map
-from analysis_lib.report.blocks import Figure, Heading
+from analysis_lib.report.blocks import SINGLE_CASES, Figure, Heading, revealing
 from analysis_lib.report.findings import Findings
 
 MOST_CASES = 3000
@@ -50,4 +50,4 @@ def map_blocks(
         caption += f" The map rests on a sample of {len(distances):,} cases."
     plot = cluster_map(found.coordinates, labels, distances.cases.row_weights, found.shares, names)
     figure = Figure.of("distance-map", plot, "A map of the cases, coloured by cluster", caption)
-    return [Heading("A map of the clusters"), figure]
+    return revealing(SINGLE_CASES, [Heading("A map of the clusters"), figure])

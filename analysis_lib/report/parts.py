@@ -12,7 +12,7 @@ from analysis_lib.settings.dataset import DatasetSettings
 from analysis_lib.settings.sweep import Sweep
 
 
-def sections_of(part: str) -> Callable[[Findings, Any], list[Section]]:
+def _writer_of(part: str) -> Callable[[Findings, Any], list[Section]]:
     """Return the function that writes a part, from the findings and the dataset's settings."""
     sections: Callable[[Findings, Any], list[Section]]
     match part:
@@ -55,11 +55,21 @@ def sections_of(part: str) -> Callable[[Findings, Any], list[Section]]:
     return sections
 
 
+def sections_of(part: str, findings: Findings, settings: DatasetSettings) -> list[Section]:
+    """Write a part of the report. Its figures keep their canvases."""
+    from analysis_lib.report.cluster_names import name_clusters_in
+
+    sections = _writer_of(part)(findings, settings)
+    if part != "strategy":  # whose clusters are those of its own algorithms
+        name_clusters_in(sections, findings.chosen)
+    return sections
+
+
 def draw_part(
     part: str, findings: Findings, settings: DatasetSettings, formats: list[str]
 ) -> list[Section]:
     """Return a part's sections ready to store, with their figures in every format asked for."""
-    sections = sections_of(part)(findings, settings)
+    sections = sections_of(part, findings, settings)
     for section in sections:
         section.part = part
     for figure in figures_in(sections):

@@ -2,20 +2,93 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from analysis_lib.errors import listing
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.wording import counted
 from analysis_lib.settings.codebook import Condition, ValueSpan
 from analysis_lib.settings.dataset import DatasetSettings
-from analysis_lib.settings.tables import TableSettings
+from analysis_lib.settings.sequences import SequencesSettings
+from analysis_lib.settings.tables import RowsAndColumns, TableSettings
+
+_STRETCHES = {"left": "before the first state", "gaps": "between states", "right": "after the last"}
 
 
 def preparation(findings: Findings, settings: DatasetSettings) -> Iterator[str]:
     if settings.where:
         met = (f"{name} was {_condition(wanted)}" for name, wanted in settings.where.items())
         yield f"Only the rows in which {listing(met, quote=False)} were read."
-    if not isinstance(settings, TableSettings):
+    if isinstance(settings, RowsAndColumns) and (rows := settings.supplementary_rows):
+        yield f"We left {counted(len(rows), 'row')} out of the fit, and assigned them afterwards."
+    if isinstance(settings, SequencesSettings):
+        yield from _of_sequences(findings, settings)
+    elif isinstance(settings, TableSettings):
+        yield from _of_a_table(findings, settings)
+        yield from _of_its_coding(findings, settings)
+
+
+def _of_sequences(findings: Findings, settings: SequencesSettings) -> Iterator[str]:
+    sequences = findings.dataset.data
+    if settings.channels:
+        yield f"The channels {_quoted(list(settings.channels))} were analysed together."
+    if settings.origin:
+        yield f"Each case’s time was counted from its “{settings.origin}”."
+    for own in settings.strands():
+        if own.recode:
+            changes = (
+                f"“{old}” as {f'“{new}”' if new else 'missing'}" for old, new in own.recode.items()
+            )
+            yield f"We recoded {listing(changes, 30, quote=False)}."
+        if own.priority:
+            yield f"Where spells overlapped, states prevailed in the order {_quoted(own.priority)}."
+    if codes := settings.missing.codes:
+        yield f"We took {_quoted(codes)} for no state."
+    rules = {key: getattr(settings.missing, key) for key in _STRETCHES}
+    for rule, fate in ("keep", "counted as a state of its own"), ("delete", "was deleted"):
+        given = [key for key in rules if key in settings.missing.model_fields_set]
+        concerned = rules if rule == "keep" and sequences.has_missing else given
+        if where := [_STRETCHES[key] for key in concerned if rules[key] == rule]:
+            yield f"Missing time {listing(where, quote=False)} {fate}."
+    if settings.ordered:
+        yield "The states were taken as ranked."
+
+
+def _of_its_coding(findings: Findings, settings: TableSettings) -> Iterator[str]:
+    table, space = findings.dataset.data, findings.space
+    counts = {"numeric": len(table.numeric), "categorical": len(table.categorical)}
+    kinds = listing([f"{n} {kind}" for kind, n in counts.items() if n], quote=False)
+    yield f"The clusters were formed on {kinds} variable{'s' * (len(table.columns) > 1)}."
+    for name, transform in settings.transform.items():
+        how = (
+            transform
+            if isinstance(transform, str)
+            else _spelt(transform.model_dump(exclude_none=True))
+        )
+        yield f"“{name}” was transformed ({how})."
+    if settings.missing.rows == "drop":
+        yield "Cases with a missing value were left out."
+    if space.points is None:
         return
+    options = findings.dissimilarities[findings.chosen.distance].distance.options
+    factorial = options.get("factorial", {})
+    if table.numeric:
+        is_scaled = factorial["standardise"] or table.categorical if factorial else options["scale"]
+        yield f"Numbers were {'' if is_scaled else 'not '}standardised."
+    if np.isnan(table.numbers).any():
+        yield "On the axes, a missing number was imputed by the mean."
+    if (table.codes < 0).any():
+        as_what = "the average answer" if factorial["missing"] == "average" else "a category"
+        yield f"A missing answer counted as {as_what}."
+    if table.categorical and factorial["rare"]:
+        yield f"Any answers under {100 * factorial['rare']:g}% were pooled within their question."
+
+
+def _spelt(options: dict[str, object]) -> str:
+    return ", ".join(f"{key} {value}" for key, value in options.items())
+
+
+def _of_a_table(findings: Findings, settings: TableSettings) -> Iterator[str]:
     codebook, prepared = findings.dataset.codebook, findings.dataset.prepared
     if codes := settings.missing.codes:
         yield f"We took {_quoted(codes)} for no answer."

@@ -35,4 +35,4 @@ def sections(findings: Findings, settings: DatasetSettings) -> list[Section]:
         [[n, *pair] for n, pair in enumerate(pairs, 1)],
         most_shown=chosen.k,
     )
-    return [Section("rules", "The definitions", Order.EVIDENCE - 4, [Text(text), table])]
+    return [Section("rules", "The definitions", Order.FINDINGS, [Text(text), table])]

@@ -57,7 +57,11 @@ def sections(findings: Findings, settings: DatasetSettings) -> list[Section]:
         figure,
         Tabulation("typing-accuracy", "", columns, rows, most_shown=0),
         _confusion(tool, names),
-        Group("folded", [_score_sheet(tool, words)], "The score sheet, to type a case by hand"),
+        Group(
+            "folded",
+            [_score_sheet(tool, words, findings.chosen.titles)],
+            "The score sheet, to type a case by hand",
+        ),
         Text(hint, "hint"),
     ]
     return [Section("reuse", "New cases", Order.SETTINGS, blocks)]
@@ -99,7 +103,7 @@ def _confusion(tool: TypingTool, names: tuple[str, ...]) -> Tabulation:
     )
 
 
-def _score_sheet(tool: TypingTool, words: Vocabulary) -> Tabulation:
+def _score_sheet(tool: TypingTool, words: Vocabulary, titles: list[str]) -> Tabulation:
     features, rows = {feature.name: feature for feature in tool.features}, list[list[Any]]()
     for (name, answer), points in tool.score_sheet().items():
         if (feature := features.get(name)) is None:
@@ -110,7 +114,7 @@ def _score_sheet(tool: TypingTool, words: Vocabulary) -> Tabulation:
             answer = f"(per {step})" if answer == PER_UNIT else words.state(answer)
         rows.append([words.title(feature), name, answer, *points.tolist()])
     columns = {"question": "", "column": "", "answer": ""}
-    columns |= {f"cluster {n + 1}": "n" for n in range(len(tool.shares))}
+    columns |= dict.fromkeys(titles, "n")
     if all(words.title(feature) == name for name, feature in features.items()):
         rows = [[title, *rest] for title, _, *rest in rows]
         del columns["column"]

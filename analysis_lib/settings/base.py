@@ -12,7 +12,8 @@ def _spelt_out(value: Any) -> Any:
 
 
 def _as_list(value: Any) -> Any:
-    return [value] if isinstance(value, str | int | float | dict) else value
+    is_entry = isinstance(value, dict) and "method" in value
+    return [value] if is_entry or isinstance(value, str | int | float) else value
 
 
 Name = Annotated[str, BeforeValidator(_spelt_out)]

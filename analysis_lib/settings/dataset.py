@@ -53,19 +53,37 @@ class KSpan(Model):
         return self
 
 
+class Anchor(Model):
+    """What a name is tied to, so that it follows its cluster. Give one key."""
+
+    most: Name | Annotated[dict[Name, Name], Field(min_length=1, max_length=1)] | None = None
+    """The cluster with the most of a state or a column of numbers; or of `{question: answer}`, or
+    `{channel: state}`."""
+    least: Name | Annotated[dict[Name, Name], Field(min_length=1, max_length=1)] | None = None
+    """The cluster with the least of it."""
+    case: Name | None = None
+    """The cluster of the case that has this id."""
+
+    @model_validator(mode="after")
+    def _has_one_key(self) -> Self:
+        if sum(map(bool, (self.most, self.least, self.case))) != 1:
+            raise ValueError("Tie a name to one thing, as in {most: work} or {case: 1042}.")
+        return self
+
+
 class Choose(Model):
     """The solution to keep. Whatever is left out is chosen by the rule."""
 
     distance: Name | None = None
     algorithm: Name | None = None
     k: K | None = None
-    names: Names | None = None
-    """A name for each cluster, from the largest to the smallest."""
+    names: dict[Name, Anchor] | Names | None = None
+    """A name for each cluster, from the largest; or some names, each tied to its cluster."""
 
     @property
     def fixed_k(self) -> int | None:
         """The number of clusters that `k` asks for, or else that the names imply."""
-        return self.k or (len(self.names) if self.names else None)
+        return self.k or (len(self.names) if self.names and isinstance(self.names, list) else None)
 
 
 class Reading(Model):

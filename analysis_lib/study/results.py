@@ -3,7 +3,7 @@
 import json
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
@@ -11,10 +11,6 @@ from analysis_lib.errors import InputError, listing
 from analysis_lib.pipeline.results import ResultsView
 from analysis_lib.publishing import records_in
 from analysis_lib.study.store import load
-
-if TYPE_CHECKING:
-    from analysis_lib.report.findings import Findings
-    from analysis_lib.settings.dataset import DatasetSettings
 
 
 class Results(ResultsView):
@@ -59,14 +55,13 @@ class Results(ResultsView):
             raise InputError(f"{self.folder} lacks {name}. Run the study again.")
         return (self.folder / name).read_bytes()
 
-    def _work(self) -> tuple["Findings", "DatasetSettings"]:
+    def _work(self) -> tuple[Any, ...]:
         advice = f"Run the study again, or use the files in {self.folder / 'figures'} as they are."
         if (theirs := self.summary["versions"]["typologia"]) != version("typologia"):
             raise InputError(f"These results come from Typologia {theirs}. {advice}")
         try:
             recipe = records_in(self.folder)["report"]["job"]
-            findings, settings, *_ = load(self.folder.parent, recipe).arguments
+            return load(self.folder.parent, recipe).arguments
         except (FileNotFoundError, KeyError):
-            lost = "Figures are drawn from the study's work, which is gone."
+            lost = "This is drawn from the study's work, which is gone."
             raise InputError(f"{lost} {advice}") from None
-        return findings, settings

@@ -55,6 +55,8 @@ class Link:
     """The share of that which the clusters account for; NaN if it may well be none."""
     is_firm: Flags
     """(clusters, levels): whether a cell's excess rests on enough people to be believed."""
+    people: Indices
+    """The unweighted count of each level."""
 
     @property
     def name(self) -> str:
@@ -126,9 +128,8 @@ def find_links(findings: Findings, seed: int) -> Links:
         )
         is_firm, plain_p = _firm_cells(cases, labels, groups), table.p_value
         table = replace(table, p_value=p_by_design(findings, groups.codes, plain_p))
-        links.append(
-            Link(covariate.of_rows(picks.rows), some, table, plain_p, test, net, kept, is_firm)
-        )
+        picked, counts = covariate.of_rows(picks.rows), cases.count(groups.codes + 1)[1:]
+        links.append(Link(picked, some, table, plain_p, test, net, kept, is_firm, counts))
     links.sort(key=lambda link: -round(link.net, 9))
     return Links(links, untested, picks, distances, permutations, seed)
 

@@ -26,10 +26,10 @@ _MOST_IN_TREE = 10
 _DEPTH = 4
 
 
-def cluster_key(k: int) -> StateKey:
+def cluster_key(titles: list[str]) -> StateKey:
     """Show clusters as if they were the states of a single position."""
-    numbers = [str(n + 1) for n in range(k)]
-    return StateKey([f"Cluster {n}" for n in numbers], numbers, group_colours(k), ("",))
+    numbers = [str(n + 1) for n in range(len(titles))]
+    return StateKey(titles, numbers, group_colours(len(titles)), ("",))
 
 
 def _admitted(links: Links) -> tuple[dict[str, Link], str]:
@@ -144,11 +144,11 @@ def tree_blocks(findings: Findings, links: Links, key: StateKey | None) -> list[
         text = "No covariate splits the cases into two sizeable groups that clearly differ."
         return [heading, Text(text)]
     picks, data, k = links.picks, findings.dataset.data, findings.chosen.k
-    if key:
+    if key and not key.channels:
         shows = "the state distribution"
         weights = state_weights(picks.sequences_of(data), tree.leaves)
     else:
-        key, shows = cluster_key(k), "the mix of clusters"
+        key, shows = cluster_key(findings.chosen.titles), "the mix of clusters"
         sums = np.bincount(tree.leaves * k + picks.labels, picks.weights, len(tree.nodes) * k)
         weights = np.asarray(sums, np.float64).reshape(-1, 1, k)
     caption = (

@@ -19,7 +19,7 @@ from analysis_lib.report.covariates.links import (
 )
 from analysis_lib.report.covariates.models import by_position, cluster_key, together, tree_blocks
 from analysis_lib.report.findings import Findings
-from analysis_lib.report.sequences.overview import state_key
+from analysis_lib.report.sequences.channels import state_key
 from analysis_lib.report.wording import counted, formatted
 from analysis_lib.settings.dataset import DatasetSettings
 from analysis_lib.settings.sequences import SequencesSettings
@@ -190,7 +190,6 @@ def _method(links: Links) -> list[Text]:
 
 
 def _composition(findings: Findings, links: list[Link]) -> list[Any]:
-    k = findings.chosen.k
     names = [f"{link.name}: {level}" for link in links for level in link.table.levels]
     weights = [link.table.weights for link in links]
     shares = np.hstack([ratio(each, each.sum(axis=1, keepdims=True)) for each in weights])
@@ -220,7 +219,7 @@ def _composition(findings: Findings, links: list[Link]) -> list[Any]:
         "covariate-composition",
         "The share of each cluster that belongs to each group.",
         "group",
-        (names, [*(f"cluster {n + 1}" for n in range(k)), "all"]),
+        (names, [*findings.chosen.titles, "all"]),
         np.vstack([shares, overall]).T,
         ".1%",
     )
@@ -229,23 +228,25 @@ def _composition(findings: Findings, links: list[Link]) -> list[Any]:
     if residuals.max() <= _STANDS_OUT:
         standing_out.most_shown = 0
         blocks.append(Text("No group is clearly more common in any cluster than among all cases."))
-    return [*blocks, *_mix(links, k), folded]
+    return [*blocks, *_mix(links, findings.chosen.titles), folded]
 
 
-def _mix(links: list[Link], k: int) -> list[Figure]:
-    panels, room = {}, _MOST_BARS
+def _mix(links: list[Link], titles: list[str]) -> list[Figure]:
+    panels, people, room = {}, list[float](), _MOST_BARS
     for link in links:
         if len(link.table.levels) <= room:
             room -= len(link.table.levels)
             pairs = zip(link.table.levels, link.table.weights.T, strict=True)
             panels[link.name] = dict(pairs)
+            people += link.people.tolist()
     if not panels:
         return []
     caption = (
-        "Where each group goes, beside its weighted size. Bars that look alike mean no link with "
-        "the clusters; those of very small groups differ by chance."
+        "Where each group goes, as weighted shares, beside its number of cases. Bars that look "
+        "alike mean no link with the clusters; "
+        "those of very small groups differ by chance."
     )
     if len(panels) < len(links):
         caption += f" {len(panels)} of the {len(links)} covariates are shown, clearest first."
-    plot = mix_plot(panels, cluster_key(k))
+    plot = mix_plot(panels, people, cluster_key(titles))
     return [Figure.of("covariate-mix", plot, "The clusters of each group of cases", caption)]

@@ -1,6 +1,7 @@
 """Groups compared: where their cases go, what they look like, and the types of each alone."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from analysis_lib.regression.results import LOOKALIKES, Alone, Groups
 from analysis_lib.regression.sample import FEW_CASES
 from analysis_lib.report.blocks import Figure, Group, Heading, Tabulation, Text
 from analysis_lib.report.effects.estimates import cluster_title
+from analysis_lib.report.sequences.channels import for_each_channel
 from analysis_lib.report.wording import counted, formatted
 from analysis_lib.validation.evidence import LEVEL
 from analysis_lib.validation.verdict import STABLE
@@ -35,7 +37,8 @@ def group_blocks(
     # The cases without a group make one more, which is not shown.
     labels = np.where(groups.codes == ABSENT, len(groups.levels), groups.codes)
     if key:
-        blocks += [Heading("The states of each group"), *_states(groups, data, labels, key)]
+        blocks.append(Heading("The states of each group"))
+        blocks += for_each_channel(data, key, partial(_states, groups, labels))
     elif isinstance(data, Table):
         blocks += [Heading("The profile of each group"), _profiles(groups, data, labels)]
     if groups.alone:
@@ -103,9 +106,9 @@ def _shares(groups: Groups, names: Sequence[str]) -> list[Any]:
     ]
 
 
-def _states(groups: Groups, sequences: Sequences, labels: np.ndarray, key: StateKey) -> list[Any]:
-    panels = panels_of(labels, sequences.cases.row_weights, groups.levels)
-    caption = "The share of a group’s cases in each state, position by position."
+def _states(groups: Groups, labels: np.ndarray, sequences: Sequences, key: StateKey) -> list[Any]:
+    panels = panels_of(labels, sequences.cases, groups.levels)
+    caption = f"The share of a group’s cases in each state, {key.time.one_by_one}."
     if len(panels) > _MOST_PANELS:
         caption += f" The first {_MOST_PANELS} groups are drawn."
     plot = state_distribution_plot(state_weights(sequences, labels), panels[:_MOST_PANELS], key)
@@ -114,10 +117,10 @@ def _states(groups: Groups, sequences: Sequences, labels: np.ndarray, key: State
         Figure.of("group-distributions", plot, "The state distribution of each group", caption),
         Tabulation.of_matrix(
             "group-mean-times",
-            "The mean time in each state, in positions.",
+            f"The mean time in each state, in {key.time.unit}s.",
             "state",
             (key.labels, groups.levels),
-            means.T,
+            means.T * key.time.step,
             ".1f",
         ),
     ]

@@ -1,13 +1,13 @@
 """The sections on models and on groups, and their findings for the conclusion."""
 
 from analysis_lib.errors import listing
-from analysis_lib.regression.results import Groups, Models
-from analysis_lib.report.blocks import Order, Section, Text
+from analysis_lib.regression.results import Groups, Models, Outcome
+from analysis_lib.report.blocks import Order, Reveals, Section, Text, revealing
 from analysis_lib.report.effects.groups import group_blocks
 from analysis_lib.report.effects.membership import membership_blocks, membership_findings
 from analysis_lib.report.effects.outcomes import outcome_blocks, outcome_finding
 from analysis_lib.report.findings import Findings
-from analysis_lib.report.sequences.overview import state_key
+from analysis_lib.report.sequences.channels import state_key
 from analysis_lib.settings.dataset import DatasetSettings
 from analysis_lib.settings.sequences import SequencesSettings
 
@@ -24,13 +24,15 @@ def _of_models(models: Models, findings: Findings, settings: DatasetSettings) ->
     if models.membership:
         blocks = membership_blocks(models.membership, models.refits, names)
         blocks[1:1] = _circular(findings, settings.predictors)
-        found.append(Section("membership", "Who is in each cluster", Order.EVIDENCE - 3, blocks))
+        revealing(Reveals(models.membership.fewest), blocks)
+        found.append(Section("membership", "Who is in each cluster", Order.FINDINGS + 1, blocks))
         if models.membership.effects:
             headlines += membership_findings(models.membership, names)[:1]
     if models.outcomes:
         blocks = outcome_blocks(models.outcomes, models.refits, names)
         blocks[:0] = _circular(findings, settings.outcomes)
-        found.append(Section("outcomes", "What follows", Order.EVIDENCE - 2, blocks))
+        revealing(Reveals(min(map(_fewest_behind, models.outcomes))), blocks)
+        found.append(Section("outcomes", "What follows", Order.FINDINGS + 2, blocks))
         fitted = [each.hard for each in models.outcomes if each.hard.effects]
         headlines += [outcome_finding(each, names) for each in fitted[:_MOST_CONCLUDED]]
     if headlines:
@@ -40,12 +42,17 @@ def _of_models(models: Models, findings: Findings, settings: DatasetSettings) ->
     return found
 
 
+def _fewest_behind(outcome: Outcome) -> int:
+    borderline = outcome.hard.n - outcome.core.n
+    return min(outcome.hard.fewest, outcome.core.fewest, borderline or outcome.hard.n)
+
+
 def _of_groups(groups: Groups, findings: Findings, settings: DatasetSettings) -> Section:
     data = findings.dataset.described
     key = state_key(data, settings) if isinstance(settings, SequencesSettings) else None
     blocks = group_blocks(groups, findings.chosen.names, data, key)
     blocks[1:1] = _circular(findings, settings.related()["by"])
-    return Section("groups", "Groups compared", Order.EVIDENCE - 1, blocks)
+    return Section("groups", "Groups compared", Order.FINDINGS + 3, blocks)
 
 
 def _circular(findings: Findings, columns: list[str]) -> list[Text]:

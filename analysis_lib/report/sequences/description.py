@@ -1,10 +1,12 @@
 """The section that describes sequences in detail, overall and by cluster."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from analysis_lib.arrays import Floats, decreasing_order, ratio
+from analysis_lib.data.sequences.sequences import Sequences
 from analysis_lib.data.sequences.transitions import as_rates, state_weights
 from analysis_lib.describe.indicators import sequence_indicators
 from analysis_lib.describe.spells import counted_states
@@ -16,7 +18,7 @@ from analysis_lib.plots.sequences import StateKey, time_curves_plot
 from analysis_lib.report.blocks import Figure, Group, Heading, Order, Section, Tabulation, Text
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.nearness import map_blocks, picked_cases
-from analysis_lib.report.sequences.overview import state_key
+from analysis_lib.report.sequences.channels import for_each_channel, state_key
 from analysis_lib.report.sequences.typical import ALL, MOST_DRAWN, cluster_titles, typical_blocks
 from analysis_lib.report.validation.verdict import clusters_are
 from analysis_lib.settings.sequences import SequencesSettings
@@ -34,15 +36,22 @@ def sections(findings: Findings, settings: SequencesSettings) -> list[Section]:
     chart = map_blocks(distances, picks.labels, picks.is_sample)
     blocks = [
         *_indicators(findings),
-        *_times(weights, key),
-        *_entropy(findings, weights, key),
-        *_transitions(findings, key),
+        *for_each_channel(sequences, key, partial(_states, findings)),
         *typical_blocks(findings, weights, picks, distances, key),
     ]
     return [
         Section("conclusion", "Conclusion", Order.CONCLUSION + 1, _artefacts(findings, key.time)),
-        Section("clusters", "The clusters", Order.CLUSTERS + 1, chart),
+        Section("clusters", "The clusters in detail", Order.CLUSTERS + 1, chart),
         Section("description", "The sequences in detail", Order.DESCRIPTION, blocks),
+    ]
+
+
+def _states(findings: Findings, sequences: Sequences, key: StateKey) -> list[Any]:
+    weights = _with_total(state_weights(sequences, findings.chosen.labels))
+    return [
+        *_times(cluster_titles(findings), weights, key),
+        *_entropy(findings, weights[:, :, : counted_states(sequences, with_missing=False)], key),
+        *_transitions(findings, sequences, key),
     ]
 
 
@@ -89,14 +98,14 @@ def _indicators(findings: Findings) -> list[Any]:
     lead = f"A sequence changes state {means[-1, 0]:.1f} times on average"
     if changes[eventful] - changes[calm] >= 0.1:
         lead += (
-            f", from {changes[calm]:.1f} in cluster {calm + 1}, the calmest, to "
-            f"{changes[eventful]:.1f} in cluster {eventful + 1}, the most eventful"
+            f", from {changes[calm]:.1f} in “{chosen.names[calm]}”, the calmest, to "
+            f"{changes[eventful]:.1f} in “{chosen.names[eventful]}”, the most eventful"
         )
     table = Tabulation.of_matrix(
         "mean-indicators",
         "How varied and eventful the sequences are, on average.",
         "group",
-        (cluster_titles(chosen.k), _AVERAGED),
+        (cluster_titles(findings), _AVERAGED),
         means,
         ".2f",
     )
@@ -117,12 +126,9 @@ def _indicators(findings: Findings) -> list[Any]:
     return [Text(lead + ".", "lead"), table, note, by_row]
 
 
-def _times(weights: Floats, key: StateKey) -> list[Any]:
+def _times(names: list[str], weights: Floats, key: StateKey) -> list[Any]:
     sizes = weights[:, 0].sum(axis=1, keepdims=True)  # every sequence has a first position
-    means, names = (
-        key.time.step * ratio(weights.sum(axis=1), sizes),
-        cluster_titles(len(weights) - 1),
-    )
+    means = key.time.step * ratio(weights.sum(axis=1), sizes)
     whole = short_number(len(key.time) * key.time.step)
     caption = f"The mean number of {key.time.unit}s spent in each state, out of {whole}."
     if len(key.labels) > max(_MOST_STATES_ACROSS, len(names)):
@@ -138,9 +144,8 @@ def _times(weights: Floats, key: StateKey) -> list[Any]:
 
 
 def _entropy(findings: Findings, weights: Floats, key: StateKey) -> list[Any]:
-    weights = weights[:, :, : counted_states(findings.dataset.data, with_missing=False)]
     values = entropy(ratio(weights, weights.sum(axis=2, keepdims=True)))
-    names, peak = cluster_titles(findings.chosen.k), int(np.nanargmax(values[-1].round(9)))
+    names, peak = cluster_titles(findings), int(np.nanargmax(values[-1].round(9)))
     colours = group_colours(min(findings.chosen.k, MOST_DRAWN))
     curves = {names[n]: (values[n], colour) for n, colour in enumerate(colours)}
     figure = Figure.of(
@@ -156,12 +161,12 @@ def _entropy(findings: Findings, weights: Floats, key: StateKey) -> list[Any]:
     return [Heading("Diversity over time"), text, figure, table]
 
 
-def _transitions(findings: Findings, key: StateKey) -> list[Any]:
-    sequences, chosen = findings.dataset.data, findings.chosen
+def _transitions(findings: Findings, sequences: Sequences, key: StateKey) -> list[Any]:
+    chosen = findings.chosen
     if len(key.positions) < 2:
         return []
     weights = _with_total(transition_rates(sequences, chosen.labels, with_missing=True).weights)
-    rates, names = as_rates(weights), cluster_titles(chosen.k)
+    rates, names = as_rates(weights), cluster_titles(findings)
 
     def commonest(moves: Floats) -> str:
         origins, ends = np.nonzero(moves * (1 - np.eye(len(moves))))

@@ -1,6 +1,7 @@
 """The few sequences that stand for each cluster, and for all the cases."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,9 +15,17 @@ from analysis_lib.describe.summaries import frequent_sequences, modes_of
 from analysis_lib.describe.thinning import Picks
 from analysis_lib.distances.matrix import Distances
 from analysis_lib.plots.sequences import StateKey, frequency_plot
-from analysis_lib.report.blocks import Figure, Group, Heading, Tabulation, Text
+from analysis_lib.report.blocks import (
+    SINGLE_CASES,
+    Figure,
+    Group,
+    Heading,
+    Tabulation,
+    Text,
+    revealing,
+)
 from analysis_lib.report.findings import Findings
-from analysis_lib.report.sequences.overview import legend, strip
+from analysis_lib.report.sequences.channels import for_each_channel, legends, strips
 from analysis_lib.report.wording import counted
 
 ALL = "All cases"
@@ -26,9 +35,9 @@ _MOST_REPRESENTATIVES = 4
 _MOST_FREQUENT = 5
 
 
-def cluster_titles(k: int) -> list[str]:
+def cluster_titles(findings: Findings) -> list[str]:
     """Name the clusters, and then the whole."""
-    return [*(f"Cluster {n + 1}" for n in range(k)), ALL]
+    return [*findings.chosen.titles, ALL]
 
 
 def typical_blocks(
@@ -37,8 +46,8 @@ def typical_blocks(
     """`weights` are those of the states in each group; `distances` are between the `picks`."""
     sequences = picks.sequences_of(findings.dataset.data)
     clusters, labels = np.unique(picks.labels, return_inverse=True)  # some may weigh nothing
-    names = [*np.array(cluster_titles(findings.chosen.k))[clusters].tolist(), ALL]
-    notes = []
+    names = [*np.array(cluster_titles(findings))[clusters].tolist(), ALL]
+    slices, notes = frequency_groups(distances, labels) + frequency_groups(distances), []
     if picks.is_sample:
         notes.append(
             "The relative-frequency plots and the representatives rest on a sample of "
@@ -46,14 +55,15 @@ def typical_blocks(
         )
     if len(clusters) > MOST_DRAWN:
         notes.append(f"Only the {MOST_DRAWN} largest clusters are drawn.")
-    return [
+    blocks = [
         Heading("Typical sequences"),
-        _frequency_figure(sequences, distances, labels, names, key),
+        *for_each_channel(sequences, key, partial(_frequency_figure, slices, names)),
         *([Text(" ".join(notes), "note")] if notes else []),
         _representatives(sequences, distances, labels, names, key),
         _modal(findings, weights, key),
         _frequent(findings, key),
     ]
+    return revealing(SINGLE_CASES, blocks)
 
 
 def _is_drawn(place: int, name: str) -> bool:
@@ -65,9 +75,8 @@ def _spelt(sequences: Sequences, row: int, key: StateKey) -> str:
 
 
 def _frequency_figure(
-    sequences: Sequences, distances: Distances, labels: np.ndarray, names: list[str], key: StateKey
-) -> Figure:
-    found = frequency_groups(distances, labels) + frequency_groups(distances)
+    found: list[Any], names: list[str], sequences: Sequences, key: StateKey
+) -> list[Figure]:
     panels = {
         name + f" (R² {groups.r2:.2f})" * bool(np.isfinite(groups.r2)): (
             sequences.codes[groups.medoids],
@@ -76,7 +85,7 @@ def _frequency_figure(
         for place, (name, groups) in enumerate(zip(names, found, strict=True))
         if _is_drawn(place, name)
     }
-    return Figure.of(
+    figure = Figure.of(
         "relative-frequency",
         frequency_plot(panels, key),
         "Relative-frequency plots of the clusters and of all the cases",
@@ -85,6 +94,7 @@ def _frequency_figure(
         "median and quartiles of the slice’s distances to that sequence: the further right, the "
         "less typical it is. R² says how well these few sequences sum up the rest.",
     )
+    return [figure]
 
 
 def _representatives(
@@ -97,7 +107,7 @@ def _representatives(
         rows += [[name, _spelt(sequences, row, key), share] for row, share in pairs]
         blocks: list[Any] = []
         for row, share in pairs[:_MOST_REPRESENTATIVES]:
-            blocks += [strip(sequences, row, key), Text(f"Covers {share:.1%}", "note")]
+            blocks += [*strips(sequences, row, key), Text(f"Covers {share:.1%}", "note")]
         subtitle = f"{chosen.coverage:.0%} covered by {counted(len(pairs), 'sequence')}"
         if len(pairs) > _MOST_REPRESENTATIVES:
             subtitle += f", of which the first {_MOST_REPRESENTATIVES} are shown"
@@ -110,7 +120,7 @@ def _representatives(
     )
     titles = {"group": "", "sequence": "", "share covered": "f"}
     table = Tabulation("representatives", "", titles, rows, most_shown=0)
-    blocks = [text, legend(key), Group("grid", cards), table]
+    blocks = [text, *legends(key), Group("grid", cards), table]
     return Group("folded", blocks, "Representative sequences")
 
 
@@ -120,7 +130,7 @@ def _modal(findings: Findings, weights: Floats, key: StateKey) -> Group:
     modes = modes_of(sequences, groups, ratio(weights, weights.sum(axis=2, keepdims=True)))
     cases = Cases(np.arange(len(groups)), np.ones(len(groups)), frequency=True)
     modal, cards, rows = replace(sequences, codes=modes.codes, cases=cases), [], []
-    for n, name in enumerate(cluster_titles(chosen.k)):
+    for n, name in enumerate(cluster_titles(findings)):
         if not len(groups[n].cases):
             continue
         rows.append([name, _spelt(modal, n, key), "yes" if modes.observed[n] else "no"])
@@ -128,7 +138,10 @@ def _modal(findings: Findings, weights: Floats, key: StateKey) -> Group:
         if not modes.observed[n]:
             note = "Nobody’s: no case here has this sequence."
         if _is_drawn(n, name):
-            blocks = [strip(modal, n, key), Text(note, "note" if modes.observed[n] else "warning")]
+            blocks = [
+                *strips(modal, n, key),
+                Text(note, "note" if modes.observed[n] else "warning"),
+            ]
             cards.append(Group("card", blocks, name))
     text = Text(
         f"The commonest state at each {key.time.noun}, strung together. Different cases may "
@@ -136,7 +149,7 @@ def _modal(findings: Findings, weights: Floats, key: StateKey) -> Group:
     )
     titles = {"group": "", "sequence": "", "observed": ""}
     table = Tabulation("modal-sequences", "", titles, rows, most_shown=0)
-    return Group("folded", [text, legend(key), Group("grid", cards), table], "Modal sequences")
+    return Group("folded", [text, *legends(key), Group("grid", cards), table], "Modal sequences")
 
 
 def _frequent(findings: Findings, key: StateKey) -> Group:
@@ -145,7 +158,7 @@ def _frequent(findings: Findings, key: StateKey) -> Group:
     found += frequent_sequences(sequences, top=_MOST_FREQUENT)
     rows: list[list[Any]] = []
     firsts = []
-    for name, frequent in zip(cluster_titles(chosen.k), found, strict=True):
+    for name, frequent in zip(cluster_titles(findings), found, strict=True):
         firsts.append(len(rows))
         pairs = zip(frequent.rows, frequent.shares, strict=True)
         rows += [[name, _spelt(sequences, row, key), share] for row, share in pairs]

@@ -230,4 +230,4 @@ def map_section(findings: Findings, analysis: Factorial) -> Section:
         caption += " Hollow marks are supplementary cases."
     canvas = plot_factor_map(analysis, findings.chosen.labels, names=names)
     figure = Figure.of("row-map", canvas, "The clusters on the first two axes", caption)
-    return Section("clusters", "The clusters", Order.CLUSTERS, [figure])
+    return Section("clusters", "The clusters in detail", Order.CLUSTERS, [figure])

@@ -4,13 +4,16 @@ from dataclasses import dataclass
 from typing import Any
 
 from analysis_lib.describe.traits import Traits
+from analysis_lib.plots.cards import CARDS_ON_A_SLIDE, cards_plot
 from analysis_lib.plots.tables import MOST_CLUSTERS_ACROSS, MOST_TRAITS, traits_plot
-from analysis_lib.report.blocks import Figure, Group
+from analysis_lib.report.blocks import Figure, Group, Section, Text
 from analysis_lib.report.data import cluster_cards
 from analysis_lib.report.findings import Findings
+from analysis_lib.report.portraits import portrait_sections, traits_in_words
 from analysis_lib.report.tables.formation import CentreDistances, members_text
 
 _MOST_OPEN_CARDS = 12
+_TRAITS_IN_A_PORTRAIT, _TRAITS_ON_A_SLIDE = 4, 5
 
 
 @dataclass
@@ -35,6 +38,34 @@ def trait_bars(traits: Traits, cluster: int, count: int) -> Bars:
     )
 
 
+def trait_portraits(findings: Findings, traits: Traits, note: str = "") -> list[Section]:
+    count = _TRAITS_IN_A_PORTRAIT
+    cards = [
+        [Text(traits_in_words(traits, n, count)), trait_bars(traits, n, count)]
+        for n in range(findings.chosen.k)
+    ]
+    key = f"Bars set a cluster’s mean or share against that of all the cases.{note}"
+    return portrait_sections(findings, cards, [Text(key, "note")])
+
+
+def _slides(cards: list[Group], traits: Traits) -> Group:
+    figures = []
+    for page, first in enumerate(range(0, min(len(cards), _MOST_OPEN_CARDS), CARDS_ON_A_SLIDE), 1):
+        some = [
+            (
+                f"{n + 1}. {card.title}",
+                card.subtitle,
+                card.badge[1],
+                trait_bars(traits, n, _TRAITS_ON_A_SLIDE).bars,
+            )
+            for n, card in enumerate(cards[first : first + CARDS_ON_A_SLIDE], first)
+            if card.badge
+        ]
+        name, caption = "cluster-cards" + f"-{page}" * (page > 1), "Each value against that of all."
+        figures.append(Figure.of(name, cards_plot(some), "A card for each cluster", caption))
+    return Group("folded", figures, "These cards, for a slide")
+
+
 def trait_cards(findings: Findings, traits: Traits, centres: CentreDistances) -> list[Any]:
     """Show each cluster's traits and members. Of many clusters, the smaller are folded away."""
     k = findings.chosen.k
@@ -44,9 +75,13 @@ def trait_cards(findings: Findings, traits: Traits, centres: CentreDistances) ->
     ]
     cards = cluster_cards(findings, contents)
     if k <= _MOST_OPEN_CARDS:
-        return cards
+        return [*cards, _slides(cards, traits)]
     shown = _MOST_OPEN_CARDS // 2
-    return [*cards[:shown], Group("folded", cards[shown:], f"Clusters {shown + 1} to {k}")]
+    return [
+        *cards[:shown],
+        Group("folded", cards[shown:], f"Clusters {shown + 1} to {k}"),
+        _slides(cards, traits),
+    ]
 
 
 def profile_figure(traits: Traits, note: str = "") -> Figure:

@@ -15,7 +15,12 @@ from analysis_lib.errors import listing
 from analysis_lib.report.blocks import Order, Section, Text
 from analysis_lib.report.explorer import bars_per_cluster, explorer_section
 from analysis_lib.report.findings import Findings
-from analysis_lib.report.tables.cards import profile_figure, trait_bars, trait_cards
+from analysis_lib.report.tables.cards import (
+    profile_figure,
+    trait_bars,
+    trait_cards,
+    trait_portraits,
+)
 from analysis_lib.report.tables.columns import columns_sections, difference_tables
 from analysis_lib.report.tables.formation import (
     centre_blocks,
@@ -49,11 +54,13 @@ def sections(findings: Findings, settings: TableSettings) -> list[Section]:
         *difference_tables(table, profiles, passive),
         *centre_blocks(findings, centres, list(dataset.data.numeric)),
     ]
-    cards = [*_made_by_gaps(traits, passive), text, *trait_cards(findings, traits, centres)]
+    cards = [text, *trait_cards(findings, traits, centres)]
     return [
+        *trait_portraits(findings, traits, starred),
+        Section("conclusion", "Conclusion", Order.CONCLUSION + 1, _made_by_gaps(traits, passive)),
         *columns_sections(dataset, profiles, findings.space.points is not None),
         *tree_sections(findings, _is_standardised(findings, settings)),
-        Section("clusters", "The clusters", Order.CLUSTERS + 1, cards),
+        Section("clusters", "The clusters in detail", Order.CLUSTERS + 1, cards),
         Section("differences", "How they differ", Order.DESCRIPTION, differences),
         _explorer(findings, active),
     ]

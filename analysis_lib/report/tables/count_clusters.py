@@ -10,7 +10,12 @@ from analysis_lib.describe.traits import count_traits
 from analysis_lib.report.blocks import Group, Order, Section, Tabulation, Text
 from analysis_lib.report.explorer import bars_per_cluster, explorer_section
 from analysis_lib.report.findings import Findings
-from analysis_lib.report.tables.cards import profile_figure, trait_bars, trait_cards
+from analysis_lib.report.tables.cards import (
+    profile_figure,
+    trait_bars,
+    trait_cards,
+    trait_portraits,
+)
 from analysis_lib.report.tables.formation import centre_blocks, find_centres, likeness
 
 
@@ -56,7 +61,8 @@ def cluster_sections(findings: Findings, columns: list[str], passive: list[str])
 
     cards = [text, *trait_cards(findings, traits, centres)]
     return [
-        Section("clusters", "The clusters", Order.CLUSTERS + 1, cards),
+        *trait_portraits(findings, traits),
+        Section("clusters", "The clusters in detail", Order.CLUSTERS + 1, cards),
         Section("differences", "How they differ", Order.DESCRIPTION, differences),
         explorer_section(findings, sketch, {}),
     ]

@@ -96,7 +96,7 @@ def _scatters(
         )
         description = f"Scatter plot of {names[1]} against {names[0]}"
         figures.append(Figure.of(f"variables-scatter-{number}", canvas, description))
-    entries = [(f"Cluster {n}", colour) for n, colour in enumerate(group_colours(chosen.k), 1)]
+    entries = list(zip(chosen.titles, group_colours(chosen.k), strict=True))
     note = Text(
         f"The dots are {_MOST_POINTS} cases taken by weight; the lines rest on all.", "note"
     )

@@ -75,7 +75,9 @@ def sections(findings: Findings, settings: TableSettings) -> list[Section]:
         blocks.append(Group("folded", _number_tables(numbers), "Centre, spread and shape"))
         blocks += _histograms(skewed, numbers, names) + _extremes(findings, numbers)
     if answers:
-        blocks.append(Group("folded", _categories(data, answers), "The categories"))
+        blocks.append(
+            Group("folded", _categories(data, answers, findings.chosen.titles), "The categories")
+        )
     blocks += [group for _, group in pairs]
     return [Section("variables", "The variables", Order.VARIABLES, blocks)]
 
@@ -240,7 +242,7 @@ def _answer_weights(findings: Findings, name: str) -> Floats:
     return cells.reshape(-1, width).astype(np.float64)
 
 
-def _categories(data: Table, answers: dict[str, Floats]) -> list[Any]:
+def _categories(data: Table, answers: dict[str, Floats], clusters: list[str]) -> list[Any]:
     overview, everything, bars = [], [], {}
     for (name, weights), levels in zip(answers.items(), data.levels, strict=True):
         known = np.vstack([weights.sum(axis=0), weights])[:, 1:]
@@ -257,7 +259,6 @@ def _categories(data: Table, answers: dict[str, Floats]) -> list[Any]:
         overview.append([name, missing, len(bars[name]), levels[mode], shares[0, mode], rare])
     columns = {"variable": "", "missing": ".1%", "categories": "d", "commonest": ""}
     columns |= {"its share": ".0%", f"under {_RARE:.0%}": ""}
-    clusters = [f"cluster {n}" for n in range(1, len(weights) + 1)]
     titles = {"variable": "", "category": ""} | dict.fromkeys(["all", *clusters], ".1%")
     caption = "Rare categories weigh heavily on the axes; a transform can merge them."
     blocks: list[Any] = [

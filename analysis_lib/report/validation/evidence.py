@@ -6,7 +6,17 @@ import numpy as np
 
 from analysis_lib.plots.criteria import Ribbon, curves_plot
 from analysis_lib.plots.stability import jaccard_plot
-from analysis_lib.report.blocks import Figure, Group, Heading, Order, Section, Tabulation, Text
+from analysis_lib.report.blocks import (
+    Figure,
+    Group,
+    Heading,
+    Order,
+    Reveals,
+    Section,
+    Tabulation,
+    Text,
+    revealing,
+)
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.validation.borders import border_blocks
 from analysis_lib.validation.evidence import LEVEL, Comparison, Evidence, Key
@@ -19,10 +29,12 @@ _BAND = {"silhouette": ".2f", "null from": ".2f", "null to": ".2f", "p": "p"}
 def evidence_section(findings: Findings) -> list[Section]:
     gist = "A type has a valley around it, stands out from chance, and comes back in resamples."
     blocks = [Text(gist), *border_blocks(findings)]
+    people = findings.dataset.cases.count(findings.chosen.labels)
     if findings.evidence and findings.evidence.decisive(findings.chosen.key):
-        blocks += _against_nulls(findings.evidence, findings.chosen.key)
+        nulls = _against_nulls(findings.evidence, findings.chosen.key)
+        blocks += revealing(Reveals(min(people.sum(), findings.evidence.size)), nulls)
     if findings.stability:
-        blocks += _stability(findings, findings.stability)
+        blocks += revealing(Reveals(people.min()), _stability(findings, findings.stability))
     return [Section("evidence", "The evidence", Order.EVIDENCE, blocks)]
 
 

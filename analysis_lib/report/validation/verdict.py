@@ -165,12 +165,12 @@ def _separation(findings: Findings, verdict: Verdict) -> str:
             f"deep for chance (p ≤ {verdict.p_value}, allowing for every solution tried)."
         )
     name = max(comparisons, key=lambda x: (comparisons[x].p_value, -comparisons[x].excess))
-    band, tried = comparisons[name].silhouette, len(evidence.comparisons[name])
-    within = f" in samples of {evidence.size:,}" * evidence.is_sampled
+    excess, tried = comparisons[name].excess, len(evidence.comparisons[name])
     allowing = f", allowing for the {tried:,} solutions tried" * (tried > 1)
+    hardest = "hardest null model, which decides, is" if len(comparisons) > 1 else "null model is"
     return (
-        f"Their mean silhouette{within} is {band.observed:.2f}, against {band.low:.2f} to "
-        f"{band.high:.2f} for {NULL_MODELS[name].description} (p = "
+        f"The {hardest} {NULL_MODELS[name].description}. The silhouette is {abs(excess):.2f} "
+        f"{'higher' if excess > 0 else 'lower'} than in data drawn from it (p = "
         f"{verdict.p_value:.2g}{allowing})."
     )
 

@@ -118,8 +118,9 @@ def _tell_result(name: str, folder: Path) -> None:
     chosen = summary["chosen"]
     _console.print(
         f"\n[bold]{escape(name)}: {chosen['k']} clusters[/] by {escape(chosen['algorithm'])} on "
-        f"{escape(chosen['distance'])}; silhouette {summary['quality']['ASWw']:.2f}, "
-        f"{summary['structure']} structure"
+        f"{escape(chosen['distance'])}; silhouette {summary['quality']['ASWw']:.2f}"
+        + f", {summary['structure']} structure"
+        * (not summary["verdict"])
     )
     for cluster in summary["clusters"]:
         line = f"{cluster['cluster']:>4}  {cluster['share']:>4.0%}  {cluster['name']}"

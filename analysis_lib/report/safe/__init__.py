@@ -1,0 +1,1 @@
+"""Results that may leave an enclave: aggregates only, none of them on few people."""
