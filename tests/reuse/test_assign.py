@@ -86,7 +86,7 @@ def folder(tmp_path_factory):
     BIRTHS.to_csv(folder / "births.csv", index=False)
     datasets["ages"] = shared | {"kind": "sequences", "path": "spells.csv", "layout": "spells"}
     datasets["ages"] |= {"origin": "born", "join": {"path": "births.csv", "id": "person"}, "k": 2}
-    typologia("run", write_config(folder, **datasets), *NO_REPORT, "typology", cwd=folder)
+    typologia("run", write_config(folder, **datasets), *NO_REPORT, cwd=folder)
     return folder
 
 
