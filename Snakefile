@@ -12,7 +12,6 @@ include: "workflow/rules/report.smk"
 
 
 rule all:
-    default_target: True
     input:
         STUDY.targets(),
     localrule: True

@@ -49,9 +49,9 @@ def test_the_command_plain_snakemake_and_python_agree_on_every_kind(tmp_path):
         datasets[name] = keys | QUICK | {"path": f"{name}.csv"}
     study = write_config(folder, **datasets)
     typologia("run", *NO_REPORT, cwd=folder)
-    flags = "--cores=1", "--configfile", study, "--config", "output=out"
+    flags = "--cores=1", "--configfile", study, "--config", "output=out é"
     typologia("-s", ROOT / "Snakefile", *NO_REPORT, *flags, cwd=tmp_path, program=BIN / "snakemake")
-    assert not (tmp_path / "out" / "careers").exists()
+    assert not (tmp_path / "out é" / "careers").exists()
     for name, (frame, keys) in kinds.items():
         order = np.random.default_rng(1).permutation(len(frame))
         frame = frame if name == "matrix" else frame.iloc[order]
@@ -59,7 +59,7 @@ def test_the_command_plain_snakemake_and_python_agree_on_every_kind(tmp_path):
             frame = frame.assign(weight=frame.weight / 7)
         python = al.run(frame, **keys, **QUICK)
         rows = python.memberships.loc[kinds[name][0].index]
-        for theirs in Results(folder / "results" / name), Results(tmp_path / "out" / name):
+        for theirs in Results(folder / "results" / name), Results(tmp_path / "out é" / name):
             assert rows.cluster.tolist() == theirs.memberships.cluster.tolist(), name
             assert rows.cluster_name.tolist() == theirs.memberships.cluster_name.tolist()
             for key in ("chosen", "verdict"):
@@ -74,6 +74,9 @@ def test_the_command_plain_snakemake_and_python_agree_on_every_kind(tmp_path):
 
 PARENT = """
 onstart: shell("touch started")
+
+rule all:
+    input: "types/own/quality.csv"
 
 module first:
     snakefile: {snakefile!r}
@@ -99,10 +102,10 @@ def test_as_a_module_it_obeys_its_config_and_prefix_and_leaves_the_parent_alone(
     write_study(tmp_path, k=[4], algorithms=["pam"])
     words = {"snakefile": str(ROOT / "Snakefile"), "config": config | {"output": "types"}}
     (tmp_path / "Snakefile").write_text(PARENT.format(**words))
-    typologia("--cores=1", "types/own/quality.csv", cwd=tmp_path, program=BIN / "snakemake")
+    typologia("--cores=1", cwd=tmp_path, program=BIN / "snakemake")
     for folder, k in ("types", 3), ("more/results", 4):
         assert Results(tmp_path / folder / "data").summary["chosen"]["k"] == k
-    assert (tmp_path / "started").exists()
+    assert (tmp_path / "started").exists() and (tmp_path / "types/own/quality.csv").exists()
     assert not (tmp_path / "results").exists()
 
 

@@ -29,6 +29,11 @@ class Study:
         self.is_module = len(workflow.included_stack) > 2  # more than the Snakefile and common.smk
         self._root = Path(str(config.get("output", "results"))).expanduser()
         self.output = Path(workflow.modifier.path_modifier.replace_prefix(f"{self._root}/"))
+        if {"{", "}"} & {*str(self.output)}:
+            sys.exit(
+                f"Snakemake takes the braces in {self.output} for a wildcard. "
+                "Give another output, or use `typologia run --output`."
+            )
         is_local = not (workflow.non_local_exec or workflow.remote_exec)
         self._cores = _threads_of_a_large_job(workflow)
         if config.get("is_planned") or not workflow.is_main_process:
@@ -104,10 +109,10 @@ class Study:
         return find
 
     def _pattern(self, path: str) -> str:
-        return Path(str(self._root).replace("{", "{{").replace("}", "}}"), path).as_posix()
+        return (self._root / path).as_posix()
 
     def _paths(self, paths: list[str]) -> list[str]:
-        return [(self._root / path).as_posix() for path in paths]
+        return list(map(self._pattern, paths))
 
 
 def _threads_of_a_large_job(workflow: Any) -> int:

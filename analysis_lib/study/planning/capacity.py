@@ -6,12 +6,14 @@ from pathlib import Path
 
 import psutil
 
+from analysis_lib.compute.threads import thread_count
 from analysis_lib.errors import InputError
 from analysis_lib.study.planning.plan import RECIPE, Plan
 
 _CGROUPS = {"": ("", "memory.max"), "memory": ("memory", "memory.limit_in_bytes")}
 """By controller, for versions 2 and 1: the folder of the groups, and the file of a limit."""
-_UNUSED_ADDRESSES = 1500  # megabytes that libraries and threads reserve, and `ulimit -v` counts
+_RESERVED, _RESERVED_PER_CORE = 1600, 400
+"""The megabytes that libraries and threads reserve without using them, which `ulimit -v` counts."""
 _ALTERNATIVE = (
     "Leave `algorithms` out, or list only those that need no matrix: clara for any distance; "
     "mclas or kmeans for a table."
@@ -49,14 +51,22 @@ def reading_mb() -> float:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6
 
 
-def _process_limit_mb() -> float:
-    """Return what `ulimit -v` leaves to each job."""
+def _refuse_address_limit(plan: Plan) -> None:
+    """Under `ulimit -v`, a job is also charged for every matrix that it could look into."""
     if sys.platform == "win32":
-        return float("inf")
+        return
     import resource
 
     limit = resource.getrlimit(resource.RLIMIT_AS)[0]
-    return float("inf") if limit == resource.RLIM_INFINITY else limit / 1e6 - _UNUSED_ADDRESSES
+    mapped = {name: sizes["disk_mb"] for name, sizes in plan.datasets.items()}
+    jobs = (job["mem_mb"] + mapped.get(job["dataset"], 0) for job in plan.jobs.values())
+    needed = max(reading_mb(), *jobs) + _RESERVED + _RESERVED_PER_CORE * thread_count()
+    if limit != resource.RLIM_INFINITY and needed > limit / 1e6:
+        raise InputError(
+            f"This study would reserve about {size_in_words(needed)} of addresses, and under "
+            f"`ulimit -v` {size_in_words(limit / 1e6)} can be had; nothing was run.\nRaise that "
+            "limit, or run on a computing cluster or on fewer cores: taskset -c 0,1 typologia run"
+        )
 
 
 def memory_limit_mb(plan: Plan, is_local: bool) -> int | None:
@@ -70,8 +80,6 @@ def memory_limit_mb(plan: Plan, is_local: bool) -> int | None:
 def refuse_what_cannot_fit(plan: Plan, output: Path, is_local: bool) -> None:
     """Raise an InputError that gives the figure and the alternative."""
     limit = memory_limit_mb(plan, is_local)
-    if limit is not None and is_local:
-        limit = int(max(min(limit, _process_limit_mb()), 0))
     largest = max(plan.jobs.values(), key=lambda job: job["mem_mb"])
     if limit is not None and largest["mem_mb"] > limit:
         mend = _ALTERNATIVE if largest.get("holds_matrix") else "Use fewer rows or columns."
@@ -80,6 +88,8 @@ def refuse_what_cannot_fit(plan: Plan, output: Path, is_local: bool) -> None:
             f"and {size_in_words(limit)} can be had; nothing was run.\n{mend} If its jobs run on "
             "larger machines, say so with limits: {memory_gb: N}."
         )
+    if is_local:
+        _refuse_address_limit(plan)
     folder = next(path for path in (output.resolve(), *output.resolve().parents) if path.exists())
     outputs = (output / recipe.removesuffix(RECIPE) for recipe in plan.jobs)
     reused = sum(path.stat().st_size for path in outputs if path.exists())
