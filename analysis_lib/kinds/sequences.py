@@ -18,7 +18,7 @@ from analysis_lib.errors import InputError, suggestion
 from analysis_lib.kinds.kind import Kind, NewCases
 from analysis_lib.reading.sequences import read_new_sequences, read_rows, read_sequences, stand_in
 from analysis_lib.reading.sources import Sources
-from analysis_lib.reuse.prototypes import MedoidSequences
+from analysis_lib.reuse.prototypes import FeatureCentres, MedoidSequences
 from analysis_lib.reuse.stored import StoredTypology
 from analysis_lib.settings.methods import Variant
 from analysis_lib.settings.sequences import SequenceReading, SequencesSettings
@@ -75,9 +75,8 @@ class SequenceKind(Kind[SequencesSettings]):
     def read_new(self, sources: Sources, path: str, typology: StoredTypology) -> NewCases:
         reading = SequenceReading(**typology.reading)
         sheet = read_rows(sources, path, reading)
-        assert isinstance(typology.prototypes, MedoidSequences)
-        end = max(map(len, typology.prototypes.medoids))
-        dataset, unseen = read_new_sequences(sheet, reading, end)
+        assert isinstance(typology.prototypes, MedoidSequences | FeatureCentres)
+        dataset, unseen = read_new_sequences(sheet, reading, typology.prototypes.end)
         return NewCases(sheet, dataset, {"unseen state, counted as missing": unseen})
 
 

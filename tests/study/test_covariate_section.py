@@ -107,3 +107,16 @@ def test_yes_and_no_get_opposite_test_values(seed):
     labels = np.random.default_rng(seed).integers(5, size=300)
     values = table_profiles(table, labels)["owner"].test_values
     assert_close(values[:, 0], -values[:, 1], rel=1e-9)
+
+
+def test_under_a_design_too_one_link_has_one_p_value():
+    random, school = np.random.default_rng(2), np.arange(300) // 15
+    frame = pd.DataFrame(random.normal(size=(20, 2))[school] + random.normal(0, 0.4, (300, 2)))
+    is_private = random.random(300) < random.beta(0.4, 0.4, 20)[school]
+    frame = frame.add_prefix("x").assign(school=school, sector=np.where(is_private, "a", "b"))
+    keys = {"columns": ["x0", "x1", "sector"], "supplementary": ["sector"], "k": [3]}
+    keys |= {"covariates": ["sector"], "design": {"units": "school"}}
+    results = al.run(frame, kind="table", validation=False, typing_tool=False, **keys)
+    p = results.table("covariates")["p, clusters"][0]
+    assert_close(results.table("chi-squares").p, [p], rel=1e-9)
+    assert p > al.independence_test(results.memberships.cluster - 1, frame.sector).p_value

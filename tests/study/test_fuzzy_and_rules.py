@@ -140,3 +140,14 @@ def test_the_command_stores_them_all_and_withdraws_a_tool_that_is_no_longer_want
     assert_close(sizes, results.table("typing-confusion")["size by the tool"])
     run_study(write_study(tmp_path, typing_tool=False, **keys))
     assert not (results.folder / "typing-tool.json").exists()
+
+
+def test_unobserved_time_is_shared_out_as_the_observed_time_is():
+    frame = careers()
+    keys = {"missing": {"right": "unobserved"}, "typing_tool": ["time in employment"]}
+    tool = run(frame, CAREERS, k=[2], **keys).typing_tool
+    new = pd.DataFrame([["employment"] * 24] * 2, columns=frame.loc[:, "m1":"m24"].columns)
+    new.iloc[1, 6:] = None
+    given = tool.assign(new)
+    assert given.distance[0] == given.distance[1]
+    assert given.note.tolist() == ["", "compared on the time observed"]

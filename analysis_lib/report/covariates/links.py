@@ -87,6 +87,7 @@ class Links:
     distances: Distances
     permutations: int
     seed: int
+    has_design: bool
 
     @property
     def surest_first(self) -> list[Link]:
@@ -131,7 +132,8 @@ def find_links(findings: Findings, seed: int) -> Links:
         picked, counts = covariate.of_rows(picks.rows), cases.count(groups.codes + 1)[1:]
         links.append(Link(picked, some, table, plain_p, test, net, kept, is_firm, counts))
     links.sort(key=lambda link: -round(link.net, 9))
-    return Links(links, untested, picks, distances, permutations, seed)
+    has_design = bool(findings.attributes and findings.attributes.design)
+    return Links(links, untested, picks, distances, permutations, seed, has_design)
 
 
 def net_of(r2: float, chance: float) -> float:

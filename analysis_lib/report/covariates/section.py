@@ -170,7 +170,9 @@ def _cautions(links: Links) -> list[Text]:
 
 def _method(links: Links) -> list[Text]:
     test = "Pearson’s chi-square"
-    if any(link.table.test != "Pearson" for link in links.tested):
+    if links.has_design:
+        test += " with Rao and Scott’s correction for the survey’s design"
+    elif any(link.table.test != "Pearson" for link in links.tested):
         test += " with Rao and Scott’s correction for sampling weights"
     paragraphs = [
         "Against the clusters: Cramér’s V runs from 0, when all clusters have the same make-up, "
@@ -183,8 +185,8 @@ def _method(links: Links) -> list[Text]:
         f"{1 / links.permutations:.3f}. Over 20 different numbers are cut into 5 ranges.",
         "“Kept” is how much of the net pseudo-R² is gone once the clusters are known. "
         f"A covariate is linked if “p, cases” is at most {SURE}, and missed if the clusters keep "
-        f"under half of the link and “p, clusters” is above {LIKELY}. The p-values allow neither "
-        "for the number of covariates nor for strata or clustered sampling.",
+        f"under half of the link and “p, clusters” is above {LIKELY}. No p-value allows for the "
+        "number of covariates, nor “p, cases” for strata or clustered sampling.",
     ]
     return [Text(paragraph) for paragraph in paragraphs]
 

@@ -1,5 +1,6 @@
 """The sections that describe the clusters of a table."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from analysis_lib.describe.profiles import Profiles, names_from_columns, table_p
 from analysis_lib.describe.traits import LONGEST, TableTraits, Traits
 from analysis_lib.errors import listing
 from analysis_lib.report.blocks import Order, Section, Text
+from analysis_lib.report.covariates.design import p_by_design
 from analysis_lib.report.explorer import bars_per_cluster, explorer_section
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.tables.cards import (
@@ -39,6 +41,9 @@ def sections(findings: Findings, settings: TableSettings) -> list[Section]:
     table, passive = dataset.described, dataset.supplementary
     active = [name for name in table.columns if name not in passive]
     profiles = table_profiles(table, chosen.labels, [*active, *passive])
+    for name in {*passive} & {*table.categorical}:
+        p = p_by_design(findings, table.answers_to(name)[0], profiles[name].p_value)
+        profiles[name] = replace(profiles[name], p_value=p)
     traits = TableTraits(table, profiles, passive).of(chosen.labels, chosen.k)
     centres, starred = (
         find_centres(findings),

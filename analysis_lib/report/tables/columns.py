@@ -129,7 +129,10 @@ def _chi_squares(profiles: dict[str, CategoryProfile], passive: Collection[str])
         for name, x in profiles.items()
     ]
     rows.sort(key=lambda row: -np.nan_to_num(row[1]))
-    caption = "Each question against the clusters. Cramér’s V goes from 0 (no link) to 1."
+    caption = (
+        "Each question against the clusters. Cramér’s V goes from 0 (no link) to 1. The p-values "
+        "allow for sampling weights, and those of tests for any design too (Rao and Scott)."
+    )
     return Tabulation("chi-squares", caption, titles, rows)
 
 
