@@ -119,7 +119,7 @@ def _reclustering(sweep: Sweep, data: Any, choice: Choice, size: int) -> "Reclus
     from analysis_lib.regression.refits import Reclustering
 
     chosen = choice.solution
-    space_of, algorithms = pipeline_of(sweep, data, chosen.distance)
+    space_of, algorithms = pipeline_of(sweep, data, chosen.distance, [chosen])
     if chosen.algorithm not in algorithms:
         return None
     return Reclustering(data, space_of, algorithms[chosen.algorithm], size, sweep.seed)
