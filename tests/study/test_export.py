@@ -110,6 +110,7 @@ def test_spss_keeps_the_width_of_text_and_takes_a_name_with_a_sign(tmp_path):
 def test_stata_comes_back_whole(tmp_path):
     frame = people().assign(
         often=pd.Series([1, 3, "r", 2, None, "r", 1], dtype=object),
+        unasked=np.nan,
         pay=pd.Series([1.5, "a", 2.0, None, 3.0, 4.0, "b"], dtype=object),
     )
     labels = {1: "Never", 2: "Rarely", 3: "Often", "r": "Refused"}
@@ -138,6 +139,15 @@ def test_stata_comes_back_whole(tmp_path):
     same(after.often, [1, 3, 11, 2, np.nan, 11, 1])
     assert new.variable_value_labels["often"][11] == "Refused"
     assert new.missing_ranges["pay"] == [{"lo": 11, "hi": 11}, {"lo": 12, "hi": 12}]
+
+
+def test_each_column_of_stata_keeps_its_own_labels_whatever_its_name(tmp_path):
+    # Named by column and count, the first and the eleventh set of labels would both be q110.
+    names = ["q11", *"abcdefghi", "q1", "n" * 32]
+    frame = pd.DataFrame({name: pd.Categorical([name] * 7) for name in names}).assign(y=people().x)
+    frame.to_stata("in.dta", write_index=False)
+    run(tmp_path, "in.dta", columns=["y"])
+    assert pd.read_stata(export("out.dta")).iloc[0, :12].tolist() == names
 
 
 def test_the_missing_codes_of_spss_become_those_of_stata(spss, capsys):

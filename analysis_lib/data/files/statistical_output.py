@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from string import ascii_lowercase
 from typing import Any, NamedTuple, Self
@@ -82,7 +83,8 @@ class StatisticalFile:
             kept = ("missing_ranges", "variable_display_width", "variable_measure")
             about |= {key: getattr(found, key) for key in kept} | {"note": found.notes}
             copy._keep_widths()
-            copy._rename_signs()
+            for name in [name for name in frame if name.startswith("@")]:  # pyreadstat refuses it
+                copy._rename(name, f"v{name[1:]}", _SPSS.name)
         else:
             for name, stored in found.readstat_variable_types.items():
                 tags = found.missing_user_values.get(name, [])
@@ -99,7 +101,7 @@ class StatisticalFile:
         limits, column = _SPSS if self.is_spss else _STATA, column.numbered()
         legal = "_".join(filter(None, re.split(limits.illegal, column.name))) or "row"
         legal = "v" * bool(re.match(limits.reserved, legal)) + legal
-        name = free_name(legal, self.columns, lambda x, end: _cut(x, limits.name - len(end)) + end)
+        name = free_name(legal, self.columns, partial(_fitted, limits.name))
         if name != column.name:
             self.notes.append(f'"{column.name}" is called {name}.')
         variable, values = column.variable, column.values.reset_index(drop=True)
@@ -126,6 +128,8 @@ class StatisticalFile:
             add(name, column._replace(values=values), labels, unanswered)
 
     def write(self, path: Path, compress: bool = False) -> None:
+        if not self.is_spss:
+            self._name_label_sets()
         frame = pd.DataFrame(self.columns)
         try:
             if self.is_spss:
@@ -133,7 +137,6 @@ class StatisticalFile:
                 pyreadstat.write_sav(frame, str(path), **packing, **self.about)
             else:
                 pyreadstat.write_dta(frame, str(path), version=_STATA_14, **self.about)
-                self._check_labels(path)
         except (pyreadstat.PyreadstatError, pyreadstat.ReadstatError) as error:
             program = "SPSS" if self.is_spss else "Stata"
             raise InputError(
@@ -147,15 +150,22 @@ class StatisticalFile:
                 texts = self.columns[name] = self.columns[name].fillna("")
                 texts.iloc[0] += " " * (int(width[1]) - len(texts.iloc[0].encode()))
 
-    def _rename_signs(self) -> None:
-        """SPSS lets a name begin with @, and pyreadstat does not."""
-        for old in [name for name in self.columns if not name[0].isalpha()]:
-            new = free_name(f"v{old[1:]}", self.columns)
-            self.columns = {new if x == old else x: y for x, y in self.columns.items()}
-            for each in self.about.values():
-                if isinstance(each, dict) and old in each:
-                    each[new] = each.pop(old)
-            self.notes.append(f'"{old}" is called {new}.')
+    def _rename(self, old: str, wanted: str, longest: int) -> None:
+        new = free_name(wanted, self.columns, partial(_fitted, longest))
+        self.columns = {new if x == old else x: y for x, y in self.columns.items()}
+        for each in self.about.values():
+            if isinstance(each, dict) and old in each:
+                each[new] = each.pop(old)
+        self.notes.append(f'"{old}" is called {new}.')
+
+    def _name_label_sets(self) -> None:
+        """pyreadstat names a set of labels by its column and a count: that must fit, and differ."""
+        labelled, sets = self.about.get("variable_value_labels", {}), set()
+        for number, name in enumerate([name for name in self.columns if labelled.get(name)]):
+            if len(name) > (room := _STATA.name - len(str(number))) or f"{name}{number}" in sets:
+                self._rename(name, name[: room - 1] + "_", room)
+            else:
+                sets.add(f"{name}{number}")
 
     def _set(self, key: str, name: str, value: Any) -> None:
         if value:
@@ -221,18 +231,12 @@ class StatisticalFile:
         labelled = self.about.get("variable_value_labels", {}).get(name, {})
         tags = sorted({*tags, *(code for code in labelled if isinstance(code, str))})
         number: Callable[[Any], Any] = int if is_long else float
-        if values.dtype.kind in "fi":
+        if values.dtype.kind in "fi" or values.isna().all():
             self.columns[name] = values.astype("Int32" if is_long else float)
         else:
             cells = [x if x in tags else None if pd.isna(x) else number(x) for x in values]
             self.columns[name] = pd.Series(cells, dtype=object)
         self._set("missing_user_values", name, tags)
-
-    def _check_labels(self, path: Path) -> None:
-        """pyreadstat names a set of labels by its column and a count, so two may share a name."""
-        sets = pyreadstat.read_dta(str(path), metadataonly=True)[1].variable_to_label
-        if len(set(sets.values())) < len(sets):
-            raise pyreadstat.PyreadstatError("two columns would share their value labels")
 
 
 def _declarations(unanswered: list[float], found: Any) -> Iterator[list[Any]]:
@@ -247,6 +251,10 @@ def _declarations(unanswered: list[float], found: Any) -> Iterator[list[Any]]:
     ):
         if not ((run[0] <= answers) & (answers <= run[-1])).any():
             yield [{"lo": run[0], "hi": run[-1]}, *odd]
+
+
+def _fitted(longest: int, name: str, ending: str) -> str:
+    return _cut(name, longest - len(ending)) + ending
 
 
 def _cut(text: str, most_bytes: int) -> str:

@@ -122,7 +122,9 @@ def _method_defaults(checked: Checked, keys: dict[str, Any]) -> dict[str, Any]:
     for name, entry in entries:
         swept = getattr(entry, "sweep", None)
         given = {"sweep", *entry.model_fields_set, *(swept.model_fields_set if swept else ())}
-        found.setdefault(name, {}).update(entry.model_dump(mode="json", exclude=given))
+        given.update(*(x.options for x in checked.sweep.distances.values() if x.entry == name))
+        defaults = entry.model_dump(mode="json", exclude=given, exclude_none=True)
+        found.setdefault(name, {}).update(defaults)
     return found
 
 
