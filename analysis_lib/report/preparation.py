@@ -46,9 +46,8 @@ def _of_sequences(findings: Findings, settings: SequencesSettings) -> Iterator[s
         yield f"We took {_quoted(codes)} for no state."
     rules = {key: getattr(settings.missing, key) for key in _STRETCHES}
     for rule, fate in ("keep", "counted as a state of its own"), ("delete", "was deleted"):
-        given = [key for key in rules if key in settings.missing.model_fields_set]
-        concerned = rules if rule == "keep" and sequences.has_missing else given
-        if where := [_STRETCHES[key] for key in concerned if rules[key] == rule]:
+        where = [_STRETCHES[key] for key in rules if rules[key] == rule]
+        if where and (rule == "delete" or sequences.has_missing):
             yield f"Missing time {listing(where, quote=False)} {fate}."
     if settings.ordered:
         yield "The states were taken as ranked."

@@ -62,6 +62,7 @@ def test_defaults_are_spelt_out(tmp_path):
         "sampling",
         "keep",
     )
+    assert keys["missing"]["gaps"] == "unobserved"
     assert str(tmp_path) not in text
 
 

@@ -115,6 +115,7 @@ def _means_the_same(keys: dict[str, Any], settings: DatasetSettings, settled: se
 def _method_defaults(checked: Checked, keys: dict[str, Any]) -> dict[str, Any]:
     settings = type(checked.settings).model_validate(deepcopy(keys))
     entries = [*(getattr(settings, "distances", None) or {}).items()]
+    distances = checked.sweep.distances.values()
     entries += [(entry.method, entry) for entry in settings.algorithms or ()]
     found: dict[str, Any] = {
         name: {} for name in checked.sweep.algorithms if not keys["algorithms"]
@@ -122,7 +123,7 @@ def _method_defaults(checked: Checked, keys: dict[str, Any]) -> dict[str, Any]:
     for name, entry in entries:
         swept = getattr(entry, "sweep", None)
         given = {"sweep", *entry.model_fields_set, *(swept.model_fields_set if swept else ())}
-        given.update(*(x.options for x in checked.sweep.distances.values() if x.entry == name))
+        given.update(*(x.options for x in distances if (x.entry or x.name) == name))
         defaults = entry.model_dump(mode="json", exclude=given, exclude_none=True)
         found.setdefault(name, {}).update(defaults)
     return found
