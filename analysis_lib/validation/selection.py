@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from operator import gt
 
 from analysis_lib.criteria.choice import MARGIN, Choice, Rule, choose, is_eligible
 from analysis_lib.criteria.solutions import Solution
@@ -20,7 +21,7 @@ def choose_validated(
     1. Set aside the solutions with a tiny cluster, and then the unstable ones.
     2. Keep the most clusters that are types.
     3. Prefer the mixture with the lowest ICL if it has more classes, and they are no mere slices.
-    4. If there are no types, keep the most clusters that are each stable.
+    4. Without types or classes, keep the most clusters that are each stable.
     5. If there are none, keep the most stable solution.
     """
     plain = choose(candidates, cases)
@@ -33,8 +34,11 @@ def choose_validated(
             solution.indices["ASWw"], 9
         )
 
+    def merits(solution: Solution) -> tuple[float, ...]:
+        return solution.k, *steadiness(solution)
+
     def finest(solutions: Sequence[Solution]) -> Solution | None:
-        return max(solutions, key=lambda each: (each.k, *steadiness(each)), default=None)
+        return max(solutions, key=merits, default=None)
 
     def kept(solution: Solution, rule: Rule, other: Solution | None = None) -> Choice:
         return replace(plain, solution=solution, rule=rule, beside=other.key if other else None)
@@ -49,6 +53,9 @@ def choose_validated(
     best = finest([each for each in types if not _may_be_luck(each, types, appraisals)])
     summary = finest([each for each in stable if jaccards[each].min() >= STABLE])
     mixture = min(filter(_finds_classes, stable), key=lambda x: x.indices["ICL"], default=None)
+    is_outdone = mixture and summary and all(map(gt, merits(summary), merits(mixture)))
+    if is_outdone and not best:
+        mixture = None
     if mixture and mixture in types and best and mixture.k == best.k:
         return kept(mixture, "types")
     if mixture and (best is None or mixture.k > best.k):

@@ -42,7 +42,7 @@ def valleys_of(k, families, gap=3.0, p_value=0.0):
     )
 
 
-def kept(*rows):
+def kept(*rows, last_width=None):
     """Each row has k, the families, the lowest Jaccard index, and perhaps ICL, a gap and its p."""
     solutions, appraisals = [], {}
     for k, families, lowest, *model in rows:
@@ -50,6 +50,7 @@ def kept(*rows):
         solutions.append(solution_of([1 / k] * k, **more))
         jaccards = np.r_[lowest, np.ones(k - 1)]
         appraisals[solutions[-1].key] = Appraisal(valleys_of(k, families, *model[1:]), jaccards)
+    solutions[-1].indices["ASWw"] = last_width or 1 / k
     choice = choose_validated(solutions, Cases.from_ranks(np.arange(1000), None), appraisals, None)
     return choice.solution.k, choice.rule, choice.beside and choice.beside[2]
 
@@ -90,6 +91,11 @@ def test_stopping_early_keeps_the_level_of_the_test():
 )
 def test_the_rule_of_choice(rows, expected):
     assert kept(*rows) == expected
+
+
+@pytest.mark.parametrize(("width", "expected"), [(0.4, "mixture"), (0.6, "detail")])
+def test_without_types_a_mixture_yields_to_a_solution_that_is_better_in_every_way(width, expected):
+    assert kept((2, 1, 0.8, 10), (3, 1, 0.9), last_width=width)[1] == expected
 
 
 @pytest.mark.parametrize(

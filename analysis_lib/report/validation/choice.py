@@ -23,7 +23,8 @@ _RULE = (
     "than in data without types. A faint valley does not count if it lowers the silhouette.",
     "Prefer the mixture model with the lowest ICL if it has more classes, unless they are only "
     "slices of those types.",
-    f"Without types or classes, keep the most clusters that each have a Jaccard index of {STABLE}.",
+    f"Without types or classes, keep the most clusters that each have a Jaccard index of {STABLE}. "
+    "They also win over classes that are fewer, less stable and less well separated.",
     "If there are none, keep the most stable solution.",
 )
 _STYLES = {
