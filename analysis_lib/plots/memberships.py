@@ -70,8 +70,9 @@ def accuracy_plot(names: Sequence[str], accuracies: Floats, kept: int, guess: fl
     margins = 0.3 + widest(names), 0.45, 0.45
     canvas, axes = new_plot(WIDE, 0.75 + 0.2 * len(names), "", margins, legend)
     places = np.arange(len(names))
-    axes.plot(accuracies, places, color=MUTED, linewidth=0.8, marker="o", markersize=4.5)
-    axes.plot(accuracies[:kept], places[:kept], color=ACCENT, marker="o", markersize=4.5)
+    dots: dict = {"marker": "o", "markersize": 4.5, "clip_on": False}
+    axes.plot(accuracies, places, color=MUTED, linewidth=0.8, **dots)
+    axes.plot(accuracies[:kept], places[:kept], color=ACCENT, **dots)
     axes.axvline(guess, **line)
     for y, (name, accuracy) in enumerate(zip(names, accuracies, strict=True)):
         style: dict = {"va": "center", "color": INK if y < kept else MUTED}

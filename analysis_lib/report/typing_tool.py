@@ -114,7 +114,9 @@ def _score_sheet(tool: TypingTool, words: Vocabulary, titles: list[str]) -> Tabu
             answer = f"(per {step})" if answer == PER_UNIT else words.state(answer)
         rows.append([words.title(feature), name, answer, *points.tolist()])
     columns = {"question": "", "column": "", "answer": ""}
-    columns |= dict.fromkeys(titles, "n")
+    # Points are multiplied by numbers, so large numbers need more decimals.
+    largest = max((abs(x.mean) + x.scale for x in tool.projection.coding.numbers), default=1)
+    columns |= dict.fromkeys(titles, f",.{2 + max(round(np.log10(largest)), 0)}f")
     if all(words.title(feature) == name for name, feature in features.items()):
         rows = [[title, *rest] for title, _, *rest in rows]
         del columns["column"]
