@@ -53,35 +53,40 @@ def _fit(weights: Floats, phases: list[Phase]) -> float:
     )
 
 
-def _name(weights: Floats, labels: Sequence[str], most: int) -> str:
-    if not (phases := phases_of(weights, most)):
+def _name(weights: Floats, labels: Sequence[str], phases: list[Phase]) -> str:
+    if not phases:
         return "Unobserved"
-    if _fit(weights, phases) < _MIXED:
+    if _fit(weights, phases_of(weights)) < _MIXED:
         commonest = decreasing_order(weights.sum(axis=0))[:2]
         return f"Mixed: {' and '.join(labels[state] for state in commonest)}"
-    name = " → ".join(labels[phase.state] for phase in phases)
-    return name if len(name) <= _LONGEST_NAME or most < 3 else _name(weights, labels, 2)
+    *first, last = (labels[phase.state] for phase in phases)
+    name = ", ".join([*first, f"then {last}"]) if first else last
+    return name if len(name) <= _LONGEST_NAME or not first else _name(weights, labels, phases[1:])
 
 
 def pathway_names(channels: Sequence[tuple[Floats, Sequence[str]]]) -> list[str]:
     """Name clusters from each channel's (clusters, positions, states) weights and its labels.
 
-    Clusters that go through the same states are told apart by when they reach the last one.
+    Of several channels, each gives only the state that it ends in. Clusters that would share a name
+    are told apart by when they reach it.
     """
-    most = _MOST_PHASES if len(channels) == 1 else 2
-    clusters = range(len(channels[0][0]))
-    names = ["; ".join(_name(each[n], labels, most) for each, labels in channels) for n in clusters]
-    turns = [
-        sum(phase.start for each, _ in channels for phase in phases_of(each[n], most)[1:])
+    clusters, kept = range(len(channels[0][0])), _MOST_PHASES if len(channels) == 1 else 1
+    phases = [[phases_of(weights[n]) for weights, _ in channels] for n in clusters]
+    names = [
+        "; ".join(
+            _name(each[n], labels, own[-kept:])
+            for (each, labels), own in zip(channels, phases[n], strict=True)
+        )
         for n in clusters
     ]
+    turns = [sum(own[-1].start for own in phases[n] if own) for n in clusters]
     for name, count in Counter(names).items():
         twins = sorted((n for n in clusters if names[n] == name), key=turns.__getitem__)
-        if 1 < count <= 3 and "→" in name and len({turns[n] for n in twins}) == count:
+        if 1 < count <= 3 and "Mixed:" not in name and len({turns[n] for n in twins}) == count:
             words = ("early", "late") if count == 2 else ("early", "midway", "late")
             for n, word in zip(twins, words, strict=True):
-                names[n] = f"{name}, {word}"
-    return names
+                names[n] = f"{name} ({word})"
+    return [name[0].upper() + name[1:] for name in names]
 
 
 def cluster_pathways(sequences: Sequences, labels: Indices, styles: Styles) -> list[str]:

@@ -84,14 +84,15 @@ class StateKey:
         filled = palette([*taken, *colours])[len(taken) :]
         return cls(labels, codes, filled, sequences.positions, time, channels)
 
-    def of_states(self, states: list[int], positions: int, rest: tuple[str, str]) -> Self:
-        """Keep some states and the first positions. The `rest` has a label and a colour."""
-        time = replace(
-            self.time, names=self.time.names[:positions], moments=self.time.moments[:positions]
-        )
+    def of_states(self, states: list[int], period: slice, rest: tuple[str, str]) -> Self:
+        """Keep some states and some positions. The `rest` has a label and a colour."""
+        if ruler := self.time.ruler:
+            ruler = ruler._replace(start=ruler.start + period.start * ruler.step)
+        names, moments = self.time.names[period], self.time.moments[period]
+        time = replace(self.time, names=names, moments=moments, ruler=ruler)
         labels, colours = ([each[at] for at in states] for each in (self.labels, self.colours))
         labels, colours = [*labels, rest[0]], [*colours, rest[1]]
-        return type(self)(labels, labels, colours, self.positions[:positions], time)
+        return type(self)(labels, labels, colours, self.positions[period], time)
 
     def patches(self) -> list[Patch]:
         pairs = zip(self.colours, self.labels, strict=True)

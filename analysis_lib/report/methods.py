@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from analysis_lib.clustering.algorithms import ALGORITHMS
+from analysis_lib.data.sequences.sequences import Sequences
 from analysis_lib.distances.sequences.methods import SEQUENCE_METHODS
 from analysis_lib.distances.tables import TABLE_METHODS
 from analysis_lib.errors import listing
@@ -76,6 +77,9 @@ def _fewest(findings: Findings) -> float:
     apart = [np.count_nonzero(cases.row_weights == 0), *(x.n_missing for x in fitted if x)]
     if (imputed := findings.dataset.imputed) is not None:
         apart.append(np.count_nonzero(imputed.observed < 1))
+    if isinstance(data := findings.dataset.data, Sequences):  # those seen at either end of the time
+        ends = data.codes[:, [0, -1]][cases.of_row]
+        apart += list(((ends >= 0) & (ends < len(data.alphabet) - data.has_missing)).sum(axis=0))
     return float(min(*cases.count(findings.chosen.labels), *filter(None, apart)))
 
 

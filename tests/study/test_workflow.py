@@ -41,13 +41,13 @@ def test_the_example_finds_the_five_simulated_pathways(example):
 def test_the_manuals_study_of_mvad(tmp_path):
     dataset = yaml.safe_load((ROOT / "config/examples/mvad.yaml").read_text())["datasets"]["mvad"]
     shutil.copyfile(SHARED / "data/mvad.csv", tmp_path / "mvad.csv")
-    results = run_study(write_config(tmp_path, data=dataset), *NO_REPORT)
+    results = run_study(write_config(tmp_path, data=dataset))
     assert results.summary["distinct"] == 490
     states = read_data("mvad.csv").loc[:, "Sep.93":"Jun.99"].agg("-".join, axis=1)
     medoids = {states[cluster["medoid_row"] - 1] for cluster in results.summary["clusters"]}
     assert medoids == {states[row - 1] for row in (66, 467, 607, 641)}
     names = cases_by_id("sequences/mvad_pam")["cluster-names"]["expected"]["names"]
-    assert set(results.memberships.cluster_name) == set(names)
+    assert set(results.table("medoids").sequence) == set(names)
     ward = results.quality.query("algorithm == 'ward' and k == 4")
     assert ward.ASWw.item() == pytest.approx(0.360, abs=5e-4)
 

@@ -4,14 +4,12 @@ from analysis_lib.errors import listing
 from analysis_lib.regression.results import Groups, Models, Outcome
 from analysis_lib.report.blocks import Order, Reveals, Section, Text, revealing
 from analysis_lib.report.effects.groups import group_blocks
-from analysis_lib.report.effects.membership import membership_blocks, membership_findings
-from analysis_lib.report.effects.outcomes import outcome_blocks, outcome_finding
+from analysis_lib.report.effects.membership import membership_blocks
+from analysis_lib.report.effects.outcomes import outcome_blocks
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.sequences.channels import state_key
 from analysis_lib.settings.dataset import DatasetSettings
 from analysis_lib.settings.sequences import SequencesSettings
-
-_MOST_CONCLUDED = 2  # outcomes
 
 
 def sections(findings: Findings, settings: DatasetSettings) -> list[Section]:
@@ -20,25 +18,17 @@ def sections(findings: Findings, settings: DatasetSettings) -> list[Section]:
 
 
 def _of_models(models: Models, findings: Findings, settings: DatasetSettings) -> list[Section]:
-    names, found, headlines = findings.chosen.names, [], []
+    names, found = findings.chosen.names, []
     if models.membership:
         blocks = membership_blocks(models.membership, models.refits, names)
         blocks[1:1] = _circular(findings, settings.predictors)
         revealing(Reveals(models.membership.fewest), blocks)
         found.append(Section("membership", "Who is in each cluster", Order.FINDINGS + 1, blocks))
-        if models.membership.effects:
-            headlines += membership_findings(models.membership, names)[:1]
     if models.outcomes:
         blocks = outcome_blocks(models.outcomes, models.refits, names)
         blocks[:0] = _circular(findings, settings.outcomes)
         revealing(Reveals(min(map(_fewest_behind, models.outcomes))), blocks)
         found.append(Section("outcomes", "What follows", Order.FINDINGS + 2, blocks))
-        fitted = [each.hard for each in models.outcomes if each.hard.effects]
-        headlines += [outcome_finding(each, names) for each in fitted[:_MOST_CONCLUDED]]
-    if headlines:
-        circular = _circular(findings, [*settings.predictors, *settings.outcomes])
-        lead = [Text(" ".join(headlines)), *circular]
-        found.append(Section("conclusion", "Conclusion", Order.CONCLUSION + 1, lead))
     return found
 
 

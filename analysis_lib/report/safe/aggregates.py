@@ -14,7 +14,6 @@ from analysis_lib.data.sequences.sequences import Sequences
 from analysis_lib.data.sequences.states import EMPTY
 from analysis_lib.data.tables.table import Table
 from analysis_lib.describe.disclosure import Groups, coarsened, publishable
-from analysis_lib.describe.pathways import pathway_names
 from analysis_lib.plots.colours import MISSING_COLOUR
 from analysis_lib.plots.sequences import StateKey
 from analysis_lib.plots.state_panels import MOST_PANELS, Panel, state_distribution_plot
@@ -108,19 +107,20 @@ class SafeStates:
         fewest = np.nanmin(people[..., :states], initial=np.inf)
         return cls(key, shares, float(fewest), _mean_times(groups, lengths, key))
 
-    def names(self) -> tuple[Floats, list[str]]:
+    def weights_and_labels(self) -> tuple[Floats, list[str]]:
         return np.nan_to_num(self.shares), self.key.labels
 
     def blocks(self, titles: list[str], notes: list[str]) -> list[Any]:
         is_shown = ~np.isnan(self.shares).all(axis=0)
-        states, last = np.flatnonzero(is_shown.any(axis=0)), np.flatnonzero(is_shown.any(axis=1))
+        states, seen = np.flatnonzero(is_shown.any(axis=0)), np.flatnonzero(is_shown.any(axis=1))
         caption = f"The mean number of {self.key.time.unit}s in each state."
         times = self.times.table("mean-times", caption, ["state"], titles)
         if not len(states):
             return times
-        # The axis ends where enough people are seen, and not with the longest life.
-        key = self.key.of_states(states.tolist(), last[-1] + 1, (HIDDEN, MISSING_COLOUR))
-        shares = self.shares[:, : last[-1] + 1, states]
+        # The axis covers the time in which enough people are seen, and not the longest life.
+        period = slice(int(seen[0]), int(seen[-1]) + 1)
+        key = self.key.of_states(states.tolist(), period, (HIDDEN, MISSING_COLOUR))
+        shares = self.shares[:, period, states]
         rest = np.maximum(1 - np.nansum(shares, axis=2, keepdims=True), 0).round(9)
         weights, reveals = np.dstack([np.nan_to_num(shares), rest]), Reveals(self.fewest)
         panels = [Panel(*each) for each in zip(range(len(titles)), titles, notes, strict=True)]
@@ -163,7 +163,3 @@ def _mean_times(groups: Groups, lengths: Indices, key: StateKey) -> Cells:
         if total < groups.least:
             cells.rare.add(key.labels[at])
     return cells
-
-
-def safe_pathway_names(channels: list[SafeStates]) -> list[str]:
-    return pathway_names([each.names() for each in channels])

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from analysis_lib.describe.disclosure import Groups
+from analysis_lib.describe.pathways import pathway_names
 from analysis_lib.errors import InputError
 from analysis_lib.report.blocks import Order, Reveals, Section, Tabulation, Text
 from analysis_lib.report.findings import Findings
@@ -12,7 +13,6 @@ from analysis_lib.report.safe.aggregates import (
     Cells,
     SafeStates,
     count_cells,
-    safe_pathway_names,
     table_cells,
 )
 from analysis_lib.report.sequences.channels import channels_of, of_channel, state_key
@@ -101,7 +101,7 @@ def _names(
 ) -> list[str]:
     """Keep the user's names, and those that say only what is shown."""
     given = settings.choose.names or ()
-    ours = safe_pathway_names(channels) if channels else None
+    ours = pathway_names([x.weights_and_labels() for x in channels]) if channels else None
     names = []
     for group, cluster in enumerate(groups.clusters):
         name = findings.chosen.names[cluster]

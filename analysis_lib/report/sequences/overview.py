@@ -10,6 +10,7 @@ from analysis_lib.arrays import Floats, ratio
 from analysis_lib.criteria.solutions import Solution
 from analysis_lib.data.sequences.sequences import Sequences
 from analysis_lib.data.sequences.transitions import state_weights
+from analysis_lib.describe.names import sequence_name
 from analysis_lib.describe.pathways import pathway_in_words, pathway_names
 from analysis_lib.describe.thinning import thinned
 from analysis_lib.errors import listing
@@ -87,9 +88,11 @@ def _medoids(findings: Findings, key: StateKey) -> list[Any]:
     meaning, code, *_ = pictures[0][0].spells[0]
     cards = [Group("card", *each) for each in zip(pictures, chosen.titles, strict=True)]
     text = Text(f"The most central real sequence of each cluster. {code} stands for “{meaning}”.")
-    return revealing(
-        SINGLE_CASES, [Heading("Their medoids"), text, *legends(key), Group("grid", cards)]
-    )
+    spelt = [sequence_name(sequences, row, key.codes, key.time) for row in chosen.medoids]
+    rows: list[Any] = [list(row) for row in enumerate(spelt, 1)]
+    table = Tabulation("medoids", "", {"cluster": "d", "sequence": ""}, rows, most_shown=0)
+    blocks = [Heading("Their medoids"), text, *legends(key), Group("grid", cards), table]
+    return revealing(SINGLE_CASES, blocks)
 
 
 def _shares(weights: Floats) -> Floats:

@@ -72,10 +72,16 @@ def _parser() -> argparse.ArgumentParser:
         default=Path("assigned.csv"),
         help=f"{_FORMATS}; default: assigned.csv",
     )
-    export = command("export", "write a copy of a study's data, with each row's cluster")
+    export = command("export", "hand over the data with their clusters, or aggregates only")
     export.add_argument("results", type=Path, help="results/NAME")
     what = export.add_mutually_exclusive_group(required=True)
     what.add_argument("--data", type=_table_path, metavar="FILE", help=f"the copy: {_FORMATS}")
+    what.add_argument(
+        "--safe", type=Path, metavar="DIR", help="a new folder, for what may leave an enclave"
+    )
+    export.add_argument(
+        "--min-cell", type=int, metavar="N", help="with --safe: the fewest people; default: 10"
+    )
     export.add_argument(
         "--input", type=Path, metavar="FILE", help="the study's data, if they have moved"
     )

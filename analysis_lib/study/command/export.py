@@ -23,7 +23,14 @@ _MOST_NOTES = 12
 
 def export(options: Namespace) -> int:
     results = Results(options.results)
-    _export_data(results, options.data, options.input)
+    if options.data and options.min_cell is not None:
+        raise InputError("--min-cell goes with --safe. A copy of the data holds every person.")
+    if options.data:
+        _export_data(results, options.data, options.input)
+        return 0
+    results.save_safe(options.safe, *[options.min_cell] * (options.min_cell is not None))
+    print(f"Wrote {options.safe / 'report.html'}, with its figures and tables.")
+    print("Give manifest.csv to the output checker: this supports their check, and is not one.")
     return 0
 
 
