@@ -167,8 +167,8 @@ def _of_sequences(data: Sequences, features: Sequence[Feature], rows: Indices) -
     width = max([len(data.positions), *(x.place + 1 for x in features if x.kind == "state")])
     some = data.of_cases(cases, width)
     # New cases may have unobserved time, which is shared out as their observed time is.
-    scales, some = some.lengths, replace(some, codes=some.codes.clip(EMPTY))
-    scales = ratio(scales, some.lengths)
+    spans, some = some.lengths, replace(some, codes=some.codes.clip(EMPTY))
+    scales = ratio(spans, some.lengths)
     channels = {x.name: some.of_channel(x) for x in some.channels} | {"": some}
 
     @cache

@@ -39,14 +39,15 @@ class Groups:
     @classmethod
     def of(cls, labels: Indices, cases: Cases, least: int) -> Self:
         weights = cases.row_weights
-        people = weights if cases.frequency else 1.0 * (weights > 0)
+        people = weights if cases.frequency else (weights > 0).astype(np.float64)
         return cls.of_people(labels, people, weights, least)
 
     @classmethod
     def of_people(cls, labels: Indices, people: Floats, weights: Floats, least: int) -> Self:
-        shown = publishable(np.bincount(labels, people), least)
+        sizes = np.bincount(labels, people).astype(np.float64)
+        shown = publishable(sizes, least)
         places = np.where(shown, shown.cumsum() - 1, shown.sum())
-        places *= np.bincount(labels, people) > 0  # a cluster of nobody adds nothing to any group
+        places *= sizes > 0  # a cluster of nobody adds nothing to any group
         return cls(places[labels], np.flatnonzero(shown).tolist(), people, weights, least)
 
     def __len__(self) -> int:
@@ -60,7 +61,8 @@ class Groups:
         cells = self.of_row * (levels + 1) + codes % (levels + 1)
         shape = len(self), levels + 1
         people, weights = (
-            np.bincount(cells, x, np.prod(shape)) for x in (self.people, self.weights)
+            np.bincount(cells, x, np.prod(shape)).astype(np.float64)
+            for x in (self.people, self.weights)
         )
         return people.reshape(shape), weights.reshape(shape)
 

@@ -3,6 +3,7 @@
 A column comes as numbers, or as codes with their `labels`; NaN stands for a missing value.
 """
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -38,10 +39,13 @@ def level_ranks(
 
 def place_of_no(levels: Sequence[str]) -> int | None:
     """Return the place of the no, if these are the two answers to a yes/no question."""
-    words = [_spelt(level).lower() for level in levels]
-    if len(words) != 2 or _YES.isdisjoint(words) or _NO.isdisjoint(words):
+    if len(levels) != 2:
         return None
-    return int(words[1] in _NO)
+    words = [_spelt(level).lower() for level in levels]
+    for place, (own, other) in enumerate([words, words[::-1]]):
+        if (own in _NO and other in _YES) or re.fullmatch(rf"no[nt]?\W+{re.escape(other)}", own):
+            return place
+    return None
 
 
 def presence(

@@ -77,7 +77,9 @@ class Findings:
     def jaccard(self, solution: Solution) -> float | None:
         """Return the mean over a solution's clusters, by weight, if it was resampled."""
         found = self.appraised.get(solution.key)
-        return None if not found or found.jaccards is None else solution.shares @ found.jaccards
+        return (
+            None if not found or found.jaccards is None else float(solution.shares @ found.jaccards)
+        )
 
     def explained(self, solution: Solution) -> float:
         """Return the share of `what_is_explained` that lies between a solution's clusters."""

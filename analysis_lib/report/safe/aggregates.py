@@ -4,6 +4,7 @@ Nothing is given for all the cases together but their number, so no hidden cell 
 follows from the other clusters.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -42,7 +43,9 @@ class Cells:
             self.values.append(values)
             self.people.append(people)
 
-    def add_answers(self, groups: Groups, title: str, codes: Indices, levels: Any) -> None:
+    def add_answers(
+        self, groups: Groups, title: str, codes: np.ndarray, levels: Sequence[str]
+    ) -> None:
         shares, people = groups.shares(codes.astype(np.intp), len(levels))
         totals = groups.crossed(codes.astype(np.intp), len(levels))[0].sum(axis=0)
         self.rare |= {x for x, count in zip(levels, totals, strict=False) if count < groups.least}
@@ -111,7 +114,7 @@ class SafeStates:
         return np.nan_to_num(self.shares), self.key.labels
 
     def blocks(self, titles: list[str], notes: list[str]) -> list[Any]:
-        is_shown = ~np.isnan(self.shares).all(axis=0)
+        is_shown = np.asarray(~np.isnan(self.shares).all(axis=0))
         states, seen = np.flatnonzero(is_shown.any(axis=0)), np.flatnonzero(is_shown.any(axis=1))
         caption = f"The mean number of {self.key.time.unit}s in each state."
         times = self.times.table("mean-times", caption, ["state"], titles)

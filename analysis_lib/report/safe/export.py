@@ -125,7 +125,7 @@ def safe_files(
 
 
 def _released(sections: list[Section]) -> list[list[Any]]:
-    counts = {}
+    counts: dict[str, float] = {}
     for block in (x for x in walk(sections) if isinstance(x, Block) and x.reveals):
         assert block.reveals is not None
         names = ["report.html"]
