@@ -88,6 +88,7 @@ def _costs_in(name: str, sources: Sources, settings: SequencesSettings) -> dict[
             "substitution",
         )
     with sources.opened(name, "substitution"):
-        labels, values = read_matrix(path, settings.decimal, "substitution", settings.states or ())
+        states, encoding = settings.states or (), settings.encoding
+        labels, values = read_matrix(path, settings.decimal, "substitution", states, encoding)
     rows = [dict(zip(labels, row, strict=True)) for row in values.tolist()]
     return dict(zip(labels, rows, strict=True))

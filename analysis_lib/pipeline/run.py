@@ -80,10 +80,12 @@ class Analysis(ResultsView):
         table = quality_table(self._findings)
         return pd.DataFrame(table.rows, columns=list(table.columns))
 
-    def assign(self, new: Any, join: Any = None, join_id: str | None = None) -> pd.DataFrame:
+    def assign(
+        self, new: Any, join: Any = None, join_id: str | None = None, encoding: str | None = None
+    ) -> pd.DataFrame:
         """Give each new case to the nearest cluster, as `Typology.assign` does."""
         typology = Typology(StoredTypology.model_validate_json(self._stored.typology))
-        return typology.assign(new, join, join_id)
+        return typology.assign(new, join, join_id, encoding)
 
     @property
     def typing_tool(self) -> Typology | None:

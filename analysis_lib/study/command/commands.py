@@ -80,7 +80,7 @@ def _assign(options: Namespace) -> int:
         raise InputError("Name the typology first, and then the file of new cases.")
     with new_file(options.output) as draft:
         typology = Typology.load(options.typology)
-        result = typology.assign(options.data, options.join, options.join_id)
+        result = typology.assign(options.data, options.join, options.join_id, options.encoding)
         changes = write_assigned(draft, result, typology.names)
     print(f"Wrote {options.output}: {result.cluster.count():,} of {len(result):,} cases assigned.")
     tell_changes(changes)
