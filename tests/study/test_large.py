@@ -6,7 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from analysis_lib.errors import InputError
 from analysis_lib.pipeline.sweep import LARGE
+from analysis_lib.study.command.flags import Request
+from analysis_lib.study.output import take_output
 from analysis_lib.study.planning.capacity import cgroup_limits
 from analysis_lib.study.planning.plan import plan_study
 
@@ -34,26 +37,24 @@ def test_the_default_algorithm_suits_the_size(tmp_path, kind, expected):
 
 def test_a_request_that_cannot_fit_is_refused_with_the_figure_and_the_alternative(tmp_path):
     frame = many_sequences(30_000)
-    with_limits(
-        write_study(tmp_path, frame, columns=list(frame), algorithms=["pam"]), "{memory_gb: 1}"
-    )
-    for command in ("check", "run"):
-        said = typologia(command, cwd=tmp_path, status=2)
-        assert (
-            "would need about 2.3 GB of memory, and 1.0 GB can be had" in said
-        )  # 30,000² × 2 bytes
-        assert "clara" in said
+    study = write_study(tmp_path, frame, columns=list(frame), algorithms=["pam"])
+    plan = plan_study(with_limits(study, "{memory_gb: 1}"), None)
+    expected = r"(?s)need about 2\.3 GB of memory, and 1\.0 GB can be had.*clara"  # 30,000² × 2
+    with pytest.raises(InputError, match=expected):
+        take_output(plan, tmp_path / "results", Request())
     assert not (tmp_path / "results").exists()
 
 
 def test_a_limit_on_the_address_space_is_respected(tmp_path):
-    frame = many_sequences(30_000)
+    frame = many_sequences(12_000)  # its jobs use 0.8 GB, and reserve over 2 GB more
     write_study(tmp_path, frame, columns=list(frame), algorithms=["pam"])
 
     def three_gigabytes():
         resource.setrlimit(resource.RLIMIT_AS, (3 * 10**9, 3 * 10**9))
 
-    assert "can be had" in typologia("check", cwd=tmp_path, status=2, preexec_fn=three_gigabytes)
+    assert "under `ulimit -v` 3.0 GB can be had" in typologia(
+        "check", cwd=tmp_path, status=2, preexec_fn=three_gigabytes
+    )
 
 
 @pytest.mark.parametrize(
@@ -82,7 +83,7 @@ def test_split_jobs_on_a_cluster_executor_give_a_local_runs_results(tmp_path):
     keys["algorithms"] = ["ward", {"method": "clara", "size": 60, "samples": 12}]
     write_study(tmp_path / "local", careers(700), **keys)
     typologia("run", *NO_REPORT, cwd=tmp_path / "local")
-    with_limits(write_study(tmp_path / "far", careers(700), **keys), "{split_above: 200}")
+    with_limits(write_study(tmp_path / "far", careers(700), **keys), "{split_above: 250}")
     flags = ["--executor", "cluster-generic", "--cluster-generic-submit-cmd", "bash", "--jobs", "8"]
     flags += ["--seconds-between-status-checks", "1", "--max-status-checks-per-second", "100"]
     said = typologia("run", *NO_REPORT, *flags, cwd=tmp_path / "far")
