@@ -39,14 +39,14 @@ def test_a_request_that_cannot_fit_is_refused_with_the_figure_and_the_alternativ
     frame = many_sequences(30_000)
     study = write_study(tmp_path, frame, columns=list(frame), algorithms=["pam"])
     plan = plan_study(with_limits(study, "{memory_gb: 1}"), None)
-    expected = r"(?s)need about 2\.3 GB of memory, and 1\.0 GB can be had.*clara"  # 30,000² × 2
+    expected = r"(?s)need about 2\.4 GB of memory, and 1\.0 GB can be had.*clara"  # 30,000² × 2
     with pytest.raises(InputError, match=expected):
         take_output(plan, tmp_path / "results", Request())
     assert not (tmp_path / "results").exists()
 
 
 def test_a_limit_on_the_address_space_is_respected(tmp_path):
-    frame = many_sequences(12_000)  # its jobs use 0.8 GB, and reserve over 2 GB more
+    frame = many_sequences(12_000)  # its jobs use 0.9 GB, and reserve over 2 GB more
     write_study(tmp_path, frame, columns=list(frame), algorithms=["pam"])
 
     def three_gigabytes():
@@ -86,7 +86,8 @@ def test_split_jobs_on_a_cluster_executor_give_a_local_runs_results(tmp_path):
     with_limits(write_study(tmp_path / "far", careers(700), **keys), "{split_above: 250}")
     flags = ["--executor", "cluster-generic", "--cluster-generic-submit-cmd", "bash", "--jobs", "8"]
     flags += ["--seconds-between-status-checks", "1", "--max-status-checks-per-second", "100"]
-    said = typologia("run", *NO_REPORT, *flags, cwd=tmp_path / "far")
+    said = typologia("run", "--until", "cluster", *flags, cwd=tmp_path / "far")
+    typologia("run", *NO_REPORT, cwd=tmp_path / "far")  # the last jobs are never split
     assert "block 2 of" in said
     assert "batch 2 of 2" in said
     for file in ("quality.csv", "tables/partitions.csv"):

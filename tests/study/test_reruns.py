@@ -110,10 +110,12 @@ def test_a_file_that_is_sorted_during_a_run_mixes_up_no_id(tmp_path):
 
 def test_a_file_is_parsed_once_and_refused_if_it_is_saved_meanwhile(tmp_path, monkeypatch):
     study, read, calls = write_study(tmp_path, covariates=["sex"]), sources.read_sheet, []
-    monkeypatch.setattr(sources, "read_sheet", lambda *x: calls.append(x) or read(*x))
+    monkeypatch.setattr(sources, "read_sheet", lambda *x, **y: calls.append(x) or read(*x, **y))
     exported(study)
     assert len(calls) == 1
-    monkeypatch.setattr(sources, "read_sheet", lambda *x: careers(9).to_csv(x[0]) or read(*x))
+    monkeypatch.setattr(
+        sources, "read_sheet", lambda *x, **y: careers(9).to_csv(x[0]) or read(*x, **y)
+    )
     assert "data.csv changed while it was being read" in problems_of(study)
 
 

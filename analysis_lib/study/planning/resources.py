@@ -6,7 +6,7 @@ from typing import Any
 from analysis_lib.pipeline.check import Checked
 from analysis_lib.pipeline.steps import Step
 
-_START_UP = 450e6  # Python with numba, pandas and matplotlib
+_START_UP = 550e6  # Python with numba, pandas and matplotlib, and what earlier jobs leave in it
 _PER_CELL, _PER_ROW = 24, 600
 _PER_LABEL = 30  # for each row of each solution
 _PER_COEFFICIENT = 40  # for each row: a few copies of a model's columns
