@@ -247,7 +247,7 @@ def test_the_row_names_of_r_are_the_ids(tmp_path):
     assert Started(tmp_path, data).read.attributes.ids.tolist() == ["ash", "elm", "fir", "oak"]
 
 
-def labelled_survey(folder, answers):
+def labelled_survey(folder, answers, first_question=None):
     random = np.random.default_rng(6)
     frame = pd.DataFrame(random.integers(1, 5, (40, 4)), columns=["v3", "v4", "v5", "v6"])
     frame.loc[0, "v3"] = 9
@@ -256,7 +256,7 @@ def labelled_survey(folder, answers):
     pyreadstat.write_sav(
         frame,
         path := folder / "data.sav",
-        column_labels={"v1": "Respondent ID", "v2": "Gender"},
+        column_labels={"v1": "Respondent ID", "v2": "Gender", "v3": first_question},
         variable_value_labels=values | {"v2": {1: "Man", 2: "Woman"}},
     )
     return frame, Started(folder, path)
@@ -267,6 +267,11 @@ def test_labels_tell_the_id_the_background_and_a_scale(tmp_path):
     assert (started.keys["id"], started.keys["supplementary"]) == ("v1", ["v2"])
     expected = frame.loc[:, "v3":"v6"].replace(9, np.nan)
     np.testing.assert_array_equal(started.read.dataset.data.numbers, expected)
+
+
+def test_a_question_that_speaks_of_time_makes_no_sequence_of_its_battery(tmp_path):
+    answers = ["never", "rarely", "often", "always"]
+    assert labelled_survey(tmp_path, answers, "I have no time to cook")[1].keys["kind"] == "table"
 
 
 def test_answers_that_are_no_scale_stay_categories(tmp_path):

@@ -143,7 +143,9 @@ def _agreements(run: Run) -> tuple[float, float]:
 
 
 def _is_named_in_time(run: Run) -> bool:
-    stems = _stem(run[0].name), _stem(run[0].variable.label)
+    """Labels count only if they are alike: one question of a battery may speak of time too."""
+    labels = {_stem(column.variable.label) for column in run} - {""}
+    stems = [_stem(run[0].name), *(labels if len(labels) == 1 else ())]
     return any(map(_OF_TIME.fullmatch, stems)) or time_axis(names_of(run)).unit != "position"
 
 
