@@ -25,7 +25,7 @@ def write_starter(data: Path | None, study: Path, encoding: str | None = None) -
     """
     if data and data.suffix.lower() in (".yaml", ".yml"):
         raise InputError(f"init takes a data file. To run {data}: typologia run {data}")
-    examples = [] if data else sorted((BUNDLE / "config" / "data").glob("*.csv"))
+    examples = [] if data else sorted((BUNDLE / "config" / "data").glob("simulated_*"))
     copies = {study.parent / "data" / source.name: source for source in examples}
     for path in (study, *copies):
         if path.exists() and (path == study or path.read_bytes() != copies[path].read_bytes()):
