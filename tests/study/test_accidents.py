@@ -129,5 +129,6 @@ def test_one_dataset_fails_and_leaves_no_old_result_while_the_other_completes(tm
     assert "Only one cluster is left" in said
     assert "logs/cluster/euclidean_kmeans" in said
     assert Results(tmp_path / "results/other").summary["chosen"]["k"] == 2
-    assert not [path for path in (tmp_path / "results/data").rglob("[!.]*") if path.is_file()]
+    left = [path.name for path in (tmp_path / "results/data").rglob("[!.]*") if path.is_file()]
+    assert left == ["source.json"]  # the record of what this run read, which is no result
     assert not (tmp_path / "results/index.html").exists()
