@@ -5,6 +5,7 @@ standard errors and tests is Kish's effective size.
 """
 
 import math
+from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, Self
@@ -86,7 +87,7 @@ class Distribution(Printable):
             values, weights = values[known], weights[known]
         if not len(values):
             return cls(values, weights, 0, 0)
-        if np.ptp(weights):
+        if weights.min() < weights.max():
             order = np.argsort(values)
             values, weights = values[order], weights[order]
         else:
@@ -95,7 +96,8 @@ class Distribution(Printable):
         n, effective = (
             (total, total) if frequency else (len(values), total**2 / (weights @ weights))
         )
-        if not (starts := np.r_[True, values[1:] != values[:-1]]).all():
+        if not (differs := values[1:] != values[:-1]).all():
+            starts = np.concatenate([[True], differs])
             values, weights = values[starts], np.add.reduceat(weights, np.flatnonzero(starts))
         return cls(values, weights * (n / total), n, round(float(effective), 8))
 
@@ -119,7 +121,7 @@ class Distribution(Printable):
 
     @property
     def mean_error(self) -> float:
-        return math.sqrt(ratio(self.moments.variance, self.effective_n))
+        return math.sqrt(self.moments.variance / self.effective_n) if self.n else np.nan
 
     @property
     def mean_interval(self) -> tuple[float, float]:
@@ -152,8 +154,8 @@ class Distribution(Printable):
         depth = ((self.n + 1) // 2 + 1) / 2
         low, high = self._at_rank(depth), self._at_rank(self.n + 1 - depth)
         reach = 1.5 * (high - low) * (1 + 1e-9)
-        first = np.searchsorted(self.values, low - reach)
-        inside = self.values[first : np.searchsorted(self.values, high + reach, "right")]
+        first = self.values.searchsorted(low - reach)
+        inside = self.values[first : self.values.searchsorted(high + reach, "right")]
         whiskers = (float(inside[0]), float(inside[-1])) if len(inside) else (low, high)
         return Box(whiskers, (low, high), self.quantile(0.5))
 
@@ -161,7 +163,8 @@ class Distribution(Printable):
     def extreme_share(self) -> float:
         """The share of the weight that lies beyond the whiskers."""
         low, high = self.box.whiskers
-        return float(ratio(self.counts[(self.values < low) | (self.values > high)].sum(), self.n))
+        beyond = self.counts[(self.values < low) | (self.values > high)]
+        return float(beyond.sum() / self.n) if self.n else np.nan
 
     @property
     def normality(self) -> float:
@@ -193,17 +196,20 @@ class Distribution(Printable):
         return best if is_enough else Suggestion({"quantiles": 5}, np.nan)
 
     @cached_property
-    def _cumulated(self) -> Floats:
-        return np.cumsum(self.counts)
+    def _cumulated(self) -> Any:
+        """The counts so far, and the values, as views that give plain floats: these are quicker."""
+        return np.cumsum(self.counts).data, self.values.astype(np.float64, copy=False).data
 
     def _at_rank(self, rank: float) -> float:
         """Average the values over the one unit of weight that ends at `rank`."""
         if not self.n:
             return np.nan
-        end, slack = min(max(rank, 1), self.n), TIE * self.n
-        first, last = self._cumulated[:-1].searchsorted([end - 1 + slack, end - slack]).tolist()
-        steps = self.values[first + 1 : last + 1] - self.values[first:last]
-        return float(self.values[first] + steps @ (end - self._cumulated[first:last]))
+        end, slack, (so_far, values) = min(max(rank, 1), self.n), TIE * self.n, self._cumulated
+        first = bisect_left(so_far, end - 1 + slack, 0, len(values) - 1)
+        found = values[first]
+        for at in range(first, bisect_left(so_far, end - slack, first, len(values) - 1)):
+            found += (values[at + 1] - values[at]) * (end - so_far[at])
+        return float(found)
 
 
 def shape_errors(n: float) -> tuple[float, float]:
@@ -216,13 +222,14 @@ def shape_errors(n: float) -> tuple[float, float]:
 def _moments(values: Floats, counts: Floats, n: float) -> Moments:
     if len(values) < 2 or n <= 1:
         return Moments(values[0] if len(values) else np.nan, 0 if n > 1 else np.nan, np.nan, np.nan)
-    total = counts.sum()
+    total = float(counts.sum())
     mean = float(counts @ values / total)
     scale = float(abs(values[-1] - values[0]))  # keeps fourth powers within range
     gaps = (values - mean) / scale
     squares = gaps * gaps
     second, weighted = float(counts @ squares / total), counts * squares
-    third, fourth = weighted @ gaps / total / second**1.5, weighted @ squares / total / second**2
+    third = float(weighted @ gaps / total / second**1.5)
+    fourth = float(weighted @ squares / total / second**2)
     return Moments(
         mean,
         second * scale * scale * n / (n - 1),

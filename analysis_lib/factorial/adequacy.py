@@ -32,15 +32,14 @@ class Adequacy(NamedTuple):
 
 
 def adequacy(correlations: Floats, size: float, names: Sequence[str]) -> Adequacy:
-    """Measure the sampling adequacy of a correlation matrix of `size` rows."""
+    """Measure the sampling adequacy of a correlation matrix of `size` rows, more than its own."""
     from scipy.special import chdtrc
 
     count = len(correlations)
     df = count * (count - 1) // 2
     values, vectors = np.linalg.eigh(correlations)
-    if problem := _problem(values, vectors, size, names):
-        blank, determinant = np.full((count, count), np.nan), float(count == 1)
-        return Adequacy(np.nan, blank[0], blank, blank, determinant, np.nan, df, np.nan, problem)
+    if reason := _problem(values, vectors, names):
+        return undefined(count, reason)
 
     inverse = (vectors / values) @ vectors.T
     scales = np.outer(inverse.diagonal(), inverse.diagonal())
@@ -56,17 +55,21 @@ def adequacy(correlations: Floats, size: float, names: Sequence[str]) -> Adequac
     return Adequacy(kmo, msa, anti_image, inverse / scales, determinant, chi2, df, p_value)
 
 
-def _problem(values: Floats, vectors: Floats, size: float, names: Sequence[str]) -> str | None:
-    undefined = "KMO and Bartlett's test are undefined"
+def undefined(count: int, reason: str) -> Adequacy:
+    """Return blank figures for so many variables. The reason ends a sentence."""
+    blank, df = np.broadcast_to(np.nan, (count, count)), count * (count - 1) // 2
+    problem = f"KMO and Bartlett's test are undefined{reason}"
+    return Adequacy(np.nan, blank[0], blank, blank, float(count == 1), np.nan, df, np.nan, problem)
+
+
+def _problem(values: Floats, vectors: Floats, names: Sequence[str]) -> str | None:
     if len(values) == 1:
-        return f"{undefined} for a single variable."
-    if size <= len(values):
-        return f"{undefined}: they need more rows than the {len(values)} variables."
+        return " for a single variable."
     null_space = vectors[:, values <= NEGLIGIBLE * values[-1]]
     if not null_space.size:
         return None
     involved = [name for name, row in zip(names, null_space, strict=True) if abs(row).max() > 1e-6]
     return (
-        f"{undefined}: the correlation matrix is singular, since among {listing(involved)} "
+        f": the correlation matrix is singular, since among {listing(involved)} "
         "a variable follows from the others. Leave it out to obtain them."
     )

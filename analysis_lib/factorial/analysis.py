@@ -111,6 +111,13 @@ class Factorial(Printable):
         coded = self.coding.apply(self.table)
         return coded.covariances(coded, self.row_masses)
 
+    @cached_property
+    def column_variances(self) -> Floats:
+        """The diagonal of `covariances`, which a wide table can give without the rest."""
+        if self._covariances is not None:
+            return self._covariances.diagonal()
+        return self.row_masses @ self.coding.apply(self.table).spelt_out() ** 2
+
     @property
     def notes(self) -> list[str]:
         """What a reader should know about the data and the fit, in sentences."""
@@ -143,7 +150,7 @@ class Factorial(Printable):
     @cached_property
     def chance_eigenvalues(self) -> Floats:
         """What each eigenvalue would exceed one time in 20 if the variables were unrelated."""
-        variances = self.covariances.diagonal()[: len(self.coding.numbers)]
+        variances = self.column_variances[: len(self.coding.numbers)]
         variables = [(1, variance) for variance in variances] + self._question_spreads
         return unrelated_variables(variables, self.size, self.seed)
 
@@ -151,7 +158,7 @@ class Factorial(Printable):
     def _question_spreads(self) -> list[tuple[int, float]]:
         """Each question's dimensions, and its variance in each, which averaged answers lessen."""
         sizes = [len(each.shares) for each in self.coding.questions]
-        parts = np.split(self.covariances.diagonal(), np.cumsum([len(self.coding.numbers), *sizes]))
+        parts = np.split(self.column_variances, np.cumsum([len(self.coding.numbers), *sizes]))
         pairs = zip(self.coding.questions, parts[1:-1], strict=True)
         return [spread for question, part in pairs for spread in question.spreads(part.sum())]
 
@@ -268,27 +275,39 @@ class Factorial(Printable):
     def supplementary(self) -> Columns:
         """The columns that took no part in the fit, placed on its axes; numbers as correlations."""
         coding, _ = fit_coding(self.table, self._supplementary)
-        coded = coding.apply(self.table)
-        covariances = coded.covariances(self.coding.apply(self.table), self.row_masses)
-        return self._columns(coding, covariances, np.ones(len(coding.numbers)))
+        return self._columns(coding, np.ones(len(coding.numbers)))
 
     @cached_property
     def _active(self) -> Columns:
         count = len(self.coding.numbers)
-        placed = self._columns(self.coding, self.covariances, self.covariances.diagonal()[:count])
+        placed = self._columns(self.coding, self.column_variances[:count])
         return placed._replace(
             variables=replace(placed.variables, contributions=self.vectors[:count] ** 2),
             categories=replace(placed.categories, contributions=self.vectors[count:] ** 2),
         )
 
-    def _columns(self, coding: Coding, covariances: Floats, variances: Floats) -> Columns:
+    def _with_active(self, coding: Coding) -> tuple[Floats, Floats]:
+        """Return some columns' covariances with the active ones, and the vectors of the axes kept.
+
+        In a wide table both are in the basis of all the axes, which are fewer than its columns.
+        """
+        if coding is self.coding and self._covariances is not None:
+            return self._covariances, self.vectors
+        active, vectors = self.coding.apply(self.table), self.vectors
+        if self._covariances is None:
+            active = Coded(active.projected(self.eigenvectors), ())
+            vectors = self.eigenvectors.T @ vectors
+        return coding.apply(self.table).covariances(active, self.row_masses), vectors
+
+    def _columns(self, coding: Coding, variances: Floats) -> Columns:
         """Place coded columns from their covariances with the active ones."""
         count, as_columns = len(coding.numbers), self._categories_as_columns
-        loadings = covariances[:count] @ self.vectors / np.sqrt(self.variances)
+        covariances, vectors = self._with_active(coding)
+        loadings = covariances[:count] @ vectors / np.sqrt(self.variances)
         correlations = loadings / np.sqrt(variances)[:, None]
         names = tuple(number.name for number in coding.numbers)
         categories = category_points(
-            coding, covariances[count:], self.vectors, self.variances, self.size, as_columns
+            coding, covariances[count:], vectors, self.variances, self.size, as_columns
         )
         spread = np.ones(self.axes) if as_columns else self.variances
         return Columns(

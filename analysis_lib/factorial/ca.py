@@ -128,7 +128,7 @@ class CA(Factorial):
             self._profiles_of(self.coding.names),
             contributions=self.vectors**2,
             masses=self.column_masses,
-            inertias=self.covariances.diagonal(),
+            inertias=self.column_variances,
         )
 
     @cached_property

@@ -12,7 +12,7 @@ from analysis_lib.arrays import Floats
 from analysis_lib.data.cases import WeightType
 from analysis_lib.data.frames import ByRow, index_of, labelled, on_axes
 from analysis_lib.errors import InputError, listing
-from analysis_lib.factorial.adequacy import Adequacy, adequacy
+from analysis_lib.factorial.adequacy import Adequacy, adequacy, undefined
 from analysis_lib.factorial.analysis import Factorial, prepared
 from analysis_lib.factorial.coding import Coding, Number, Repairs, fit_coding
 from analysis_lib.factorial.eigen import principal_axes
@@ -34,13 +34,15 @@ class PCA(Factorial):
 
     @property
     def correlations(self) -> Any:
-        deviations = np.sqrt(self.covariances.diagonal())
+        deviations = np.sqrt(self.column_variances)
         names = self.coding.names if self.labelled else None
         return labelled(self.covariances / np.outer(deviations, deviations), names, names)
 
     @cached_property
     def adequacy(self) -> Adequacy:
         """KMO, each variable's MSA, the anti-image matrices and Bartlett's test."""
+        if (count := len(self.coding.numbers)) >= max(self.size, 2):
+            return undefined(count, f": they need more rows than the {count} variables.")
         return adequacy(np.asarray(self.correlations), self.size, self.coding.names)
 
     @property
@@ -56,7 +58,7 @@ class PCA(Factorial):
     @property
     def score_coefficients(self) -> Any:
         """(variables, axes): what turns z-scores into `scores`."""
-        scales = np.sqrt(self.covariances.diagonal()[:, None] / self.variances)
+        scales = np.sqrt(self.column_variances[:, None] / self.variances)
         return self._by_column(self.vectors * scales)
 
     @property

@@ -158,7 +158,7 @@ def joint_layers(
         hollow = title != "Rows"
         rows.append(Layer(title, names, row_scores[wanted], masses[wanted], BELOW, "o", hollow))
     more = passive.names, supplementary_scores(analysis, normalisation), passive.quality
-    inertias = analysis.covariances.diagonal()
+    inertias = analysis.column_variances
     return rows, [
         Layer("Columns", analysis.coding.names, scores, inertias, ABOVE, "^"),
         Layer("Supplementary columns", *more, MUTED, "^", True),

@@ -17,6 +17,7 @@ from analysis_lib.data.tables.table import Table
 Draw = Callable[[Generator], Table]
 
 _MOST_STEPS = 12  # a column with no more different numbers is a scale, drawn as answers are
+_MOST_CORRELATED = 500  # columns; the root of a whole matrix costs their cube
 _MOST_COUNTED = 9e8  # numpy's limit for hypergeometric draws
 
 
@@ -60,13 +61,18 @@ def unimodal(table: Table) -> Draw:
 
     masses = table.weights / table.weights.sum()
     columns = _in_latent_order(_columns(table), masses)
-    root = correlation_root(_latent_correlations(columns, masses))
-    margins = [_without_dips(x, len(table)) if x.is_continuous else x.quantiles for x in columns]
+    roots = _latent_roots(columns, masses)
+    measured = [at for at, each in enumerate(columns) if each.is_continuous]
+    sliced = [(at, each) for at, each in enumerate(columns) if not each.is_continuous]
+    quantiles = _without_dips([columns[at] for at in measured], len(table))
 
     def draw(random: Generator) -> Table:
-        uniforms = ndtr(root.T @ random.standard_normal((len(table), len(columns))).T)
-        drawn = [margin(u) for margin, u in zip(margins, uniforms, strict=True)]
-        return _filled(table, np.array(drawn).T)
+        normals = random.standard_normal((len(table), len(columns)))
+        drawn = ndtr(np.linalg.multi_dot([*roots, normals.T]))
+        drawn[measured] = quantiles(drawn[measured])
+        for at, column in sliced:
+            drawn[at] = column.quantiles(drawn[at])
+        return _filled(table, drawn.T)
 
     return draw
 
@@ -174,36 +180,59 @@ def _in_latent_order(columns: list[_Column], masses: Floats) -> list[_Column]:
     return ordered
 
 
-def _latent_correlations(columns: list[_Column], masses: Floats) -> Floats:
-    """Estimate the correlations of the normal variables, undoing the loss from slicing them."""
+def _latent_roots(columns: list[_Column], masses: Floats) -> list[Floats]:
+    """Return matrices whose product gives independent normal variables the right correlations.
+
+    These are estimated so as to undo the loss from slicing the variables.
+    """
     scores = [_normal_scores(each) for each in columns]
     kept = np.array([each.shares @ own**2 for each, own in zip(columns, scores, strict=True)])
     rows = np.array([each.by_row(own) for each, own in zip(columns, scores, strict=True)])
     seen = np.array([each.places >= 0 for each in columns])
+    if len(columns) > max(_MOST_CORRELATED, 2 * len(masses)):
+        losses = (kept * (seen @ masses))[:, None]
+        return _thin_roots(ratio(rows * np.sqrt(masses), losses, undefined=0))
     together = (seen * masses) @ seen.T * np.outer(kept, kept)
     correlations = ratio((rows * masses) @ rows.T, together, undefined=0).clip(-1, 1)
     np.fill_diagonal(correlations, 1)
-    return correlations
+    return [correlation_root(correlations).T]
+
+
+def _thin_roots(scores: Floats) -> list[Floats]:
+    """Do as `correlation_root` for `scores @ scores.T` with a diagonal of 1, without forming it.
+
+    Among many more columns than rows, its positive part lies in or near the span of the scores.
+    """
+    values, vectors = np.linalg.eigh(scores.T @ scores)
+    basis = scores @ (vectors[:, values > 1e-9] / np.sqrt(values[values > 1e-9]))
+    excess = (scores**2).sum(axis=1) - 1
+    root = basis @ _positive_root(np.diag(values[values > 1e-9]) - (basis.T * excess) @ basis)
+    return [ratio(root, np.linalg.norm(root, axis=1, keepdims=True), undefined=0), basis.T]
 
 
 def correlation_root(correlations: Floats) -> Floats:
     """Return R such that R'R is a true correlation matrix close to the estimated one."""
-    values, vectors = np.linalg.eigh(correlations)
-    root = vectors * np.sqrt(np.where(values > 1e-9, values, 0)) @ vectors.T
+    root = _positive_root(correlations)
     return root / np.linalg.norm(root, axis=0)
 
 
-def _without_dips(column: _Column, n_rows: int) -> Callable[[Floats], Floats]:
-    """Return the quantile function of the nearest density with one mode."""
+def _positive_root(matrix: Floats) -> Floats:
+    values, vectors = np.linalg.eigh(matrix)
+    return np.asarray(vectors * np.sqrt(np.where(values > 1e-9, values, 0)) @ vectors.T)
+
+
+def _without_dips(columns: list[_Column], n_rows: int) -> Callable[[Floats], Floats]:
+    """Return the quantile function, for a row of each column, of its nearest unimodal density."""
     from analysis_lib.validation.unimodal import unimodal_fit
 
     marks = (np.arange(n_rows) + 0.499) / n_rows  # off the middle, where weights often tie
-    quantiles = unimodal_fit(column.quantiles(marks))
-    gaps = np.append(np.diff(quantiles), 0)
+    quantiles = np.reshape([unimodal_fit(x.quantiles(marks)) for x in columns], (-1, n_rows))
+    gaps = np.diff(quantiles, append=quantiles[:, -1:])
 
     def interpolated(uniforms: Floats) -> Floats:
         places = uniforms * (n_rows - 1)
         below = places.astype(np.intp)
-        return quantiles[below] + (places - below) * gaps[below]
+        cells = below + n_rows * np.arange(len(columns))[:, None]
+        return quantiles.take(cells) + (places - below) * gaps.take(cells)
 
     return interpolated

@@ -51,8 +51,11 @@ class Starts:
 
 def _leading_axes(points: Floats, weights: Floats) -> Floats:
     centred = points - weights @ points / weights.sum()
-    axes = np.linalg.svd(centred * np.sqrt(weights)[:, None], full_matrices=False)[2]
-    return centred @ axes[:_TREE_AXES].T
+    scaled = centred * np.sqrt(weights)[:, None]
+    if len(points) < points.shape[1]:
+        values, vectors = np.linalg.eigh(scaled @ scaled.T)
+        return (vectors * np.sqrt(values.clip(0) / weights[:, None]))[:, -_TREE_AXES:]
+    return centred @ np.linalg.eigh(scaled.T @ scaled)[1][:, -_TREE_AXES:]
 
 
 def _far_apart(

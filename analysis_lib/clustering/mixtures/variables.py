@@ -1,11 +1,12 @@
 """How the columns of a table become the numbers and answers that a mixture describes."""
 
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
-from analysis_lib.arrays import Floats
+from analysis_lib.arrays import Flags, Floats
 from analysis_lib.clustering.mixtures.blocks import Observed
 from analysis_lib.compute.threads import strips
 from analysis_lib.data.tables.table import Table
@@ -94,14 +95,12 @@ class Variables:
         """
         rows = np.flatnonzero(table.weights)
         numbers = self.standardised(table.take(rows[:: 1 + len(rows) // _ROWS_FOR_STEPS]))
-        steps = np.array([_step(column) for column in numbers.T])
-        return np.maximum((steps / 2) ** 2 @ self.vectors**2, _LEAST_VARIANCE)
+        return np.maximum((_steps(numbers.T) / 2) ** 2 @ self.vectors**2, _LEAST_VARIANCE)
 
 
 def fit_variables(table: Table, axes: int | None, passive: Passive) -> Variables:
     """Choose the variables of a table. `axes` is 0 to keep the numeric columns as they are."""
-    counted = table.numbers[table.weights > 0]
-    two_valued = [x for x, values in zip(table.numeric, counted.T, strict=True) if _has_two(values)]
+    two_valued = list(compress(table.numeric, _have_two(table.numbers.T[:, table.weights > 0])))
     table = with_questions(table, two_valued)
     coding = fit_coding(table, table.columns, missing="average", passive=passive)[0]
     if not coding.numbers and not coding.questions:
@@ -123,9 +122,10 @@ def fit_variables(table: Table, axes: int | None, passive: Passive) -> Variables
 
 def with_questions(table: Table, names: list[str]) -> Table:
     """Return the table with some of its numeric columns read as answers."""
-    if not (names := [name for name in names if name in table.numeric]):
+    if not (moved := {*names} & {*table.numeric}):
         return table
-    numeric = tuple(name for name in table.numeric if name not in names)
+    names = [name for name in names if name in moved]
+    numeric = tuple(name for name in table.numeric if name not in moved)
     codes, levels = [*table.codes.T], [*table.levels]
     for column in table.numbers_of(names).T:
         values = np.unique(column[~np.isnan(column)])
@@ -141,16 +141,19 @@ def with_questions(table: Table, names: list[str]) -> Table:
     )
 
 
-def _has_two(values: Floats) -> bool:
-    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
-    return bool(low < high) and not ((low < values) & (values < high)).any()
+def _have_two(columns: Floats) -> Flags:
+    low, high = (end.reduce(columns, axis=1, keepdims=True) for end in (np.fmin, np.fmax))
+    return (low < high)[:, 0] & ~((low < columns) & (columns < high)).any(axis=1)
 
 
-def _step(values: Floats) -> float:
-    """Return the usual gap between a value and the nearest other one."""
-    distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
-    if len(distinct) < 2:
-        return 0.0
-    gaps = np.diff(distinct)
-    nearest = np.minimum(np.r_[gaps, np.inf], np.r_[np.inf, gaps])
-    return float(np.median(nearest.repeat(counts)))
+def _steps(columns: Floats) -> Floats:
+    """Return each column's median gap between a value and the nearest other one; 0 if none."""
+    values = np.sort(columns)
+    padded = np.pad(values, [(0, 0), (1, 1)], constant_values=np.nan)
+    below, above = padded[:, :-2], padded[:, 2:]
+    below = np.maximum.accumulate(np.where(below < values, below, -np.inf), axis=1)
+    above = np.minimum.accumulate(np.where(above > values, above, np.inf)[:, ::-1], axis=1)
+    gaps = np.sort(np.minimum(values - below, above[:, ::-1] - values))
+    counts = np.count_nonzero(~np.isnan(values), axis=1, keepdims=True)
+    medians = np.take_along_axis(gaps, (counts - [1, 0]) // 2, axis=1).mean(axis=1)
+    return np.where(np.isfinite(medians), medians, 0)

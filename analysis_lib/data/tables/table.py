@@ -164,19 +164,23 @@ class Table:
 
     def values_of(self, name: str) -> Floats:
         """Return the numbers of a numeric column."""
-        return self.numbers[:, self.numeric.index(name)]
+        return self.numbers[:, self._places[0][name]]
 
     def numbers_of(self, names: Sequence[str]) -> Floats:
         """Return the numbers of several columns; without a copy, if that is all of them."""
         if tuple(names) == self.numeric:
             return self.numbers
-        places = {name: place for place, name in enumerate(self.numeric)}
-        return self.numbers.T[[places[name] for name in names]].T
+        return self.numbers.T[[self._places[0][name] for name in names]].T
 
     def answers_to(self, name: str) -> Answers:
         """Return the codes and the levels of a categorical column."""
-        place = self.categorical.index(name)
+        place = self._places[1][name]
         return self.codes[:, place], self.levels[place]
+
+    @cached_property
+    def _places(self) -> list[dict[str, int]]:
+        """By name, the place of each numeric column, and of each categorical one."""
+        return [{x: at for at, x in enumerate(names)} for names in (self.numeric, self.categorical)]
 
     @cached_property
     def cases(self) -> Cases:

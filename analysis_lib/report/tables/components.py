@@ -23,7 +23,7 @@ _KMO_BANDS = {
     0.5: "poor",
     0: "too low",
 }
-_MOST_SHOWN_SQUARE, _MOST_FILED_ANTI_IMAGE = 20, 200
+_MOST_SHOWN_SQUARE, _MOST_FILED_ANTI_IMAGE, _MOST_FILED_SQUARE = 20, 200, 500
 
 
 def adequacy_blocks(analysis: PCA) -> list[Any]:
@@ -34,9 +34,11 @@ def adequacy_blocks(analysis: PCA) -> list[Any]:
         shown = _MOST_SHOWN_SQUARE * (len(names) <= _MOST_SHOWN_SQUARE)
         return Tabulation.of_matrix(name, caption, "variable", (names, names), values, ".3f", shown)
 
-    tables = [square("correlations", "Correlations.", analysis.correlations)]
+    tables = []
+    if len(names) <= _MOST_FILED_SQUARE:  # beyond, the list of the strongest pairs serves
+        tables.append(square("correlations", "Correlations.", analysis.correlations))
     if found.problem:
-        return [Group("folded", [*tables, *_also_filed(tables)], "Correlations")]
+        return [Group("folded", [*tables, *_also_filed(tables)], "Correlations")] * bool(tables)
     band = next(word for start, word in _KMO_BANDS.items() if found.kmo >= start)
     is_correlated = found.p_value < 0.05
     text = (
@@ -123,7 +125,7 @@ def rotation_blocks(findings: Findings, analysis: PCA, method: str, axes: int | 
     rotated = analysis.rotate(method, axes or max(analysis.rules.kaiser, 2))
     names, count = analysis.coding.names, len(rotated.matrix)
     titles = axis_titles(count, "component")
-    correlations = rotated.loadings / np.sqrt(analysis.covariances.diagonal())[:, None]
+    correlations = rotated.loadings / np.sqrt(analysis.column_variances)[:, None]
     sentences = []
     for at, column in enumerate(correlations.T):
         order = np.argsort(-np.abs(column), kind="stable")

@@ -225,7 +225,7 @@ def _details(findings: Findings, analysis: CA, normalisation: str) -> list[Group
         f"Masses, scores in the {normalisation.replace('_', ' ')} normalisation, and inertias."
     )
     overview = ["mass", *titles, "inertia"]
-    values = np.c_[analysis.column_masses, scores, analysis.covariances.diagonal()]
+    values = np.c_[analysis.column_masses, scores, analysis.column_variances]
     columns = [
         Tabulation.of_matrix("column-scores", caption, "column", (points.names, overview), values),
         *point_tables("column", "column", points),

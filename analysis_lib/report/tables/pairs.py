@@ -7,7 +7,13 @@ import numpy as np
 from analysis_lib.arrays import Indices, ratio
 from analysis_lib.association.crosstab import independence_test
 from analysis_lib.data.tables.table import Table
-from analysis_lib.describe.pairs import Correlations, correlations, cramers_vs, strongest_pairs
+from analysis_lib.describe.pairs import (
+    Correlations,
+    correlations,
+    cramers_vs,
+    strongest_correlations,
+    strongest_pairs,
+)
 from analysis_lib.plots.colours import group_colours
 from analysis_lib.plots.tables import heat_plot
 from analysis_lib.plots.variables import scatter_plot
@@ -26,12 +32,11 @@ def number_pairs(findings: Findings) -> tuple[str, Group] | None:
     data: Table = findings.dataset.described
     if len(names := data.numeric) < 2:
         return None
-    found = correlations(data)
-    first, second = strongest_pairs(found.r, _MOST_FILED)
+    first, second, found = strongest_correlations(data, _MOST_FILED)
     if not len(first):
         return None
     figures = found.r, found.p_values, found.sizes, found.slopes, found.intercepts
-    cells = np.column_stack([each[first, second] for each in figures]).tolist()
+    cells = np.column_stack(figures).tolist()
     rows = [[names[x], names[y], *own] for x, y, own in zip(first, second, cells, strict=True)]
     columns = {"x": "", "y": "", "r": ".2f", "p": "p", "n": ",.0f", "slope": "n", "intercept": "n"}
     caption = "Pairs from the most correlated, with the line y = intercept + slope × x."
@@ -39,7 +44,7 @@ def number_pairs(findings: Findings) -> tuple[str, Group] | None:
     involved = sorted(list(dict.fromkeys(np.c_[first, second].flat))[:_MOST_IN_MATRIX])
     if len(involved) > 2:
         titles, is_below = [names[x] for x in involved], np.tri(len(involved), dtype=bool)
-        half = np.where(is_below, np.nan, found.r[np.ix_(involved, involved)])[:-1, 1:]
+        half = np.where(is_below, np.nan, correlations(data, involved).r)[:-1, 1:]
         texts = [["" if np.isnan(r) else formatted(r, ".2f") for r in row] for row in half]
         canvas = heat_plot(half, texts, titles[:-1], titles[1:])
         part = f", for the {len(involved)} variables most linked" * (len(involved) < len(names))
@@ -88,9 +93,9 @@ def _scatters(
             rows, is_thinned = rows[by_weight(weights[known], _MOST_POINTS)], True
         names, line = (
             (data.numeric[x], data.numeric[y]),
-            (found.slopes[x, y], found.intercepts[x, y]),
+            (found.slopes[number - 1], found.intercepts[number - 1]),
         )
-        title = f"r = {formatted(found.r[x, y], '.2f')}"
+        title = f"r = {formatted(found.r[number - 1], '.2f')}"
         canvas = scatter_plot(
             names, data.numbers[rows][:, [x, y]], chosen.labels[rows], line, title
         )
