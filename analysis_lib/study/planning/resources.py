@@ -11,7 +11,7 @@ _PER_CELL, _PER_ROW = 24, 600
 _PER_LABEL = 30  # for each row of each solution
 _PER_COEFFICIENT = 40  # for each row: a few copies of a model's columns
 _PER_COLUMN, _PER_COLUMN_PAIR = 20e3, 50  # descriptions; correlations and their copies
-_PER_NUMBER_PAIR = 110  # in the report: each correlation's test and line, and its text in a file
+_PER_QUESTION_PAIR = 40  # in the report: the strength of each link, and their ranking
 _PAIRS_PER_MINUTE = 2e8  # a tenth of the slowest kernel's speed on one core, to be safe
 _EXPORTED_BYTES = 12  # for each row of each solution, in work files and in CSV
 
@@ -47,9 +47,9 @@ def needs_of(step: Step, checked: Checked | None, split_above: int) -> dict[str,
     columns = _coded_columns(dataset.described)
     memory = _START_UP + _PER_CELL * dataset.cells + matrix
     memory += (_PER_ROW + _PER_LABEL * solutions) * dataset.n_input
-    memory += _PER_COLUMN * columns + _PER_COLUMN_PAIR * columns**2
-    if step.stage == "report" or step.names in (("variables",), ("axes",)):
-        memory += _PER_NUMBER_PAIR * len(getattr(dataset.described, "numeric", ())) ** 2
+    memory += _PER_COLUMN * columns + _PER_COLUMN_PAIR * columns * min(columns, 2 * dataset.n_input)
+    if step.names == ("variables",):
+        memory += _PER_QUESTION_PAIR * len(getattr(dataset.described, "levels", ())) ** 2
     return {
         "mem_mb": ceil(memory / 1e6),
         "runtime": ceil(10 + dataset.cells / 1e7 + pairs / _PAIRS_PER_MINUTE),
