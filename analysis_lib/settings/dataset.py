@@ -98,7 +98,7 @@ class Reading(Model):
     decimal: Decimal = None
     """The decimal mark, needed only where the file leaves it in doubt."""
     encoding: str | None = None
-    """The encoding of the file's text, such as `cp1252`, if it is not UTF-8."""
+    """The encoding of the file's text, such as `cp1250`, if not UTF-8, UTF-16 or Windows-1252."""
     timezone: str | None = None
     """The time zone, such as `Europe/Paris`, of times that R saved without one."""
     where: dict[Name, Condition] = Field(default_factory=dict)

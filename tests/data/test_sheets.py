@@ -17,8 +17,8 @@ CLEAN = "id,weight,t1\n007,1.5,été\n8,1200.25,NA\n"
 FORMS = {
     "clean": CLEAN.encode(),
     "marked": CLEAN.encode("utf-8-sig"),
-    "tabs": CLEAN.replace(",", "\t").encode(),
-    "windows": CLEAN.replace("\n", "\r\n").encode(),
+    "utf-16 with tabs": CLEAN.replace(",", "\t").encode("utf-16"),
+    "windows": CLEAN.replace("\n", "\r\n").encode("cp1252"),
     "old mac": CLEAN.replace("\n", "\r").encode(),
     "french": "id;weight;t1\n007;1,5;été\n8;1 200,25;NA\n".encode(),
     "grouped": 'id,weight,t1\n007,1.5,été\n8,"1,200.25",NA\n'.encode(),
@@ -109,13 +109,13 @@ def test_case_tells_codes_apart_but_not_words(tmp_path):
     assert sheet.categories("t1", "columns").nunique() == 4
 
 
-@pytest.mark.parametrize("encoding", ["cp1250", "utf-16", "utf-16-le", "ISO-8859-2"])
+@pytest.mark.parametrize("encoding", ["cp1250", "utf-16-le"])
 def test_another_encoding_is_named_as_the_cause_and_read_by_its_key(tmp_path, encoding):
-    content = "weight,t1\n1,zaměstnán\n".encode(encoding)
+    content = "weight,t1\n1,šťastně\n".encode(encoding)
     with pytest.raises(al.InputError, match="encoding") as refusal:
         sheet_of(tmp_path, content)
     assert refusal.value.key == "encoding"
-    assert sheet_of(tmp_path, content, encoding=encoding).text("t1", "").tolist() == ["zaměstnán"]
+    assert sheet_of(tmp_path, content, encoding=encoding).text("t1", "").tolist() == ["šťastně"]
 
 
 def test_an_unknown_encoding_is_refused(tmp_path):

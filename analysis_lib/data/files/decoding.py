@@ -5,32 +5,36 @@ import gzip
 import zlib
 from pathlib import Path
 
+from charset_normalizer import from_bytes
+
 from analysis_lib.errors import InputError
 
-_USUAL_ENCODINGS = (
-    "cp1252 for Windows in Western Europe and the Americas, cp1250 in Central Europe, "
-    'or utf-16 for Excel\'s "Unicode text"'
-)
+_USUAL_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_OTHER_ENCODINGS = "cp1250 in Central Europe, cp1251 for Cyrillic, cp932 in Japan, or latin-1"
 
 
 def read_text(path: Path, key: str | None = None) -> str:
-    """Read a config or a typology, which is in UTF-8; `key` is the setting that names it."""
-    try:
-        return _content(path, key).decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise InputError(f"{path.name} is not text in UTF-8. Save it as UTF-8.", key) from None
+    """Read a config or a typology; `key` is the setting that names it."""
+    if (text := _in_usual_encoding(_content(path, key))) is None or "\0" in text:
+        raise InputError(f"{path.name} is not a text file. Save it as text in UTF-8.", key)
+    return text
 
 
 def read_as_utf8(path: Path, encoding: str | None) -> bytes:
-    """Read a file of data, which is in UTF-8 unless an encoding is named."""
-    text = _content(path, None).decode(encoding or "utf-8").removeprefix("\ufeff")
-    if "\0" in text:
-        raise InputError(
-            f"{path.name} is not a text file. Give it the extension of its format, such as .xlsx "
-            'or .gz; or, for Excel\'s "Unicode text", set encoding: utf-16.',
-            "encoding",
-        )
-    return text.encode()
+    """Read a file of data, which is in UTF-8, UTF-16 or Windows-1252 unless `encoding` says."""
+    content = _content(path, None)
+    text = content.decode(encoding) if encoding else _in_usual_encoding(content)
+    if text is None or "\0" in text:
+        raise encoding_error(path.name, encoding)
+    return text.removeprefix("\ufeff").encode()
+
+
+def _in_usual_encoding(content: bytes) -> str | None:
+    # Tables do not look like prose, so no sample is judged: the first encoding that fits is kept.
+    decoded = from_bytes(
+        content, 1, chunk_size=0, cp_isolation=_USUAL_ENCODINGS, preemptive_behaviour=False
+    ).best()
+    return None if decoded is None else str(decoded)
 
 
 def checked_encoding(encoding: str) -> str:
@@ -39,12 +43,12 @@ def checked_encoding(encoding: str) -> str:
         "a".encode(encoding)
     except LookupError:
         raise InputError(
-            f'There is no encoding "{encoding}". Try {_USUAL_ENCODINGS}.', "encoding"
+            f'There is no encoding "{encoding}". Try {_OTHER_ENCODINGS}.', "encoding"
         ) from None
     return codecs.lookup(encoding).name
 
 
-def encoding_error(name: str, encoding: str | None, error: Exception) -> InputError:
+def encoding_error(name: str, encoding: str | None, error: Exception | None = None) -> InputError:
     """Blame the encoding for text that could not be decoded."""
     sample = ""
     if isinstance(error, UnicodeDecodeError):
@@ -52,9 +56,9 @@ def encoding_error(name: str, encoding: str | None, error: Exception) -> InputEr
         shown = "".join(x if x.isprintable() else " " for x in around.decode("ascii", "replace"))
         sample = f', as in "{shown.strip()}"'
     return InputError(
-        f"{name} holds text that is not in {encoding or 'UTF-8'}{sample}. Name its encoding with "
-        f"the key encoding, or with --encoding in a command: {_USUAL_ENCODINGS}. If it is no text "
-        "file, give it the extension of its format.",
+        f"{name} holds text that is not in {encoding or 'a usual encoding'}{sample}. Name its "
+        f"encoding with the key encoding, or with --encoding in a command: {_OTHER_ENCODINGS}. "
+        "If it is not a text file, give it the extension of its format, such as .xlsx or .gz.",
         "encoding",
     )
 

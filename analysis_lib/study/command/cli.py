@@ -45,7 +45,7 @@ def _parser() -> argparse.ArgumentParser:
     init = command("init", "look at a data file and write a study that runs")
     init.add_argument("data", nargs="?", type=Path, help="without one, write the example study")
     init.add_argument("--output", type=Path, default=Path("study.yaml"), help="default: study.yaml")
-    init.add_argument("--encoding", help="that of the file's text, if not UTF-8: cp1252, say")
+    init.add_argument("--encoding", help="that of the file's text, if unusual: cp1250, say")
 
     check = command("check", "list a study's problems, or else the work to expect")
     run = command(

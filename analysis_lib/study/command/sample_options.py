@@ -58,7 +58,7 @@ def add_sample_options(sample: ArgumentParser) -> None:
     )
     for each in (allocate, quotas, draw):
         each.add_argument("--decimal", choices=".,", metavar="MARK", help=". or , if in doubt")
-        each.add_argument("--encoding", help="that of the file's text, if not UTF-8")
+        each.add_argument("--encoding", help="that of the file's text, if unusual: cp1250, say")
 
 
 def _add_assumptions(task: ArgumentParser) -> None:
