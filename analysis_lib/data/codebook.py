@@ -42,6 +42,8 @@ class Variable:
     """What separates the answers that one cell lists; empty if none does, and None if unknown."""
     range: tuple[float, float] | None = None
     """Of a study's numbers, and of their scale."""
+    by_code: bool = False
+    """Whether the codes are the numbers, even where their labels are other numbers."""
 
     @property
     def is_coded(self) -> bool:
@@ -113,6 +115,8 @@ class Variable:
         if the others keep step with their codes, as "None" does before "1" and "2". Words that
         have no codes, but are to be read as numbers, count from 1.
         """
+        if self.by_code:
+            return {}
         numbers = {code: x for code, x in self.answers.items() if PLAIN_NUMBER.fullmatch(x)}
         if 2 * len(numbers) <= len(self.answers):
             are_ranked = self.type == "number" and not any(

@@ -144,7 +144,8 @@ def conformed(sheet: Sheet, codebook: Mapping[str, Variable]) -> Sheet:
         if not stored.values:
             variable = replace(own.with_missing(stored.missing), separator=stored.separator)
             ranges = (*own.missing_ranges, *stored.missing_ranges)
-            sheet = with_variables(sheet, {name: replace(variable, missing_ranges=ranges)})
+            variable = replace(variable, missing_ranges=ranges, by_code=stored.by_code)
+            sheet = with_variables(sheet, {name: variable})
             continue
         if own.is_coded or stored.quantities:  # in which case a stored number may be a label
             places, codes = distinct_codes(sheet.stored[name], own)

@@ -15,7 +15,8 @@ def from_format_1(content: dict[str, Any]) -> dict[str, Any]:
         case "table":
             missing, answers = reading["missing"].pop("codes"), _answers(content["prototypes"])
             reading["centre"] = []
-            codebook = {name: {"type": "number", "missing": missing} for name in reading["numbers"]}
+            number = {"type": "number", "missing": missing, "by_code": True}
+            codebook = dict.fromkeys(reading["numbers"], number)
             for name in reading["categories"]:
                 recode = reading["transform"].get(name, {}).get("recode", {})
                 known = dict.fromkeys([*answers.get(name, ()), *recode] if name in answers else ())

@@ -257,6 +257,18 @@ def test_format_1_keeps_its_codes_for_no_answer_and_its_whole_cells(tmp_path):
     assert notes == [""] * len(known) + ["missing value"]
 
 
+def test_format_1_reads_the_codes_of_numbers_whatever_their_labels(tmp_path):
+    typology = al.Typology.load(path := Path(__file__).parents[1] / "reuse/format_1/rows.json")
+    content = json.loads(path.read_bytes())
+    numbers, levels = content["reading"]["numbers"], content["prototypes"]["levels"]
+    new = pd.DataFrame(
+        dict.fromkeys(numbers, (1.0, 2.0, 3.0)) | {name: x[0] for name, x in levels.items()}
+    )
+    labels = {name: {1: "10", 2: "20", 3: "70"} for name in numbers}
+    pyreadstat.write_sav(new, str(tmp_path / "new.sav"), variable_value_labels=labels)
+    pd.testing.assert_frame_equal(typology.assign(tmp_path / "new.sav"), typology.assign(new))
+
+
 def test_titles_are_short_and_tell_columns_apart():
     stem = "How far do you agree with each of these statements? - "
     labels = {
