@@ -2,7 +2,7 @@
 
 A test value is a standard normal score against drawing the cluster at random from all the rows.
 On the variables that built the clusters, it and the p-values only rank: they test nothing.
-Sampling weights are rescaled to a mean of 1, and then read as counts.
+Sampling weights are rescaled to a mean of 1, and tests allow for the variance that they add.
 """
 
 from dataclasses import dataclass
@@ -105,7 +105,8 @@ def number_profile(
     between, within = np.nansum(sizes * (means - mean) ** 2), squares.sum()
     variance = ratio(between + within, n)
     error = np.sqrt(ratio(variance * np.maximum(n - sizes, 0), sizes * max(n - 1, 0)))
-    test_values = np.nan_to_num(ratio(means - mean, error))
+    effects, overall_effect = _design_effects(clusters, masses, k, cases.frequency)
+    test_values = np.nan_to_num(ratio(means - mean, error * np.sqrt(effects)))
     filled = int(np.count_nonzero(sizes))
     freedom = max(filled - 1, 0), float(max((n if cases.frequency else len(numbers)) - filled, 0))
     mean_squares = float(ratio(between, freedom[0])), float(ratio(within, freedom[1]))
@@ -122,7 +123,7 @@ def number_profile(
         freedom,
         mean_squares,
         f,
-        float(fdtrc(*freedom, f)),
+        float(fdtrc(*freedom, f / overall_effect)),
     )
 
 
@@ -147,7 +148,9 @@ def category_profile(
     frequency = are_frequencies(weight_type)
     masses = as_counts(checked_weights(weights, len(levels)), frequency)
     table = crossed(clusters, levels, ("",) * n_levels, masses, frequency)
-    log_p, signs = _log_mid_ps(table.weights)
+    known = levels >= 0
+    effects, _ = _design_effects(clusters[known], masses[known], len(table.weights), frequency)
+    log_p, signs = _log_mid_ps(table.weights, effects[:, None])
     return CategoryProfile(
         table.weights,
         signs * np.abs(ndtri_exp(log_p - np.log(2))),
@@ -182,6 +185,23 @@ def typical_members(
     return found
 
 
+def _design_effects(
+    clusters: Indices, masses: Floats, k: int, frequency: bool
+) -> tuple[Floats, float]:
+    """Return how many times the weights inflate the variance of each cluster's gap from the rest.
+
+    With these comes the same for the sum of squares between the clusters.
+    """
+    if frequency:
+        return np.ones(k), 1.0
+    sizes, squares = _totals(clusters, masses, k), _totals(clusters, masses**2, k)
+    n, total = sizes.sum(), squares.sum()
+    own, rest = ratio(squares, sizes, 0), ratio(total - squares, n - sizes, 0)
+    effects = ratio(own * (n - sizes) + rest * sizes, n, 0)
+    overall = ratio(own.sum() - ratio(total, n, 0), max(np.count_nonzero(sizes) - 1, 0), 1)
+    return np.where(effects > 0, effects, 1), float(overall)
+
+
 def _totals(groups: Indices, amounts: Floats, length: int) -> Floats:
     return np.bincount(groups, amounts, length).astype(np.float64)
 
@@ -191,17 +211,17 @@ def _numbered(labels: ArrayLike, n_rows: int) -> tuple[Indices, int]:
     return clusters, int(clusters.max()) + 1
 
 
-def _log_mid_ps(counts: Floats) -> tuple[Floats, Floats]:
+def _log_mid_ps(counts: Floats, effects: Floats) -> tuple[Floats, Floats]:
     """Return the log of 2 min(P(H < count), P(H > count)) + P(H = count), H hypergeometric.
 
-    With it comes the sign of the count less its mean.
+    With it comes the sign of the count less its mean. Counts are divided by their design effects.
     """
     from scipy.special import gammaln
 
     total, drawn, marked = counts.sum(), counts.sum(axis=1, keepdims=True), counts.sum(axis=0)
     # The four cells are rounded, and not the margins, so that two answers mirror each other.
     cells = np.array([counts, drawn - counts, marked - counts, total - drawn - marked + counts])
-    cells = np.rint(cells.round(7)).clip(0)
+    cells = np.rint((cells / effects).round(7)).clip(0)
     count, drawn, marked, total = cells[0], cells[0] + cells[1], cells[0] + cells[2], cells.sum(0)
     low, high = np.maximum(drawn + marked - total, 0), np.minimum(drawn, marked)
     margins = sum(gammaln(x + 1) for x in (drawn, total - drawn, marked, total - marked))

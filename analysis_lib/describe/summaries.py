@@ -53,7 +53,7 @@ def state_distribution(
 def mean_times(
     sequences: Sequences, labels: ArrayLike | None = None, *, with_missing: bool = False
 ) -> MeanTimes:
-    """Return the mean time in each state. Standard errors ignore any design effect.
+    """Return the mean time in each state. Standard errors allow for unequal sampling weights.
 
     Parameters
     ----------
@@ -73,7 +73,7 @@ def mean_times(
         spreads[cluster] = weights @ (own - means[cluster]) ** 2
     variances = ratio(spreads * totals, np.maximum(totals**2 - squares, 0))
     states = sequences.alphabet[: times.shape[1]]
-    errors = np.sqrt(ratio(variances, totals / cases.unit_weight))
+    errors = np.sqrt(ratio(variances * squares, totals**2))
     return MeanTimes(means, np.sqrt(variances), errors, states)
 
 

@@ -12,6 +12,19 @@ from reference import assert_close, each_case, read_data
 from tabular import frame_of
 
 
+def test_unequal_weights_raise_no_false_alarms():
+    """Read as counts, these weights gave 16% in the analysis of variance and 11% in test values."""
+    random, alarms = np.random.default_rng(0), []
+    for _ in range(500):
+        labels = random.integers(4, size=300)
+        weights = random.lognormal(0, 0.7, 300) * (1 + (labels == 0))
+        number = number_profile(random.normal(size=300), labels, weights)
+        answer = category_profile(random.integers(3, size=300), 3, labels, weights)
+        p_values = np.array(number.p_value), number.p_values, answer.p_values
+        alarms.append([(each <= 0.05).mean() for each in p_values])
+    assert np.mean(alarms, axis=0) == pytest.approx(0.05, abs=0.025)
+
+
 @each_case("tables/describe_classes")
 def test_catdes(case):
     frame, expected, weights = frame_of(case), case["expected"], case["params"].get("weights")
@@ -22,7 +35,9 @@ def test_catdes(case):
 
     for name, wanted in expected["eta2"].items():
         one = number_profile(frame[name], labels, weights, "sampling")
-        check([one.eta2, one.p_value], wanted)
+        check([one.eta2, stats.f.sf(one.f, *one.freedom)], wanted)  # R has no design effect
+        if not weights:
+            check([one.eta2, one.p_value], wanted)
         one = number_profile(frame[name], labels, weights, "frequency")  # as R's test values do
         for at, label in enumerate(classes):
             spreads = one.deviations[at], one.deviation

@@ -105,6 +105,11 @@ def test_sampling_weights_give_the_unbiased_deviation_of_times():
     assert_close(got.deviations[0, 0] ** 2, np.cov([3, 1, 0], aweights=weights))
 
 
+def test_the_error_of_a_mean_time_rests_on_the_effective_size():
+    got = summaries.mean_times(spelt(["AAA", "ABB", "BBB"], [1.0, 1.0, 4.5]))
+    assert_close(got.errors[0, 0], got.deviations[0, 0] / np.sqrt(6.5**2 / 22.25))
+
+
 def test_complexity_and_turbulence_by_hand():
     got = sequence_indicators(spelt(["AABBCC"]))
     assert_close(got["complexity"], [(1 * 2 / 5) ** 0.5])

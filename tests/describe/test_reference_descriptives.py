@@ -56,10 +56,8 @@ def test_mean_times(case):
     sequences, options, expected = read(case)
     # R's deviation is that of sampling weights, but the n of its error is their total.
     sampled = replace(sequences, cases=replace(sequences.cases, frequency=False))
-    got, scale = (
-        summaries.mean_times(sampled, **options),
-        sampled.cases.weights.sum() / sampled.cases.size,
-    )
+    got, weights = summaries.mean_times(sampled, **options), sampled.cases.row_weights
+    scale = (weights**2).sum() / weights.sum()  # their total, over the effective size
     assert_close(
         [got.means[0], got.deviations[0], got.errors[0] / np.sqrt(scale)],
         [expected[name] for name in ("mean", "sd", "se")],

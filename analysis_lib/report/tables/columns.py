@@ -118,7 +118,10 @@ def _anova(profiles: dict[str, NumberProfile], passive: Collection[str]) -> Tabu
         for name, x in profiles.items()
     ]
     rows.sort(key=lambda row: -np.nan_to_num(row[1]))
-    caption = "Analysis of variance. η² is the share of the variance between the clusters."
+    caption = (
+        "Analysis of variance. η² is the share of the variance between the clusters. The p-values "
+        "allow for sampling weights."
+    )
     return Tabulation("anova", caption, titles, rows)
 
 
