@@ -87,8 +87,8 @@ class TimeUnits(Model):
 class MissingStates(Model):
     """What becomes of empty cells: kept as the state `*`, deleted, or unobserved and filled in."""
 
-    left: Rule = "keep"
-    """Those before the first state."""
+    left: Rule | None = None
+    """Those before the first state; by default unobserved if gaps are, and otherwise kept."""
     gaps: Rule | None = None
     """Those between states; by default unobserved, but kept in strings and event logs."""
     right: Rule | None = None
@@ -183,6 +183,8 @@ class SequenceReading(Strand, Reading):
     def _with_the_rules_of_its_layout(self) -> Self:
         is_panel = self.layout not in ("strings", "events")
         self.missing.gaps = self.missing.gaps or ("unobserved" if is_panel else "keep")
+        is_filled = self.missing.gaps == "unobserved"
+        self.missing.left = self.missing.left or ("unobserved" if is_filled else "keep")
         is_panel &= self.missing.gaps != "delete"  # positions are then an order, and no longer time
         self.missing.right = self.missing.right or ("unobserved" if is_panel else "delete")
         if self.missing.least_observed and "unobserved" not in self.rules().values():

@@ -131,6 +131,14 @@ def test_dropouts_make_no_cluster_of_their_own_unless_they_really_end():
     assert set(ended[12:]).isdisjoint(ended[:12])
 
 
+def test_late_entrants_make_no_cluster_of_their_own():
+    late = ["________BB"] * 5 + ["________AA"] * 3
+    expected = [1 + (row[-1] == "A") for row in TWO_TYPES + late]
+    assert study(TWO_TYPES + late).memberships["cluster"].tolist() == expected
+    kept = study(TWO_TYPES + late, missing={"gaps": "keep"}, k=3).memberships["cluster"]
+    assert set(kept[12:]).isdisjoint(kept[:12])
+
+
 def test_a_medoid_is_a_case_that_was_observed_if_any_is():
     clusters = study(EARLY + TWO_TYPES).summary["clusters"]
     assert all(each["medoid_row"] > len(EARLY) for each in clusters)

@@ -95,7 +95,7 @@ def test_overlaps_and_unmatched_ids_are_counted(tmp_path):
         "people.csv",
     ]
     assert attributes.ids.tolist() == ["b", "a", "c"]
-    assert written(sample) == ["A A A A B B", "* B B A B B"]  # b is the only donor
+    assert written(sample) == ["A A A A B B", "A B B A B B"]  # b is the only donor
     assert sample.left_out["no state observed"].tolist() == [2]
     assert sample.cases.row_weights.tolist() == pytest.approx([0.5, 1.5])
     np.testing.assert_array_equal(attributes.covariates["sex"].values, [0, 1, 0])
@@ -142,6 +142,7 @@ def test_new_rows_land_on_the_axis_of_the_study(tmp_path):
     found = checked(study)
     stored = KINDS["sequences"].stored_reading(found.dataset, found.settings)
     fixed = SequenceReading(**json.loads(json.dumps(stored)))
+    fixed.missing.left = "keep"  # to see where the spell lies
 
     (tmp_path / "data.csv").write_text(header + "9,01/03/2020,01/12/2021,B\n")
     sample = read_sequences(read_rows(Sources(tmp_path), "data.csv", fixed), fixed)
@@ -153,7 +154,7 @@ def test_new_rows_land_on_the_axis_of_the_study(tmp_path):
 @pytest.mark.parametrize(
     ("missing", "expected"),
     [
-        ({}, "* work work home home"),
+        ({}, "work work work home home"),
         ({"gaps": "keep", "right": "delete"}, "* work * home"),
         ({"gaps": "keep", "right": "keep"}, "* work * home *"),
         ({"left": "delete", "gaps": "keep", "right": "delete"}, "work * home"),

@@ -60,7 +60,7 @@ def test_defaults_are_spelt_out(tmp_path):
     assert (keys["layout"], keys["weight_type"], keys["missing"]["left"]) == (
         "wide",
         "sampling",
-        "keep",
+        "unobserved",
     )
     assert keys["missing"]["gaps"] == "unobserved"
     assert str(tmp_path) not in text
