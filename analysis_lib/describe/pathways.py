@@ -68,17 +68,24 @@ def pathway_names(channels: Sequence[tuple[Floats, Sequence[str]]]) -> list[str]
     """Name clusters from each channel's (clusters, positions, states) weights and its labels.
 
     Of several channels, each gives only the state that it ends in. Clusters that would share a name
-    are told apart by when they reach it.
+    are told apart by the states that came before, or else by when they reach it.
     """
     clusters, kept = range(len(channels[0][0])), _MOST_PHASES if len(channels) == 1 else 1
     phases = [[phases_of(weights[n]) for weights, _ in channels] for n in clusters]
-    names = [
-        "; ".join(
-            _name(each[n], labels, own[-kept:])
-            for (each, labels), own in zip(channels, phases[n], strict=True)
-        )
-        for n in clusters
-    ]
+
+    def spelt(n: int, channel: int, most: int) -> str:
+        weights, labels = channels[channel]
+        return _name(weights[n], labels, phases[n][channel][-most:])
+
+    parts = [[spelt(n, channel, kept) for channel in range(len(channels))] for n in clusters]
+    for channel in range(len(channels)):
+        for shared in set(map(tuple, parts)):
+            fuller = {
+                n: spelt(n, channel, _MOST_PHASES) for n in clusters if (*parts[n],) == shared
+            }
+            for n in fuller if len(set(fuller.values())) > 1 else ():
+                parts[n][channel] = fuller[n]
+    names = ["; ".join(own) for own in parts]
     turns = [sum(own[-1].start for own in phases[n] if own) for n in clusters]
     for name, count in Counter(names).items():
         twins = sorted((n for n in clusters if names[n] == name), key=turns.__getitem__)

@@ -36,6 +36,13 @@ def test_default_names_say_the_commonest_states_in_order():
     ]
 
 
+def test_clusters_that_end_alike_are_told_apart_by_their_route_before_their_timing():
+    assert pathway_names([paths("0011", "2221"), paths("1122", "1122")]) == [
+        "School, then work; home",
+        "Home, then work; home",
+    ]
+
+
 def shoppers(savers, spenders):
     spend = np.r_[np.arange(savers) % 5, 100 + np.arange(spenders) % 5]
     return pd.DataFrame({"spend": spend, "shop": np.where(spend < 50, "market", "mall")})

@@ -5,6 +5,7 @@ python -m analysis_lib.data.simulated.tutorials config/data
 
 import sys
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -33,7 +34,9 @@ _STATEMENTS = {  # the mean answer of the hurried, the thrifty, cooks and the ca
 _ITEMS = {f"q{number}": text for number, text in enumerate(_STATEMENTS, 1)}
 _DONT_KNOW = 9
 _SCALE = "Strongly disagree", "Disagree", "Neither", "Agree", "Strongly agree"
-_ANSWERS = dict.fromkeys(_ITEMS, dict(enumerate(_SCALE, 1)) | {_DONT_KNOW: "Don't know"}) | {
+_AGREEMENT = dict(enumerate(_SCALE, 1)) | {_DONT_KNOW: "Don't know"}
+_LABELS: Any = _ITEMS | {"sex": "Sex", "age": "Age", "weight": "Weight"}
+_ANSWERS: Any = dict.fromkeys(_ITEMS, _AGREEMENT) | {
     "sex": {1: "Man", 2: "Woman"},
     "age": {1: "18 to 34", 2: "35 to 54", 3: "55 and over"},
 }
@@ -92,7 +95,7 @@ def write_tutorial_data(folder: Path) -> None:
         survey,
         str(folder / "simulated_survey.sav"),
         file_label="Simulated data: made-up attitudes to food",
-        column_labels=_ITEMS | {"sex": "Sex", "age": "Age", "weight": "Weight"},
+        column_labels=_LABELS,
         variable_value_labels=_ANSWERS,
         variable_measure=dict.fromkeys([*_ITEMS, "age"], "ordinal"),
         variable_format=dict.fromkeys(survey, "F4.0") | {"weight": "F4.2"},
