@@ -41,7 +41,7 @@ def correlations(table: Table, columns: Any = slice(None)) -> Correlations:
 
 def strongest_correlations(table: Table, most: int) -> tuple[Indices, Indices, Correlations]:
     """List some pairs of columns, from the most correlated. Few pairs are in memory at a time."""
-    width, origins, parts = len(table.numeric), _origins(table), []
+    width, origins, parts = len(table.numeric), _origins(table), list[list[Any]]()
     for down in strips(width, 1 + _PAIRS_AT_ONCE // width):
         sums = _PairSums(table, origins, down, slice(down.start, width))
         least = np.abs(parts[0][2]).min() if parts and len(parts[0][2]) == most else 0

@@ -18,6 +18,7 @@ from analysis_lib.data.dataset import Dataset
 from analysis_lib.kinds.registry import KINDS, Dissimilarity
 from analysis_lib.settings.sweep import Sweep
 from analysis_lib.settings.validation import Validation
+from analysis_lib.validation.alike import stand_ins
 from analysis_lib.validation.appraisal import Appraisals, appraise
 from analysis_lib.validation.evidence import DRAWS, VALLEY_LEVEL, Evidence, Key
 from analysis_lib.validation.reruns import Pipeline, null_evidence
@@ -67,17 +68,18 @@ def observed_data(dataset: Dataset) -> Any:
 def appraise_runs(
     sweep: Sweep,
     data: Any,
-    dissimilarity: Dissimilarity,
+    dissimilarities: list[Dissimilarity],
     runs: list[Run],
     validation: Validation,
     strata: ArrayLike | None,
     units: ArrayLike | None,
 ) -> Appraisals:
-    """Examine the borders and the stability of every solution of one distance."""
+    """Examine the borders and the stability of every solution of a series of distances."""
     solutions = [each for run in runs for each in run.solutions]
-    pipeline = pipeline_of(sweep, data, dissimilarity.distance.name, solutions)
+    spaces = {each.distance.name: each.space for each in dissimilarities}
+    pipelines = {name: pipeline_of(sweep, data, name, solutions) for name in spaces}
     effort = ceil(_SCREENING * validation.resamples), validation.sample, sweep.seed
-    return appraise(data, dissimilarity.space, pipeline, solutions, *effort, strata, units)
+    return appraise(data, spaces, pipelines, solutions, *effort, strata, units)
 
 
 def draw_nulls(
@@ -90,6 +92,10 @@ def draw_nulls(
 ) -> Evidence:
     """Test the sweep against null models. Only a stable solution with valleys needs many draws."""
     pipelines = {x: pipeline_of(sweep, data, x) for x in sweep.distances if sweep.repeatable(x)}
+    stand_in: dict[str, str] = {}
+    for names in sweep.series:
+        stand_in |= stand_ins(data, {x: pipelines[x] for x in names if x in pipelines}, sweep.seed)
+    pipelines = {name: each for name, each in pipelines.items() if stand_in[name] == name}
     ks = {k for each in pipelines.values() for name in each.algorithms for k in sweep.ks_of(name)}
     solutions = {each.key: each for run in runs for each in run.solutions}
     fitted: dict[Key, Indices] = {}
@@ -101,7 +107,7 @@ def draw_nulls(
             )
             fitted |= {key: each.labels for key, each in solutions.items() if key[:2] in slow}
     contenders = [
-        key
+        (stand_in[key[0]], *key[1:])
         for each in appraisals
         for key, (valleys, jaccards) in each.items()
         if valleys.part_all and jaccards is not None and is_stable(solutions[key].shares, jaccards)
@@ -118,7 +124,7 @@ def draw_nulls(
         ordered=ordered,
         contenders=None if validation.draws else contenders,
         fitted=fitted,
-    )
+    ).shared(stand_in)
     proven = [
         key
         for each in appraisals

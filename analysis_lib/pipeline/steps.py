@@ -113,11 +113,13 @@ def find_clusters(
     evidence = stability = None
     appraisals, data = [], observed_data(dataset)
     if validation:
-        for name, measured in dissimilarities.items():
-            step = Step("appraise", f"borders and stability, {name}", (name,), is_parallel=True)
-            own = [runs[name, algorithm] for algorithm in sweep.pairs[name]]
+        for names in sweep.series:
+            title = f"borders and stability, {names[0]}" + " and others" * (len(names) > 1)
+            step = Step("appraise", title, (names[0],), is_parallel=True)
+            measures = [dissimilarities[name] for name in names]
+            own = [run for (name, _), run in runs.items() if name in names]
             appraisals.append(
-                do(step, appraise_runs, sweep, data, measured, own, validation, strata, units)
+                do(step, appraise_runs, sweep, data, measures, own, validation, strata, units)
             )
     if validation and any(map(sweep.repeatable, sweep.distances)) and nulls_of(sweep.kind):
         step = Step("nulls", "null models", is_parallel=True)

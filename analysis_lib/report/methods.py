@@ -197,6 +197,11 @@ def _validation(findings: Findings) -> list[str]:
             f"was {'' if verdict.is_separated else 'not '}significantly higher (p = "
             f"{verdict.p_value:.2g}, by a max-T test over all solutions; Westfall and Young 1993)."
         ]
+        if evidence.stand_ins:
+            sentences.append(
+                "In this test, and in the resamples that guided the choice, one dissimilarity "
+                "stood in for those that differed from it by under 2% of their variance."
+            )
     low, high = (f"{end(stability.mean_jaccards):.2f}" for end in (min, max))
     spread = f"were all {low}" if low == high else f"ran from {low} to {high}"
     sentences.append(

@@ -31,6 +31,14 @@ class Sweep:
     def n_solutions(self) -> int:
         return sum(len(self.ks_of(name)) for names in self.pairs.values() for name in names)
 
+    @property
+    def series(self) -> list[list[str]]:
+        """The distances, grouped by the entry whose `sweep` gave them, and by their algorithms."""
+        groups: dict[tuple[str, ...], list[str]] = {}
+        for name, distance in self.distances.items():
+            groups.setdefault((distance.entry or name, *self.pairs[name]), []).append(name)
+        return list(groups.values())
+
     def ks_of(self, algorithm: str) -> list[int]:
         return [self.fixed_ks[algorithm]] if algorithm in self.fixed_ks else self.ks
 

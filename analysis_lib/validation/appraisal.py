@@ -1,14 +1,15 @@
 """What is known of every solution of a sweep before one is chosen."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
 from numpy.typing import ArrayLike
 
-from analysis_lib.arrays import Floats
+from analysis_lib.arrays import Floats, Indices
+from analysis_lib.compute.threads import in_parallel
 from analysis_lib.criteria.solutions import Solution
 from analysis_lib.distances.space import Space
+from analysis_lib.validation.alike import stand_ins
 from analysis_lib.validation.evidence import Key
 from analysis_lib.validation.reruns import Pipeline
 from analysis_lib.validation.stability import sweep_stability
@@ -28,8 +29,8 @@ Appraisals = dict[Key, Appraisal]
 
 def appraise(
     data: Any,
-    space: Space,
-    pipeline: Pipeline,
+    spaces: Mapping[str, Space],
+    pipelines: Mapping[str, Pipeline],
     solutions: Sequence[Solution],
     resamples: int,
     size: int,
@@ -37,12 +38,26 @@ def appraise(
     strata: ArrayLike | None = None,
     units: ArrayLike | None = None,
 ) -> Appraisals:
-    """Look for valleys in the solutions of one distance, and for their clusters in resamples."""
-    labels = {each.key: each.labels.astype(np.intp) for each in solutions}
-    valleys = find_valleys(data, space, [*labels.values()], size, seed)
-    again = {key[1:]: each for key, each in labels.items() if key[1] in pipeline.algorithms}
-    jaccards = sweep_stability(data, space, pipeline, again, resamples, size, seed, strata, units)
-    return {
-        key: Appraisal(found, jaccards.get(key[1:]))
-        for key, found in zip(labels, valleys, strict=True)
-    }
+    """Look for valleys in the solutions of some distances, and for their clusters in resamples.
+
+    Distances that hardly differ share the clusters of their resamples.
+    """
+    labels = {name: dict[Key, Indices]() for name in spaces}
+    for each in solutions:
+        labels[each.distance][each.key] = each.labels
+
+    def borders(name: str) -> dict[Key, Valleys]:
+        found = find_valleys(data, spaces[name], [*labels[name].values()], size, seed)
+        return dict(zip(labels[name], found, strict=True))
+
+    valleys = {key: found for each in in_parallel(borders, spaces) for key, found in each.items()}
+    stand_in, jaccards = stand_ins(data, pipelines, seed), {}
+    for name in dict.fromkeys(stand_in.values()):
+        pipeline, effort = pipelines[name], (resamples, size, seed, strata, units)
+        again = {
+            each.key: each.labels
+            for each in solutions
+            if stand_in[each.distance] == name and each.algorithm in pipeline.algorithms
+        }
+        jaccards |= sweep_stability(data, spaces[name], pipeline, again, *effort)
+    return {key: Appraisal(found, jaccards.get(key)) for key, found in valleys.items()}

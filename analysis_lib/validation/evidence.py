@@ -1,7 +1,7 @@
 """How the solutions of a sweep compare with those found in data without types."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import comb
 from typing import Any, NamedTuple, Self
@@ -64,6 +64,19 @@ class Evidence(Printable):
     """Whether the draws of the deciding models stopped as soon as the answer was known."""
     proven: Sequence[Key] = ()
     """Solutions of measurements whose valleys are too deep for chance, whatever their ASWw."""
+    stand_ins: Mapping[str, str] = field(default_factory=dict)
+    """For each distance that was not run itself, the almost equal one whose figures it has."""
+
+    def shared(self, stand_ins: Mapping[str, str]) -> Self:
+        """Give further distances the figures of their stand-ins. No maximum changes by that."""
+        added = {name: other for name, other in stand_ins.items() if name != other}
+        places = {key: at for at, key in enumerate(self.keys)}
+        for name, other in added.items():
+            places |= {(name, *x[1:]): at for at, x in enumerate(self.keys) if x[0] == other}
+        columns = list(places.values())
+        nulls = {name: draws[:, columns] for name, draws in self.nulls.items()}
+        observed = self.observed[:, columns]
+        return replace(self, keys=list(places), observed=observed, nulls=nulls, stand_ins=added)
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:

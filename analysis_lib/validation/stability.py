@@ -27,7 +27,7 @@ from analysis_lib.distances.space import Space
 from analysis_lib.distances.tables import table_measure
 from analysis_lib.errors import InputError
 from analysis_lib.validation.discriminant import discriminant_check
-from analysis_lib.validation.evidence import SAMPLE_SIZE
+from analysis_lib.validation.evidence import SAMPLE_SIZE, Key
 from analysis_lib.validation.reruns import Pipeline
 from analysis_lib.validation.resampling import Drawn, Population, holds_counts, recounted, stream
 from analysis_lib.validation.verdict import Stability, mean_by_cluster
@@ -95,25 +95,26 @@ def sweep_stability(
     data: Any,
     space: Space,
     pipeline: Pipeline,
-    solutions: Mapping[tuple[str, int], Indices],
+    solutions: Mapping[Key, Indices],
     resamples: int,
     size: int,
     seed: int,
     strata: ArrayLike | None,
     units: ArrayLike | None,
-) -> dict[tuple[str, int], Floats]:
-    """Return the mean Jaccard index of each cluster of each solution, given by algorithm and k."""
+) -> dict[Key, Floats]:
+    """Return the mean Jaccard index of each cluster of each solution, in one pipeline's runs."""
     population = Population(data.cases, strata, units)
-    ks = {name: [k for each, k in solutions if each == name] for name, _ in solutions}
+    ks = {name: sorted({k for _, each, k in solutions if each == name}) for _, name, _ in solutions}
 
     def jaccards(number: int) -> list[Floats]:
         drawn, resample = _resample(data, space, population, size, stream(seed, "resample", number))
         found, rows = pipeline.run(resample, ks)[1], []
-        for (name, k), labels in solutions.items():
+        for (_, name, k), labels in solutions.items():
             # A resample may not allow k clusters. Then it stands by the most that it does.
             fewer = (found[name, n] for n in range(k, 1, -1) if (name, n) in found)
             other = next(fewer, np.zeros(len(drawn.rows), np.intp))
-            rows.append(best_jaccards(overlaps(labels[drawn.rows], other, drawn.weights, k)))
+            own = labels[drawn.rows].astype(np.intp)
+            rows.append(best_jaccards(overlaps(own, other, drawn.weights, k)))
         return rows
 
     by_solution = zip(*in_parallel(jaccards, range(resamples if solutions else 0)), strict=True)

@@ -85,7 +85,8 @@ def find_valleys(
     sample, found = Sample(data, space, size, seed), {}
     for labels in partitions:
         if (key := labels.tobytes()) not in found:  # algorithms often agree
-            found[key] = _valleys(sample, labels[sample.drawn.rows], int(labels.max()) + 1)
+            own = labels[sample.drawn.rows].astype(np.intp)
+            found[key] = _valleys(sample, own, int(labels.max()) + 1)
     return [found[labels.tobytes()] for labels in partitions]
 
 

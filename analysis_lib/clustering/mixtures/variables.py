@@ -155,5 +155,6 @@ def _steps(columns: Floats) -> Floats:
     above = np.minimum.accumulate(np.where(above > values, above, np.inf)[:, ::-1], axis=1)
     gaps = np.sort(np.minimum(values - below, above[:, ::-1] - values))
     counts = np.count_nonzero(~np.isnan(values), axis=1, keepdims=True)
-    medians = np.take_along_axis(gaps, (counts - [1, 0]) // 2, axis=1).mean(axis=1)
+    middles = (counts - np.array([1, 0])) // 2
+    medians = np.take_along_axis(gaps, middles, axis=1).mean(axis=1)
     return np.where(np.isfinite(medians), medians, 0)

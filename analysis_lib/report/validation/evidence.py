@@ -77,6 +77,8 @@ def _against_nulls(evidence: Evidence, key: Key) -> list[Any]:
     )
     if evidence.is_sampled:
         method += f" Both the band and the curve come from samples of {evidence.size:,} cases."
+    if other := evidence.stand_ins.get(key[0]):
+        method += f" The test was made on the distance “{other}”, which hardly differs from this."
     bands = [found[name].silhouette for name in evidence.deciding]
     is_near_miss = all(x.observed > x.high for x in bands) and not evidence.is_separated(key)
     near_miss = Text(
