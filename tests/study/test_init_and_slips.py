@@ -12,7 +12,7 @@ from analysis_lib.study.command.cli import main
 from analysis_lib.study.init.starter import write_starter
 
 from reference import SHARED, needs_shared
-from studies import checked, problems_of, write_config
+from studies import careers, checked, problems_of, write_config
 
 SHOPS = "shop,staff,area,sales\nash,1,20,5\nelm,2,35,9\nfir,4,10,2\noak,3,50,7\n"
 
@@ -161,3 +161,48 @@ def test_a_slip_on_the_command_line_is_met_with_advice(
     monkeypatch.chdir(tmp_path)
     assert main(words.split()) == 2
     assert advice in capsys.readouterr().err
+
+
+def measures(tmp_path, **columns):
+    """Start a study of some columns, which stand between two measurements."""
+    first, last = np.random.default_rng(1).normal(7, 1, (2, 80)).round(2)
+    frame = pd.DataFrame({"jump": first, **columns, "discus": last})
+    frame.to_csv(tmp_path / "data.csv", index=False)
+    return started(tmp_path / "data.csv")[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "low", "high", "is_weight"),
+    [
+        ("weight40", 0.2, 2.2, True),
+        ("wt_final", 0.2, 2.2, True),
+        ("Poids", 0.2, 2.2, True),
+        ("Poids", 10, 5000, True),  # which gross the sample up
+        ("Poids", 12.5, 16.5, False),  # the shot put
+        ("wt", 2.5, 5.5, False),  # of cars
+    ],
+)
+def test_init_tells_sampling_weights_from_a_measured_weight(tmp_path, name, low, high, is_weight):
+    dataset = measures(tmp_path, **{name: np.geomspace(low, high, 80).round(3)})
+    assert (dataset.get("weights") == name) == is_weight
+    assert (name in dataset["columns"]) != is_weight
+
+
+@pytest.mark.parametrize(
+    ("values", "codes"),
+    [
+        ([-7, 1, 2, 3, 4, 5], [-7]),
+        ([-1, 1, 2, 3, 4, 5], [-1]),
+        ([-2, -1, 0, 1, 2], None),
+        ([-2, -1, *[1, 2] * 5], None),
+        ([-1, *range(12)], None),
+    ],
+)
+def test_init_tells_negative_codes_from_the_low_end_of_a_scale(tmp_path, values, codes):
+    assert measures(tmp_path, mood=np.resize(values, 80)).get("missing", {}).get("codes") == codes
+
+
+def test_init_finds_codes_for_no_answer_in_the_covariates_of_sequences(tmp_path):
+    frame = careers(60).assign(origin=np.resize([-7, 1, 2, 3, 1], 60))
+    frame.to_csv(data := tmp_path / "data.csv", index=False)
+    assert started(data)[0]["labels"] == {"origin": {"missing": [-7]}}

@@ -27,8 +27,9 @@ _WEIGHT = re.compile(
     r"(p|(sampl(e|ing)|survey|design|final|case|person|post stratification) ?)?weights?"
     r"|poids|pondération|gewicht|peso|wgt|pw"
 )
-_PERHAPS_WEIGHT = re.compile(r"w\w*\d.*|wt?|.*(weight|wgt|wght|pond).*")
-_BARE_WEIGHT = re.compile(r"(body )?(weight|poids|gewicht|peso)( (in )?(kg|g|lbs?))?")
+_WITH_WEIGHT = re.compile(r".*(weight|wgt|wght|pond).*|(.* )?wt(\d+| .*)?")
+_PERHAPS_WEIGHT = re.compile(rf"w\w*\d.*|w|{_WITH_WEIGHT.pattern}")
+_BARE_WEIGHT = re.compile(r"(body )?(weight|poids|gewicht|peso|wt)( (in )?(kg|g|lbs?))?")
 _HEIGHT = re.compile(r".*(height|taille|größe|altura).*")
 _CLERICAL = re.compile(
     r"(.* )?(id|zip|postcode)|fpc\d?|psu|strat(a|um)|(stratum|unit) size|interviewer"
@@ -38,6 +39,8 @@ _CLERICAL = re.compile(
 )
 _MOMENT = re.compile(r".*(timestamp|date).*|time|start|end|stop")
 _FILLERS = re.compile(r"\b(what is|your|of( the)? respondent|respondent s|in years)\b")
+_USUAL_CODES = {"-9", "-99", "-999", "-9999", "98", "99", "998", "999", "9999"}
+_SMALL_CODES = {str(code) for code in range(-8, 0)}
 MOST_STATES = 60
 LASTING = 0.35
 """The least `agreement` from one time to the next, for states that last."""
@@ -121,6 +124,24 @@ class Column:
         return self.numbers is None and self.times is not None and self.times.scale != "numbers"
 
     @cached_property
+    def no_answers(self) -> dict[str, bool]:
+        """The values that are often codes for no answer, and whether they stand apart here."""
+        small, usual = self.values & _SMALL_CODES, self.values & _USUAL_CODES
+        if self.numbers is None or not (small or usual):
+            return {}
+        real = self.sheet.numbers(self.name, "path", small | usual)
+        low, high = real.min(), real.max()
+        # Negative codes are few, and are not the lower end of a scale such as -2 to 2.
+        is_scale = "-1" in small and (low == 0 or high <= len(small))
+        are_codes = 0 <= low < high and not is_scale and self.cells.isin(small).mean() < 0.25
+        if small and not are_codes:
+            low = min(low, *map(int, small))
+        return dict.fromkeys(small, bool(are_codes)) | {
+            code: max(int(code) - high, low - int(code)) > 2 * (high - low) or int(code) < 0 <= low
+            for code in usual
+        }
+
+    @cached_property
     def obstacle(self) -> str:
         """Why the column can neither build clusters nor describe them, or nothing."""
         if len(self.values) < 2:
@@ -175,25 +196,41 @@ def id_among(columns: list[Column]) -> Column | None:
 def weights_among(columns: list[Column]) -> tuple[Column | None, list[Column]]:
     """Return the column of weights, or else those that may be: the likeliest first.
 
-    These are fractions with a mean of 1, or named much like weights.
+    These are fractions with a mean of 1, or named much like weights; both together are enough.
     """
     has_height = any(column.is_called(_HEIGHT) for column in columns)
     gaps = {}
-    for column in columns:
+    for at, column in enumerate(columns):
         numbers = column.numbers
         if numbers is None or not (np.isfinite(numbers) & (numbers >= 0)).all():
             if numbers is not None and column.is_called(_WEIGHT) and not has_height:
                 gaps[column] = np.inf  # with gaps to fill first
             continue
         is_bare = column.is_called(_BARE_WEIGHT)
-        is_of_body = is_bare and (has_height or "kg" in words_of(column.variable.label).split())
-        if column.is_called(_WEIGHT) and not is_of_body and numbers.any():
+        is_in_kg = "kg" in words_of(column.variable.label).split()
+        if is_bare and numbers.mean() > 2 and (has_height or is_in_kg or _is_measure(columns, at)):
+            continue
+        if column.is_called(_WEIGHT) and numbers.any():
             return column, []
         gap = abs(numbers.mean() - 1)
-        is_named = column.is_called(_PERHAPS_WEIGHT) and not is_bare
+        is_named = column.is_called(_PERHAPS_WEIGHT)
         if (numbers % 1).any() and (gap < 0.001 or is_named):
             gaps[column] = gap
-    return None, sorted(gaps, key=gaps.__getitem__)
+    likely = sorted(gaps, key=gaps.__getitem__)
+    named = [column for column in likely if column.is_called(_WITH_WEIGHT)]
+    if len(named) == 1 and gaps[named[0]] < 0.5:
+        return named[0], []
+    return None, likely
+
+
+def _is_measure(columns: list[Column], at: int) -> bool:
+    """Whether a "weight" is that of a car or a shot: fairly even, and between two measures."""
+    numbers, neighbours = columns[at].numbers, columns[max(at - 1, 0) : at + 2]
+    assert numbers is not None
+    are_measures = len(neighbours) == 3 and all(
+        x.numbers is not None and len(x.values) > _MOST_CODES and not x.obstacle for x in neighbours
+    )
+    return bool(are_measures and numbers.mean() > 2 * numbers.std())
 
 
 def agreement(before: Any, after: Any) -> float:

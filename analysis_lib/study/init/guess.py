@@ -44,6 +44,8 @@ class Guess:
         if column and column.name:
             self.keys["id"] = column.name, ""
             self.tell("Id", [column.name])
+        elif column and column.sheet.id_column is not None:
+            self.tell("Id", ["the row names"])
         for other in rest:
             if not other.name and (other is not column or other.sheet.id_column is None):
                 self.leave_out(other, "no name")
@@ -76,6 +78,21 @@ class Guess:
         if taken:
             self.keys["covariates"] = names_of(taken), "to set against the clusters"
         self.tell("Covariates", names_of(taken))
+        self._add_no_answers(taken)
+
+    def _add_no_answers(self, covariates: list[Column]) -> None:
+        """Give each covariate its own codes, since the dataset's would apply to the states too."""
+        labels, sure, doubtful = {}, [], []
+        for column in covariates:
+            if codes := sorted(int(x) for x, is_apart in column.no_answers.items() if is_apart):
+                labels[column.name] = {"missing": codes}
+                sure += [f"{code} in {column.name}" for code in codes]
+            lowest = [x for x in column.no_answers if int(x) < 0 and int(x) not in codes]
+            doubtful += [f"{code} in {column.name}" for code in sorted(lowest)]
+        if labels:
+            self.keys["labels"] = labels, "these codes seem to stand for no answer"
+            self.tell("Taken for no answer", sure)
+            self.tell("Perhaps no answer", doubtful)
 
     def add_strands(self, strands: dict[str, Entries]) -> None:
         """Set the keys of the one sequence of each case, or of its channels."""

@@ -14,14 +14,13 @@ from analysis_lib.study.init.guess import Guess
 _BACKGROUND = re.compile(
     r"sexe?|gender|geschlecht|[aâ]ge( ?(group|class|band))?|spc|csp|pcs|occupation|r[eé]gion"
     r"|(level of )?education( level)?|marital status|year of birth|country|rank|rang|points|total"
-    r"|cluster|segment"
+    r"|classement|cluster|segment"
 )
 _PERSON = re.compile(r".*(name|nom|person|patient|respondent|student|employee|client|id)|id.*")
 _NO_ANSWER = re.compile(
     r"don ?t know|do not know|dk|refus(ed|al)|no answer|not applicable|prefer not to (say|answer)"
 )
 _SCALE_WORDS = {"never", "always", "poor", "excellent", "low", "high", "very", "strongly"}
-_USUAL_CODES = {"-9", "-99", "-999", "-9999", "98", "99", "998", "999", "9999"}
 _NAMED_ROWS = "true names the rows in the report, for all who read it"
 _FEWEST_CASES, _MOST_NAMED_ROWS = 10, 60
 _MOST_CODES = 7
@@ -184,13 +183,8 @@ def _add_missing_codes(guess: Guess, columns: list[Column], words: set[str]) -> 
     """Find codes such as 99 that lie far beyond the other values, wherever they occur."""
     verdicts: dict[str, list[bool]] = {}
     for column in columns:
-        if (own := column.values & _USUAL_CODES) and column.numbers is not None:
-            real = column.sheet.numbers(column.name, "path", own)
-            low, high = real.min(), real.max()
-            for code in own:
-                gap = max(float(code) - high, low - float(code))
-                is_apart = gap > 2 * (high - low) or float(code) < 0 <= low
-                verdicts.setdefault(code, []).append(is_apart)
+        for code, is_apart in sorted(column.no_answers.items()):
+            verdicts.setdefault(code, []).append(is_apart)
     sure = sorted(code for code, each in verdicts.items() if all(each))
     if sure or words:
         comment = "these seem to stand for no answer; rows: drop leaves their rows out"
