@@ -219,3 +219,12 @@ def letters(text: str) -> int:
 def widest(texts: Iterable[str]) -> float:
     """Estimate the width of the longest text, in inches."""
     return LETTER * max(map(letters, texts))
+
+
+def wrapped(title: str, most: int) -> list[str]:
+    """Break a title into at most two lines, after a word or a spell."""
+    if letters(title) <= most:
+        return [shortened(title, most)] * bool(title)
+    fitting = most * len(title) // letters(title)
+    end = max(title.rfind(mark, fitting // 3, fitting) for mark in " -") + 1 or fitting
+    return [shortened(line.strip(), most) for line in (title[:end], title[end:])]

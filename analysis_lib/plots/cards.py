@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.patches import Rectangle
 
 from analysis_lib.arrays import Floats
-from analysis_lib.plots.canvas import LETTER, WIDE, Canvas, house_style, shortened, widest
+from analysis_lib.plots.canvas import LETTER, WIDE, Canvas, house_style, shortened, widest, wrapped
 from analysis_lib.plots.colours import MUTED, RULE, group_colours
 
 CARDS_ON_A_SLIDE = 4
@@ -50,12 +50,15 @@ def cards_plot(cards: Sequence[tuple[str, str, str, Sequence[Bar]]]) -> Canvas:
     def box(x: float, y: float, width: float, height: float, colour: str) -> None:
         axes.add_artist(Rectangle((x, y), width, height, facecolor=colour, linewidth=0))
 
-    for place, (title, note, colour, bars) in enumerate(cards):
+    titles = [wrapped(card[0], int((wide - 0.2) / LETTER / 1.05)) for card in cards]
+    second_line = 0.14 * (max(map(len, titles)) > 1)
+    for place, (_, note, colour, bars) in enumerate(cards):
         x, y = wide * (place % 2) + 0.1, tall * (place // 2) + 0.08
         box(x, y, wide - 0.2, 0.04, colour)
-        axes.text(x, y + 0.21, shortened(title, int((wide - 0.2) / LETTER / 1.05)), weight="bold")
+        axes.text(x, y + 0.1, "\n".join(titles[place]), weight="bold", va="top", linespacing=1.1)
+        y += second_line
         axes.text(x, y + 0.37, note, color=MUTED, size=8)
-        middle, step = x + 2.15, 0.28
+        middle, step = x + 2.15, 0.28 - second_line / 5
         box(middle - 0.004, y + 0.46, 0.008, step * len(bars), RULE)
         for line, (name, length, value, overall) in enumerate(bars):
             at = y + 0.46 + step * (line + 0.5)

@@ -14,7 +14,7 @@ MISSING_COLOUR = "#d9d9d9"
 STATE_SEEDS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#f0e442", "#d55e00")
 GROUP_SEEDS = ("#332288", "#cc6677", "#44aa99", "#ddaa33", "#117733", "#88ccee", "#882255")
 _RAMP = ("#fbeb8f", "#8fd3a0", "#35a7b8", "#2f6db0", "#4b2e83")  # from light to dark
-_NEAR_BLACK = 0.4  # lightness in Oklab
+_NEAR_BLACK = 0.5  # lightness in Oklab
 
 # Normal sight, protanopia, deuteranopia and tritanopia (Machado, Oliveira and Fernandes 2009).
 _SIGHTS = np.array(
@@ -55,7 +55,9 @@ def palette(given: Sequence[str | None], seeds: Sequence[str] = STATE_SEEDS) -> 
     def gaps_to(colour: str) -> Floats:
         gaps = np.linalg.norm(seen - (own := as_seen([colour])), axis=2).min(axis=0)
         # In thin bands and in print, dark colours look alike whatever their hue.
-        return gaps * (np.maximum(seen[0, :, 0], own[0, 0, 0]) >= _NEAR_BLACK)
+        are_dark = np.maximum(seen[0, :, 0], own[0, 0, 0]) < _NEAR_BLACK
+        are_dark[: len(seeds)] = False  # which were designed to go together
+        return gaps * ~are_dark
 
     gaps = np.min([gaps_to(colour) for colour in taken], axis=0)
     colours = []

@@ -21,6 +21,7 @@ from analysis_lib.plots.canvas import (
     shortened,
     shortened_answer,
     widest,
+    wrapped,
 )
 from analysis_lib.plots.colours import INK, MUTED, RULE, group_colours
 
@@ -48,15 +49,16 @@ def panels_plot(
     across = -(-len(clusters) // tiers)
     step, tall = (WIDE - left) / across, _LINE * (len(rows) + 0.4)
     legend = _key(values, are_effects)
-    canvas = Canvas.above(legend, WIDE, (rise := tall + 0.62) * tiers + 0.2)
+    headings = [wrapped(title, int((step - 0.1) / LETTER / 1.05)) for title in titles]
+    above = 0.15 * (1 + max(map(len, headings)))
+    canvas = Canvas.above(legend, WIDE, (rise := above + tall + 0.32) * tiers + 0.2)
     low, high = min(np.nanmin(values), 0), max(np.nanmax(values), 0)
     room = 0.05 * (high - low) or 1
-    for place, (name, colour) in enumerate(zip(titles, colours, strict=True)):
+    for place, (heading, colour) in enumerate(zip(headings, colours, strict=True)):
         tier, column = divmod(place, across)
-        axes = canvas.add_area(left + column * step, 0.3 + tier * rise, step - _GAP, tall)
+        axes = canvas.add_area(left + column * step, above + tier * rise, step - _GAP, tall)
         _whiskers(axes, values[place], np.arange(len(rows)), colour, "o", are_effects)
-        title = shortened(name, int((step - 0.1) / LETTER / 1.05))
-        axes.set_title(title, loc="left", size=8.5, weight="bold", pad=5)
+        axes.set_title("\n".join(heading), loc="left", size=8.5, weight="bold", pad=5)
         axes.set(xlim=(low - room * are_effects, high + room), ylim=(len(rows) - 0.3, -0.7))
         axes.set_yticks([])
         axes.spines["left"].set_visible(False)
@@ -79,11 +81,12 @@ def means_plot(
 ) -> Canvas:
     """Draw each cluster's mean under several readings, each as (clusters, 5) values."""
     titles, colours = _titles_and_colours(clusters)
-    labels = [shortened(name, 44) for name in titles]
+    lines = [wrapped(title, 32) for title in titles]
+    labels = ["\n".join(each) for each in lines]
     marks = dict(zip(readings, MARKERS, strict=False))
     legend = [Line2D([], [], color=INK, marker=x, ms=5, lw=0, label=n) for n, x in marks.items()]
     legend += _key(np.array(list(readings.values())), False)
-    margins = 0.2 + widest(labels), 0.45, 0.25
+    margins = 0.2 + max(map(widest, lines)), 0.45, 0.25
     canvas, axes = new_plot(WIDE, 0.6 + 0.5 * len(clusters), "", margins, legend)
     for at, (name, values) in enumerate(readings.items()):
         places = np.arange(len(clusters)) + 0.24 * (at - (len(readings) - 1) / 2)

@@ -13,8 +13,7 @@ from analysis_lib.plots.canvas import (
     WIDE,
     Canvas,
     house_style,
-    letters,
-    shortened,
+    wrapped,
 )
 from analysis_lib.plots.colours import MUTED
 from analysis_lib.plots.sequences import StateKey, add_distribution, add_rows
@@ -89,7 +88,7 @@ def _grid(panels: Sequence[Panel], key: StateKey, measure: str) -> Canvas:
     across = {1: 1, 2: 2, 4: 2}.get(len(panels), 3)
     step, tall = (WIDE - _LABEL) / across, {1: 1.9, 2: 1.6, 3: 1.3}[across]
     wide = step - _TICKS - _RIGHT
-    titles = [_wrapped(panel.title, int(wide / LETTER)) for panel in panels]
+    titles = [wrapped(panel.title, int(wide / LETTER)) for panel in panels]
     lines = max(map(len, titles))
     above = 0.28 + 0.14 * lines if lines else 0.12
     rise = above + tall + 0.24
@@ -103,12 +102,3 @@ def _grid(panels: Sequence[Panel], key: StateKey, measure: str) -> Canvas:
         axes.set_title("\n".join(title), loc="left", pad=15, size=8.5, weight="bold")
         axes.text(0, 1 + 0.06 / tall, panel.note, transform=axes.transAxes, color=MUTED, size=8)
     return canvas
-
-
-def _wrapped(title: str, most: int) -> list[str]:
-    """Break a title into at most two lines, after a word or a spell."""
-    if letters(title) <= most:
-        return [shortened(title, most)] * bool(title)
-    fitting = most * len(title) // letters(title)
-    end = max(title.rfind(mark, fitting // 3, fitting) for mark in " -") + 1 or fitting
-    return [shortened(line.strip(), most) for line in (title[:end], title[end:])]

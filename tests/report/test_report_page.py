@@ -149,7 +149,7 @@ def test_twenty_states_stay_apart_for_every_kind_of_sight():
 
 @pytest.mark.parametrize("colours", [palette([None] * 20), ordered_palette([None] * 12)])
 def test_no_two_states_are_both_near_black(colours):
-    assert (as_rgb(colours) @ [0.299, 0.587, 0.114] < 50).sum() <= 1
+    assert (as_rgb(colours) @ [0.299, 0.587, 0.114] < 75).sum() <= 1
 
 
 def test_ordered_states_run_from_light_to_dark():
