@@ -1,7 +1,7 @@
 """Which counts may be shown, so that none is too small or follows from those that are."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -22,6 +22,13 @@ def publishable(counts: Floats, least: int) -> Flags:
     next_smallest = np.where(shown, counts, np.inf).argmin(axis=-1, keepdims=True)
     is_next = np.arange(counts.shape[-1]) == next_smallest
     return shown & ~(is_next & (hidden > 0) & (hidden < least))
+
+
+class Answers(NamedTuple):
+    """A question: each row's code, and the people by group and level, or NaN where hidden."""
+
+    codes: Indices
+    shown: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +78,32 @@ class Groups:
         people, weights = self.crossed(codes, levels)
         shown = np.where(publishable(people, self.least), 1, np.nan)
         return shown * weights / weights.sum(axis=1, keepdims=True), shown * people
+
+    def least_shares(self, codes: Indices, levels: int) -> tuple[Floats, Floats]:
+        """As `shares`, for a drawing: of a level that hides small ones, only enough is hidden."""
+        people, weights = self.crossed(codes, levels)
+        is_small = people < self.least
+        lacking = self.least - np.where(is_small, people, 0).sum(axis=1, keepdims=True)
+        left = np.where(publishable(people, self.least), people, people - lacking)
+        left = np.where(is_small | (left < self.least), np.nan, left)
+        return ratio(left, people) * weights / weights.sum(axis=1, keepdims=True), left
+
+    def differ_by_few(self, first: Answers, second: Answers) -> Flags:
+        """Flag the groups in which a few people follow from one answer to each of two questions.
+
+        That happens if an answer implies or excludes another, as "born here" implies "citizen".
+        """
+        own, other = first.shown[:, :, None], second.shown[:, None]
+        gaps = np.abs([own - other, self.total(self.people)[:, None, None] - own - other])
+        if not (are_few := (gaps > 0) & (gaps < self.least)).any():
+            return np.zeros(len(self), bool)
+        down, across = own.shape[1], other.shape[2]
+        cells = first.codes % down * across + second.codes % across
+        both = np.bincount(cells, self.people, down * across).reshape(down, across)
+        only_own, only_other = both.sum(axis=1, keepdims=True) - both, both.sum(axis=0) - both
+        neither = both.sum() - both - only_own - only_other
+        are_tied = np.array([only_own * only_other, both * neither]) == 0
+        return np.asarray((are_few & are_tied[:, None]).any(axis=(0, 2, 3)))
 
     def means(self, values: Floats) -> tuple[Floats, Floats]:
         """Return each group's weighted mean, and the fewest people behind it; NaN where hidden.

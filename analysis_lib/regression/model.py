@@ -70,7 +70,7 @@ class Model:
         family: Any = "logistic" if len(present) == 2 else "multinomial"
         n_missing = round(sample.copies[wanted].sum()) - n
         terms = [each.of_rows(used) for each in (*predictors, *filter(None, [clusters]))]
-        fewest = min(_fewest(response.of_rows(used), terms, self.sample), n_missing or n)
+        fewest = _fewest(response.of_rows(used), terms, self.sample)
         self.result = Regression(
             response.name, "linear" if self.is_linear else family, n, n_missing, [], fewest=fewest
         )

@@ -69,7 +69,7 @@ class Regression(Printable):
     df: int = 0
     log_likelihood: float = nan
     fewest: int = 0
-    """The smallest count that the model reveals: of a level, or of the cases left out."""
+    """The smallest count of a level that the model reveals."""
 
     def table(self, which: Literal["effects", "means", "coefficients"] = "effects") -> Any:
         """Return the effects, the adjusted means or the coefficients, as a DataFrame."""

@@ -8,7 +8,7 @@ from analysis_lib.criteria.choice import (
     local_peaks,
     structure,
 )
-from analysis_lib.report.blocks import Group, Order, Reveals, Section, Tabulation, Text
+from analysis_lib.report.blocks import Group, Order, Reveals, Section, Tabulation, Text, revealing
 from analysis_lib.report.data import cluster_cards
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.portraits import Portraits
@@ -63,6 +63,7 @@ def conclusion(findings: Findings, portraits: Portraits, choose: Choose) -> list
         f"{findings.what_is_explained}, and their mean silhouette is {chosen.indices['ASWw']:.2f}."
     )
     grounds = [Text(" ".join([fit, *reasons])), Text(_how_chosen(findings, choose))]
+    revealing(_smallest(findings), grounds)
     return [
         Section("conclusion", headline(findings), Order.CONCLUSION, opening),
         Section("evidence", "The evidence", Order.EVIDENCE, grounds),
@@ -74,16 +75,21 @@ def _verdict(findings: Findings) -> tuple[list[Text], list[str]]:
     if findings.verdict is None:
         return [Text(_READINGS[structure(findings.chosen.indices["ASWw"])], "lead")], []
     claim, families, *reasons = verdict_sentences(findings)
-    fewest = Reveals(findings.dataset.cases.count(findings.chosen.labels).min())
+    fewest = _smallest(findings)
     lead = Text(f"Verdict: {findings.verdict.name}. {claim}", "lead", reveals=fewest)
     more = [families, beside_sentence(findings), _by_other_methods(findings)]
     return [lead, Text(" ".join(filter(None, more)), reveals=fewest)], reasons
 
 
+def _smallest(findings: Findings) -> Reveals:
+    return Reveals(findings.dataset.cases.count(findings.chosen.labels).min())
+
+
 def _by_other_methods(findings: Findings) -> str:
     if not len(lost := np.flatnonzero((findings.rivals.jaccards < STABLE).any(axis=0))):
         return ""
-    return f"{clusters_are(lost)} not found by every method that was tried: see “Robustness”."
+    which = "No cluster is" if len(lost) == findings.chosen.k else f"{clusters_are(lost)} not"
+    return f"{which} found by every method that was tried: see “Robustness”."
 
 
 def _cautions(findings: Findings) -> list[Text]:
@@ -93,7 +99,7 @@ def _cautions(findings: Findings) -> list[Text]:
             "The silhouettes are estimates from samples; that of the mean has a standard error of "
             f"{chosen.errors['ASWw']:.3f}."
         )
-    return [Text(caution, "warning") for caution in cautions]
+    return [Text(caution, "warning", reveals=_smallest(findings)) for caution in cautions]
 
 
 def _how_chosen(findings: Findings, choose: Choose) -> str:

@@ -12,6 +12,7 @@ import analysis_lib as al
 from analysis_lib.data.cases import Cases
 from analysis_lib.describe.disclosure import Groups, coarsened, publishable
 from analysis_lib.report.blocks import SINGLE_CASES, Reveals, Section, Text
+from analysis_lib.report.safe.aggregates import Cells
 from analysis_lib.report.safe.export import safe_files
 
 from studies import careers, typologia
@@ -132,3 +133,46 @@ def test_the_command_writes_to_a_new_folder_only(example, tmp_path):
         manifest = pd.read_csv(tmp_path / name / "manifest.csv")
         assert manifest["smallest unweighted count"].min() >= 20
     assert "is not empty" in typologia(*words, cwd=tmp_path, status=2)
+
+
+def test_a_drawing_hides_only_enough_of_a_state_that_nearly_all_are_in():
+    groups = Groups.of(np.zeros(100, np.intp), Cases.from_ranks(np.arange(100), None), 10)
+    for few in (1, 4, 9):  # the drawing is the same, however few are elsewhere
+        shares, _ = groups.least_shares(np.repeat([0, 1], [100 - few, few]), 2)
+        np.testing.assert_allclose(shares[0], [0.9, np.nan, np.nan])
+    shares, _ = groups.least_shares(np.repeat([0, 1, 2], [85, 12, 3]), 3)
+    np.testing.assert_allclose(shares[0], [0.85, np.nan, np.nan, np.nan])
+
+
+def test_the_findings_of_a_paper_can_leave_in_every_format(tmp_path):
+    frame = people(1, 300)[0]
+    keys = {"kind": "sequences", "columns": {"from": "m1", "to": "m24"}, "typing_tool": False}
+    keys |= {"by": "sex", "covariates": ["sex"], "figures": ["pdf"], **QUICK, "k": [2, 3]}
+    results = al.run(frame, **keys)
+    results.save_safe(tmp_path / "safe")
+    released = set(pd.read_csv(tmp_path / "safe/manifest.csv").query("status == 'released'").output)
+    tables = {f"tables/{name}.csv" for name in ("group-shares", "why-this-k", "survival")}
+    assert released >= {*tables, "figures/cluster-distributions.pdf"}
+    page = (tmp_path / "safe/report.html").read_text("utf-8")
+    assert all(warning in page for warning in results.summary["warnings"])
+
+
+def test_groups_with_a_small_cell_stay_behind(tmp_path):
+    frame, keys = sequences(1)
+    al.run(frame, **keys, by="place", k=2, validation=False).save_safe(tmp_path / "safe")
+    assert not list(tmp_path.glob("safe/*/group-*"))
+
+
+def test_no_few_people_follow_from_two_questions_of_which_one_implies_the_other():
+    groups = Groups.of(np.repeat([0, 1], 100), Cases.from_ranks(np.arange(200), None), 10)
+    rank, cells = np.tile(np.arange(100), 2), Cells()
+    cells.add_answers(groups, "born here", rank < 60, ["no", "yes"])
+    cells.add_answers(groups, "citizen", rank < np.repeat([62, 80], 100), ["no", "yes"])
+    cells.add_answers(groups, "unrelated", rank * 37 % 100 < 62, ["no", "yes"])
+    shown = {
+        name: values
+        for (name, answer), values in zip(cells.names, cells.values, strict=True)
+        if answer == "% yes"
+    }
+    expected = {"born here": [60, 60], "citizen": [np.nan, 80], "unrelated": [62, 62]}
+    np.testing.assert_equal(shown, expected)

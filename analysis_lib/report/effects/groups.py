@@ -20,7 +20,7 @@ from analysis_lib.plots.sequences import StateKey
 from analysis_lib.plots.state_panels import panels_of, state_distribution_plot
 from analysis_lib.regression.results import LOOKALIKES, Alone, Groups
 from analysis_lib.regression.sample import FEW_CASES
-from analysis_lib.report.blocks import Figure, Group, Heading, Tabulation, Text
+from analysis_lib.report.blocks import Figure, Group, Heading, Reveals, Tabulation, Text, revealing
 from analysis_lib.report.effects.estimates import cluster_title
 from analysis_lib.report.sequences.channels import for_each_channel
 from analysis_lib.report.wording import counted, formatted
@@ -33,7 +33,9 @@ _MOST_PANELS = 12
 def group_blocks(
     groups: Groups, names: Sequence[str], data: Any, key: StateKey | None
 ) -> list[Any]:
-    blocks = [Text(groups_finding(groups, names), "lead"), *_shares(groups, names)]
+    reveals = Reveals(min(groups.counts.min(), groups.n_missing or np.inf))
+    finding = Text(groups_finding(groups, names), "lead")
+    blocks = revealing(reveals, [finding, *_shares(groups, names)])
     # The cases without a group make one more, which is not shown.
     labels = np.where(groups.codes == ABSENT, len(groups.levels), groups.codes)
     if key:
@@ -42,7 +44,8 @@ def group_blocks(
     elif isinstance(data, Table):
         blocks += [Heading("The profile of each group"), _profiles(groups, data, labels)]
     if groups.alone:
-        blocks += [Heading("Each group, clustered alone"), *_alone(groups, groups.alone, names)]
+        blocks.append(Heading("Each group, clustered alone"))
+        blocks += revealing(reveals, _alone(groups, groups.alone, names))
     return blocks
 
 
@@ -155,13 +158,13 @@ def _alone(groups: Groups, alone: Alone, names: Sequence[str]) -> list[Any]:
         return listing(found, 4, quote=False)
 
     wordings = {
-        "not found": "Clustered alone, some groups draw other types: {}.",
+        "not found": "Clustered alone, some groups draw other clusters: {}.",
         "unclear": "Some clusters come back poorly, as they can in any sample of that size: {}.",
         "too few": "There are too few cases to look for the clusters in {}.",
     }
     sentences = [text.format(found) for name, text in wordings.items() if (found := places(name))]
     if not sentences:
-        sentences = ["Clustered alone, every group shows the same types."]
+        sentences = ["Clustered alone, every group shows the same clusters."]
     elif places("found"):
         sentences.append("All the others come back.")
     table = Tabulation(

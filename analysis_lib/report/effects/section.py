@@ -1,7 +1,7 @@
 """The sections on models and on groups, and their findings for the conclusion."""
 
 from analysis_lib.errors import listing
-from analysis_lib.regression.results import Groups, Models, Outcome
+from analysis_lib.regression.results import Groups, Models, Outcome, Regression
 from analysis_lib.report.blocks import Order, Reveals, Section, Text, revealing
 from analysis_lib.report.effects.groups import group_blocks
 from analysis_lib.report.effects.membership import membership_blocks
@@ -22,7 +22,7 @@ def _of_models(models: Models, findings: Findings, settings: DatasetSettings) ->
     if models.membership:
         blocks = membership_blocks(models.membership, models.refits, names)
         blocks[1:1] = _circular(findings, settings.predictors)
-        revealing(Reveals(models.membership.fewest), blocks)
+        revealing(Reveals(_fewest_in(models.membership)), blocks)
         found.append(Section("membership", "Who is in each cluster", Order.FINDINGS + 1, blocks))
     if models.outcomes:
         blocks = outcome_blocks(models.outcomes, models.refits, names)
@@ -32,9 +32,14 @@ def _of_models(models: Models, findings: Findings, settings: DatasetSettings) ->
     return found
 
 
+def _fewest_in(model: Regression) -> int:
+    return min(model.fewest, model.n_missing or model.n)
+
+
 def _fewest_behind(outcome: Outcome) -> int:
+    """Of the model without borderline cases, only the N is given, and not who lacks a value."""
     borderline = outcome.hard.n - outcome.core.n
-    return min(outcome.hard.fewest, outcome.core.fewest, borderline or outcome.hard.n)
+    return min(_fewest_in(outcome.hard), outcome.core.fewest, borderline or outcome.hard.n)
 
 
 def _of_groups(groups: Groups, findings: Findings, settings: DatasetSettings) -> Section:

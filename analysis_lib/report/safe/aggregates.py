@@ -14,7 +14,7 @@ from analysis_lib.arrays import Floats, Indices, ratio
 from analysis_lib.data.sequences.sequences import Sequences
 from analysis_lib.data.sequences.states import EMPTY
 from analysis_lib.data.tables.table import Table
-from analysis_lib.describe.disclosure import Groups, coarsened, publishable
+from analysis_lib.describe.disclosure import Answers, Groups, coarsened, publishable
 from analysis_lib.plots.colours import MISSING_COLOUR
 from analysis_lib.plots.sequences import StateKey
 from analysis_lib.plots.state_panels import MOST_PANELS, Panel, state_distribution_plot
@@ -35,6 +35,7 @@ class Cells:
     """Each group, with a label that its name must not hold."""
     rare: set[str] = field(default_factory=set)
     """The labels that too few people have, and that nothing may mention."""
+    questions: list[Answers] = field(default_factory=list)
 
     def add(self, names: list[str], values: Floats, people: Floats) -> None:
         self.unsaid += [(group, names[-1]) for group in np.flatnonzero(np.isnan(values)).tolist()]
@@ -47,6 +48,11 @@ class Cells:
         self, groups: Groups, title: str, codes: np.ndarray, levels: Sequence[str]
     ) -> None:
         shares, people = groups.shares(codes.astype(np.intp), len(levels))
+        answers = Answers(codes.astype(np.intp), people)
+        for earlier in self.questions:
+            is_telling = groups.differ_by_few(answers, earlier)
+            shares[is_telling] = people[is_telling] = np.nan
+        self.questions.append(answers)
         totals = groups.crossed(codes.astype(np.intp), len(levels))[0].sum(axis=0)
         self.rare |= {x for x, count in zip(levels, totals, strict=False) if count < groups.least}
         for at, level in enumerate([*levels, "no answer"]):
@@ -56,11 +62,13 @@ class Cells:
         means, people = groups.means(values)
         self.add([title, "mean"], np.array([float(f"{x:.{_DIGITS}g}") for x in means]), people)
 
-    def table(self, name: str, caption: str, corners: list[str], titles: list[str]) -> list[Any]:
+    def table(
+        self, name: str, caption: str, corners: list[str], titles: list[str], style: str = "n"
+    ) -> list[Any]:
         if not self.values:
             return []
         rows = [[*names, *x.tolist()] for names, x in zip(self.names, self.values, strict=True)]
-        columns = dict.fromkeys(corners, "") | dict.fromkeys(titles, "n")
+        columns = dict.fromkeys(corners, "") | dict.fromkeys(titles, style)
         reveals = Reveals(float(np.nanmin(self.people)))
         caption += " A dash stands for a figure that is hidden."
         return [Tabulation(name, caption, columns, rows, most_shown=200, reveals=reveals)]
@@ -103,7 +111,7 @@ class SafeStates:
         states = len(sequences.alphabet) - sequences.has_missing
         codes = np.where(sequences.codes < states, sequences.codes, EMPTY)
         rows = sequences.cases.of_row
-        found = [groups.shares(column[rows].astype(np.intp), states) for column in codes.T]
+        found = [groups.least_shares(column[rows].astype(np.intp), states) for column in codes.T]
         shares, people = (np.stack(each, axis=1) for each in zip(*found, strict=True))
         shares = coarsened(shares[..., :states], groups.total(groups.people), groups.least)
         lengths = np.stack([(codes == state).sum(axis=1)[rows] for state in range(states)], axis=1)
@@ -117,7 +125,7 @@ class SafeStates:
         is_shown = np.asarray(~np.isnan(self.shares).all(axis=0))
         states, seen = np.flatnonzero(is_shown.any(axis=0)), np.flatnonzero(is_shown.any(axis=1))
         caption = f"The mean number of {self.key.time.unit}s in each state."
-        times = self.times.table("mean-times", caption, ["state"], titles)
+        times = self.times.table("mean-times", caption, ["state"], titles, ".1f")
         if not len(states):
             return times
         # The axis covers the time in which enough people are seen, and not the longest life.
@@ -133,8 +141,9 @@ class SafeStates:
                 "cluster-distributions" + f"-{page}" * (page > 1),
                 state_distribution_plot(weights, panels[first : first + MOST_PANELS], key),
                 "The state distribution of each cluster",
-                "The share of each cluster in each state. Small shares are hidden, and the others "
-                "rounded, so that no change over time can be traced to a few people.",
+                "The share of each cluster in each state. Small shares are hidden, with part of "
+                "the next smallest if they are still few together. The others are rounded, so "
+                "that no change over time can be traced to a few people.",
             )
             figure.reveals = reveals
             blocks.append(figure)

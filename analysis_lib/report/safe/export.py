@@ -104,9 +104,10 @@ def safe_files(
             for (noun, reason), count in withheld.items()
         ]
     sections = joined(sections)
+    formats = sorted({suffix for figure in figures_in(drawn) for suffix in figure.files})
     for figure in figures_in(sections):
         if not figure.files:
-            figure.render([])
+            figure.render(formats)
     files = block_files(sections)
     manifest = [*_released(sections), *manifest]
     columns = {"output": "", "smallest unweighted count": ",.0f", "status": ""}

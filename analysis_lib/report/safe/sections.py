@@ -7,6 +7,7 @@ import numpy as np
 from analysis_lib.describe.disclosure import Groups
 from analysis_lib.describe.pathways import pathway_names
 from analysis_lib.errors import InputError
+from analysis_lib.plots.state_panels import size_in_words
 from analysis_lib.report.blocks import Order, Reveals, Section, Tabulation, Text
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.safe.aggregates import (
@@ -45,13 +46,16 @@ def safe_sections(
         groups.total(groups.people),
         groups.total(groups.weights) / groups.weights.sum(),
     )
-    notes = [f"{share:.0%}, n = {count:,.0f}" for share, count in zip(shares, people, strict=True)]
+    notes = [
+        size_in_words(share, round(count), dataset.cases.is_weighted)
+        for share, count in zip(shares, people, strict=True)
+    ]
     described: list[Any] = []
     for number, (name, states) in enumerate(channels.items()):
         described += of_channel(states.blocks(titles, notes), name, number)
     corners = ["column", "figure"][: 1 + (settings.kind == "table")]
     described += profiles.table("profiles", "Weighted shares and means.", corners, titles)
-    caption = "The covariates: weighted shares and means."
+    caption = "The covariates: weighted means, and shares of all members, answering or not."
     described += covariates.table("covariates-by-cluster", caption, ["column", "figure"], titles)
     opening = _opening(findings, titles, shares.round(3), people)
     section = Section("conclusion", "The clusters", Order.CONCLUSION, [*opening, *described])
@@ -128,7 +132,7 @@ def _opening(findings: Findings, titles: list[str], shares: Any, people: Any) ->
         text += " Those that are too small to show are pooled, with the next smallest if need be."
     rows = [list(row) for row in zip(titles, shares.tolist(), map(int, people), strict=True)]
     columns = {"cluster": "", "weighted share": ".1%", "n": ",d"}
-    figure = sizes_figure(titles, shares, people, is_weighted=True)
+    figure = sizes_figure(titles, shares, people, findings.dataset.cases.is_weighted)
     figure.reveals = reveals
     table = Tabulation("clusters", "", columns, rows, most_shown=0, reveals=reveals)
     return [Text(text, "lead", reveals=Reveals(float(people.sum()))), figure, table]

@@ -8,7 +8,16 @@ from analysis_lib.clustering.agreement import overlaps
 from analysis_lib.criteria.choice import is_eligible
 from analysis_lib.criteria.solutions import Solution
 from analysis_lib.kinds.registry import KINDS
-from analysis_lib.report.blocks import Group, Heading, Order, Section, Tabulation, Text
+from analysis_lib.report.blocks import (
+    Group,
+    Heading,
+    Order,
+    Reveals,
+    Section,
+    Tabulation,
+    Text,
+    revealing,
+)
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.validation.verdict import beside_sentence, merit
 from analysis_lib.report.wording import distance_name
@@ -59,28 +68,29 @@ def _why(findings: Findings) -> list[Any]:
         if each.distance == chosen.distance:
             by_k.setdefault(each.k, []).append(each)
     known = findings.dataset.cases, findings.appraised, findings.evidence
-    rows = [
-        _row(
-            findings, chosen if k == chosen.k else choose_validated(rivals, *known).solution, rivals
-        )
+    best = [
+        chosen if k == chosen.k else choose_validated(rivals, *known).solution
         for k, rivals in by_k.items()
     ]
+    rows = [_row(findings, each, by_k[each.k]) for each in best]
     styles = {x: style for x, style in _STYLES.items() if any(row[x] is not None for row in rows)}
     caption = (
         f"The best solution for each k on {distance_name(chosen)}; quality.csv has every one. "
         f"“Explained” is the share of {findings.what_is_explained} that lies between clusters."
     ) + " BIC and ICL are those of the mixture model: lower is better." * ("BIC" in styles)
+    if findings.stability:
+        caption += " The chosen solution was resampled more often than the others."
     cells = [[row[title] for title in styles] for row in rows]
     table = Tabulation("why-this-k", caption, styles, cells, [[*by_k].index(chosen.k)])
     reason = f"This solution has {merit(findings)}."
     if findings.choice.candidates < len(findings.solutions):
         reason = "The config narrows the choice; the table shows what other numbers would give."
     rule = [Text(f"{n}. {line}") for n, line in enumerate(_RULE, 1)]
+    fewest = min(findings.dataset.cases.count(each.labels).min() for each in best)
+    blocks = [Text(reason), table, Group("folded", rule, "The rule of choice")]
     return [
         Heading(f"Why {chosen.k} clusters?"),
-        Text(reason),
-        table,
-        Group("folded", rule, "The rule of choice"),
+        *revealing(Reveals(fewest), blocks),
         Heading("The indices of quality"),
     ]
 

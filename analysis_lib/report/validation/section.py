@@ -5,7 +5,17 @@ from typing import Any
 import numpy as np
 
 from analysis_lib.plots.stability import flow_plot
-from analysis_lib.report.blocks import Figure, Group, Heading, Order, Section, Tabulation, Text
+from analysis_lib.report.blocks import (
+    Figure,
+    Group,
+    Heading,
+    Order,
+    Reveals,
+    Section,
+    Tabulation,
+    Text,
+    revealing,
+)
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.validation.choice import choice_sections
 from analysis_lib.report.validation.evidence import evidence_section
@@ -22,7 +32,13 @@ _MOST_ACROSS = 10
 
 def sections(findings: Findings, settings: DatasetSettings) -> list[Section]:
     gist = Text("How much the clusters owe to the method, to their number and to ties.")
-    blocks = [gist, *_other_methods(findings), *_other_ks(findings), *_ties(findings)]
+    solutions = findings.chosen, *findings.rivals.solutions
+    reveals = Reveals(min(findings.dataset.cases.count(each.labels).min() for each in solutions))
+    blocks = [
+        *revealing(reveals, [gist, *_other_methods(findings)]),
+        *_other_ks(findings),
+        *revealing(reveals, _ties(findings)),
+    ]
     robustness = Section("robustness", "Robustness", Order.ROBUSTNESS, blocks)
     return [*evidence_section(findings), *choice_sections(findings, settings), robustness]
 
