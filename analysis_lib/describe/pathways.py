@@ -56,11 +56,12 @@ def _fit(weights: Floats, phases: list[Phase]) -> float:
 def _name(weights: Floats, labels: Sequence[str], phases: list[Phase]) -> str:
     if not phases:
         return "Unobserved"
+    has_commas = any("," in label for label in labels)  # which would blur where a label ends
     if _fit(weights, phases_of(weights)) < _MIXED:
         commonest = decreasing_order(weights.sum(axis=0))[:2]
-        return f"Mixed: {' and '.join(labels[state] for state in commonest)}"
+        return f"Mixed: {(' / ' if has_commas else ' and ').join(labels[x] for x in commonest)}"
     *first, last = (labels[phase.state] for phase in phases)
-    name = ", ".join([*first, f"then {last}"]) if first else last
+    name = ("; " if has_commas else ", ").join([*first, f"then {last}"]) if first else last
     return name if len(name) <= _LONGEST_NAME or not first else _name(weights, labels, phases[1:])
 
 

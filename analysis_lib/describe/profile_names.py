@@ -14,6 +14,7 @@ from analysis_lib.describe.column_profiles import DISTINCTIVE, CategoryProfile, 
 _LEAST_DEVIATIONS = 0.2
 _LEAST_POINTS = 5
 _PLAIN_TO_SEE = 0.8  # deviations; among very few rows no gap has a large test value
+_FULL_STOP = r"(?<=[^\W\d]{4})\.$"  # of a sentence, and not of "etc." or "U.S."
 UNREMARKABLE = "Near the average"
 
 
@@ -32,7 +33,9 @@ def answer_title(question: str, answer: str) -> str:
 
 def in_prose(title: str) -> str:
     """Put quotation marks around a title of several words, which may be a whole sentence."""
-    return f"“{title}”" if " " in title else title
+    if " " not in title:
+        return title
+    return f"“{re.sub(_FULL_STOP, '', title)}”"
 
 
 def category_title(name: str) -> str:

@@ -96,6 +96,7 @@ def traits_in_words(traits: Traits, cluster: int, count: int) -> str:
     """Say what sets a cluster of a table apart."""
     gaps = traits.gaps[cluster]
     clear = [at for at in traits.strongest(cluster, count) if abs(gaps[at]) >= _CLEAR]
+    clear.sort(key=lambda at: -round(abs(gaps[at]), 9))
     clauses = []
     for words, is_share, is_above in (
         ("score higher on", False, True),

@@ -80,7 +80,8 @@ def outcome_finding(model: Regression, names: Sequence[str]) -> str:
     if all(np.isnan(each.estimate) for each in _differences(model)):
         return f"There are too few cases to tell whether the clusters differ on “{model.name}”."
     if strength(best) <= 1:
-        return f"No cluster clearly differs from cluster {reference} on “{model.name}”."
+        first = f"cluster {reference}, “{names[int(reference) - 1]}”"
+        return f"No cluster clearly differs from {first}, on “{model.name}”."
     factor, style = _scale(model)
     means = {x.level: x.estimate * factor for x in model.means if x.response == best.response}
     size = formatted(factor * abs(best.estimate), style)
@@ -115,7 +116,7 @@ def _one_outcome(
     return [
         Text(outcome_finding(hard, names), "lead"),
         *_dependence(outcome),
-        *survival(lost, hard.effects, refits),
+        *survival(lost, hard.effects if lost else _differences(hard), refits),
         *_figures(outcome, suffix, names),
         _side_by_side(outcome, suffix, names),
         *cases_and_references(hard),
@@ -237,7 +238,10 @@ def _side_by_side(outcome: Outcome, suffix: str, names: Sequence[str]) -> Tabula
         for x in hard.means
     ]
     gaps = [_comparable(each, hard) for each in models.values()]
-    rows += [row(x, f"{x.level} against {reference}", gaps) for x in _differences(hard)]
+    rows += [
+        row(x, f"{cluster_title(x.level, names)}, against {reference}", gaps)
+        for x in _differences(hard)
+    ]
     rows.append(["N", *[f"{hard.n:,}"] * is_refitted, *(f"{x.n:,}" for x in models.values())])
     what = "means" if hard.family == "linear" else "percentages"
     caption = (

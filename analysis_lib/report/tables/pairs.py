@@ -38,7 +38,8 @@ def number_pairs(findings: Findings) -> tuple[str, Group] | None:
     figures = found.r, found.p_values, found.sizes, found.slopes, found.intercepts
     cells = np.column_stack(figures).tolist()
     rows = [[names[x], names[y], *own] for x, y, own in zip(first, second, cells, strict=True)]
-    columns = {"x": "", "y": "", "r": ".2f", "p": "p", "n": ",.0f", "slope": "n", "intercept": "n"}
+    size = "effective size" if data.cases.is_weighted and not data.frequency else "n"
+    columns = {"x": "", "y": "", "r": ".2f", "p": "p", size: ",.0f", "slope": "n", "intercept": "n"}
     caption = "Pairs from the most correlated, with the line y = intercept + slope × x."
     blocks: list[Any] = []
     involved = sorted(list(dict.fromkeys(np.c_[first, second].flat))[:_MOST_IN_MATRIX])

@@ -16,7 +16,7 @@ _RULES = {
     "mixture": "the lowest ICL among the stable mixture models",
     "types": "the most clusters that are stable and have a valley at every border",
     "detail": "the most clusters that are all stable",
-    "stability": "the highest stability, though no solution is stable throughout",
+    "stability": "the highest stability in a first comparison, in which none was stable throughout",
 }
 """What the chosen solution has, by the rule that chose it."""
 

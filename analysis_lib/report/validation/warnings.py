@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from analysis_lib.criteria.choice import FEWEST_CASES, SMALLEST_SHARE, structure, tiny_clusters
+from analysis_lib.criteria.choice import structure, tiny_clusters
 from analysis_lib.describe.observation import unobserved_warnings
+from analysis_lib.errors import listing
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.validation.verdict import clusters_are, unstable_clusters
 from analysis_lib.validation.verdict import STABLE
@@ -40,10 +41,9 @@ def _instability(findings: Findings) -> list[str]:
 def _small_or_loose(findings: Findings) -> list[str]:
     chosen, cases, found = findings.chosen, findings.dataset.cases, []
     if len(tiny := tiny_clusters(chosen, cases)):
-        found.append(
-            f"{clusters_are(tiny)} tiny, with under {SMALLEST_SHARE:.0%} of the cases or fewer "
-            f"than {FEWEST_CASES}."
-        )
+        sizes = listing([f"{size:,}" for size in cases.count(chosen.labels)[tiny]], quote=False)
+        shares = listing([f"{share:.1%}" for share in chosen.shares[tiny]], quote=False)
+        found.append(f"{clusters_are(tiny)} tiny ({shares} of the cases; n = {sizes}).")
     loose = np.flatnonzero(chosen.cluster_silhouettes(cases.row_weights) <= _LOOSE)
     if len(loose) and structure(chosen.indices["ASWw"]) != "no":
         found.append(
