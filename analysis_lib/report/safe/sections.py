@@ -7,7 +7,7 @@ import numpy as np
 from analysis_lib.describe.disclosure import Groups
 from analysis_lib.describe.pathways import pathway_names
 from analysis_lib.errors import InputError
-from analysis_lib.plots.state_panels import size_in_words
+from analysis_lib.printing import size_in_words
 from analysis_lib.report.blocks import Order, Reveals, Section, Tabulation, Text
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.safe.aggregates import (
