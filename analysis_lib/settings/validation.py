@@ -21,7 +21,8 @@ class Validation(Model):
     The chosen solution gets them all, and every other two fifths of them."""
     nulls: Names = Field(default_factory=list)
     """Null models to show besides those that decide the verdict: for sequences, `propensity`,
-    `ordered`, `sequencing`, `duration`, `combined` and `independent`; for tables, `uniform`."""
+    `tastes`, `ordered`, `sequencing`, `duration`, `combined` and `independent`; for tables,
+    `uniform`."""
     sample: int = Field(SAMPLE_SIZE, ge=50, le=10_000)
     """With more cases than this, observed and null values both come from samples of this size.
     The chosen solution's resamples hold up to three times as many, and valleys are looked for

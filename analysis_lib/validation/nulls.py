@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from numpy.random import Generator
 
-from analysis_lib.validation.propensities import fits_better_than_a_chain, propensity
+from analysis_lib.validation.propensities import fits_better_than_a_chain, propensity, tastes
 from analysis_lib.validation.sequence_nulls import (
     combined,
     duration,
@@ -33,7 +33,13 @@ NULL_MODELS = {
         "sequences",
         propensity,
         "one population with bell-shaped personal propensities",
-        fits_better_than_a_chain,
+        partial(fits_better_than_a_chain, propensity),
+    ),
+    "tastes": NullModel(
+        "sequences",
+        tastes,
+        "one population with a bell-shaped personal taste for each state",
+        partial(fits_better_than_a_chain, tastes),
     ),
     "ordered": NullModel(
         "sequences",

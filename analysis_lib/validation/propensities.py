@@ -1,8 +1,10 @@
-"""A null model for states that are the bands of one quantity, such as income or health.
+"""Null models in which people differ by degrees in their leaning towards the states.
 
-Each person has a normal score at each position, made of a lasting level and of swings that fade,
-and is in the state within whose limits the score lies. The limits may drift steadily with time.
+Each person has normal scores at each position, made of a lasting level and of swings that fade.
 """
+
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from numpy.random import Generator
@@ -14,22 +16,20 @@ from analysis_lib.validation.sequence_nulls import Draw, Rows, markov
 from analysis_lib.validation.table_nulls import correlation_root
 
 _TRIALS = 5
+_PEOPLE, _ROUNDS = 4000, 30  # the simulation that fits the tastes
 _LAGS, _STARTS = 12, 24  # the most lags that are fitted, and positions from which each is taken
 
 
 def propensity(sequences: Sequences, ordered: bool = False) -> Draw:
-    """Bell-shaped personal levels. Unless the states are `ordered`, their order is estimated."""
-    from scipy.linalg import toeplitz
+    """One score, cut into bands whose limits drift steadily, as income is.
 
+    Unless the states are `ordered`, their order is estimated.
+    """
     rows = Rows(sequences)
     order = np.arange(rows.n_states) if ordered else _estimated_order(rows)
     ranks = np.argsort(order)[np.where(rows.seen, rows.codes, 0)]
-    limits, length = _limits(ranks, rows), ranks.shape[1]
-    lags = np.unique(np.geomspace(1, max(length - 1, 1), _LAGS).round().astype(np.intp))
-    found = {0: 1.0} | {
-        lag: x for lag in lags if (x := _correlation(ranks, rows, limits, lag)) >= -1
-    }
-    root = correlation_root(toeplitz(np.interp(range(length), list(found), list(found.values()))))
+    limits = _limits(ranks, rows)
+    root = _root_over_time(partial(_correlation, ranks, rows, limits), ranks.shape[1])
 
     def draw(random: Generator) -> Sequences:
         scores = random.standard_normal(ranks.shape) @ root
@@ -38,15 +38,55 @@ def propensity(sequences: Sequences, ordered: bool = False) -> Draw:
     return draw
 
 
-def fits_better_than_a_chain(sequences: Sequences) -> bool:
-    """Whether this model tells better than a Markov chain which states the same people visit."""
+def tastes(sequences: Sequences) -> Draw:
+    """One score for each state, of which the highest wins."""
+    rows, angles = Rows(sequences), np.linspace(0, 1, 21) ** 2 * np.pi / 2
+    totals = np.array([rows.weights @ (rows.codes == x).sum(axis=1) for x in range(rows.n_states)])
+    now, other = stream(0, "tastes").standard_normal((2, _PEOPLE, rows.n_states))
+    means = np.where(totals > 0, 0, -np.inf)
+    for _ in range(_ROUNDS):
+        drawn = np.bincount((now + means).argmax(axis=1), minlength=rows.n_states)
+        means += 0.3 * np.log((_PEOPLE * totals / totals.sum() + 1) / (drawn + 1))
+    laters = [(now * np.cos(x) + other * np.sin(x) + means).argmax(axis=1) for x in angles]
+    changes = np.maximum.accumulate((np.array(laters) != laters[0]).mean(axis=1))
+
+    def correlation(lag: int) -> float:
+        masses = (rows.seen[:, lag:] & rows.seen[:, :-lag]) * rows.weights[:, None]
+        changed = ratio(
+            (masses * (rows.codes[:, lag:] != rows.codes[:, :-lag])).sum(), masses.sum()
+        )
+        return float(np.cos(np.interp(changed, changes, angles)))
+
+    root = _root_over_time(correlation, rows.codes.shape[1])
+
+    def draw(random: Generator) -> Sequences:
+        best, states = np.full(rows.codes.shape, -np.inf), np.zeros(rows.codes.shape, np.intp)
+        for state, mean in enumerate(means):
+            scores = random.standard_normal(best.shape) @ root + mean
+            states[scores > best], best = state, np.maximum(scores, best)
+        return rows.filled(states)
+
+    return draw
+
+
+def _root_over_time(correlation: Callable[[int], float], length: int) -> Floats:
+    """Return what turns independent scores into a series with the correlation of each lag."""
+    from scipy.linalg import toeplitz
+
+    lags = np.unique(np.geomspace(1, max(length - 1, 1), _LAGS).round().astype(np.intp))
+    found = {0: 1.0} | {lag: x for lag in lags if np.isfinite(x := correlation(lag))}
+    return correlation_root(toeplitz(np.interp(range(length), list(found), list(found.values()))))
+
+
+def fits_better_than_a_chain(model: Callable[[Sequences], Draw], sequences: Sequences) -> bool:
+    """Whether a model tells better than a Markov chain which states the same people visit."""
     observed = _shared_time(Rows(sequences))
 
     def misfit(draw: Draw) -> float:
         drawn = [_shared_time(Rows(draw(stream(0, "fit", number)))) for number in range(_TRIALS)]
         return float(np.abs(np.mean(drawn, axis=0) - observed).sum())
 
-    return misfit(propensity(sequences)) < misfit(markov(sequences))
+    return misfit(model(sequences)) < misfit(markov(sequences))
 
 
 def _shared_time(rows: Rows) -> Floats:

@@ -19,7 +19,7 @@ def choose_validated(
     """Apply the rule of docs/validation.md.
 
     1. Set aside the solutions with a tiny cluster, and then the unstable ones.
-    2. Keep the most clusters that are types.
+    2. Keep the most clusters that are types or, failing that, have valleys between them.
     3. Prefer the mixture with the lowest ICL if it has more classes, and they are no mere slices.
     4. Without types or classes, keep the most clusters that are each stable.
     5. If there are none, keep the most stable solution.
@@ -44,12 +44,9 @@ def choose_validated(
         return replace(plain, solution=solution, rule=rule, beside=other.key if other else None)
 
     stable = [each for each in pool if is_stable(each.shares, jaccards[each])]
-    types = [
-        each
-        for each in stable
-        if appraisals[each.key].valleys.part_all
-        and (evidence is None or evidence.is_separated(each.key))
-    ]
+    parted = [each for each in stable if appraisals[each.key].valleys.part_all]
+    # Valleys that chance could explain make no types, but are still the best places to cut.
+    types = [x for x in parted if evidence and evidence.is_separated(x.key)] or parted
     best = finest([each for each in types if not _may_be_luck(each, types, appraisals)])
     summary = finest([each for each in stable if jaccards[each].min() >= STABLE])
     mixture = min(filter(_finds_classes, stable), key=lambda x: x.indices["ICL"], default=None)

@@ -12,7 +12,7 @@ from analysis_lib.distances.table_space import table_space
 from analysis_lib.study.planning.plan import plan_study
 from analysis_lib.validation.evidence import Evidence
 from analysis_lib.validation.reruns import Pipeline
-from benchmarks.continua import CONTINUA, cloud_beside_groups, quintiles
+from benchmarks.continua import CONTINUA, cloud_beside_groups, quintiles, tastes
 from benchmarks.planted import WITH_TYPES, WITHOUT_TYPES, outcome, study_of
 
 from studies import Results, careers, problems_of, run_study, stages_changed, write_study
@@ -59,10 +59,23 @@ def test_a_cloud_cut_in_two_is_one_family_everywhere(tmp_path):
 def test_ordered_states_meet_a_null_model_that_has_personal_levels():
     data = quintiles(np.random.default_rng(2), 300)
     evidence = al.validate(data, algorithms="pam", k=2, ordered=True, **QUICK).evidence
-    assert evidence.deciding == ["markov", "propensity", "ordered"]
+    assert {"markov", "propensity", "ordered"} <= {*evidence.deciding}
     found = evidence.decisive(("om", "pam", 2))
     assert found["markov"].excess > 0.2
     assert [found[x].excess for x in ("propensity", "ordered")] == pytest.approx([0, 0], abs=0.04)
+
+
+def test_unordered_states_meet_a_null_model_that_has_personal_tastes():
+    data = tastes(np.random.default_rng(0), 300)
+    found = al.validate(data, algorithms="pam", k=4, **QUICK).evidence.decisive(("om", "pam", 4))
+    assert found["markov"].excess > 0.08
+    assert found["tastes"].excess == pytest.approx(0, abs=0.04)
+
+
+def test_people_who_hardly_ever_move_are_cut_at_their_valleys():
+    random, homes = np.random.default_rng(0), np.arange(300)[:, None] % 3
+    states = np.where(random.random((300, 36)) < 0.02, random.integers(3, size=(300, 36)), homes)
+    assert al.validate(al.Sequences.from_wide(states), **QUICK).k == 3
 
 
 def test_long_parallel_types_are_distinct_by_their_valley():

@@ -29,7 +29,8 @@ _RULE = (
     "Set aside the solutions with a tiny cluster (under 2%, or under 5 cases) and the unstable "
     f"ones (a mean Jaccard index under {STABLE}, or any cluster at {DISSOLVED} or less).",
     "Keep the most clusters that are types: with a valley at every border, and better separated "
-    "than in data without types. A faint valley does not count if it lowers the silhouette.",
+    "than in data without types (or, if none is, with the valleys alone). A faint valley does not "
+    "count if it lowers the silhouette.",
     "Prefer the mixture model with the lowest ICL if it has more classes, unless they are only "
     "slices of those types.",
     f"Without types or classes, keep the most clusters that each have a Jaccard index of {STABLE}. "
