@@ -51,7 +51,8 @@ def appraise(
         return dict(zip(labels[name], found, strict=True))
 
     valleys = {key: found for each in in_parallel(borders, spaces) for key, found in each.items()}
-    stand_in, jaccards = stand_ins(data, pipelines, seed), {}
+    stand_in = stand_ins(data, pipelines, seed)
+    jaccards: dict[Any, Any] = {}
     for name in dict.fromkeys(stand_in.values()):
         pipeline, effort = pipelines[name], (resamples, size, seed, strata, units)
         again = {

@@ -11,6 +11,7 @@ import analysis_lib as al
 from analysis_lib.pipeline.steps import analyse, at_once
 from analysis_lib.report.conclusion import conclusion
 from analysis_lib.report.pages import index_page, report_page
+from analysis_lib.report.portraits import Portraits
 from analysis_lib.report.validation.section import sections
 from analysis_lib.report.validation.verdict import verdict_sentences
 from analysis_lib.settings.dataset import Choose
@@ -26,8 +27,9 @@ def validated(folder, frame, **keys):
     study = write_study(folder, frame, **({"kind": "table", "validation": QUICK} | keys))
     findings = analyse(at_once, given := checked(study))
     heading = dict.fromkeys(("title", "dataset", "description"), "")
+    blank = Portraits([[]] * findings.chosen.k, [])
     page = report_page(
-        [conclusion(findings, None, Choose()), *sections(findings, given.settings)], heading
+        [conclusion(findings, blank, Choose()), *sections(findings, given.settings)], heading
     )
     (folder / "report.html").write_text(page, encoding="utf-8")
     assert not re.search(r"\b(nan|None)\b", page[page.index("<main>") : page.index("</main>")])
