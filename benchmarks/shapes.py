@@ -1,4 +1,4 @@
-"""Seeded sequences of many shapes, on which no kernel was tuned."""
+"""Seeded sequences and tables of many shapes, on which no kernel was tuned."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -69,3 +69,13 @@ SHAPES = {
     "ragged lengths": Shape(500, shortest=0.1),
     "mostly duplicates": Shape(3000, distinct=0.05),
 }
+
+
+def survey(rows: int, numbers: int, questions: int) -> Any:
+    """Return a table of five overlapping types; a question has four answers."""
+    random, width = np.random.default_rng(1), numbers + questions
+    values = random.normal(size=(5, width))[random.integers(5, size=rows)]
+    frame = pd.DataFrame(values + random.normal(size=values.shape)).round(3).add_prefix("v")
+    for name in frame.columns[numbers:]:
+        frame[name] = pd.qcut(frame[name], 4, labels=[f"{name}{x}" for x in "abcd"])
+    return frame

@@ -15,7 +15,7 @@ from benchmarks.careers import MVAD, careers, careers_dataset
 from benchmarks.harness import TYPOLOGIA, Bench, as_good, same
 from benchmarks.meters import Cost, command
 from benchmarks.outcomes import distances_to_medoids
-from benchmarks.shapes import SHAPES, Shape
+from benchmarks.shapes import SHAPES, Shape, survey
 from benchmarks.workers import SCRIPTS
 
 _AS_GOOD = as_good(0.005)
@@ -77,10 +77,10 @@ def _sequences(bench: Bench) -> None:
 
 def _tables(bench: Bench) -> None:
     for method, name, frame in (
-        ("pca", "4,000 × 20", _survey(4000, 20, 0)),
-        ("pca", "2,000 × 500", _survey(2000, 500, 0)),
-        ("mca", "4,000 × 20", _survey(4000, 0, 20)),
-        ("famd", "4,000 × 20", _survey(4000, 10, 10)),
+        ("pca", "4,000 × 20", survey(4000, 20, 0)),
+        ("pca", "2,000 × 500", survey(2000, 500, 0)),
+        ("mca", "4,000 × 20", survey(4000, 0, 20)),
+        ("famd", "4,000 × 20", survey(4000, 10, 10)),
     ):
         if bench.wants(work := f"{method.upper()}, Ward and k-means", name):
             dataset = _table(bench, frame) | {"factorial": {"method": method, "axes": _AXES}}
@@ -91,7 +91,7 @@ def _tables(bench: Bench) -> None:
             bench.versus(work, name, cost, {"R": (theirs, same()(ours, np.array(answer)))}, 0)
     if bench.wants(work := "Gower, Ward and PAM", name := "4,000 × 20"):
         keys = {"factorial": False, "distances": {"gower": "gower"}, "algorithms": ["ward", "pam"]}
-        dataset = _table(bench, _survey(4000, 10, 10)) | keys
+        dataset = _table(bench, survey(4000, 10, 10)) | keys
         theirs_whole = _in_r(bench, {"task": "gower", "path": dataset["path"]})
         _versus(bench, work, name, bench.study(dataset), theirs_whole)
 
@@ -100,13 +100,13 @@ def _other_features(bench: Bench) -> None:
     """Time what no one script does. The baseline is the default study of the same data."""
     if not bench.wants("Other features"):
         return
-    shape, survey = Shape(2000), _table(bench, _survey(2000, 10, 10))
+    shape, table = Shape(2000), _table(bench, survey(2000, 10, 10))
     sequences = _dataset(shape, bench)
     long = shape.frame.melt(["id", "weight", "group"], var_name="time", value_name="state")
     long.assign(time=long.time.str[1:]).to_csv(path := bench.scratch / "long.csv", index=False)
     in_rows = {"path": str(path), "layout": "long", "columns": None}
     on_points = [name for name, each in ALGORITHMS.items() if each.needs != "matrix"]
-    bench.study(_table(bench, _survey(100, 10, 10)) | {"algorithms": on_points})  # compiles
+    bench.study(_table(bench, survey(100, 10, 10)) | {"algorithms": on_points})  # compiles
     studies: list[tuple[str, dict[str, Any], dict[str, Any]]] = [
         (
             "2,000 sequences",
@@ -121,7 +121,7 @@ def _other_features(bench: Bench) -> None:
         ),
         (
             "2,000 × 20",
-            survey,
+            table,
             {
                 "Every algorithm on points": {"algorithms": on_points},
                 "Validation of a table": {"validation": {}},
@@ -156,16 +156,6 @@ def _dataset(shape: Shape, bench: Bench) -> dict[str, Any]:
         "columns": {"from": "p1", "to": f"p{shape.positions}"},
         "validation": False,
     }
-
-
-def _survey(rows: int, numbers: int, questions: int) -> Any:
-    """Return a table of five overlapping types; a question has four answers."""
-    random, width = np.random.default_rng(1), numbers + questions
-    values = random.normal(size=(5, width))[random.integers(5, size=rows)]
-    frame = pd.DataFrame(values + random.normal(size=values.shape)).round(3).add_prefix("v")
-    for name in frame.columns[numbers:]:
-        frame[name] = pd.qcut(frame[name], 4, labels=[f"{name}{x}" for x in "abcd"])
-    return frame
 
 
 def _table(bench: Bench, frame: Any) -> dict[str, Any]:
