@@ -117,7 +117,8 @@ def _as_observed(sheet: Sheet, settings: SequenceReading, end: int | None = None
 def _doubts(sheet: Sheet, grid: StateGrid, settings: SequenceReading) -> Iterator[str]:
     """Point out a second header that was read as a case, and weights that are going unused."""
     own = np.setdiff1d(grid.codes[0], [EMPTY])
-    if len(grid.codes) > _FEW_CASES and len(own) and not np.isin(grid.codes[1:], own).any():
+    others = (np.isin(column[1:], own).any() for column in grid.codes.T)
+    if len(grid.codes) > _FEW_CASES and len(own) and not any(others):
         yield (
             f"No other case has the states of row {sheet.stored.index[0]}: "
             f"{listing(np.take(grid.states, own), most=3)}. If it holds titles or units, delete it."

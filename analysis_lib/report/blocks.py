@@ -111,6 +111,13 @@ class ArrayRows:
     """Where the values of each name are in the columns; -1 if it has none."""
     columns: list[np.ndarray]
 
+    def by_column(self) -> Iterator[np.ndarray]:
+        """Yield the names, and then each column, masked where it has no value."""
+        yield self.names
+        for column in self.columns:
+            values = column[self.places]
+            yield np.ma.masked_array(values, (self.places < 0) | (values != values))
+
     def __iter__(self) -> Iterator[tuple[Any, ...]]:
         for strip in strips(len(self.names), 2**14):
             places = self.places[strip]

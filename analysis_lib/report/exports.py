@@ -12,7 +12,7 @@ from analysis_lib.criteria.memberships import graded_membership, second_clusters
 from analysis_lib.criteria.solutions import Solution
 from analysis_lib.data.files.csv_output import write_columns, write_csv
 from analysis_lib.publishing import Files
-from analysis_lib.report.blocks import Tabulation
+from analysis_lib.report.blocks import ArrayRows, Tabulation
 from analysis_lib.report.findings import Findings, Provenance
 from analysis_lib.report.settings import versions
 from analysis_lib.report.validation.verdict import families_of, headline, verdict_sentences
@@ -46,7 +46,10 @@ def content_file(content: str | bytes) -> Callable[[Path], object]:
 
 
 def table_file(table: Tabulation) -> Callable[[Path], object]:
-    return lambda path: write_csv(path, table.columns, table.rows)
+    rows: Any = table.rows
+    if isinstance(rows, ArrayRows):
+        return lambda path: write_columns(path, table.columns, rows.by_column())
+    return lambda path: write_csv(path, table.columns, rows)
 
 
 def _columns_file(columns: dict[str, Any]) -> Callable[[Path], object]:

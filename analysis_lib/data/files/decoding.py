@@ -9,6 +9,7 @@ from charset_normalizer import from_bytes
 
 from analysis_lib.errors import InputError
 
+_PIECE = 2**18  # bytes
 _USUAL_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _OTHER_ENCODINGS = "cp1250 in Central Europe, cp1251 for Cyrillic, cp932 in Japan, or latin-1"
 
@@ -23,10 +24,21 @@ def read_text(path: Path, key: str | None = None) -> str:
 def read_as_utf8(path: Path, encoding: str | None) -> bytes:
     """Read a file of data, which is in UTF-8, UTF-16 or Windows-1252 unless `encoding` says."""
     content = _content(path, None)
+    if encoding in (None, "utf-8") and _is_utf8(content):
+        return content.removeprefix(codecs.BOM_UTF8)
     text = content.decode(encoding) if encoding else _in_usual_encoding(content)
     if text is None or "\0" in text:
         raise encoding_error(path.name, encoding)
     return text.removeprefix("\ufeff").encode()
+
+
+def _is_utf8(content: bytes) -> bool:
+    """Check a piece at a time, so that a large file is held only once."""
+    pieces = (content[at : at + _PIECE] for at in range(0, len(content), _PIECE))
+    try:
+        return all("\0" not in text for text in codecs.iterdecode(pieces, "utf-8"))
+    except UnicodeDecodeError:
+        return False
 
 
 def _in_usual_encoding(content: bytes) -> str | None:
