@@ -52,7 +52,7 @@ def appraise(
 
     valleys = {key: found for each in in_parallel(borders, spaces) for key, found in each.items()}
     stand_in = stand_ins(data, pipelines, seed)
-    jaccards: dict[Any, Any] = {}
+    jaccards: dict[Key, Floats] = {}
     for name in dict.fromkeys(stand_in.values()):
         pipeline, effort = pipelines[name], (resamples, size, seed, strata, units)
         again = {

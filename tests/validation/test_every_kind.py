@@ -29,7 +29,7 @@ def validated(folder, frame, **keys):
     heading = dict.fromkeys(("title", "dataset", "description"), "")
     blank = Portraits([[]] * findings.chosen.k, [])
     page = report_page(
-        [conclusion(findings, blank, Choose()), *sections(findings, given.settings)], heading
+        [*conclusion(findings, blank, Choose()), *sections(findings, given.settings)], heading
     )
     (folder / "report.html").write_text(page, encoding="utf-8")
     assert not re.search(r"\b(nan|None)\b", page[page.index("<main>") : page.index("</main>")])
