@@ -4,7 +4,6 @@ import csv
 import io
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import partial
 from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any
@@ -147,24 +146,38 @@ def _regular_columns(
         for place, cells in enumerate(zip_longest(range(width), *top))
     }
     block = max(1 << 21, 4000 * width)
-    parse = partial(
-        arrow_csv.read_csv,
-        read_options=arrow_csv.ReadOptions(
-            skip_rows=skipped, column_names=list(types), block_size=block
-        ),
-        parse_options=arrow_csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=False),
-        convert_options=arrow_csv.ConvertOptions(column_types=types, check_utf8=False),
-    )
-    try:
-        columns = parse(pa.BufferReader(content)).columns
-    except pa.ArrowInvalid:
+    options = {
+        "parse_options": arrow_csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=False),
+        "convert_options": arrow_csv.ConvertOptions(column_types=types, check_utf8=False),
+    }
+
+    def parse(piece: Any, skip: int) -> Any:
+        reading = arrow_csv.ReadOptions(skip_rows=skip, column_names=[*types], block_size=block)
+        return arrow_csv.read_csv(pa.BufferReader(piece), reading, **options)
+
+    tables = []
+    for piece in _pieces(content, 16 * block):
+        skip = 0 if tables else skipped
         try:
-            columns = parse(pa.BufferReader(_padded(content, delimiter.encode(), width))).columns
+            tables.append(parse(piece, skip))
         except pa.ArrowInvalid:
-            return None
+            try:
+                tables.append(parse(_padded(bytes(piece), delimiter.encode(), width), skip))
+            except pa.ArrowInvalid:
+                return None
+    columns = pa.concat_tables(tables).columns
     if b'"' in content and any(_is_oddly_quoted(x) for column in columns for x in column.chunks):
         return None
     return (columns.pop(0) for _ in range(width))  # each is freed once it has been used
+
+
+def _pieces(content: bytes, size: int) -> Iterator[memoryview]:
+    """Cut a file after whole lines, since Arrow holds several copies of what it is given."""
+    start = 0
+    while start < len(content):
+        stop = content.find(b"\n", start + size) + 1 or len(content)
+        yield memoryview(content)[start:stop]
+        start = stop
 
 
 def _padded(content: bytes, delimiter: bytes, width: int) -> bytes:

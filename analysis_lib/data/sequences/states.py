@@ -48,7 +48,7 @@ def encode_states(
     A declared state is a state whatever it is called, `NA` included. Cells that hold one of
     `missing_codes` are empty. `recode` renames values, once, so `alphabet` lists the new names.
     """
-    columns = [column.array.factorize() for _, column in frame.items()]
+    columns = [_factorized(column) for _, column in frame.items()]
     spell = lru_cache(None, typed=True)(as_label)  # the same few values fill every column
     spellings = [list(map(spell, values.tolist())) for _, values in columns]
     renamed = _renaming(missing_codes, recode or {})
@@ -74,6 +74,12 @@ def encode_states(
         cells = np.argwhere(codes == unknown)
         raise _undeclared(frame, cells, meaning, found - set(code_of), states)
     return np.ascontiguousarray(codes), states
+
+
+def _factorized(column: Any) -> tuple[Any, Any]:
+    """Return the place of each cell among the values that occur, in the narrowest type."""
+    places, values = column.array.factorize()
+    return places.astype(np.min_scalar_type(-1 - len(values)), copy=False), values
 
 
 def declared_states(alphabet: Iterable[object]) -> list[str]:

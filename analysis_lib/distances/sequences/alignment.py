@@ -17,7 +17,7 @@ Price = Callable[[Indices, Indices], Floats]
 
 MOST_TOKENS = 4096
 """Beyond this many, the costs of all pairs of tokens are not held at once."""
-_TILE = 64
+_TILE, _STRIP = 64, 4096
 
 
 def alignment(fit: Fit, tokens: Codes, indel: Floats, price: Price, drift: float = 0) -> Measure:
@@ -26,14 +26,14 @@ def alignment(fit: Fit, tokens: Codes, indel: Floats, price: Price, drift: float
     `drift` is added to a substitution for each position that lies between the two tokens.
     """
     every = np.arange(len(indel))
-    longest = _longest(fit, np.append(indel, 0)[tokens], indel)
+    longest = _longest(fit, _deletions(tokens, indel), indel)
     ticks, tabulated = UNROUNDED, len(indel) <= MOST_TOKENS
     if tabulated:
         substitution = price(every[:, None], every)
         useful = substitution[substitution < indel[:, None] + indel]
         ticks = ticks_for(np.r_[useful, indel, drift], 2 * longest)
     indel = ticks.count(indel, halves=True)
-    deletion = np.append(indel, 0)[tokens].sum(axis=1).astype(ticks.dtype)
+    deletion = _deletions(tokens, indel).astype(ticks.dtype)
     narrow = ticks.dtype == np.uint16 and 2 * indel.max() <= np.iinfo(np.uint8).max
     lane_type = np.uint8 if narrow else ticks.dtype
     shifts = ticks.count(drift * np.arange(tokens.shape[1]))
@@ -81,12 +81,12 @@ def spell_alignment(
     `stretches[duration]` is the cost of growing a spell from one position to that many.
     """
     substitution, indel = costs.substitution, costs.indel
-    longest = _longest(fit, np.append(indel, 0)[states] + stretches[durations], indel)
+    longest = _longest(fit, _deletions(states, indel) + stretches[durations].sum(axis=1), indel)
     useful = substitution[substitution < indel[:, None] + indel]
     met = stretches[np.flatnonzero(np.bincount(durations.ravel()))]
     ticks = ticks_for(np.concatenate([useful, indel, met]), 2 * longest, np.diff(met))
     indel, extras = ticks.count(indel, halves=True), ticks.count(stretches, halves=True)[durations]
-    deletion = (np.append(indel, 0)[states] + extras).sum(axis=1).astype(ticks.dtype)
+    deletion = (_deletions(states, indel) + extras.sum(axis=1)).astype(ticks.dtype)
     gains = np.maximum(indel[:, None] + indel - ticks.count(substitution), 0).astype(ticks.dtype)
     bonuses = (2 * extras).astype(ticks.dtype)
 
@@ -106,9 +106,17 @@ def from_savings(savings: Matrix, row_costs: Matrix, column_costs: Matrix) -> Ma
     return savings
 
 
+def _deletions(tokens: Codes, indel: Floats) -> Floats:
+    """Return the cost of deleting each whole row, without holding a cost for every cell."""
+    if (indel == indel[0]).all():
+        return np.asarray(np.count_nonzero(tokens >= 0, axis=1) * indel[0])
+    costs = np.append(indel, 0)
+    return np.concatenate([costs[tokens[x]].sum(axis=1) for x in strips(len(tokens), _STRIP)])
+
+
 def _longest(fit: Fit, deletions: Floats, indel: Floats) -> float:
     """Bound the cost of deleting a sequence, by no less than when fitted, so costs round alike."""
-    longest = max(deletions.sum(axis=1).max(), indel.max())
+    longest = max(deletions.max(), indel.max())
     return float(max(longest, fit.once("longest", lambda: longest)))
 
 
