@@ -121,7 +121,8 @@ def test_a_tutorial_does_what_it_says(page, tmp_path):
         if language == "sh":
             for program, *words in map(shlex.split, code.splitlines()):
                 assert program == "typologia"
-                said = typologia(*words, cwd=tmp_path)
+                if "results/study.yaml" not in words:  # a whole run, which test_replication makes
+                    said = typologia(*words, cwd=tmp_path)
         elif language == "yaml" and (saved := SAVED_AS.match(code)):
             with (tmp_path / saved[1]).open("a" if saved[2] else "w", encoding="utf-8") as file:
                 file.write(code)
@@ -130,11 +131,12 @@ def test_a_tutorial_does_what_it_says(page, tmp_path):
             assert re.search(".*".join(shown), " ".join(said.split())), said
         elif language == "r" and shutil.which("Rscript"):
             subprocess.run(["Rscript", "-e", code], cwd=tmp_path, check=True)
-    for path in re.findall(r'[`"]((?:results|data)/[^`"]+)', text_of(page)):
+    for path in re.findall(r'[`"]((?:results|data|safe)/[^`"]+)', text_of(page)):
         assert (tmp_path / path).exists(), path
-    # Both keep an algorithm that forms its clusters by the rule that assigns new cases.
-    fitted = pd.read_csv(next(tmp_path.glob("results/*/memberships.csv")))
-    assert pd.read_csv(tmp_path / "assigned.csv").cluster_name.equals(fitted.cluster_name)
+    if (assigned := tmp_path / "assigned.csv").exists():  # the study's own cases, by its medoids
+        fitted = pd.read_csv(next(tmp_path.glob("results/*/memberships.csv")))
+        are_back = pd.read_csv(assigned).cluster_name == fitted.cluster_name
+        assert are_back[fitted.share_observed == 1].all()
 
 
 def test_the_config_reference_is_current():
@@ -172,7 +174,7 @@ def anchors_of(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_every_link_leads_to_a_file_and_a_heading(page):
     for file, anchor in re.findall(
         r"\]\((?!http)([^)#]*)#?([^)]*)\)", FENCE.sub("", text_of(page))

@@ -14,9 +14,9 @@ _WORDS = {"string": "text", "integer": "whole number", "boolean": "true or false
 _INTRODUCTION = """\
 # Config reference
 
-Every key, generated from the model that checks configs. [The config](config.md) explains how they
-fit together. The options of each method are explained in [Distances](distances.md),
-[Clustering](clustering.md) and [Clustering tables](table-clustering.md).
+Every key, generated from the model that checks configs. [Setting up a study](study.md) explains how
+they fit together. The options of each method are explained in [Distances](distances.md),
+[Clustering](clustering.md) and [Large data](large-data.md).
 """
 
 
