@@ -12,10 +12,8 @@ from analysis_lib.arrays import Floats, Indices
 from analysis_lib.clustering.algorithms import Clustering
 from analysis_lib.compute.blas import one_blas_thread
 from analysis_lib.compute.threads import in_parallel
-from analysis_lib.criteria.indices import asww_widths
 from analysis_lib.distances.matrix import Distances
 from analysis_lib.distances.space import Space
-from analysis_lib.distances.sums import Cells
 from analysis_lib.errors import InputError, look_up
 from analysis_lib.validation.evidence import DRAWS, FEWEST_DRAWS, SAMPLE_SIZE, Evidence, Key
 from analysis_lib.validation.nulls import NULL_MODELS, nulls_of
@@ -151,6 +149,9 @@ def _silhouettes(
 
 
 def _mean_widths(distances: Distances, partitions: Iterable[Indices]) -> Iterator[float]:
+    from analysis_lib.criteria.indices import asww_widths  # planning a study loads no kernel
+    from analysis_lib.distances.sums import Cells
+
     cells = Cells.of(distances.cases, [*partitions])
     masses = cells.weights / cells.weights.sum()
     for at, sums in enumerate(cells.sums(distances)):

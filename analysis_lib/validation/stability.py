@@ -18,10 +18,8 @@ from analysis_lib.clustering.agreement import (
 from analysis_lib.clustering.algorithms import Clustering
 from analysis_lib.compute.blas import one_blas_thread
 from analysis_lib.compute.threads import in_parallel
-from analysis_lib.criteria.indices import medoids
 from analysis_lib.data.cases import Cases
 from analysis_lib.data.tables.points import Points
-from analysis_lib.distances.centres import nearest_targets
 from analysis_lib.distances.matrix import Distances
 from analysis_lib.distances.space import Space
 from analysis_lib.distances.tables import table_measure
@@ -179,6 +177,9 @@ class _Trials:
 
     def nearest(self, known: Drawn, space: Space, labels: Indices, new: Drawn) -> Indices:
         """Give new people the cluster of the nearest centre, or else of the nearest medoid."""
+        from analysis_lib.criteria.indices import medoids  # planning a study loads no kernel
+        from analysis_lib.distances.centres import nearest_targets
+
         of_row = self.space.cases.of_row
         if self.space.points is None:
             centres = of_row[known.rows[medoids(space.distances, labels)]]

@@ -1,6 +1,7 @@
 """The texts with which a run can be repeated: its study in full, and the versions that it used."""
 
 import platform
+import re
 from collections.abc import Iterator, Mapping
 from copy import deepcopy
 from functools import reduce
@@ -137,9 +138,11 @@ def _requirements_text() -> str:
             continue
         seen.add(wanted)
         name, extra = wanted
-        metadata = distribution(name).metadata
-        pins[name] = metadata["Version"]
-        for needed in map(Requirement, metadata.get_all("Requires-Dist") or ()):
+        # The standard parser would take longer over the long descriptions than the study's check.
+        header = (distribution(name).read_text("METADATA") or "").partition("\n\n")[0]
+        pins[name] = next(iter(re.findall(r"(?m)^Version: (.+)", header)), "") or version(name)
+        lines = re.findall(r"(?m)^Requires-Dist: (.+)", header)
+        for needed in (Requirement(line) for line in lines if extra or "extra ==" not in line):
             if needed.marker is None or needed.marker.evaluate({"extra": extra}):
                 waiting += [(canonicalize_name(needed.name), x) for x in ("", *needed.extras)]
     return (
