@@ -6,9 +6,12 @@ suppressMessages(source("effects.R"))
 set.seed(1)
 spared <- 0
 quietly <- function(work) suppressWarnings(suppressMessages(work))
-scaled <- function(step, work) {
-  seconds <- system.time(quietly(work(paper$done[[step]])))[["elapsed"]]
-  spared <<- spared + seconds * (paper$wanted[[step]] / paper$done[[step]] - 1)
+# Each call of `work` makes `each` repeats. The first call loads code, and is not scaled up.
+scaled <- function(step, work, each = 1) {
+  quietly(work())
+  calls <- paper$done[[step]] / each - 1
+  seconds <- system.time(for (call in seq_len(calls)) quietly(work()))[["elapsed"]]
+  spared <<- spared + seconds / calls * (paper$wanted[[step]] - paper$done[[step]]) / each
 }
 
 people <- people_in(paper$path)
@@ -29,25 +32,25 @@ plot(found$pam)
 seqdplot(sequences, group = labels, border = NA)
 seqIplot(sequences, group = labels)
 
-scaled("draws", function(count) replicate(count, {
+scaled("draws", function() {
   rows <- sample(nrow(people), paper$sample)
   sweep_of(om(seqnull(sequences[rows, ], model = "Markov")), w[rows])$pam$stats$ASWw
-}))
+})
 
 # These costs are not estimated, so a resample can read its distances from the matrix.
-scaled("resamples", function(count) replicate(count, {
+scaled("resamples", function() {
   rows <- sample(nrow(people), replace = TRUE)
   again <- wcKMedoids(d[rows, rows], paper$k, weights = w[rows], cluster.only = TRUE)
   both <- xtabs(w[rows] ~ labels[rows] + again)
   apply(both / (outer(rowSums(both), colSums(both), "+") - both), 1, max)
-}))
+})
 
 people$cluster <- labels
 invisible(quietly(slopes(people, paper$predictors, w, TRUE)))
 people$cluster <- as.integer(labels) - 1
 write.csv(people, file <- tempfile(), row.names = FALSE)
-halves <- quietly(refits(file, paper$predictors, paper$first, paper$last, paper$done$refits, TRUE))
-scaled("refits", function(count) halves$work())
+halves <- quietly(refits(file, paper$predictors, paper$first, paper$last, 2, TRUE))
+scaled("refits", halves$work, 2)
 
 to_medoids <- function(medoids) weighted.mean(d[cbind(seq_along(w), medoids)], w)
 cat("\n", spared, sapply(found$pam$clustering, to_medoids), "\n")

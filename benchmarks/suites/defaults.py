@@ -38,7 +38,7 @@ _CAREERS = {"kind": "sequences", "id": "id", "weights": "weight"} | {
     "columns": {"from": "m1", "to": "m70"}
 }
 _PREDICTORS, _K = ["male", "catholic", "gcse5eq", "funemp"], 5
-_DONE_IN_R = {"draws": 5, "resamples": 10, "refits": 10}
+_DONE_IN_R = {"draws": 6, "resamples": 10, "refits": 12}
 
 
 def run(bench: Bench) -> None:
