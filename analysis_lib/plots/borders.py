@@ -37,4 +37,5 @@ def borders_plot(borders: Sequence[Border], k: int) -> Canvas:
         axes.set_xticks([0, 1], [f"centre {first + 1}", f"centre {second + 1}"])
         axes.set(xlim=(BINS[0], BINS[-1]), ylim=(0, 1.27 * tops.max() or 1), yticks=[])
         axes.spines["left"].set_visible(False)
+    canvas.numbers_clusters = True
     return canvas

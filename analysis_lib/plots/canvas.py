@@ -207,7 +207,7 @@ def shortened_answer(text: str, most: int) -> str:
     start = text.rfind(" [") if "]" in text else text.rfind(": ")
     if start < 0 or letters(text) <= most:
         return shortened(text, most)
-    question = shortened(text[:start], max(most - letters(text[start:]), most // 2))
+    question = shortened(text[:start], max(most - letters(text[start:]), most // 3))
     return shortened(question + text[start:], most)
 
 

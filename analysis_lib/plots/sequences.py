@@ -25,6 +25,7 @@ from analysis_lib.plots.canvas import (
     round_ticks,
     shortened,
     widest,
+    wrapped,
 )
 from analysis_lib.plots.colours import (
     INK,
@@ -174,16 +175,19 @@ def time_curves_plot(
 def frequency_plot(panels: Mapping[str, tuple[Codes, Floats]], key: StateKey) -> Canvas:
     """Draw panels of medoids, each beside the five quantiles of its group's distances to it."""
     across = 2 if len(panels) in (2, 4) else 3
-    step, rise, tall, narrow = WIDE / across, 2.1, 1.45, 0.5
+    step, tall, narrow = WIDE / across, 1.45, 0.5
+    titles = [wrapped(title, int(step / LETTER) - 4) for title in panels]
+    above = 0.06 + 0.14 * max(map(len, titles))
+    rise = above + tall + 0.45
     height, wide = rise * -(-len(panels) // across), step - narrow - 0.3
     canvas, axes = new_plot(WIDE, height + 0.12, "", (0, 0, 0), key.patches())
     farthest = max(quantiles[:, 3].max() for _, quantiles in panels.values()) or 1
     ends = list(map(_mark, key.time.ends))
     scales, spreads, medians = [], [], []
-    for place, (title, (codes, quantiles)) in enumerate(panels.items()):
-        x, y = step * (place % across) + 0.05, -rise * (place // across) - 0.2 - tall
+    for place, (codes, quantiles) in enumerate(panels.values()):
+        x, y = step * (place % across) + 0.05, -rise * (place // across) - above - tall
         add_rows(axes, codes, key, (x, y, wide, tall))
-        axes.text(x, y + tall + 0.07, shortened(title, int(step / LETTER) - 4), weight="bold")
+        axes.text(x, y + tall + 0.07, "\n".join(titles[place]), weight="bold")
         zero, lines = x + wide + 0.08, y + tall * (1 - (np.arange(len(codes)) + 0.5) / len(codes))
         scales += [[(edge, y), (edge, y + tall)] for edge in (zero, zero + narrow)]
         quartiles = zero + narrow * quantiles[:, 1:4] / farthest

@@ -22,7 +22,7 @@ def jaccard_plot(
     jaccards: Floats, means: Floats, names: Sequence[str], limits: tuple[float, float]
 ) -> Canvas:
     """Draw a line of dots per cluster. `limits` part unstable, fairly stable and stable."""
-    k, labels = len(means), [shortened(f"{n + 1}. {name}", 34) for n, name in enumerate(names)]
+    k, labels = len(means), [shortened(f"{n + 1}. {name}", 52) for n, name in enumerate(names)]
     margins = 0.3 + widest(labels), 0.42, 0.4
     canvas, axes = new_plot(WIDE, 0.8 + (0.27 if k < 30 else 0.14) * k, margins=margins)
     shown = jaccards[: _MOST_DOTS // k]

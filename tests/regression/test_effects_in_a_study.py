@@ -33,8 +33,8 @@ def test_a_study_gives_the_effects_of_its_clusters_under_its_design(shoppers, tm
         pd.read_csv(tmp_path / f"tables/{name}.csv")
         for name in ("membership-effects", "outcome-effects", "group-shares")
     )
-    assert list(effects) == REFITTED
-    assert list(outcomes) == ["outcome", *REFITTED]
+    assert list(effects) == [*REFITTED, "name"]
+    assert list(outcomes) == ["outcome", *REFITTED, "name"]
     assert (effects.refit_low <= effects.low + 1e-9).all()
 
     clusters = results.memberships.cluster

@@ -3,9 +3,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.text import Text
 
 import analysis_lib as al
 from analysis_lib.describe.pathways import pathway_names
+from analysis_lib.describe.profile_names import in_prose
 from analysis_lib.describe.traits import TableTraits
 from analysis_lib.report.blocks import Figure, Tabulation, walk
 from analysis_lib.report.methods import methods_section
@@ -159,3 +161,30 @@ def test_the_methods_state_the_defaults_too():
         assert words in paragraph(*careers_study())
     for words in ("were standardised", "imputed by the mean"):
         assert words in paragraph(*table_study())
+
+
+def test_names_stay_readable_where_labels_hold_commas_and_full_stops():
+    labels = ["single", "married, one child", "single, one child"]
+    assert pathway_names([(paths("0011")[0], labels)]) == ["Single; then married, one child"]
+    assert list(map(in_prose, ["Waste my time.", "Born in the U.S."])) == [
+        "“Waste my time”",
+        "“Born in the U.S.”",
+    ]
+
+
+def test_a_long_name_is_whole_in_the_figures_of_a_paper_and_a_group_is_no_cluster():
+    names = ["Unmarried parenthood and childless marriage", "Others"]
+    frame = careers().assign(east=np.arange(90) % 2, wage=np.arange(90.0))
+    keys = {"columns": {"from": "m1", "to": "m24"}, "predictors": "sex", "outcomes": "wage"}
+    keys |= {"by": "east", "refits": 0, "choose": {"names": names}}
+    results = al.run(frame, kind="sequences", **keys, **PLAIN)
+    for name in ("membership-effects", "outcome-means", "group-shares", "relative-frequency"):
+        texts = " ".join(x.get_text() for x in results.figure(name).findobj(Text))
+        assert names[0] in " ".join(texts.split()), name
+    assert set(results.table("group-shares").group) == {"east: 0", "east: 1"}
+
+
+def test_an_effective_size_is_not_called_n():
+    frame = shoppers(20, 20).assign(age=np.arange(40.0), weight=np.resize([1, 3], 40))
+    results = al.run(frame, kind="table", columns=["spend", "age"], weights="weight", **PLAIN)
+    assert results.table("variables-correlations")["effective size"].item() == pytest.approx(32)

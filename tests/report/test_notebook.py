@@ -82,7 +82,10 @@ def test_a_pdf_embeds_truetype_whatever_the_users_settings(tmp_path):
 def test_states_are_drawn_by_weight_for_named_groups():
     figure = al.plot_states(FOUR, ["x", "x", "y", None], states={"A": {"colour": "red"}})
     assert titles(figure) == ["x", "y"]
-    assert [axes.texts[0].get_text() for axes in figure.axes] == ["50.0%, n = 2", "25.0%, n = 1"]
+    assert [axes.texts[0].get_text() for axes in figure.axes] == [
+        "50.0% weighted, n = 2",
+        "25.0% weighted, n = 1",
+    ]
     bands = figure.axes[0].collections[0]
     assert tuple(bands.get_facecolor()[-1]) == (1, 0, 0, 1)
     # In group x, A holds all the weight at first, then 1 of 4.

@@ -1,6 +1,7 @@
 """Groups compared: where their cases go, what they look like, and the types of each alone."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from analysis_lib.arrays import ratio
 from analysis_lib.data.covariates import ABSENT
+from analysis_lib.data.files.numbers import is_number
 from analysis_lib.data.sequences.sequences import Sequences
 from analysis_lib.data.sequences.transitions import state_weights
 from analysis_lib.data.tables.table import Table
@@ -33,6 +35,8 @@ _MOST_PANELS = 12
 def group_blocks(
     groups: Groups, names: Sequence[str], data: Any, key: StateKey | None
 ) -> list[Any]:
+    if all(map(is_number, groups.levels)):  # which would be taken for clusters
+        groups = replace(groups, levels=tuple(f"{groups.name}: {x}" for x in groups.levels))
     reveals = Reveals(min(groups.counts.min(), groups.n_missing or np.inf))
     finding = Text(groups_finding(groups, names), "lead")
     blocks = revealing(reveals, [finding, *_shares(groups, names)])

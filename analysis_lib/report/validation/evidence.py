@@ -76,7 +76,10 @@ def _against_nulls(evidence: Evidence, key: Key) -> list[Any]:
         for x in found
     )
     if evidence.is_sampled:
-        method += f" Both the band and the curve come from samples of {evidence.size:,} cases."
+        method += (
+            f" Both the band and the curve come from samples of {evidence.size:,} cases, clustered "
+            "anew, so these silhouettes differ from the study’s."
+        )
     if other := evidence.stand_ins.get(key[0]):
         method += f" The test was made on the distance “{other}”, which hardly differs from this."
     bands = [found[name].silhouette for name in evidence.deciding]
