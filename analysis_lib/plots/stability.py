@@ -8,7 +8,15 @@ from matplotlib.patches import Patch
 
 from analysis_lib.arrays import Floats, Indices
 from analysis_lib.clustering.agreement import overlaps
-from analysis_lib.plots.canvas import WIDE, Canvas, house_style, new_plot, shortened, widest
+from analysis_lib.plots.canvas import (
+    WIDE,
+    Canvas,
+    house_style,
+    new_plot,
+    shortened,
+    widest,
+    wrapped,
+)
 from analysis_lib.plots.colours import INK, MUTED, group_colours
 
 _MOST_DOTS = 2000
@@ -22,9 +30,10 @@ def jaccard_plot(
     jaccards: Floats, means: Floats, names: Sequence[str], limits: tuple[float, float]
 ) -> Canvas:
     """Draw a line of dots per cluster. `limits` part unstable, fairly stable and stable."""
-    k, labels = len(means), [shortened(f"{n + 1}. {name}", 52) for n, name in enumerate(names)]
-    margins = 0.3 + widest(labels), 0.42, 0.4
-    canvas, axes = new_plot(WIDE, 0.8 + (0.27 if k < 30 else 0.14) * k, margins=margins)
+    k, titles = len(means), [f"{n + 1}. {name}" for n, name in enumerate(names)]
+    lines = [wrapped(title, 34) if k < 30 else [shortened(title, 34)] for title in titles]
+    labels, margins = ["\n".join(x) for x in lines], (0.3 + max(map(widest, lines)), 0.42, 0.4)
+    canvas, axes = new_plot(WIDE, 0.8 + (0.3 if k < 30 else 0.14) * k, margins=margins)
     shown = jaccards[: _MOST_DOTS // k]
     offsets = np.linspace(-0.22, 0.22, len(shown))
     for cluster, colour in enumerate(colours := group_colours(k)):

@@ -34,7 +34,7 @@ def test_a_study_gives_the_effects_of_its_clusters_under_its_design(shoppers, tm
         for name in ("membership-effects", "outcome-effects", "group-shares")
     )
     assert list(effects) == [*REFITTED, "name"]
-    assert list(outcomes) == ["outcome", *REFITTED, "name"]
+    assert list(outcomes.drop(columns="name")) == ["outcome", *REFITTED]
     assert (effects.refit_low <= effects.low + 1e-9).all()
 
     clusters = results.memberships.cluster

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from analysis_lib.describe.disclosure import Groups
+from analysis_lib.describe.disclosure import Answers, Groups
 from analysis_lib.describe.pathways import pathway_names
 from analysis_lib.errors import InputError
 from analysis_lib.printing import size_in_words
@@ -85,6 +85,8 @@ def _groups(findings: Findings, kind: str, least: int) -> Groups:
 def _covariates(findings: Findings, groups: Groups, kind: str) -> Cells:
     cells, used = Cells(), findings.dataset.used
     assert findings.attributes is not None
+    if by := findings.groups:  # whose counts are shown in a section of their own
+        cells.questions.append(Answers(by.codes, groups.shares(by.codes, len(by.levels))[1]))
     # Those of a table of counts belong to single rows.
     for name, each in findings.attributes.covariates.items() if kind != "contingency" else ():
         if each.levels is None:
