@@ -147,7 +147,13 @@ def mixture(
 
 
 def best_mixture(
-    data: Any, ks: Iterable[int] | None = None, weights: ArrayLike | None = None, **options: Any
+    data: Any,
+    ks: Iterable[int] | None = None,
+    weights: ArrayLike | None = None,
+    *,
+    categorical: Iterable[object] = (),
+    weight_type: WeightType | None = None,
+    **options: Any,
 ) -> Mixture:
     """Fit a `mixture` for each number of classes, and keep the proper one with the lowest ICL.
 
@@ -155,8 +161,7 @@ def best_mixture(
     `mixture`.
     """
     check_options("mixture", mixture, options)
-    reading = options.pop("weight_type", None), options.pop("categorical", ())
-    table = prepared(data, weights, *reading, (), ())[0]
+    table = prepared(data, weights, weight_type, categorical, (), ())[0]
     ks = range(1, min(_MOST_CLASSES, len(table.cases.weights)) + 1) if ks is None else ks
     fits = mixture(table, ks, **options)
     best = min(fits, key=lambda fit: (not fit.proper, fit.icl))
