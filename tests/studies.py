@@ -1,4 +1,4 @@
-"""Small studies for tests, run through the real command."""
+"""Small studies for tests, run through the real command or in this process."""
 
 import json
 import subprocess
@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 import yaml
 
+import analysis_lib as al
 from analysis_lib.data.simulated.careers import CAREER_STATES, simulate_careers
 from analysis_lib.settings.problems import StudyError
 from analysis_lib.study.planning.planner import read_study
@@ -54,6 +55,13 @@ def run_study(study, *flags):
     """Run a study beside its file, and return the results of its dataset `data`."""
     said = typologia("run", study, *flags, cwd=study.parent)
     return Results(study.parent / "results" / "data", said)
+
+
+def run_in_process(study):
+    """Do as `run_study` does, at a fraction of its cost, where the workflow is not the point."""
+    keys = yaml.safe_load(study.read_text(encoding="utf-8"))["datasets"]["data"]
+    al.run(study.parent / keys.pop("path"), **keys).save(folder := study.parent / "results/data")
+    return Results(folder)
 
 
 def checked(study):

@@ -37,6 +37,7 @@ def library(tmp_path):
     """A small library of two kernels, on a copy of `compute`."""
     folder = tmp_path / "analysis_lib"
     shutil.copytree(LIBRARY / "compute", folder / "compute", ignore=lambda *_: ["__pycache__"])
+    shutil.copy(LIBRARY / "locations.py", folder)
     files = {"__init__": "", "constants": "STEP = 1", "inner": INNER, "outer": OUTER}
     for name, text in files.items():
         (folder / f"{name}.py").write_text(text)

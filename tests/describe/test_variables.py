@@ -132,15 +132,17 @@ def test_the_reader_fits_transforms_and_takes_them_back(tmp_path):
     old = read_table(read_sheet(tmp_path / "old.csv"), TableSettings(**keys, missing={"codes": -9}))
     assert old.data.levels == (("up to 30", "over 30"), ("1", "manual"))
     assert old.data.codes[:, 0].tolist() == [0, 0, 1, 1, -1]
-    new = apply_transforms(pd.DataFrame({"Age": [31], "job": pd.Categorical(["3"])}), old.prepared)
-    assert new.iloc[0].tolist() == ["over 30", "manual"]
+    new = pd.DataFrame({"Age": [31], "job": pd.Categorical(["3"])})
+    taken_back = apply_transforms(new, old.prepared["transform"])
+    assert taken_back.iloc[0].tolist() == ["over 30", "manual"]
 
 
 def findings_of(frame, labels, weights=None, are_shown=False):
     k, ids = labels.max() + 1, np.char.add("person-", np.arange(len(frame)).astype(str))
     solution = Solution("d", "a", labels, {}, np.empty(0), np.arange(k), np.full(k, 1 / k))
     choice = Choice(solution, 1, 0)
-    sample = Dataset(Table.from_frame(frame, weights), len(frame))
+    untouched = {"transform": {}, "centre": []}
+    sample = Dataset(Table.from_frame(frame, weights), len(frame), prepared=untouched)
     return Findings(sample, [], choice, Attributes("id", ids, are_shown, {}), None)
 
 

@@ -197,7 +197,7 @@ def test_bad_options_are_refused_before_computing(method, options, key, words):
     ("read", "words"),
     [
         (lambda: wide("AB", missing={"gap": "keep"}), 'mean "gaps"'),
-        (lambda: wide("AB", missing={"gaps": "drop"}), '"keep" and "delete"'),
+        (lambda: wide("AB", missing={"gaps": "drop"}), '"keep", "delete" and "unobserved"'),
         (lambda: wide("AB", "..", missing={"right": "keep"}), "no state in row 1"),
         (lambda: wide("AB", alphabet="AB", recode={"B": "C"}), 'holds "B", recoded as "C"'),
         (lambda: al.Sequences.from_wide([[1, -99]], alphabet=[1, 2]), 'column "1" holds "-99"'),

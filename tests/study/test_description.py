@@ -26,7 +26,7 @@ from analysis_lib.report.validation.verdict import merit
 from analysis_lib.validation.resampling import sample_for_tests
 
 from reference import assert_close, cases_by_id, needs_shared, read_data
-from studies import ROOT, run_study, write_study
+from studies import ROOT, run_in_process, write_study
 
 
 def spelt(*words, **options):
@@ -39,11 +39,10 @@ def run_mvad(folder, names):
     dataset = yaml.safe_load((ROOT / "config/examples/mvad.yaml").read_text())["datasets"]["mvad"]
     test = cases_by_id("sequences/association")["mvad/test-variable"]["expected"]["test"]
     dataset |= {"path": "data.csv", "covariates": names, "algorithms": ["pam"], "k": [4]}
-    return run_study(write_study(folder, read_data("mvad.csv").assign(test=test), **dataset))
+    return run_in_process(write_study(folder, read_data("mvad.csv").assign(test=test), **dataset))
 
 
 @needs_shared
-@pytest.mark.workflow
 def test_the_report_shows_the_link_that_mvads_clusters_miss(tmp_path):
     results = run_mvad(tmp_path, ["gcse5eq", "test"])
     both = results.table("covariates").set_index("covariate")
@@ -56,7 +55,6 @@ def test_the_report_shows_the_link_that_mvads_clusters_miss(tmp_path):
 
 
 @needs_shared
-@pytest.mark.workflow
 def test_the_manuals_tree_is_in_the_report(tmp_path):
     results = run_mvad(tmp_path, ["Grammar", "funemp", "gcse5eq"])
     splits = results.table("covariate-tree").set_index("group")["split by"]
@@ -65,15 +63,16 @@ def test_the_manuals_tree_is_in_the_report(tmp_path):
     assert (results.folder / "figures" / "covariate-tree.svg").exists()
 
 
-@pytest.mark.workflow
 def test_two_types_with_half_of_each_cut_short_are_flagged(tmp_path):
     words = [x * n + y * (20 - n) for x, y in ("AB", "CD") for n in range(8, 13)]
     rows = [[*word[:length], *[None] * (20 - length)] for word in words for length in (20, 4)]
     frame = (
         pd.DataFrame([[None] * 20, *rows]).add_prefix("t").assign(who=[f"p{n}" for n in range(21)])
     )
-    columns = {"from": "t0", "to": "t19"}
-    results = run_study(write_study(tmp_path, frame, columns=columns, id="who", k=[3]))
+    keys = {"columns": {"from": "t0", "to": "t19"}, "id": "who", "k": [3]}
+    filled = run_in_process(write_study(tmp_path / "default", frame, **keys))
+    assert "40% of the time was not observed" in filled.report.partition("</section>")[0]
+    results = run_in_process(write_study(tmp_path, frame, missing={"right": "delete"}, **keys))
     assert "mostly made by length" in results.report.partition("</section>")[0]
     with (results.folder / "tables" / "indicators.csv").open(encoding="utf-8") as file:
         lines = list(csv.DictReader(file))
@@ -94,7 +93,7 @@ def test_summaries_match_hand_counts_and_mark_a_modal_sequence_that_is_nobodys()
     sequences = spelt("AAB", "ABA", "BAA", "CCC", weights=[1, 1, 1, 2])
     tables = Written(findings_of(sequences, [0, 0, 0, 1]), description).tables
     modal = tables["modal-sequences"].to_numpy().tolist()
-    assert modal[:2] == [["Cluster 1", "A/3", "no"], ["Cluster 2", "C/3", "yes"]]
+    assert modal[:2] == [["1. a", "A/3", "no"], ["2. b", "C/3", "yes"]]
     assert_close(tables["mean-times"].iloc[:, 1:], [[2, 1, 0], [0, 0, 3], [1.2, 0.6, 1.2]])
     assert_close(tables["mean-indicators"].transitions, [4 / 3, 0, 0.8])
     assert_close(tables["transition-rates-1"].iloc[:2, 1:], [[0.5, 0.5, 0], [1, 0, 0]])

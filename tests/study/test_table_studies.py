@@ -12,7 +12,7 @@ from analysis_lib.data.simulated.tables import simulate_commuting, simulate_shop
 from analysis_lib.plots.labels import free_places
 
 from reference import needs_shared, read_data
-from studies import ROOT, Results, problems_of, run_study, write_study
+from studies import ROOT, Results, problems_of, run_in_process, run_study, write_study
 
 NUMBERS = ["weekly_spend", "trips_a_month", "minutes_a_trip", "km_to_shop"]
 
@@ -29,12 +29,13 @@ def words_of(results):
 
 
 @needs_shared
-@pytest.mark.workflow
 def test_the_retailers_give_the_figures_of_the_course(tmp_path):
     frame = read_data("retailers.csv")
     keys = {"id": "name", "show_ids": True, "columns": {"from": "attr_rur", "to": "rendemt"}}
     keys |= {"factorial": {"axes": 7, "rotation": "varimax"}}
-    results = run_study(table_study(tmp_path, frame, choose={"algorithm": "ward", "k": 4}, **keys))
+    results = run_in_process(
+        table_study(tmp_path, frame, choose={"algorithm": "ward", "k": 4}, **keys)
+    )
     assert results.table("eigenvalues").eigenvalue[:2].round(3).tolist() == [4.744, 1.032]
     assert round(results.table("adequacy").KMO.item(), 3) == 0.782
     assert results.memberships.cluster.value_counts().tolist() == [6, 6, 4, 4]
@@ -86,12 +87,13 @@ def test_the_explorer_draws_bars_for_a_table(example, open_report):
     assert page.locator(".panel .track i").first.bounding_box()["width"] > 0
 
 
-@pytest.mark.workflow
 def test_flawed_columns_are_mended_and_mentioned_and_no_row_is_lost(tmp_path):
     frame = simulate_shoppers(120)[NUMBERS].assign(country=1)
     frame = frame.assign(metres=frame.km_to_shop * 1000, weekly_spend=frame.weekly_spend.fillna(90))
     frame.loc[:2, "weekly_spend"], frame.loc[3, "trips_a_month"] = np.nan, -99
-    results = run_study(table_study(tmp_path, frame, missing={"codes": [-99]}, algorithms="kmeans"))
+    results = run_in_process(
+        table_study(tmp_path, frame, missing={"codes": [-99]}, algorithms="kmeans")
+    )
     assert results.memberships.cluster.notna().sum() == 120
     text = words_of(results)
     assert "weekly_spend (3) and trips_a_month (1)" in text
@@ -123,11 +125,10 @@ def test_the_names_of_a_few_people_stay_out_of_the_report_and_its_figures(tmp_pa
     assert results.memberships.name.tolist() == names
 
 
-@pytest.mark.workflow
 def test_a_cluster_made_by_a_skipped_question_is_pointed_out(tmp_path):
     frame = pd.DataFrame({"a": ["x", "y", None] * 10, "b": ["u", "v", "u"] * 10})
     keys = {"factorial": {"missing": "category"}}
-    results = run_study(table_study(tmp_path, frame, algorithms="ward", k=3, **keys))
+    results = run_in_process(table_study(tmp_path, frame, algorithms="ward", k=3, **keys))
     assert "gathers cases with no answer to a" in words_of(results)
 
 

@@ -35,32 +35,32 @@ def panel(years, *careers):
     return pd.DataFrame(rows, columns=["id", "year", "state"])
 
 
-def names_of(results):
-    return [cluster["name"] for cluster in results.summary["clusters"]]
+def medoids_of(results):
+    return results.table("medoids").sequence.tolist()
 
 
 def test_a_diary_is_told_in_hours_and_one_new_diary_falls_on_the_same_day(tmp_path):
     results = run(diaries("early", "early", "late"), layout="spells", unit="10 minutes")
-    assert names_of(results) == ["SL/2h-WO/8h30-HO/13h30", "SL/7h10-HO/10h50-WO/6h"]
+    assert medoids_of(results) == ["SL/2h-WO/8h30-HO/13h30", "SL/7h10-HO/10h50-WO/6h"]
     assert results.table("mean-times")["work"].tolist()[:2] == pytest.approx([8.5, 6])
     new = results.assign(diaries("late"))
     assert (new.cluster.tolist(), new.distance.tolist()) == ([2], [0])
     results.save(tmp_path)
     report = next(tmp_path.rglob("report.html")).read_text(encoding="utf-8")
     assert "They run over 24 hours in steps of 10 minutes, from 04:00 to 03:50" in report
-    assert "SL/2h stands for 2 hours" in report
+    assert "SL/2h stands for “sleep: 2 hours”" in report
     assert "Position" not in report
 
 
 @pytest.mark.parametrize(
-    ("years", "names"),
+    ("years", "medoids"),
     [([2008, 2010, 2012], ["A/4y-B/2y", "B/6y"]), ([2004, 2006, 2011], ["A/2-B/1", "B/3"])],
 )
-def test_new_cases_fall_on_the_waves_of_the_study(years, names):
+def test_new_cases_fall_on_the_waves_of_the_study(years, medoids):
     results = run(
         panel(years, "AAB", "AAB", "BBB"), layout="long", time="year", missing={"gaps": "keep"}
     )
-    assert names_of(results) == names
+    assert medoids_of(results) == medoids
     new = results.assign(panel(years[::2], "BB"))
     assert (new.cluster.tolist(), new.distance.tolist()) == ([2], [2])  # B * B against B B B
 
@@ -97,11 +97,12 @@ def test_an_id_in_full_width_digits_is_pointed_out(tmp_path):
     assert any("The ids “1” and “\uff11” are spelt almost alike" in note for note in notes)
 
 
-def test_units_of_time_change_the_names_and_no_cluster():
+def test_units_of_time_change_the_notation_and_no_cluster():
     frame = pd.DataFrame([[*"A" * 18, *"B" * 6]] * 2 + [list("B" * 24)]).add_prefix("m")
     plain = run(frame, columns=list(frame))
     aged = run(frame, columns=list(frame), time={"start": 18, "per_unit": 12, "label": "Age"})
-    assert (names_of(plain), names_of(aged)) == (["A/18-B/6", "B/24"], ["A/1y6m-B/6m", "B/2y"])
+    assert medoids_of(plain) == ["A/18-B/6", "B/24"]
+    assert medoids_of(aged) == ["A/1y6m-B/6m", "B/2y"]
     assert aged.memberships.cluster.tolist() == plain.memberships.cluster.tolist()
     axes = al.plot_states(al.Sequences.from_wide(frame), time={"start": 18, "per_unit": 12}).axes[0]
     ticks = dict(
@@ -136,7 +137,9 @@ def test_the_states_of_channels_take_labels_and_colours():
         "home": {"columns": ["h1", "h2"], "states": home},
     }
     results = run(frame, channels=channels)
-    assert names_of(results) == ["IW+AL/1-IW+C/1", "AS+AL/2"]
+    assert medoids_of(results) == ["IW+AL/1-IW+C/1", "AS+AL/2"]
+    names = [cluster["name"] for cluster in results.summary["clusters"]]
+    assert names == ["In work; Couple", "At school; Alone"]
     assert results.assign(frame).cluster.tolist() == [1, 1, 2]
     parts = {name: frame[own["columns"]] for name, own in channels.items()}
     figure = al.plot_states(al.Sequences.from_channels(parts), states={"work": work, "home": home})
