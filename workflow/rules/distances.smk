@@ -6,6 +6,7 @@ rule distances:
         STUDY.work("distances"),
     log:
         STUDY.log("distances"),
+    priority: STUDY.planned("priority")
     threads: STUDY.planned("threads")
     resources:
         mem_mb=STUDY.planned("mem_mb"),

@@ -1,4 +1,4 @@
-"""A worker: it reads jobs from its input, and answers each with its exit status."""
+"""A worker: it says when it is ready, reads jobs from its input, and answers with their status."""
 
 import gc
 import json
@@ -21,11 +21,11 @@ def main() -> None:
     Thread(target=_listen, args=(requests, jobs), daemon=True).start()
     gc.set_threshold(200_000)  # imports make many objects, and no garbage
     for name in _LIKELY_IMPORTS:
-        if jobs.empty():
-            import_module(f"analysis_lib.{name}")
+        import_module(f"analysis_lib.{name}")
     from analysis_lib.study.execution.job import run_job
 
     gc.freeze()
+    answers.write(b"ready\n")
     while True:
         status = run_job(*json.loads(jobs.get()))
         gc.collect()  # before answering, since Windows cannot remove a file that is still mapped

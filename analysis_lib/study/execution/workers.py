@@ -7,10 +7,11 @@ a worker that has made them, and waits. A worker ends when the run does, even if
 import json
 import os
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from multiprocessing.connection import Client, Connection, Listener
 from subprocess import PIPE, Popen
-from threading import Thread
+from threading import Condition, Thread
 
 _ADDRESS = "TYPOLOGIA_WORKERS"
 _LARGE_MB = 2000  # such a job outlasts the imports, and needs the memory that idle workers hold
@@ -33,17 +34,23 @@ def submit(output: str, recipe: str, threads: str, megabytes: str) -> int:
 
 
 class Workers:
-    """Starts as many workers as there are jobs at once."""
+    """Starts as many workers as there are jobs at once. A job goes to the first that is free."""
 
     def __init__(self) -> None:
         self._all: list[Popen[bytes]] = []
         self._idle: list[Popen[bytes]] = []
+        self._jobs = 0
         self._is_open = True
+        self._change = Condition()
 
     def warm_up(self, count: int = 1) -> None:
         """Start the imports early, on cores that have nothing else to do."""
-        while len(self._all) < count:
-            self._idle.insert(0, self._started())
+        # With -P, a file in the user's folder cannot hide a library.
+        command = [sys.executable, "-P", "-m", "analysis_lib.study.execution.worker"]
+        with self._change:
+            for _ in range(count - sum(each.poll() is None for each in self._all)):
+                self._all.append(worker := Popen(command, stdin=PIPE, stdout=PIPE, bufsize=0))
+                Thread(target=self._admit, args=(worker,), daemon=True).start()
 
     def serve(self) -> None:
         """Take the jobs of the scripts that this process starts from now on."""
@@ -56,16 +63,19 @@ class Workers:
         Thread(target=self._accept, args=(listener,), daemon=True).start()
 
     def stop(self) -> None:
-        self._is_open = False
         os.environ.pop(_ADDRESS, None)
+        with self._change:
+            self._is_open = False
+            self._change.notify_all()
         for worker in self._all:
             _end(worker)
 
-    def _started(self) -> Popen[bytes]:
-        # With -P, a file in the user's folder cannot hide a library.
-        command = [sys.executable, "-P", "-m", "analysis_lib.study.execution.worker"]
-        self._all.append(worker := Popen(command, stdin=PIPE, stdout=PIPE, bufsize=0))
-        return worker
+    def _admit(self, worker: Popen[bytes]) -> None:
+        is_ready = worker.stdout is not None and worker.stdout.readline()
+        with self._change:
+            self._is_open &= bool(is_ready)  # the next would fail to start in the same way
+            self._idle.insert(0, worker)
+            self._change.notify_all()
 
     def _accept(self, listener: Listener) -> None:
         while True:
@@ -75,22 +85,35 @@ class Workers:
     def _relay(self, script: Connection) -> None:
         with script, suppress(EOFError, OSError):
             *job, megabytes = json.loads(script.recv_bytes())
-            if not (worker := self._idle_one() or (self._is_open and self._started())):
-                return
-            while megabytes > _LARGE_MB and (spare := self._idle_one()):
-                _end(spare)
-            assert worker.stdin and worker.stdout
-            worker.stdin.write(json.dumps(job).encode() + b"\n")
-            if status := worker.stdout.readline():
-                (_end if megabytes > _LARGE_MB else self._idle.append)(worker)
+            with self._lent(is_large=megabytes > _LARGE_MB) as worker:
+                assert worker.stdin and worker.stdout
+                worker.stdin.write(json.dumps(job).encode() + b"\n")
+                if not (status := worker.stdout.readline()):
+                    _end(worker)
+            if status:
                 script.send_bytes(status)
 
-    def _idle_one(self) -> Popen[bytes] | None:
-        with suppress(IndexError):
-            while (worker := self._idle.pop()).poll() is not None:
-                pass
-            return worker
-        return None
+    @contextmanager
+    def _lent(self, is_large: bool) -> Iterator[Popen[bytes]]:
+        with self._change:
+            self._jobs += 1
+            while self._is_open and not (free := [x for x in self._idle if x.poll() is None]):
+                self.warm_up(self._jobs)
+                self._change.wait()
+            if not self._is_open:
+                raise EOFError
+            *self._idle, worker = free
+            for spare in self._idle if is_large else ():
+                _end(spare)
+        try:
+            yield worker
+        finally:
+            if is_large:
+                _end(worker)
+            with self._change:
+                self._jobs -= 1
+                self._idle.append(worker)
+                self._change.notify_all()
 
 
 def _end(worker: Popen[bytes]) -> None:

@@ -94,7 +94,7 @@ class Study:
         return find
 
     def planned(self, what: str) -> Callable[..., Any]:
-        """Give a job's `command`, `threads`, `mem_mb` or `runtime`. A retry gets more."""
+        """Give a job's `command`, `threads`, `priority`, `mem_mb` or `runtime`, more on a retry."""
 
         def find(wildcards: Any, input: Any, attempt: int = 1) -> Any:
             recipe = Path(os.path.relpath(input.recipe, self.output)).as_posix()
@@ -104,7 +104,7 @@ class Study:
             command = " ".join(_quoted(word.as_posix()) for word in words)
             threads = self._cores if job["is_parallel"] else 1
             needs = {name: attempt * job[name] for name in ("mem_mb", "runtime")}
-            return (needs | {"command": command, "threads": threads})[what]
+            return (job | needs | {"command": command, "threads": threads})[what]
 
         return find
 

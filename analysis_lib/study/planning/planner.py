@@ -21,6 +21,7 @@ from analysis_lib.study.yaml_file import read_yaml
 
 _WORTH_THREADS = 2000  # distinct cases; below, jobs side by side use the cores better
 _PRESENTING = ("section", *PUBLISHED)
+_PRIORITIES = {"name": 4, "typing": 2, "stability": 2, "models": 2, "groups": 2, "section": 1}
 
 
 def read_study(path: Path, keys: dict[str, Any]) -> tuple[Study, dict[str, Checked], Sources]:
@@ -87,6 +88,8 @@ class _Planner:
             "title": f"{self.dataset}: {step.title}" if self.dataset else step.title,
             "inputs": list(outline.inputs),
             "is_parallel": step.is_parallel and is_large,
+            # The longest drawings start first, so that no core waits for the last of them.
+            "priority": _PRIORITIES.get(step.stage, 0) * (1 + step.is_parallel),
             **needs_of(step, self.checked, self.split_above),
         }
         return Stored(path)
