@@ -176,3 +176,11 @@ def test_no_few_people_follow_from_two_questions_of_which_one_implies_the_other(
     }
     expected = {"born here": [60, 60], "citizen": [np.nan, 80], "unrelated": [62, 62]}
     np.testing.assert_equal(shown, expected)
+
+
+def test_the_numbers_of_clusters_do_not_tell_the_size_of_a_pooled_one(tmp_path):
+    frame = pd.DataFrame({"x": np.repeat([0, 100, 200, 300], [14, 12, 12, 3]) + np.arange(41) / 9})
+    results = al.run(frame, kind="table", columns=["x"], k=4, algorithms="ward", validation=False)
+    results.save_safe(tmp_path / "safe")
+    titles = pd.read_csv(tmp_path / "safe/tables/clusters.csv").cluster
+    assert [title[:2] for title in titles] == ["1.", "2.", "Ot"]

@@ -40,7 +40,8 @@ def safe_sections(
         profiles = count_cells(groups, dataset.data.renamed(dataset.titles))
     rare = profiles.rare.union(covariates.rare, *(each.times.rare for each in channels.values()))
     names = _names(findings, settings, groups, list(channels.values()), profiles, rare)
-    titles = [f"{n + 1}. {name}" for n, name in zip(groups.clusters, names, strict=False)]
+    # Clusters are numbered by size, so a gap in the numbers would tell the size of a pooled one.
+    titles = [f"{n}. {name}" for n, name in enumerate(names, 1)]
     titles += [_POOLED] * (len(groups) - len(titles))
     people, shares = (
         groups.total(groups.people),
@@ -117,7 +118,7 @@ def _names(
             is_telling = (
                 is_an_id or findings.chosen.model is not None or _holds(name, unsaid | rare)
             )
-            name = ours[group] if ours else f"Cluster {cluster + 1}" if is_telling else name
+            name = ours[group] if ours else f"Cluster {group + 1}" if is_telling else name
         names.append(name)
     return names
 
@@ -132,6 +133,7 @@ def _opening(findings: Findings, titles: list[str], shares: Any, people: Any) ->
     text += f" Verdict: {verdict.name}." if verdict else ""
     if titles[-1] == _POOLED:
         text += " Those that are too small to show are pooled, with the next smallest if need be."
+        text += " The others are numbered anew."
     rows = [list(row) for row in zip(titles, shares.tolist(), map(int, people), strict=True)]
     columns = {"cluster": "", "weighted share": ".1%", "n": ",d"}
     figure = sizes_figure(titles, shares, people, findings.dataset.cases.is_weighted)
