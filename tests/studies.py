@@ -9,8 +9,9 @@ import pandas as pd
 import pytest
 import yaml
 
-import analysis_lib as al
 from analysis_lib.data.simulated.careers import CAREER_STATES, simulate_careers
+from analysis_lib.pipeline.run import Analysis
+from analysis_lib.pipeline.steps import analyse, at_once
 from analysis_lib.settings.problems import StudyError
 from analysis_lib.study.planning.planner import read_study
 
@@ -59,8 +60,8 @@ def run_study(study, *flags):
 
 def run_in_process(study):
     """Do as `run_study` does, at a fraction of its cost, where the workflow is not the point."""
-    keys = yaml.safe_load(study.read_text(encoding="utf-8"))["datasets"]["data"]
-    al.run(study.parent / keys.pop("path"), **keys).save(folder := study.parent / "results/data")
+    given, folder = checked(study), study.parent / "results" / "data"
+    Analysis(given, analyse(at_once, given), None, []).save(folder)
     return Results(folder)
 
 

@@ -9,16 +9,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-import yaml
 from scipy.spatial.distance import pdist
 
-import analysis_lib as al
 from analysis_lib.describe.names import state_codes
 from analysis_lib.plots.colours import as_rgb, as_seen, ordered_palette, palette
 from analysis_lib.report.blocks import Section, Tabulation
 from analysis_lib.report.pages import report_page
 
-from studies import NO_REPORT, careers, run_study, write_study
+from studies import run_in_process, write_study
 
 pytestmark = pytest.mark.workflow
 
@@ -73,10 +71,7 @@ def test_the_explorer_shows_any_solution(example, open_report):
 def test_a_copied_choose_line_gives_the_solution_that_was_shown(tmp_path, open_report):
     keys = {"distances": {"a: b": "hamming", "om": {"sweep": {"indel": [1, 1.5]}}}}
     study = write_study(tmp_path, **keys)
-    checked_keys = yaml.safe_load(study.read_text())["datasets"]["data"]
-    del checked_keys["path"]
-    al.run(careers(), **checked_keys).save(tmp_path / "first")
-    page = open_report(tmp_path / "first" / "report.html")
+    page = open_report(run_in_process(study).folder / "report.html")
     page.click("nav >> text=Other solutions")
     wanted = {"distance": "om indel=1.5", "algorithm": "ward", "k": 3}
     for menu, value in wanted.items():
@@ -86,7 +81,7 @@ def test_a_copied_choose_line_gives_the_solution_that_was_shown(tmp_path, open_r
     page.focus("textarea")
     page.keyboard.press("ControlOrMeta+V")
     study.write_text(f"{study.read_text()}    {page.input_value('textarea')}\n")
-    assert run_study(study, *NO_REPORT).summary["chosen"] == wanted
+    assert run_in_process(study).summary["chosen"] == wanted
 
 
 def test_every_figure_and_table_downloads_from_the_one_file(example, tmp_path, open_report):
@@ -134,7 +129,7 @@ def test_users_text_stays_text(tmp_path, open_report):
     study = write_study(
         tmp_path, frame, columns=list("abcd"), title=markup, choose={"names": [markup, "=1+1"]}
     )
-    results = run_study(study)
+    results = run_in_process(study)
     page = open_report(results.folder / "report.html")
     assert page.inner_text("h1") == markup
     assert page.locator("img[src=x]").count() == 0

@@ -7,7 +7,7 @@ import yaml
 
 from analysis_lib.study.command.cli import main
 
-from studies import problems_of, run_study, write_study
+from studies import problems_of, run_in_process, write_study
 
 
 @pytest.fixture
@@ -73,13 +73,12 @@ def test_a_refused_draw_names_the_stratum_and_writes_nothing(sample, tmp_path):
     assert not (tmp_path / "sample.csv").exists()
 
 
-@pytest.mark.workflow
 def test_a_study_reads_the_design_that_the_draw_prints(sample, tmp_path):
     said = sample("draw frame.csv --size 20 --strata region --units school --per-unit 6")
     keys = yaml.safe_load(said.partition("dataset:")[2])
     keys |= {"kind": "table", "columns": ["score", "income"], "k": 2, "algorithms": "ward"}
     drawn = pd.read_csv("sample.csv", dtype={"id": str})
-    results = run_study(write_study(tmp_path, drawn, **keys, id="id"))
+    results = run_in_process(write_study(tmp_path, drawn, **keys, id="id"))
 
     # All rows weigh the same, and half the schools and 6 pupils in 15 were drawn.
     first = pd.Series(results.memberships.cluster == 1).groupby([drawn.region, drawn.school])

@@ -14,7 +14,14 @@ from analysis_lib.reading.sources import Sources
 from analysis_lib.settings.sequences import SequenceReading
 from analysis_lib.study.planning.planner import read_study
 
-from studies import NO_REPORT, careers, checked, problems_of, run_study, write_config, write_study
+from studies import (
+    careers,
+    checked,
+    problems_of,
+    run_in_process,
+    write_config,
+    write_study,
+)
 
 SPELLS = "id,start,end,state,sex\nb,1,4,A,f\na,2,3,B,m\nb,3,6,B,\nc,,,,f\n"
 PEOPLE = "person;weight;team\na;1,5;x\nz;1;x\nb;0,5;y\n"
@@ -78,10 +85,9 @@ def test_every_layout_gives_the_cases_of_the_wide_one(tmp_path, layout):
     assert content(layout) == content("wide")
 
 
-@pytest.mark.workflow
 def test_spells_with_a_second_file_give_the_results_of_the_wide_file(tmp_path):
-    wide = run_study(careers_as("wide", tmp_path / "wide"), *NO_REPORT)
-    spells = run_study(careers_as("spells", tmp_path / "spells"))
+    wide = run_in_process(careers_as("wide", tmp_path / "wide"))
+    spells = run_in_process(careers_as("spells", tmp_path / "spells"))
     pd.testing.assert_frame_equal(spells.memberships, wide.memberships, check_exact=True)
     pd.testing.assert_frame_equal(spells.quality, wide.quality, check_exact=True)
 

@@ -82,6 +82,7 @@ def test_the_example_finds_the_four_simulated_ways_to_work(example):
 @pytest.mark.workflow
 def test_the_explorer_draws_bars_for_a_table(example, open_report):
     page = open_report(example[0] / "shoppers" / "report.html")
+    page.click("nav >> text=Other solutions")
     page.select_option("select[name=k]", "6")
     assert page.locator(".panel .bars").count() == 6
     assert page.locator(".panel .track i").first.bounding_box()["width"] > 0

@@ -13,10 +13,10 @@ import analysis_lib as al
 
 from reference import SHARED, cases_by_id, needs_shared, read_data
 from studies import (
-    NO_REPORT,
     ROOT,
     Results,
     careers,
+    run_in_process,
     run_study,
     typologia,
     write_config,
@@ -59,7 +59,7 @@ def test_every_row_is_accounted_for_and_a_given_partition_is_judged(tmp_path):
     given = {"method": "given", "column": "region"}
     study = write_study(tmp_path, algorithms=["pam", given], choose={"algorithm": "given"})
     frame.to_csv(tmp_path / "data.csv", index=False)
-    results = run_study(study, *NO_REPORT)
+    results = run_in_process(study)
     rows = results.memberships
     assert rows.id.tolist() == frame.id.tolist()
     assert np.isnan(rows.cluster[0])
@@ -67,7 +67,9 @@ def test_every_row_is_accounted_for_and_a_given_partition_is_judged(tmp_path):
     assert rows.cluster_name[1:].tolist() == frame.region[1:].tolist()
     assert (results.summary["left_out"], results.summary["zero_weight"]) == ({rows.note[0]: 1}, 1)
     used = frame[1:]
-    distances = al.sequence_distances(al.Sequences.from_wide(used.loc[:, "m1":], used.weight))
+    dropouts = {"right": "unobserved"}  # a study's default
+    filled = al.Sequences.from_wide(used.loc[:, "m1":], used.weight, missing=dropouts)
+    distances = al.sequence_distances(filled)
     assert rows.silhouette[1:].tolist() == pytest.approx(al.silhouettes(distances, used.region))
 
 

@@ -1,4 +1,4 @@
-"""The verdict on data with and without types, in memory and through the command."""
+"""The verdict on data with and without types, in memory and in the report."""
 
 from functools import partial
 
@@ -15,7 +15,7 @@ from analysis_lib.validation.reruns import Pipeline
 from benchmarks.continua import CONTINUA, cloud_beside_groups, quintiles, tastes
 from benchmarks.planted import WITH_TYPES, WITHOUT_TYPES, outcome, study_of
 
-from studies import Results, careers, problems_of, run_study, stages_changed, write_study
+from studies import Results, careers, problems_of, run_in_process, stages_changed, write_study
 from tabular import blobs
 
 QUICK = {"draws": 19, "resamples": 10}
@@ -177,15 +177,14 @@ def test_the_verdict_opens_the_example(example):
     assert results.memberships.consistency.between(0, 1).all()
 
 
-@pytest.mark.workflow
 def test_a_matrix_and_a_given_partition_are_never_distinct(tmp_path):
     places = np.r_[0:8, 100:108]
     frame = pd.DataFrame(np.abs(places[:, None] - places)).assign(own=list("ab") * 8)
     keys = {"kind": "distances", "algorithms": ["pam", {"method": "given", "column": "own"}]}
-    found = run_study(write_study(tmp_path, frame, validation=QUICK, **keys)).summary
+    found = run_in_process(write_study(tmp_path, frame, validation=QUICK, **keys)).summary
     assert (found["verdict"], found["validation"]["jaccard"]) == ("descriptive", pytest.approx(1))
     keys["choose"] = {"algorithm": "given"}
-    given = run_study(write_study(tmp_path, frame, validation=QUICK, **keys))
+    given = run_in_process(write_study(tmp_path, frame, validation=QUICK, **keys))
     assert (given.summary["verdict"], given.summary["validation"]["jaccard"]) == (
         "unreliable",
         None,
