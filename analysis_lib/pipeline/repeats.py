@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from math import ceil
 from typing import Any
 
@@ -15,6 +16,8 @@ from analysis_lib.criteria.choice import Choice
 from analysis_lib.criteria.solutions import Run, Solution
 from analysis_lib.data.cases import Cases
 from analysis_lib.data.dataset import Dataset
+from analysis_lib.distances.measure import Measure
+from analysis_lib.distances.space import Space
 from analysis_lib.kinds.registry import KINDS, Dissimilarity
 from analysis_lib.settings.sweep import Sweep
 from analysis_lib.settings.validation import Validation
@@ -50,7 +53,16 @@ def pipeline_of(sweep: Sweep, data: Any, name: str, found: Sequence[Solution] = 
             own := [x.model for x in found if x.algorithm == each.name]
         ):
             algorithms[each.name] = refitting(own, sweep.seed)
-    return Pipeline(lambda other: KINDS[sweep.kind].space(other, distance), algorithms)
+    are_mixtures = {sweep.algorithms[each.algorithm].method for each in found} == {"mixture"}
+
+    def space(other: Any) -> Space:
+        whole = cache(lambda: KINDS[sweep.kind].space(other, distance))
+        if other is data or not are_mixtures:
+            return whole()
+        # A mixture reads the table itself, so its resamples are measured only on demand.
+        return Space(other.cases, Measure(lambda *some: whole().measure.between(*some)), data=other)
+
+    return Pipeline(space, algorithms)
 
 
 def observed_data(dataset: Dataset) -> Any:

@@ -73,7 +73,7 @@ def mixture_sweep(
     one, *fits = fit_mixtures(
         space.data,
         [1, *ks],
-        _passive(space),
+        _passive(space.projection.coding.questions if space.projection else ()),
         covariance=covariance,
         axes=axes,
         starts=starts,
@@ -102,7 +102,7 @@ def refitting(
         fits = fit_mixtures(
             space.data,
             ks,
-            _passive(space),
+            _passive(variables.coding.questions),
             covariance=shapes,
             axes=axes,
             starts=_REFIT_STARTS,
@@ -113,9 +113,8 @@ def refitting(
     return refit
 
 
-def _passive(space: Space) -> dict[str, list[str]]:
-    """Return the answers that take no part in the space's axes, and so none in a mixture."""
-    questions = space.projection.coding.questions if space.projection else ()
+def _passive(questions: Sequence[Any]) -> dict[str, list[str]]:
+    """Return the answers that take no part in the axes, and so none in a mixture."""
     return {
         each.name: [answer for answer, at in each.category_of.items() if at > len(each.categories)]
         for each in questions
