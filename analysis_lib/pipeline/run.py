@@ -81,11 +81,16 @@ class Analysis(ResultsView):
         return pd.DataFrame(table.rows, columns=list(table.columns))
 
     def assign(
-        self, new: Any, join: Any = None, join_id: str | None = None, encoding: str | None = None
+        self,
+        new: Any,
+        join: Any = None,
+        join_id: str | None = None,
+        encoding: str | None = None,
+        weight_column: str | None = None,
     ) -> pd.DataFrame:
         """Give each new case to the nearest cluster, as `Typology.assign` does."""
         typology = Typology(StoredTypology.model_validate_json(self._stored.typology))
-        return typology.assign(new, join, join_id, encoding)
+        return typology.assign(new, join, join_id, encoding, weight_column)
 
     @property
     def typing_tool(self) -> Typology | None:

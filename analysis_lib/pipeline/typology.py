@@ -11,6 +11,7 @@ import pandas as pd
 from analysis_lib.clustering.conditions import RuleSet
 from analysis_lib.clustering.fuzzy import FuzzyModel
 from analysis_lib.criteria.solutions import Solution
+from analysis_lib.data.cases import checked_weights
 from analysis_lib.data.text import find_label
 from analysis_lib.errors import InputError
 from analysis_lib.kinds.registry import KINDS, stored_reading
@@ -114,7 +115,12 @@ class Typology(Printable):
         return [cluster.name for cluster in self.stored.clusters]
 
     def assign(
-        self, new: Any, join: Any = None, join_id: str | None = None, encoding: str | None = None
+        self,
+        new: Any,
+        join: Any = None,
+        join_id: str | None = None,
+        encoding: str | None = None,
+        weight_column: str | None = None,
     ) -> pd.DataFrame:
         """Give each new case to the nearest cluster. No row's result depends on the other rows.
 
@@ -128,6 +134,8 @@ class Typology(Printable):
             Its column of ids, if that is not named as in `new`.
         encoding : str, optional
             That of the file's text, if it is not that of the study's file.
+        weight_column : str, optional
+            A column of the new cases, to copy as `weight` for those that are assigned.
 
         Returns
         -------
@@ -146,11 +154,13 @@ class Typology(Printable):
         if join is not None and stored.kind == "sequences":
             second = {"path": sources.named(join, "the second frame"), "id": join_id}
             stored = stored.model_copy(update={"reading": stored.reading | {"join": second}})
-        result = self._assigned(sources, path, stored)
+        result = self._assigned(sources, path, stored, weight_column)
         index = sources.index_of(path, len(result), stored.reading)
         return result if index is None else result.set_axis(index)
 
-    def _assigned(self, sources: Sources, path: str, stored: StoredTypology) -> pd.DataFrame:
+    def _assigned(
+        self, sources: Sources, path: str, stored: StoredTypology, weight_column: str | None
+    ) -> pd.DataFrame:
         reading = stored.reading
         try:
             sheet, dataset, flags = KINDS[stored.kind].read_new(sources, path, stored)
@@ -183,6 +193,9 @@ class Typology(Printable):
             columns |= {f"probability_{n}": each.round(9) for n, each in by_cluster}
         result = pd.DataFrame(columns, dataset.used)[placed].reindex(range(dataset.n_input))
         result.insert(4, "note", notes)
+        if weight_column:
+            weights = sheet.numbers(weight_column, "weights").iloc[rows := dataset.used[placed]]
+            result.loc[rows, "weight"] = checked_weights(weights, len(weights))
         id_column = (reading["id"] and find_label(reading["id"], sheet.header)) or sheet.id_column
         known = identified(sheet, id_column)
         if known.gaps:

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import analysis_lib as al
+from analysis_lib.study.command.cli import main
 
 from studies import NO_REPORT, Results, careers, typologia, write_config
 
@@ -204,3 +205,14 @@ def test_files_of_format_1_still_assign(name):
     found = al.Typology.load(STORED / f"{name}.json").assign(new)
     assert found.cluster.tolist() == [1, 2]
     assert found.distance.tolist() == pytest.approx(distances)
+
+
+def test_a_new_wave_gets_weighted_shares(tmp_path, capsys):
+    study = pd.DataFrame({"x": [0, 1, 2, 10, 11], "y": [0, 1, 0, 10, 11]})
+    al.run(study, kind="table", columns=["x", "y"], k=2, validation=False).save(tmp_path / "study")
+    (wave := tmp_path / "wave.csv").write_text("x,y,w\n1,1,1\n,,5\n10,10,2\n11,11,1\n")
+    words = [tmp_path / "study", wave, "--weights", "w", "--output", tmp_path / "out.csv"]
+    assert main(["assign", *map(str, words)]) == 0
+    lines = [line.split()[:4] for line in capsys.readouterr().out.splitlines()]
+    assert ["1", "1", "25.0%", "60.0%"] in lines and ["2", "2", "75.0%", "40.0%"] in lines
+    assert pd.read_csv(tmp_path / "out.csv").weight.fillna(-1).tolist() == [1, -1, 2, 1]

@@ -66,6 +66,7 @@ def _parser() -> argparse.ArgumentParser:
         "--join", type=Path, metavar="FILE", help="for sequences: a second file, with their origin"
     )
     assign.add_argument("--join-id", metavar="COLUMN", help="its ids, if they have another name")
+    assign.add_argument("--weights", metavar="COLUMN", help="for the shares of the clusters")
     assign.add_argument("--encoding", help="that of the file's text, if not the study's")
     assign.add_argument(
         "--output",

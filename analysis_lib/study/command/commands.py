@@ -80,13 +80,20 @@ def _assign(options: Namespace) -> int:
         raise InputError("Name the typology first, and then the file of new cases.")
     with new_file(options.output) as draft:
         typology = Typology.load(options.typology)
-        result = typology.assign(options.data, options.join, options.join_id, options.encoding)
+        reading = options.join, options.join_id, options.encoding, options.weights
+        result = typology.assign(options.data, *reading)
         changes = write_assigned(draft, result, typology.names)
     print(f"Wrote {options.output}: {result.cluster.count():,} of {len(result):,} cases assigned.")
     tell_changes(changes)
     counts = result.cluster.value_counts()
-    for number, name in enumerate(typology.names, 1):
-        print(f"{number:>4}  {counts.get(number, 0):>{len(f'{len(result):,}')},}  {name}")
+    masses = result.groupby("cluster").weight.sum() if options.weights else counts
+    shares = masses / masses.sum()
+    print("Cluster   Cases   Share  In the study")
+    for number, cluster in enumerate(typology.stored.clusters, 1):
+        sizes = f"{counts.get(number, 0):>8,}{shares.get(number, 0):>8.1%}{cluster.share:>14.1%}"
+        print(f"{number:>7}{sizes}  {cluster.name}")
+    if not options.weights:
+        print("These shares count each new case once. To weight them, add --weights COLUMN.")
     if atypical := result.atypical.sum():
         print(f"Atypical, being further out than 99% of their cluster in the study: {atypical:,}")
     notes = Counter[str]()
