@@ -24,7 +24,8 @@ def one_event(random: Generator, n: int) -> Any:
 
 def propensity(random: Generator, n: int) -> Any:
     """Two states; each person has a chance of the second, and these chances are bell-shaped."""
-    chances = random.beta(*random.uniform(2, 6, 2), (n, 1))
+    alpha, beta = random.uniform(2, 6, 2)
+    chances = random.beta(alpha, beta, (n, 1))
     return _sequences((random.random((n, POSITIONS)) < chances).astype(int))
 
 

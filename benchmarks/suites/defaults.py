@@ -112,7 +112,7 @@ def _paper(bench: Bench, mvad: Dataset) -> None:
     """R draws from one null model, and leaves out the valleys, the screening and the report."""
     if not bench.wants(work := "A whole paper", "mvad"):
         return
-    validation = Validation(draws=99)
+    validation = Validation.model_validate({"draws": 99})
     dataset = mvad | {"predictors": _PREDICTORS, "validation": {"draws": validation.draws}}
     dataset["choose"] = {"algorithm": "pam", "k": _K}
     ours, results = min(bench.study(dataset) for _ in range(2))

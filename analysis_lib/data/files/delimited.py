@@ -155,7 +155,7 @@ def _regular_columns(
         reading = arrow_csv.ReadOptions(skip_rows=skip, column_names=[*types], block_size=block)
         return arrow_csv.read_csv(pa.BufferReader(piece), reading, **options)
 
-    tables = []
+    tables: list[Any] = []
     for piece in _pieces(content, 16 * block):
         skip = 0 if tables else skipped
         try:
