@@ -11,6 +11,7 @@ import numpy as np
 from analysis_lib.arrays import TIE, Floats, Indices, Matrix, first_minimum, ratio
 from analysis_lib.clustering.graded import CLEAR, Grades, grades
 from analysis_lib.compute.kernels import njit
+from analysis_lib.compute.simd import DOUBLES, load, splat, store
 from analysis_lib.compute.threads import in_parallel, strips
 from analysis_lib.distances.kernels.vectors import in_lanes, squares_to_lanes
 from analysis_lib.distances.matrix import Distances
@@ -18,7 +19,7 @@ from analysis_lib.distances.matrix import Distances
 _SHORTEST, _MOST_SWINGS = 1e-4, 12
 _SETTLED = 1e-11  # a move, as a share of the length of the centres
 _MOST_ROUNDS = 1000
-_STRIP = 2048
+_STRIP, _TILE_ROWS, _TILE_COLUMNS = 2048, 8, 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -190,21 +191,39 @@ def _masses(labels: Indices, weights: Floats) -> Floats:
 def _add_rows(
     matrix: Matrix, squared: bool, masses: Floats, sums: Floats, start: int, stop: int
 ) -> None:
-    """Add the matrix's rows, times their masses, to some columns of the sums, four at a time."""
-    n_rows, values, factors = masses.shape[1], np.zeros((4, stop - start)), np.zeros(4)
-    for first in range(0, n_rows, 4):
-        count = min(4, n_rows - first)
-        for lane in range(count):
-            row, line = matrix[first + lane, start:stop], values[lane]
-            for column in range(len(row)):
-                value = np.float64(row[column])
-                line[column] = value * value if squared else value
+    """Add the matrix's rows, times their masses, to some columns of the sums.
+
+    A tile of the matrix stays in the cache, and the sums of a few clusters in registers.
+    """
+    n_rows, padded = masses.shape[1], -(-len(masses) // 3) * 3
+    values, factors = np.zeros((_TILE_ROWS, _TILE_COLUMNS)), np.zeros((padded, _TILE_ROWS))
+    totals = np.zeros((-(-(stop - start) // _TILE_COLUMNS), padded, _TILE_COLUMNS))
+    for first in range(0, n_rows, _TILE_ROWS):
+        count = min(_TILE_ROWS, n_rows - first)
         for cluster in range(len(masses)):
-            for lane in range(4):
-                factors[lane] = masses[cluster, first + lane] if lane < count else 0
-            a, b, c, d = factors[0], factors[1], factors[2], factors[3]
-            totals = sums[cluster, start:stop]
-            for at in range(len(totals)):
-                totals[at] += (
-                    a * values[0, at] + b * values[1, at] + c * values[2, at] + d * values[3, at]
-                )
+            for lane in range(_TILE_ROWS):
+                factors[cluster, lane] = masses[cluster, first + lane] if lane < count else 0
+        for tile in range(len(totals)):
+            left = start + tile * _TILE_COLUMNS
+            for lane in range(count):
+                row = matrix[first + lane, left : min(left + _TILE_COLUMNS, stop)]
+                for column in range(len(row)):
+                    value = np.float64(row[column])
+                    values[lane, column] = value * value if squared else value
+            for cluster in range(0, padded, 3):
+                for column in range(0, _TILE_COLUMNS, DOUBLES):
+                    at = (tile * padded + cluster) * _TILE_COLUMNS + column
+                    a, b = load(totals, at), load(totals, at + _TILE_COLUMNS)
+                    c = load(totals, at + 2 * _TILE_COLUMNS)
+                    for lane in range(_TILE_ROWS):
+                        line = load(values, lane * _TILE_COLUMNS + column)
+                        a += line * splat(totals, factors[cluster, lane])
+                        b += line * splat(totals, factors[cluster + 1, lane])
+                        c += line * splat(totals, factors[cluster + 2, lane])
+                    store(totals, at, a)
+                    store(totals, at + _TILE_COLUMNS, b)
+                    store(totals, at + 2 * _TILE_COLUMNS, c)
+    for cluster in range(len(masses)):
+        for column in range(stop - start):
+            tile, place = divmod(column, _TILE_COLUMNS)
+            sums[cluster, start + column] += totals[tile, cluster, place]

@@ -159,3 +159,14 @@ def test_distances_far_from_any_geometry_still_lower_the_objective():
     reached = objective(fit.memberships.T**fit.model.fuzziness)
     assert reached < objective(np.eye(4)[al.pam(distances, 4).labels].T)
     assert fit.model.objective == pytest.approx(reached, rel=0.05)
+
+
+@pytest.mark.parametrize("squared", [False, True])
+def test_the_tiles_of_a_matrix_add_up_to_its_product_with_the_masses(squared):
+    from analysis_lib.clustering.fuzzy_centres import MatrixCentres
+
+    random = np.random.default_rng(1)
+    places, masses = random.random(301), random.random((4, 299))
+    distances = al.Distances.from_matrix(np.abs(places[:, None] - places))
+    expected = masses @ (distances.matrix[:299] * distances.unit) ** (1 + squared)
+    assert MatrixCentres(distances, squared).sums(masses) == pytest.approx(expected, rel=1e-12)
