@@ -80,7 +80,7 @@ def _shares(groups: Groups, names: Sequence[str]) -> list[Any]:
         np.dstack([groups.shares, groups.low, groups.high, unknown, unknown]).swapaxes(0, 1)[
             :_MOST_PANELS
         ],
-        "Weighted share of the group that is in the cluster",
+        "Share of the group that is in the cluster",
         are_effects=False,
     )
     values = np.dstack([groups.shares, groups.errors, groups.low, groups.high]).tolist()
