@@ -83,19 +83,21 @@ def _larger(bench: Bench) -> None:
 
 def _sweeps(bench: Bench) -> None:
     """Costs of indels give distances that are much alike; costs of durations do so less."""
-    sweeps = {
-        "indel costs": {"om": {"sweep": {"indel": np.linspace(0.5, 2.4, 20).round(2).tolist()}}},
-        "costs of durations": {"om_spell": {"sweep": {"expansion": (np.arange(20) / 20).tolist()}}},
-    }
-    for name, distances in sweeps.items():
-        if bench.wants(work := f"A sweep of 20 {name}, on 2,000 distinct sequences"):
-            single = _careers(bench, 2000) | {"distances": {x: x for x in distances}}
-            one = min(bench.study(single)[0] for _ in range(2))
-            dataset = single | {"distances": distances}
-            bench.study(_careers(bench, 100) | {"distances": distances, "k": 2})  # compiles
-            _share(bench, work, ours := bench.study(dataset)[0], "one distance", one, 3)
-            if "om" in distances:
-                _beside_old(bench, work, dataset, ours)
+    sweeps = [
+        ("indel costs", "om", {"indel": np.linspace(0.5, 2.4, 20).round(2).tolist()}),
+        ("costs of durations", "om_spell", {"expansion": (np.arange(20) / 20).tolist()}),
+    ]
+    for name, method, values in sweeps:
+        if not bench.wants(work := f"A sweep of 20 {name}, on 2,000 distinct sequences"):
+            continue
+        few = {"method": method, "sweep": {key: some[5:7] for key, some in values.items()}}
+        bench.study(_careers(bench, 100) | {"distances": {method: few}})  # compiles
+        single = _careers(bench, 2000) | {"distances": {method: method}}
+        one = min(bench.study(single)[0] for _ in range(2))
+        dataset = single | {"distances": {method: {"method": method, "sweep": values}}}
+        _share(bench, work, ours := bench.study(dataset)[0], "one distance", one, 3)
+        if method == "om":
+            _beside_old(bench, work, dataset, ours)
 
 
 def _wide(bench: Bench) -> None:
