@@ -20,7 +20,7 @@ def hamming(
     sequences: Sequences,
     fit: Fit,
     *,
-    substitution: Substitution = 1,
+    substitution: Substitution = 1.0,
     channels: ChannelCosts = None,
     link: Link = "sum",
     norm: Norm = "none",
