@@ -51,7 +51,10 @@ def _crossed(people: Sheet, rows: str, settings: CountsReading) -> Sheet:
         counts = multiple_choice_table(groups, choices, weights)
     name = f"{groups.name} " if groups.name in counts else str(groups.name)
     cells = counts.rename_axis(name).reset_index().astype({name: "category"})
-    return replace(people, stored=cells, id_column=name, unreadable={}, skipped={})
+    crossed = replace(people, stored=cells, id_column=name, unreadable={}, skipped={})
+    if weights is None or settings.weight_type == "frequency":
+        return crossed
+    return replace(crossed, design_effect=float(np.sort(weights[weights > 0] ** 2).mean()))
 
 
 def read_counts(sheet: Sheet, settings: CountsReading, are_new: bool = False) -> Dataset:
@@ -87,4 +90,5 @@ def read_counts(sheet: Sheet, settings: CountsReading, are_new: bool = False) ->
     weights = without_supplementary_rows(with_mean_one(totals[used]), sheet, by_totals, used)
     table = Table.with_types(counts[used], counts.columns, (), weights, "sampling")
     left_out = {} if used.all() else {"no counts": np.flatnonzero(~used)}
-    return set_apart(Dataset(table, len(sheet), left_out), passive)
+    prepared = {"design_effect": sheet.design_effect}
+    return set_apart(Dataset(table, len(sheet), left_out, prepared=prepared), passive)

@@ -51,6 +51,8 @@ class Sheet:
     """The numbers of the file's rows that are not here, by reason."""
     notes: list[str] = field(default_factory=list)
     stslist: StsList | None = None
+    design_effect: float = 1.0
+    """For counts that were crossed from weighted people: their number over their effective size."""
 
     @classmethod
     def of(cls, grid: Grid, name: str, decimal: Decimal = None) -> Self:

@@ -72,6 +72,11 @@ def _groups(findings: Findings, kind: str, least: int) -> Groups:
     labels, cases = findings.chosen.labels.astype(np.intp), findings.dataset.cases
     groups = Groups.of(labels, cases, least)
     if kind == "contingency":
+        if findings.dataset.prepared["design_effect"] > 1:
+            raise InputError(
+                "These counts are sums of unequal weights, so a large one may be a single person. "
+                "For a safe export, run the study without weights, or as kind: table."
+            )
         people = findings.dataset.data.numbers.sum(axis=1) * (cases.row_weights > 0)
         groups = Groups.of_people(labels, people, cases.row_weights, least)
     if not groups.clusters:

@@ -69,7 +69,8 @@ def sections(findings: Findings, settings: ContingencySettings) -> list[Section]
         *_maps(findings, analysis, normalisation),
         *_details(findings, analysis, normalisation),
     ]
-    link = [*_independence(kept), *_attractions(findings, analysis), _profiles(findings, analysis)]
+    link = _independence(kept, findings.dataset.prepared["design_effect"])
+    link += [*_attractions(findings, analysis), _profiles(findings, analysis)]
     return [
         Section("link", "Rows and columns", Order.VARIABLES, link),
         Section("axes", "The axes", Order.AXES, blocks),
@@ -79,8 +80,11 @@ def sections(findings: Findings, settings: ContingencySettings) -> list[Section]
     ]
 
 
-def _independence(analysis: CA) -> list[Any]:
+def _independence(analysis: CA, design_effect: float) -> list[Any]:
+    from scipy.special import chdtrc
+
     test, cells = analysis.independence, (analysis.row_masses > 0).sum() * len(analysis.columns)
+    test = test._replace(p_value=float(chdtrc(test.df, test.chi2 / design_effect)))
     strength = test.cramers_v2**0.5
     word = "weak" if strength < 0.1 else "moderate" if strength < 0.3 else "strong"
     text = (
@@ -91,6 +95,7 @@ def _independence(analysis: CA) -> list[Any]:
         "clusters below may show nothing but noise."
     )
     text += " The test assumes that nobody is counted twice."
+    text += " Its p-value allows for the unequal weights." * (design_effect > 1)
     figures = {
         "Total count": (analysis.size, ",.0f"),
         "χ²": (test.chi2, ",.1f"),
