@@ -253,7 +253,7 @@ class SequencesSettings(SequenceReading, DatasetSettings):
         return self
 
     def distance_variants(self) -> list[Variant]:
-        default = [Variant("om", "om", {"substitution": 2, "indel": 1})]
+        default = [Variant("om", "om", {"substitution": 2.0, "indel": 1.0})]
         return distance_entries(self.distances) if self.distances else default
 
     def styles(self) -> dict[str, dict[str, Any]]:

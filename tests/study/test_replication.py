@@ -115,6 +115,8 @@ def test_the_stored_study_means_the_same_and_is_stored_as_it_is(name, tmp_path):
     before, after = checked(study), checked(as_run)
     for part in ("sweep", "candidates", "provenance"):
         assert getattr(after, part) == getattr(before, part)
+    for key, distance in before.sweep.distances.items():  # 2 and 2.0 are other bytes
+        assert repr(after.sweep.distances[key].options) == repr(distance.options)
     assert Outline(after.dataset, {}).digest("") == Outline(before.dataset, {}).digest("")
     assert after.settings.description == before.settings.description
     assert stored(as_run, tmp_path / "again").read_bytes() == as_run.read_bytes()
