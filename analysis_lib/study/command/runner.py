@@ -30,11 +30,11 @@ def run_study(study: Path, output: Path, flags: list[str], console: Console) -> 
         os.environ.setdefault("XDG_CACHE_HOME", str(caches))
         os.environ.setdefault("MPLCONFIGDIR", str(caches / "matplotlib"))
     # While this process checks the study, and then while Snakemake starts, other cores import.
-    early = min(max(thread_count() - 1, 1), 4, machine_memory_mb() // 1500)
-    early *= request.runs_jobs and request.is_local
+    cores = min(thread_count(), 4, machine_memory_mb() // 1500)
+    cores *= request.runs_jobs and request.is_local
     stop_at_any_signal()
     try:
-        plan = plan_study(study, output, before_planning=lambda: WORKERS.warm_up(early))
+        plan = plan_study(study, output, before_planning=lambda: WORKERS.warm_up(cores))
         with take_output(plan, output, request):
             for name, sizes in plan.datasets.items() if request.runs_jobs else ():
                 for note in sizes["notes"]:

@@ -4,12 +4,13 @@ import gc
 import json
 import os
 import signal
+import sys
 from importlib import import_module
 from queue import SimpleQueue
 from threading import Thread
 from typing import IO
 
-_LIKELY_IMPORTS = ("pipeline.steps", "criteria.evaluation", "report.document", "report.criteria")
+_LIKELY_IMPORTS = ("pipeline.steps", "criteria.indices", "report.document", "report.criteria")
 
 
 def main() -> None:
@@ -20,7 +21,7 @@ def main() -> None:
     jobs: SimpleQueue[bytes] = SimpleQueue()
     Thread(target=_listen, args=(requests, jobs), daemon=True).start()
     gc.set_threshold(200_000)  # imports make many objects, and no garbage
-    for name in _LIKELY_IMPORTS:
+    for name in () if "--one-job" in sys.argv else _LIKELY_IMPORTS:
         import_module(f"analysis_lib.{name}")
     from analysis_lib.study.execution.job import run_job
 

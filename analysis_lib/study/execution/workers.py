@@ -39,14 +39,18 @@ class Workers:
     def __init__(self) -> None:
         self._all: list[Popen[bytes]] = []
         self._idle: list[Popen[bytes]] = []
-        self._jobs = 0
+        self._jobs = self._expected = 0
         self._is_open = True
         self._change = Condition()
 
-    def warm_up(self, count: int = 1) -> None:
-        """Start the imports early, on cores that have nothing else to do."""
+    def warm_up(self, cores: int) -> None:
+        """Start the imports early, but leave a core to this process until the first job."""
+        self._expected = cores
+        self._start(cores - (cores > 1))
+
+    def _start(self, count: int, *flags: str) -> None:
         # With -P, a file in the user's folder cannot hide a library.
-        command = [sys.executable, "-P", "-m", "analysis_lib.study.execution.worker"]
+        command = [sys.executable, "-P", "-m", "analysis_lib.study.execution.worker", *flags]
         with self._change:
             for _ in range(count - sum(each.poll() is None for each in self._all)):
                 self._all.append(worker := Popen(command, stdin=PIPE, stdout=PIPE, bufsize=0))
@@ -98,13 +102,15 @@ class Workers:
         with self._change:
             self._jobs += 1
             while self._is_open and not (free := [x for x in self._idle if x.poll() is None]):
-                self.warm_up(self._jobs)
+                self._start(self._jobs, *["--one-job"] * is_large)
                 self._change.wait()
             if not self._is_open:
                 raise EOFError
             *self._idle, worker = free
             for spare in self._idle if is_large else ():
                 _end(spare)
+            self._start(0 if is_large else self._expected)
+            self._expected = 0
         try:
             yield worker
         finally:
