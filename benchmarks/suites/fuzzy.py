@@ -40,7 +40,7 @@ def _fanny(bench: Bench, matrix: MatrixShape, k: int) -> None:
 
 def _rules(bench: Bench, matrix: MatrixShape, k: int) -> None:
     def answer(fit: Any) -> Any:
-        return np.bincount(fit.labels, matrix.distances.cases.row_weights)
+        return np.bincount(fit.labels, matrix.careers[0].weight)
 
     if bench.wants("Rules", shape := f"k = {k}, {matrix}"):
         _, file, sequences = matrix.careers

@@ -21,6 +21,7 @@ from benchmarks.workers import SCRIPTS
 _AS_GOOD = as_good(0.005)
 _OM = {"method": "OM", "indel": 1, "sm": "CONSTANT"}
 _AXES = 5
+_AIM = 2
 
 
 def run(bench: Bench) -> None:
@@ -45,7 +46,7 @@ def _mvad(bench: Bench) -> None:
     bench.within("First run on mvad, compiling", bench.study(dataset, **caches)[0].seconds, 25, "s")
     ours = median_low(bench.study(dataset, **caches) for _ in range(3))
     theirs = median_low(_manual_in_r(bench, path, "Sep.93", "Jun.99", "gcse5eq") for _ in range(3))
-    _versus(bench, "The manual's own study", "mvad", ours, theirs, 1 / 1.5)
+    _versus(bench, "The manual's own study", "mvad", ours, theirs)
 
     output = ours[1].parent
     again = "run", output.with_name("study.yaml"), "--output", output
@@ -88,7 +89,7 @@ def _tables(bench: Bench) -> None:
             study = {"task": "factorial", "method": method.upper(), "axes": _AXES}
             theirs, answer = _in_r(bench, study | {"path": dataset["path"]})
             ours = pd.read_csv(results / "tables/eigenvalues.csv").iloc[:_AXES, 1].to_numpy()
-            bench.versus(work, name, cost, {"R": (theirs, same()(ours, np.array(answer)))}, 0)
+            bench.versus(work, name, cost, {"R": (theirs, same()(ours, np.array(answer)))}, _AIM)
     if bench.wants(work := "Gower, Ward and PAM", name := "4,000 × 20"):
         keys = {"factorial": False, "distances": {"gower": "gower"}, "algorithms": ["ward", "pam"]}
         dataset = _table(bench, survey(4000, 10, 10)) | keys
@@ -154,6 +155,7 @@ def _dataset(shape: Shape, bench: Bench) -> dict[str, Any]:
         "id": "id",
         "weights": "weight",
         "columns": {"from": "p1", "to": f"p{shape.positions}"},
+        "missing": {"right": "delete"},  # as in R, ragged sequences really end
         "validation": False,
     }
 
@@ -179,7 +181,7 @@ def _r(bench: Bench, script: str, *arguments: object) -> tuple[Cost, list[float]
     return cost, [float(word) for word in output.strip().splitlines()[-1].split()]
 
 
-def _versus(bench: Bench, work: str, shape: str, ours: Any, theirs: Any, aim: float = 0) -> None:
+def _versus(bench: Bench, work: str, shape: str, ours: Any, theirs: Any, aim: float = _AIM) -> None:
     """Record a study, whose medoids must be as good as the script's."""
     agrees = _AS_GOOD(distances_to_medoids(ours[1]), np.array(theirs[1]))
     bench.versus(work, shape, ours[0], {"R": (theirs[0], agrees)}, aim)
