@@ -178,7 +178,7 @@ class Codebook(dict[str, Variable]):
 
 
 def _without_name(label: str, name: str) -> str:
-    return re.sub(rf"(?i)^{re.escape(name)}\s*[.:)-]\s+", "", label)
+    return re.sub(rf"(?i)^{re.escape(name)}\s*[.:)-]\s+", "", label) if label else ""
 
 
 def _stems(label: str) -> list[str]:

@@ -80,8 +80,12 @@ def _taken_apart(item: Any) -> tuple[str, Any, list[Any], dict[str, Any]]:
     if isinstance(item, Stored):
         return "stored", [item.path, item.made_by], [], {}
     if is_dataclass(item):
-        names = [each.name for each in fields(item) if each.compare]
-        untold = {name: value for name, value in vars(item).items() if name not in names}
+        # A wide table has thousands of these, whose fields are mostly empty by default.
+        empty = {
+            x.name for x in fields(item) if getattr(item, x.name) is x.default and not x.default
+        }
+        names = [each.name for each in fields(item) if each.compare and each.name not in empty]
+        untold = {name: value for name, value in vars(item).items() if name not in {*names, *empty}}
         return "dataclass", [*home, names], [getattr(item, name) for name in names], untold
     if hasattr(item, "model_dump"):
         return "model", [*home, item.model_dump(by_alias=True, exclude_unset=True)], [], {}
@@ -127,6 +131,8 @@ def load(output: Path, path: str) -> Any:
 
 
 def _restored(outline: list[Any], arrays: Any, read: Callable[[str], Any]) -> Any:
+    if outline[0] == "plain":
+        return outline[1]
     tag, head, *more = outline
     if not more:
         return arrays[head].tobytes() if tag == "bytes" else arrays[head]
@@ -146,9 +152,10 @@ def _restored(outline: list[Any], arrays: Any, read: Callable[[str], Any]) -> An
             return _named(*head)(*parts)
         case "dict":
             return dict(zip(parts[: len(parts) // 2], parts[len(parts) // 2 :], strict=True))
-    return {"list": parts, "tuple": tuple(parts)}.get(tag, head)
+    return tuple(parts) if tag == "tuple" else parts if tag == "list" else head
 
 
+@cache
 def _named(module: str, name: str) -> Any:
     found = getattr(import_module(module), name) if module.startswith(f"{_PACKAGE}.") else None
     if getattr(found, "__module__", None) != module:

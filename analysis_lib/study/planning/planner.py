@@ -20,7 +20,15 @@ from analysis_lib.study.store import Outline, Recipe, Stored
 from analysis_lib.study.yaml_file import read_yaml
 
 _WORTH_THREADS = 2000  # distinct cases; below, jobs side by side use the cores better
-_BESIDE_DRAWING = ("stability", "typing", "typology", "section")  # then many jobs are ready at once
+# Times that size: all the rest waits for the first two, and many jobs are ready beside the others.
+_RELUCTANCE = {
+    "appraise": 0,
+    "nulls": 0,
+    "stability": 10,
+    "typing": 10,
+    "typology": 10,
+    "section": 10,
+}
 _PRESENTING = ("section", *PUBLISHED)
 _PRIORITIES = {"name": 4, "typing": 2, "stability": 2, "models": 2, "groups": 2, "section": 1}
 
@@ -81,7 +89,7 @@ class _Planner:
         outline = Outline(Recipe(stage, args, kwargs), self.held)
         digest = outline.digest(code_digest(step.stage in _PRESENTING))
         path = self._path(step.stage, file_name("_".join(step.names) or step.stage), digest)
-        least = _WORTH_THREADS * (10 if step.stage in _BESIDE_DRAWING else 1)
+        least = _WORTH_THREADS * _RELUCTANCE.get(step.stage, 1)
         is_large = self.checked is not None and len(self.checked.dataset.cases) > least
         self.plan.unsaved[path + RECIPE] = outline.save
         self.plan.jobs[path + RECIPE] = {
