@@ -11,7 +11,8 @@ from analysis_lib.errors import InputError, listing
 
 ABSENT = -1
 MOST_LEVELS = 50
-_MOST_VALUES_AS_GROUPS = 20
+MOST_CODES = 10
+"""In a study, more different numbers than this are amounts, and not the codes of groups."""
 _CLASSES = 5
 
 
@@ -26,6 +27,8 @@ class CodedCovariate:
     numbers: Floats | None = None
     """The distinct values of a numeric covariate, in increasing order."""
     ordered: bool = False
+    most_groups: int = 20
+    """More different numbers than this are cut into classes, where groups are needed."""
 
     @classmethod
     def of(cls, column: Any, n_rows: int, name: str | None = None) -> Self:
@@ -111,7 +114,7 @@ class CodedCovariate:
         totals = np.bincount(self.codes[known], weights[known], minlength=self.codes.max() + 1)
         present = np.flatnonzero(totals)
         classes = np.arange(len(present))
-        if self.numbers is not None and len(present) > _MOST_VALUES_AS_GROUPS:
+        if self.numbers is not None and len(present) > self.most_groups:
             middles = (np.cumsum(totals) - totals / 2)[present] / totals.sum()
             fifths = np.minimum(np.floor(middles * _CLASSES + TIE), _CLASSES - 1)
             classes = np.unique(fifths, return_inverse=True)[1]

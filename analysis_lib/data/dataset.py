@@ -9,7 +9,7 @@ import numpy as np
 from analysis_lib.arrays import Floats, Indices
 from analysis_lib.data.cases import Cases
 from analysis_lib.data.codebook import Codebook
-from analysis_lib.data.covariates import CodedCovariate
+from analysis_lib.data.covariates import MOST_CODES, CodedCovariate
 from analysis_lib.data.design import SampleDesign
 from analysis_lib.data.sequences.unobserved import Imputed
 
@@ -105,7 +105,7 @@ class Covariate:
     def coded(self, name: str, rows: Indices) -> CodedCovariate:
         """Return the values of some rows, under the title if there is one."""
         coded = CodedCovariate.of_values(self.title or name, self.values[rows], self.levels)
-        return replace(coded, ordered=True) if self.ordered else coded
+        return replace(coded, ordered=coded.ordered or self.ordered, most_groups=MOST_CODES)
 
 
 @dataclass(frozen=True, eq=False)

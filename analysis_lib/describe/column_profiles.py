@@ -17,6 +17,7 @@ from analysis_lib.data.tables.points import Points
 from analysis_lib.describe.clusters import checked_labels
 from analysis_lib.describe.independence import crossed
 from analysis_lib.errors import InputError
+from analysis_lib.sampling.design_effects import gap_effects
 
 DISTINCTIVE = 1.96
 """The test value from which a trait is worth a mention."""
@@ -195,11 +196,9 @@ def _design_effects(
     if frequency:
         return np.ones(k), 1.0
     sizes, squares = _totals(clusters, masses, k), _totals(clusters, masses**2, k)
-    n, total = sizes.sum(), squares.sum()
-    own, rest = ratio(squares, sizes, 0), ratio(total - squares, n - sizes, 0)
-    effects = ratio(own * (n - sizes) + rest * sizes, n, 0)
-    overall = ratio(own.sum() - ratio(total, n, 0), max(np.count_nonzero(sizes) - 1, 0), 1)
-    return np.where(effects > 0, effects, 1), float(overall)
+    excess = ratio(squares, sizes, 0).sum() - ratio(squares.sum(), sizes.sum(), 0)
+    overall = ratio(excess, max(np.count_nonzero(sizes) - 1, 0), 1)
+    return gap_effects(sizes, squares), float(overall)
 
 
 def _totals(groups: Indices, amounts: Floats, length: int) -> Floats:

@@ -8,6 +8,7 @@ import numpy as np
 from analysis_lib.arrays import Floats, Indices, ratio
 from analysis_lib.data.covariates import ABSENT
 from analysis_lib.printing import Printable
+from analysis_lib.sampling.design_effects import RaoScott
 
 _FEW_CASES = 5
 _MOST_SPARSE_CELLS = 0.2
@@ -47,8 +48,6 @@ def crossed(
     labels: Indices, codes: Indices, levels: tuple[str, ...], weights: Floats, frequency: bool
 ) -> IndependenceTest:
     """Cross checked labels with codes. Clusters and levels that weigh nothing add no freedom."""
-    from scipy.special import chdtrc
-
     kept = (codes != ABSENT) & (weights > 0)
     shape = labels.max() + 1, len(levels)
     cells, kept_weights = (labels * shape[1] + codes)[kept], weights[kept]
@@ -66,11 +65,11 @@ def crossed(
     effective = expected[np.ix_(rows > 0, columns > 0)] / effect
 
     if as_counts or not df:
-        test_df = float(df)
+        correction = RaoScott(effect)
         variances = effect * expected * np.outer(1 - rows, 1 - columns)
     else:
         squares = _tabulate(cells, kept_weights**2, shape)
-        effect, test_df = _rao_scott(rows, columns, squares / total, df)
+        correction = RaoScott.of(table, squares)
         by_row, by_column = ((np.eye(len(x)) - x[:, None]) ** 2 for x in (rows, columns))
         variances = by_row @ squares @ by_column.T
     return IndependenceTest(
@@ -81,9 +80,9 @@ def crossed(
         df=df,
         cramers_v=float(np.sqrt(ratio(chi_square, total * min(free)))),
         test="Pearson" if as_counts else "Rao-Scott",
-        design_effect=effect / unit,
-        test_df=test_df,
-        p_value=float(chdtrc(test_df, chi_square / effect * test_df / df)) if df else np.nan,
+        design_effect=correction.effect / unit,
+        test_df=df * correction.df_share,
+        p_value=correction.p_value(chi_square, df) if df else np.nan,
         sparse=bool((effective < _FEW_CASES).sum() > _MOST_SPARSE_CELLS * effective.size),
         dropped=int(np.count_nonzero(weights) - kept.sum()),
     )
@@ -91,16 +90,3 @@ def crossed(
 
 def _tabulate(cells: Indices, values: Floats, shape: tuple[int, int]) -> Floats:
     return np.bincount(cells, values, shape[0] * shape[1]).reshape(shape).astype(np.float64)
-
-
-def _rao_scott(rows: Floats, columns: Floats, squares: Floats, df: int) -> tuple[float, float]:
-    """Return the mean design effect, and the degrees of freedom that match Pearson's variance.
-
-    Pearson's statistic is the squared length of a sum of one vector per case, and two such vectors
-    have the product w w' a(row, row') b(column, column'). Their squared lengths give the
-    statistic's mean, and their squared products its variance.
-    """
-    a, b = (np.diag(ratio(1, shares, undefined=0)) - 1 for shares in (rows, columns))
-    mean = float(a.diagonal() @ squares @ b.diagonal())
-    half_variance = (squares * (a**2 @ squares @ b**2)).sum()
-    return mean / df, float(mean**2 / half_variance)

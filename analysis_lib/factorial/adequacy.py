@@ -32,7 +32,7 @@ class Adequacy(NamedTuple):
 
 
 def adequacy(correlations: Floats, size: float, names: Sequence[str]) -> Adequacy:
-    """Measure the sampling adequacy of a correlation matrix of `size` rows, more than its own."""
+    """Measure the sampling adequacy of a correlation matrix, from an effective `size` of rows."""
     from scipy.special import chdtrc
 
     count = len(correlations)

@@ -20,6 +20,7 @@ from analysis_lib.factorial.eigen import principal_axes, principal_axes_of_rows
 from analysis_lib.factorial.points import NamedPoints, category_points, correlation_ratios
 from analysis_lib.factorial.projection import Placed, Projection
 from analysis_lib.printing import Printable
+from analysis_lib.sampling.design_effects import effective_size, gap_effects
 
 _NO_INERTIA = 1e-24
 _FEW_ROWS = 3000  # up to which one product of matrices beats counting the answers
@@ -55,7 +56,7 @@ class Factorial(Printable):
     coding: Coding
     repairs: Repairs
     size: float
-    """The n of tests."""
+    """The sum of frequency weights, or else the rows that weigh something."""
     _table: Table | None
     _supplementary: tuple[str, ...] = ()
     _axes: int | None = None
@@ -138,6 +139,13 @@ class Factorial(Printable):
         """The index of the DataFrame that the rows came from, if they did."""
         return None if self._table is None else self._table.row_index
 
+    @cached_property
+    def effective_size(self) -> float:
+        """The n of tests: the size of an unweighted sample that is as precise."""
+        if self._table is None:
+            return self.size
+        return effective_size(self.table.weights, self.table.frequency)
+
     @property
     def inertia(self) -> float:
         return float(self.eigenvalues.sum())
@@ -152,7 +160,7 @@ class Factorial(Printable):
         """What each eigenvalue would exceed one time in 20 if the variables were unrelated."""
         variances = self.column_variances[: len(self.coding.numbers)]
         variables = [(1, variance) for variance in variances] + self._question_spreads
-        return unrelated_variables(variables, self.size, self.seed)
+        return unrelated_variables(variables, self.effective_size, self.seed)
 
     @property
     def _question_spreads(self) -> list[tuple[int, float]]:
@@ -178,8 +186,8 @@ class Factorial(Printable):
         if (table := self.table.renamed(names)) is self.table:
             return self
         coding, repairs = self.coding.renamed(names), self.repairs.renamed(names)
-        passive = tuple(names.get(name, name) for name in self._supplementary)
-        return replace(self, coding=coding, repairs=repairs, _table=table, _supplementary=passive)
+        others = tuple(names.get(name, name) for name in self._supplementary)
+        return replace(self, coding=coding, repairs=repairs, _table=table, _supplementary=others)
 
     def keeping(self, axes: int) -> Self:
         """Return the same analysis with another number of axes."""
@@ -306,8 +314,9 @@ class Factorial(Printable):
         loadings = covariances[:count] @ vectors / np.sqrt(self.variances)
         correlations = loadings / np.sqrt(variances)[:, None]
         names = tuple(number.name for number in coding.numbers)
+        sizes = (self.size - 1) / self._design_effects(coding)
         categories = category_points(
-            coding, covariances[count:], vectors, self.variances, self.size, as_columns
+            coding, covariances[count:], vectors, self.variances, sizes, as_columns
         )
         spread = np.ones(self.axes) if as_columns else self.variances
         return Columns(
@@ -315,6 +324,17 @@ class Factorial(Printable):
             categories,
             correlation_ratios(coding, categories, spread),
         )
+
+    def _design_effects(self, coding: Coding) -> Floats:
+        """Return how many times the weights inflate the variance of each category's mean."""
+        effects = [np.empty(0)]
+        for question in coding.questions:
+            weights = self.row_masses * self.size
+            codes, count = question.read(self.table), len(question.shares)
+            squares = weights if self.table.frequency else weights**2
+            sums = (np.bincount(codes, each, count).astype(float) for each in (weights, squares))
+            effects.append(gap_effects(*sums)[:count])
+        return np.concatenate(effects)
 
 
 def _check_axes(axes: int | None) -> None:
@@ -355,5 +375,5 @@ def prepared(
         kept = table.weights.copy()
         kept[rows] = 0
         table = table.reweighted(kept)
-    passive = known_names(supplementary, table.columns, "supplementary")
-    return table, [name for name in table.columns if name not in passive], passive
+    others = known_names(supplementary, table.columns, "supplementary")
+    return table, [name for name in table.columns if name not in others], others

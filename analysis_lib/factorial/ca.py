@@ -1,7 +1,7 @@
 """Correspondence analysis: the principal axes of row profiles under the chi-square distance."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -16,7 +16,9 @@ from analysis_lib.errors import InputError, listing, look_up
 from analysis_lib.factorial.analysis import Columns, Factorial, prepared
 from analysis_lib.factorial.axes import unrelated_margins
 from analysis_lib.factorial.coding import Coding, Number, Repairs, checked_counts
+from analysis_lib.factorial.counts import correction_of
 from analysis_lib.factorial.points import NamedPoints
+from analysis_lib.sampling.design_effects import RaoScott
 
 NORMALISATIONS = {
     "symmetrical": (0.5, 0.5),
@@ -28,7 +30,7 @@ NORMALISATIONS = {
 
 
 class Independence(NamedTuple):
-    """Pearson's test that rows and columns are unrelated."""
+    """Pearson's test that rows and columns are unrelated; its p-value allows for the weights."""
 
     chi2: float
     df: int
@@ -39,10 +41,18 @@ class Independence(NamedTuple):
     """Cells whose expected count is under 5; the p-value is doubtful if they are many."""
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class CA(Factorial):
     """A correspondence analysis. Each row weighs its total."""
 
     method = "ca"
+    correction: RaoScott = RaoScott()  # noqa: RUF009 (it is immutable)
+    """For counts of unequally weighted people, or of people who are counted several times."""
+
+    @property
+    def effective_size(self) -> float:
+        """The total of a table of plain counts that is as precise."""
+        return self.size / self.correction.effect
 
     @cached_property
     def _profiles(self) -> Floats:
@@ -89,18 +99,17 @@ class CA(Factorial):
 
     @cached_property
     def independence(self) -> Independence:
-        from scipy.special import chdtrc
-
         height, width = self._shape
         chi2, df = self.size * self.inertia, (height - 1) * (width - 1)
-        sparse = int((np.asarray(self.expected)[self.row_masses > 0] < 5 - 1e-9).sum())
+        expected = np.asarray(self.expected)[self.row_masses > 0] / max(self.correction.effect, 1)
+        sparse = int((expected < 5 - 1e-9).sum())
         strength = self.inertia / (min(height, width) - 1)
-        return Independence(chi2, df, float(chdtrc(df, chi2)), strength, sparse)
+        return Independence(chi2, df, self.correction.p_value(chi2, df), strength, sparse)
 
     @cached_property
     def chance_eigenvalues(self) -> Floats:
         """What each eigenvalue would exceed one time in 20 under independence."""
-        return unrelated_margins(self._shape, self.size, self.seed)
+        return unrelated_margins(self._shape, self.effective_size, self.seed)
 
     @property
     def singular_values(self) -> Floats:
@@ -115,7 +124,7 @@ class CA(Factorial):
         for counts, column in zip(np.asarray(self.counts).T, columns, strict=True):
             slopes = rows * column - halves * (rows**2 + column**2)
             covariances += (slopes.T * counts) @ slopes
-        return covariances / self.size**2
+        return covariances / (self.size * self.effective_size)
 
     @property
     def singular_value_deviations(self) -> Floats:
@@ -192,7 +201,8 @@ def ca(
     Parameters
     ----------
     data : (rows, columns) DataFrame, array or Table
-        Counts; `cross_table` and `multiple_choice_table` make them from answers.
+        Counts; `cross_table` and `multiple_choice_table` make them from answers, and
+        pass on what the test of independence needs to know of the people's weights.
         Empty columns are left out, and empty rows lie at the centre.
     weights : (rows,) array, optional
         These multiply the counts of each row; sampling weights are first given a mean of 1.
@@ -204,9 +214,10 @@ def ca(
     CA
         With `eigenvalues`, `rows`, `columns`, `independence` and `coordinates()`.
     """
+    correction = correction_of(data)
     if not isinstance(data, Table):
         data = Table.with_types(data, as_frame(data).columns.tolist())
-    table, active, passive = prepared(
+    table, active, others = prepared(
         data, weights, weight_type, (), supplementary, supplementary_rows
     )
     if table.categorical:
@@ -224,5 +235,9 @@ def ca(
     numbers = tuple(Number(name, mass, mass**0.5) for name, mass in masses.items() if mass)
     empty_rows = table.row_names[(row_totals == 0) & (table.weights > 0)]
     repairs = Repairs(empty=[*map(str, empty_rows), *(name for name in active if not masses[name])])
+    if not table.frequency and np.ptp(copies[copies > 0]):
+        own = RaoScott.of(counts * copies[:, None], counts * copies[:, None] ** 2)
+        correction = RaoScott(*np.multiply(correction, own).tolist())
     table = table.reweighted(row_totals, "frequency")
-    return CA.fit(table, Coding(numbers, profiles=True), repairs, passive, axes, seed)
+    fitted = CA.fit(table, Coding(numbers, profiles=True), repairs, others, axes, seed)
+    return replace(fitted, correction=correction)

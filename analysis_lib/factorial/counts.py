@@ -5,12 +5,21 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from analysis_lib.arrays import Floats, Indices
 from analysis_lib.data.cases import WeightType, are_frequencies, as_counts, checked_weights
 from analysis_lib.data.frames import aligned, index_of
 from analysis_lib.data.tables.columns import Spelt, read_numbers
 from analysis_lib.data.tables.table import as_frame
 from analysis_lib.errors import InputError, wrong_kind
 from analysis_lib.factorial.coding import NO_ANSWER
+from analysis_lib.sampling.design_effects import RaoScott
+
+_CORRECTION = "rao_scott"
+
+
+def correction_of(counts: Any) -> RaoScott:
+    """Return the correction that a table of counts carries, if it was made here."""
+    return RaoScott(*getattr(counts, "attrs", {}).get(_CORRECTION, ()))
 
 
 def cross_table(
@@ -34,19 +43,18 @@ def cross_table(
     DataFrame
         The weight of each pair of answers, ready for `ca`.
     """
-    import pandas as pd
-
     columns = aligned(columns, index_of(rows), "columns")
     _check_lengths(rows, columns)
     weights = aligned(weights, index_of(columns), "weights")
-    people = as_counts(checked_weights(weights, len(rows)), are_frequencies(weight_type))
-    (down, row_names), (across, column_names) = (
-        Spelt(pd.Series(answers)).categories() for answers in (rows, columns)
-    )
-    counts = np.zeros((len(row_names) + 1, len(column_names) + 1))
-    np.add.at(counts, (down, across), people)  # -1 is the last place
-    table = pd.DataFrame(counts, [*row_names, NO_ANSWER], [*column_names, NO_ANSWER])
-    return table.iloc[: len(row_names) + (down < 0).any(), : len(column_names) + (across < 0).any()]
+    frequency = are_frequencies(weight_type)
+    people = as_counts(checked_weights(weights, len(rows)), frequency)
+    (down, row_names), (across, column_names) = _places(rows), _places(columns)
+    counts, squares = np.zeros((2, len(row_names), len(column_names)))
+    np.add.at(counts, (down, across), people)
+    np.add.at(squares, (down, across), people**2)
+    is_plain = frequency or not np.ptp(people[people > 0])
+    correction = RaoScott() if is_plain else RaoScott.of(counts, squares)
+    return _frame(counts, row_names, column_names, correction)
 
 
 def multiple_choice_table(
@@ -77,7 +85,8 @@ def multiple_choice_table(
 
     choices = as_frame(choices)
     _check_lengths(groups, choices.index)
-    people = as_counts(checked_weights(weights, len(choices)), are_frequencies(weight_type))
+    frequency = are_frequencies(weight_type)
+    people = as_counts(checked_weights(weights, len(choices)), frequency)
     if (choices.isin([0, 1]) | choices.isna()).all(axis=None):
         choices = pd.DataFrame(
             {
@@ -85,11 +94,37 @@ def multiple_choice_table(
                 for name, ticks in choices.items()
             }
         )
-    columns = [column for _, column in choices.items()]
-    stacked_groups = pd.concat([pd.Series(groups)] * len(columns), ignore_index=True)
-    mentions, masses = pd.concat(columns, ignore_index=True), np.tile(people, len(columns))
-    table = cross_table(stacked_groups, mentions, masses, weight_type="frequency")
-    return table.drop(columns=NO_ANSWER, errors="ignore")
+    down, row_names = _places(groups)
+    across, answers = Spelt(
+        pd.concat([x for _, x in choices.items()], ignore_index=True)
+    ).categories()
+    mentions = np.zeros((len(choices), len(answers) + 1))
+    np.add.at(mentions, (np.arange(len(across)) % len(choices), across), 1)
+    mentions = mentions[:, :-1]  # the last place is that of the empty cells
+    counts = np.zeros((len(row_names), len(answers)))
+    np.add.at(counts, down, mentions * people[:, None])
+    squares = people if frequency else people**2
+    correction = (
+        RaoScott.of_mentions(counts, down, mentions, squares) if counts.any() else RaoScott()
+    )
+    return _frame(counts, row_names, list(answers), correction)
+
+
+def _places(answers: Any) -> tuple[Indices, list[str]]:
+    """Number the answers to a question. No answer comes last, if it occurs."""
+    import pandas as pd
+
+    codes, names = Spelt(pd.Series(answers)).categories()
+    places = np.where(codes < 0, len(names), codes).astype(np.intp)
+    return places, [*names, NO_ANSWER][: len(names) + (codes < 0).any()]
+
+
+def _frame(counts: Floats, rows: list[str], columns: list[str], correction: RaoScott) -> Any:
+    import pandas as pd
+
+    frame = pd.DataFrame(counts, rows, columns)
+    frame.attrs[_CORRECTION] = list(correction)
+    return frame
 
 
 def _check_lengths(groups: Any, answers: Any) -> None:

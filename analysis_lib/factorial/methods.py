@@ -27,10 +27,10 @@ _OPTIONS = {name: list(options_of(function)) for name, function in METHODS.items
 
 def method_for(table: Table, supplementary: Iterable[object] = ()) -> str:
     """Name the method that suits the active columns: numbers, categories or both."""
-    passive = set(spelt_names(supplementary))
-    if passive.issuperset(table.categorical):
+    others = set(spelt_names(supplementary))
+    if others.issuperset(table.categorical):
         return "pca"
-    return "mca" if passive.issuperset(table.numeric) else "famd"
+    return "mca" if others.issuperset(table.numeric) else "famd"
 
 
 def factorial_analysis(

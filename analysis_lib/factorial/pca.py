@@ -43,7 +43,7 @@ class PCA(Factorial):
         """KMO, each variable's MSA, the anti-image matrices and Bartlett's test."""
         if (count := len(self.coding.numbers)) >= max(self.size, 2):
             return undefined(count, f": they need more rows than the {count} variables.")
-        return adequacy(np.asarray(self.correlations), self.size, self.coding.names)
+        return adequacy(np.asarray(self.correlations), self.effective_size, self.coding.names)
 
     @property
     def loadings(self) -> Any:
@@ -159,16 +159,16 @@ def pca(
     PCA
         With `eigenvalues`, `row_coordinates`, `loadings`, `adequacy`, `rotate()` and `transform()`.
     """
-    table, active, passive = prepared(
+    table, active, others = prepared(
         data, weights, weight_type, categorical, supplementary, supplementary_rows
     )
-    if questions := [name for name in table.categorical if name not in passive]:
+    if questions := [name for name in table.categorical if name not in others]:
         raise InputError(
             f"PCA needs numbers, but there are categories in {listing(questions)}. "
             "List labelled scales under `numeric`; or use famd, or make them `supplementary`.",
             "method",
         )
-    return PCA.fit(table, *fit_coding(table, active, standardise), passive, axes, seed)
+    return PCA.fit(table, *fit_coding(table, active, standardise), others, axes, seed)
 
 
 def pca_from_correlations(

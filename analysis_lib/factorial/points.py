@@ -53,13 +53,13 @@ def category_points(
     covariances: Floats,
     vectors: Floats,
     eigenvalues: Floats,
-    size: float,
+    sizes: Floats,
     as_columns: bool,
 ) -> NamedPoints:
     """Place categories from their covariances with the active columns.
 
     A category lies at the mean of its rows or, `as_columns` of the indicator table as in MCA,
-    at that mean divided by the deviation of the axis.
+    at that mean divided by the deviation of the axis. `sizes` are the n - 1 of their test values.
     """
     shares = np.array([share for each in coding.questions for share in each.shares])[:, None]
     centres = covariances / np.sqrt(coding.question_weight * shares)
@@ -70,7 +70,7 @@ def category_points(
         names=tuple(coding.category_names),
         coordinates=standard if as_columns else means,
         cos2=standard**2 * odds if as_columns else ratio(means**2, squared_norms, 0),
-        test_values=standard * np.sqrt(odds * max(size - 1, 0)),
+        test_values=standard * np.sqrt(odds * sizes[:, None].clip(0)),
         masses=shares[:, 0],
     )
 

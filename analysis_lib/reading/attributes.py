@@ -8,6 +8,7 @@ import numpy as np
 from analysis_lib.arrays import Flags, Floats, Indices
 from analysis_lib.data.cases import checked_weights
 from analysis_lib.data.codebook import Codebook
+from analysis_lib.data.covariates import MOST_CODES
 from analysis_lib.data.dataset import Attributes, Covariate, Dataset
 from analysis_lib.data.design import SampleDesign
 from analysis_lib.data.files.sheet import EMPTY_ROW, Sheet
@@ -17,8 +18,6 @@ from analysis_lib.errors import InputError, listing, suggestion
 from analysis_lib.reading.codebook import with_variables
 from analysis_lib.settings.dataset import DatasetSettings, Design, Reading
 from analysis_lib.settings.tables import CountsReading, RowsAndColumns
-
-_MOST_CODED_LEVELS = 10
 
 
 def read_weights(sheet: Sheet, settings: Reading, used: Flags | None = None) -> Floats | None:
@@ -116,7 +115,7 @@ def _covariate(sheet: Sheet, name: str, settings: Reading, key: str) -> Covariat
 
     An outcome that holds numbers is read as such, even on a scale of few steps.
     """
-    missing, most = settings.no_answer(name), 0 if key == "outcomes" else _MOST_CODED_LEVELS
+    missing, most = settings.no_answer(name), 0 if key == "outcomes" else MOST_CODES
     variable, title = sheet.codebook[name], sheet.codebook.titles([name])[name]
     if variable.type != "number":
         answers = sheet.categories(name, key, missing).cat

@@ -11,7 +11,7 @@ from analysis_lib.data.files.sheet import Sheet
 from analysis_lib.data.files.ticks import TICKED, split_ticks, ticks_of
 from analysis_lib.data.tables.table import Table
 from analysis_lib.errors import InputError
-from analysis_lib.factorial.counts import cross_table, multiple_choice_table
+from analysis_lib.factorial.counts import correction_of, cross_table, multiple_choice_table
 from analysis_lib.reading.attributes import (
     read_weights,
     with_mean_one,
@@ -36,25 +36,30 @@ def _crossed(people: Sheet, rows: str, settings: CountsReading) -> Sheet:
     if settings.id:
         raise InputError("The answers to `rows` name the rows. Remove this key.", "id")
     groups, weights = people.categories(rows, "rows"), read_weights(people, settings)
-    columns = people.select(spelt(settings.columns), "columns")
+    columns, kind = people.select(spelt(settings.columns), "columns"), settings.weight_type
     ticks = ticks_of(people, columns[0]) if len(columns) == 1 else None
     if ticks:
         people = with_variables(people, {columns[0]: ticks})
         choices = pd.DataFrame(split_ticks(people, columns[0], ticks)) == TICKED
-        counts = multiple_choice_table(groups, choices.astype(int), weights)
+        counts = multiple_choice_table(groups, choices.astype(int), weights, weight_type=kind)
     elif len(columns) == 1:
-        counts = cross_table(groups, people.categories(columns[0], "columns"), weights)
+        answers = people.categories(columns[0], "columns")
+        counts = cross_table(groups, answers, weights, weight_type=kind)
     else:
         are_ticks = all(people.holds_numbers(name, "columns") for name in columns)
         read = people.numbers if are_ticks else people.categories
         choices = pd.DataFrame({name: read(name, "columns") for name in columns})
-        counts = multiple_choice_table(groups, choices, weights)
+        counts = multiple_choice_table(groups, choices, weights, weight_type=kind)
     name = f"{groups.name} " if groups.name in counts else str(groups.name)
     cells = counts.rename_axis(name).reset_index().astype({name: "category"})
-    crossed = replace(people, stored=cells, id_column=name, unreadable={}, skipped={})
-    if weights is None or settings.weight_type == "frequency":
-        return crossed
-    return replace(crossed, design_effect=float(np.sort(weights[weights > 0] ** 2).mean()))
+    sampling = weights[weights > 0] if weights is not None and kind == "sampling" else [1]
+    crossing = {
+        "correction": list(correction_of(counts)),
+        "is_weighted": bool(np.ptp(sampling)),
+    }
+    return replace(
+        people, stored=cells, id_column=name, unreadable={}, skipped={}, crossing=crossing
+    )
 
 
 def read_counts(sheet: Sheet, settings: CountsReading, are_new: bool = False) -> Dataset:
@@ -90,5 +95,4 @@ def read_counts(sheet: Sheet, settings: CountsReading, are_new: bool = False) ->
     weights = without_supplementary_rows(with_mean_one(totals[used]), sheet, by_totals, used)
     table = Table.with_types(counts[used], counts.columns, (), weights, "sampling")
     left_out = {} if used.all() else {"no counts": np.flatnonzero(~used)}
-    prepared = {"design_effect": sheet.design_effect}
-    return set_apart(Dataset(table, len(sheet), left_out, prepared=prepared), passive)
+    return set_apart(Dataset(table, len(sheet), left_out, prepared=dict(sheet.crossing)), passive)

@@ -8,6 +8,7 @@ from analysis_lib.printing import size_in_words
 from analysis_lib.report.blocks import Facts, Group, Order, Section, Text
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.wording import counted
+from analysis_lib.sampling.design_effects import effective_size
 from analysis_lib.settings.dataset import Reading
 
 
@@ -32,9 +33,7 @@ def data_section(findings: Findings, settings: Reading) -> Section:
         facts["Total frequency"] = f"{cases.row_weights.sum():,.0f}"
         sentences.append(f"Each row counts as many times as its “{settings.weights}” says.")
     else:
-        facts["Effective size"] = (
-            f"{cases.row_weights.sum() ** 2 / (cases.row_weights**2).sum():,.0f}"
-        )
+        facts["Effective size"] = f"{effective_size(cases.row_weights, cases.frequency):,.0f}"
         sentences.append(
             f"All shares and indices use the weights in “{settings.weights}”, rescaled to a mean "
             "of 1; the effective size is that of an unweighted sample as precise."

@@ -19,7 +19,7 @@ def results():
     return al.run(PEOPLE, kind="contingency", **keys)
 
 
-def test_the_test_of_independence_rests_on_the_effective_size(results):
+def test_the_test_of_independence_allows_for_the_weights(results):
     # By hand: chi-square is 4, and weights of 1, 1 and 7 have a design effect of 3 * 51 / 81.
     test = results.table("independence").iloc[0]
     assert [test["χ²"], test["p-value"]] == pytest.approx([4, stats.chi2.sf(4 * 81 / 153, 2)])

@@ -29,7 +29,7 @@ def test_links_are_ranked_and_headlined_net_of_chance():
     years, sex = random.integers(5, 22, 400) * 1.0, random.integers(2, size=400)
     points[:, 1] += 0.13 * years
     points[:, 2] += 1.3 * sex
-    report = written(points, labels, {"years": years, "sex": sex})
+    report = written(points, labels, {"years": years.astype(str), "sex": sex})
     both = report.tables["covariates"].set_index("covariate")
     r2 = both["pseudo-R²"]
     assert r2["years"] > r2["sex"]
@@ -120,3 +120,15 @@ def test_under_a_design_too_one_link_has_one_p_value():
     p = results.table("covariates")["p, clusters"][0]
     assert_close(results.table("chi-squares").p, [p], rel=1e-9)
     assert p > al.independence_test(results.memberships.cluster - 1, frame.sector).p_value
+
+
+@pytest.mark.parametrize(("values", "groups", "effects"), [(10, 10, 9), (17, 5, 1)])
+def test_a_number_is_read_alike_as_a_covariate_and_as_a_predictor(values, groups, effects):
+    *_, points = two_clusters(340)
+    frame = pd.DataFrame(points).add_prefix("x").assign(years=np.arange(340) % values)
+    related = {"covariates": ["years"], "predictors": ["years"], "refits": 0, "validation": False}
+    results = al.run(
+        frame, kind="table", columns=[*frame][:-1], k=2, algorithms=["ward"], **related
+    )
+    assert len(results.table("covariate-composition")) == groups
+    assert len(results.table("membership-effects")) == 2 * effects

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -51,8 +51,8 @@ class Sheet:
     """The numbers of the file's rows that are not here, by reason."""
     notes: list[str] = field(default_factory=list)
     stslist: StsList | None = None
-    design_effect: float = 1.0
-    """For counts that were crossed from weighted people: their number over their effective size."""
+    crossing: Mapping[str, Any] = field(default_factory=dict)
+    """For counts that were crossed from people: what their weights do to the counts."""
 
     @classmethod
     def of(cls, grid: Grid, name: str, decimal: Decimal = None) -> Self:

@@ -72,7 +72,7 @@ def _groups(findings: Findings, kind: str, least: int) -> Groups:
     labels, cases = findings.chosen.labels.astype(np.intp), findings.dataset.cases
     groups = Groups.of(labels, cases, least)
     if kind == "contingency":
-        if findings.dataset.prepared["design_effect"] > 1:
+        if findings.dataset.prepared.get("is_weighted"):
             raise InputError(
                 "These counts are sums of unequal weights, so a large one may be a single person. "
                 "For a safe export, run the study without weights, or as kind: table."

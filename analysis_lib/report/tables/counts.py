@@ -42,6 +42,7 @@ from analysis_lib.report.tables.count_clusters import cluster_sections
 from analysis_lib.report.tables.formation import tree_sections
 from analysis_lib.report.tables.rows import row_table, row_titles, where_filed
 from analysis_lib.report.wording import formatted
+from analysis_lib.sampling.design_effects import RaoScott
 from analysis_lib.settings.tables import ContingencySettings
 
 _READINGS = {
@@ -53,7 +54,9 @@ _READINGS = {
 
 
 def sections(findings: Findings, settings: ContingencySettings) -> list[Section]:
-    kept: Any = described_analysis(findings, settings.factorial)
+    fitted: Any = described_analysis(findings, settings.factorial)
+    correction = RaoScott(*findings.dataset.prepared.get("correction", ()))
+    kept = replace(fitted.keeping(fitted.axes), correction=correction)
     normalisation = settings.factorial.normalisation
     analysis: Any = with_a_plane(kept)
     values = {
@@ -69,7 +72,7 @@ def sections(findings: Findings, settings: ContingencySettings) -> list[Section]
         *_maps(findings, analysis, normalisation),
         *_details(findings, analysis, normalisation),
     ]
-    link = _independence(kept, findings.dataset.prepared["design_effect"])
+    link = _independence(kept)
     link += [*_attractions(findings, analysis), _profiles(findings, analysis)]
     return [
         Section("link", "Rows and columns", Order.VARIABLES, link),
@@ -80,11 +83,8 @@ def sections(findings: Findings, settings: ContingencySettings) -> list[Section]
     ]
 
 
-def _independence(analysis: CA, design_effect: float) -> list[Any]:
-    from scipy.special import chdtrc
-
+def _independence(analysis: CA) -> list[Any]:
     test, cells = analysis.independence, (analysis.row_masses > 0).sum() * len(analysis.columns)
-    test = test._replace(p_value=float(chdtrc(test.df, test.chi2 / design_effect)))
     strength = test.cramers_v2**0.5
     word = "weak" if strength < 0.1 else "moderate" if strength < 0.3 else "strong"
     text = (
@@ -94,8 +94,10 @@ def _independence(analysis: CA, design_effect: float) -> list[Any]:
         else "The rows differ in their profiles no more than chance would allow: the axes and the "
         "clusters below may show nothing but noise."
     )
-    text += " The test assumes that nobody is counted twice."
-    text += " Its p-value allows for the unequal weights." * (design_effect > 1)
+    if analysis.correction == RaoScott():
+        text += " The test assumes that nobody is counted twice."
+    else:
+        text += " The p-value allows for unequal weights, and for people with several answers."
     figures = {
         "Total count": (analysis.size, ",.0f"),
         "χ²": (test.chi2, ",.1f"),
