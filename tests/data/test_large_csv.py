@@ -2,7 +2,7 @@
 
 import pytest
 
-from analysis_lib.data.files import decoding, delimited
+from analysis_lib.data.files import delimited
 from analysis_lib.data.files.sheet import read_sheet
 
 
@@ -11,7 +11,6 @@ from analysis_lib.data.files.sheet import read_sheet
 def test_the_pieces_give_the_cells_of_the_whole(tmp_path, monkeypatch, note, size):
     pieces = delimited._pieces
     monkeypatch.setattr(delimited, "_pieces", lambda content, _: pieces(content, size))
-    monkeypatch.setattr(decoding, "_PIECE", 3)
     lines = ["id,state,note", *(f"{n},s{n // 7}" + f",{note}" * (n % 4 > 0) for n in range(30))]
     (path := tmp_path / "a.csv").write_bytes("\n".join(lines).encode())
     cells = read_sheet(path).cells
