@@ -38,6 +38,10 @@ class Kind(Protocol[Settings]):
     def sheet(self, sources: Sources, settings: Settings) -> Sheet:
         """Return the table that has one row per case: ids, weights and covariates."""
 
+    def with_file_settings(self, sheet: Sheet, settings: Settings) -> DatasetSettings:
+        """Add what the file itself says, where the study is silent."""
+        return settings
+
     def dataset(self, sheet: Sheet, settings: Settings) -> Dataset:
         """Read the cases, and account for the rows that are left out."""
 

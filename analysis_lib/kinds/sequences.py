@@ -2,6 +2,7 @@
 
 from copy import deepcopy
 from dataclasses import replace
+from pathlib import PureWindowsPath
 from typing import Any
 
 from analysis_lib.arrays import Floats
@@ -16,8 +17,10 @@ from analysis_lib.distances.sequences.methods import sequence_measure
 from analysis_lib.distances.space import Space
 from analysis_lib.errors import InputError, suggestion
 from analysis_lib.kinds.kind import Kind, NewCases
-from analysis_lib.reading.sequences import read_new_sequences, read_rows, read_sequences, stand_in
+from analysis_lib.reading.sequences import read_new_sequences, read_sequences, stand_in
 from analysis_lib.reading.sources import Sources
+from analysis_lib.reading.state_grids import read_rows, state_files
+from analysis_lib.reading.traminer import with_stored_settings
 from analysis_lib.reuse.prototypes import FeatureCentres, MedoidSequences
 from analysis_lib.reuse.stored import StoredTypology
 from analysis_lib.settings.methods import Variant
@@ -27,6 +30,10 @@ from analysis_lib.settings.sequences import SequenceReading, SequencesSettings
 class SequenceKind(Kind[SequencesSettings]):
     def sheet(self, sources: Sources, settings: SequencesSettings) -> Sheet:
         return read_rows(sources, settings.path, settings)
+
+    def with_file_settings(self, sheet: Sheet, settings: SequencesSettings) -> SequencesSettings:
+        files = [file.sheet for file in state_files(sheet, settings)]
+        return with_stored_settings(settings, sheet, files)
 
     def dataset(self, sheet: Sheet, settings: SequencesSettings) -> Dataset:
         return read_sequences(sheet, settings)
@@ -70,7 +77,10 @@ class SequenceKind(Kind[SequencesSettings]):
 
     def stored_reading(self, dataset: Dataset, settings: SequencesSettings) -> dict[str, Any]:
         kept = settings.plain(*SequenceReading.model_fields)
-        return kept | dataset.prepared | {"weights": None, "join": None}
+        kept |= deepcopy(dataset.prepared) | {"weights": None, "join": None}
+        for name, path in settings.channel_paths().items():  # new cases bring their own files
+            kept["channels"][name]["path"] = PureWindowsPath(path).name
+        return kept
 
     def read_new(self, sources: Sources, path: str, typology: StoredTypology) -> NewCases:
         reading = SequenceReading(**typology.reading)

@@ -81,6 +81,7 @@ class _DatasetCheck:
         with self.at():
             sheet = kind.sheet(self.sources, settings)
         if sheet is not None:
+            settings = self.settings = kind.with_file_settings(sheet, settings)
             attributes, dataset = self.attributes(sheet), self.dataset(sheet)
         distances = []
         with self.at():

@@ -1,4 +1,4 @@
-"""A study's input, with the cluster of each of its rows."""
+"""A study's input, or a file of new cases, with the cluster of each of its rows."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 
 from analysis_lib.arrays import Floats
+from analysis_lib.data.codebook import Variable
+from analysis_lib.data.dataset import Attributes
 from analysis_lib.data.files.csv_output import write_columns
 from analysis_lib.data.files.file_path import split_part
 from analysis_lib.data.files.grid import is_typed
@@ -26,11 +28,15 @@ from analysis_lib.data.files.table_output import (
     write_table,
 )
 from analysis_lib.data.sequences.case_sheet import CaseSheet
+from analysis_lib.data.text import find_label
 from analysis_lib.errors import InputError
 from analysis_lib.kinds.registry import KINDS
+from analysis_lib.pipeline.assignment import Assigned
 from analysis_lib.reading.attributes import identified
-from analysis_lib.reading.sources import Sources
+from analysis_lib.reading.codebook import with_variables
+from analysis_lib.reading.sources import MainFile, Sources
 from analysis_lib.settings.dataset import DatasetSettings
+from analysis_lib.settings.sequences import SequenceReading
 
 _LABELLED = (*SPSS_FILES, *STATA_FILES, ".parquet")
 
@@ -53,24 +59,36 @@ class InputCopy:
         cls, folder: Path, settings: DatasetSettings, listed: Floats, names: list[str]
     ) -> "InputCopy":
         """Read the file as its study did. `listed` is the column of clusters in memberships.csv."""
-        sources = _MainFile(folder, settings)
-        cases = KINDS[settings.kind].sheet(sources, settings.model_copy(update={"join": None}))
+        sources, settings = Sources(folder), _without_other_files(settings)
+        cases = KINDS[settings.kind].sheet(sources, settings)
         attributes = identified(cases, settings.id)
         if len(listed) != attributes.n_listed:
             raise InputError(
                 f"{cases.name} now reads as {attributes.n_listed:,} cases, but the results have "
                 f"{len(listed):,}. Run the study again."
             )
-        by_row = listed[attributes.places] if attributes.gaps else listed
-        if isinstance(cases, CaseSheet):
-            by_row = by_row[cases.case_index.of_row]
-        elif groups := getattr(settings, "rows", None):  # people were counted by their answer
-            answers = sources.kept.categories(groups, "rows").astype(object)
-            by_row = np.append(by_row, np.nan)[pd.Index(attributes.ids).get_indexer(answers)]
-        clusters = pd.Series(by_row, sources.kept.stored.index).reindex(sources.plain.file_rows)
+        main = sources.main
+        assert main
+        clusters = _by_file_row(listed, main, cases, attributes, getattr(settings, "rows", None))
         file = split_part(sources.locate(settings.path))[0]
-        sheets = sources.plain, sources.labelled
-        return cls(file, settings.encoding, *sheets, clusters.to_numpy(), names)
+        return cls(file, settings.encoding, main.plain, main.labelled, clusters, names)
+
+    @classmethod
+    def of_new_cases(cls, path: Path, assigned: Assigned) -> "InputCopy":
+        """Columns that have no codebook of their own, as in a CSV file, get the typology's."""
+        table, stored, main, cases, attributes = assigned
+        listed = table["cluster"].to_numpy(float, na_value=np.nan)
+        clusters = _by_file_row(listed, main, cases, attributes, stored.reading.get("rows"))
+        known = {
+            name: variable
+            for column, variable in stored.codebook.items()
+            if (name := find_label(column, main.plain.usable))
+            and main.plain.codebook[name] == Variable()
+            and not variable.quantities
+        }
+        sheets = main.plain, with_variables(main.plain, known)
+        names = [cluster.name for cluster in stored.clusters]
+        return cls(split_part(path)[0], stored.reading["encoding"], *sheets, clusters, names)
 
     def write(self, path: Path) -> tuple[str, list[str]]:
         """Return the name that the column of clusters took, and what the format made change."""
@@ -97,6 +115,29 @@ class InputCopy:
         delimiter = _delimiter_of(path, sheet.delimiter.strip() or ",")
         notes = [f'The column "{x}" cannot be read, and is left out.' for x in sheet.unreadable]
         return name, notes + write_table(path, [*columns, *added], delimiter)
+
+
+def _without_other_files(settings: DatasetSettings) -> DatasetSettings:
+    """Only the dataset's own file is copied, so no other needs to be at hand."""
+    if not (isinstance(settings, SequenceReading) and (settings.join or settings.channel_paths())):
+        return settings
+    channels = {name: own for name, own in (settings.channels or {}).items() if not own.path}
+    return settings.model_copy(
+        update={"id": settings.id or "id", "join": None, "channels": channels or None}
+    )
+
+
+def _by_file_row(
+    listed: Floats, main: MainFile, cases: Sheet, attributes: Attributes, groups: str | None
+) -> Floats:
+    """Spread the clusters of a file of results over the rows of the data's file."""
+    by_row = listed[attributes.places] if attributes.gaps else listed
+    if isinstance(cases, CaseSheet):
+        by_row = by_row[cases.case_index.of_row]
+    elif groups:  # people were counted by their answer
+        answers = main.kept.categories(groups, "rows").astype(object)
+        by_row = np.append(by_row, np.nan)[pd.Index(attributes.ids).get_indexer(answers)]
+    return pd.Series(by_row, main.kept.stored.index).reindex(main.plain.file_rows).to_numpy()
 
 
 def cluster_columns(
@@ -140,19 +181,3 @@ def _in_every_row(column: OutputColumn, sheet: Sheet) -> OutputColumn:
     if sheet.skipped and not is_typed(values):
         values = values.astype(str).reindex(sheet.file_rows, fill_value="")
     return column._replace(values=values.reset_index(drop=True))
-
-
-class _MainFile(Sources):
-    """Keeps a dataset's own file as it is before the rows are selected or gathered by case."""
-
-    def __init__(self, folder: Path, settings: DatasetSettings) -> None:
-        super().__init__(folder)
-        self.settings = settings
-
-    def sheet(self, path: str, columns: Any, reading: Any, key: str = "path") -> Sheet:
-        whole = self.settings.model_copy(update={"where": {}})
-        unlabelled = whole.model_copy(update={"labels": {}, "numeric": None, "categorical": None})
-        self.plain, self.labelled, self.kept = (
-            Sources.sheet(self, path, columns, each) for each in (unlabelled, whole, self.settings)
-        )
-        return self.kept

@@ -1,6 +1,7 @@
 """The whole pipeline in one call, on a frame in memory."""
 
 import tempfile
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -32,7 +33,7 @@ def run(frame: pd.DataFrame | Path | str, **keys: Any) -> "Analysis":
         Laid out as the file of a study would be. A named index counts as a column.
     **keys
         The keys of a dataset in the config, such as `kind`, `columns` and `k`; also `seed` and
-        `figures`. `weights` may be a Series, and `join` a second frame.
+        `figures`. `weights` may be a Series, and `join` or a channel's `path` a second frame.
     """
     sources = Sources()
     if "path" in keys:
@@ -42,6 +43,13 @@ def run(frame: pd.DataFrame | Path | str, **keys: Any) -> "Analysis":
         keys["weights"] = sources.add_weights(keys["path"], keys["weights"])
     if isinstance(join := keys.get("join"), pd.DataFrame):
         keys["join"] = sources.named(join, "the second frame")
+    if isinstance(channels := keys.get("channels"), dict):
+        keys["channels"] = {
+            name: own | {"path": sources.named(own["path"], f"the frame of {name}")}
+            if isinstance(own, dict) and isinstance(own.get("path"), pd.DataFrame)
+            else own
+            for name, own in channels.items()
+        }
     content = {key: keys.pop(key) for key in _STUDY_KEYS if key in keys}
     content["datasets"] = {"data": keys}
     problems = Problems("al.run", root=("datasets", "data"))
@@ -87,10 +95,11 @@ class Analysis(ResultsView):
         join_id: str | None = None,
         encoding: str | None = None,
         weight_column: str | None = None,
+        channels: Mapping[str, Any] | None = None,
     ) -> pd.DataFrame:
         """Give each new case to the nearest cluster, as `Typology.assign` does."""
         typology = Typology(StoredTypology.model_validate_json(self._stored.typology))
-        return typology.assign(new, join, join_id, encoding, weight_column)
+        return typology.assign(new, join, join_id, encoding, weight_column, channels)
 
     @property
     def typing_tool(self) -> Typology | None:

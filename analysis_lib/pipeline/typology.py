@@ -1,5 +1,6 @@
 """The chosen solution as a typology: stored, and applied to new cases."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -11,15 +12,11 @@ import pandas as pd
 from analysis_lib.clustering.conditions import RuleSet
 from analysis_lib.clustering.fuzzy import FuzzyModel
 from analysis_lib.criteria.solutions import Solution
-from analysis_lib.data.cases import checked_weights
-from analysis_lib.data.text import find_label
-from analysis_lib.errors import InputError
 from analysis_lib.kinds.registry import KINDS, stored_reading
-from analysis_lib.pipeline.typing_tool import for_answers, short_typology
+from analysis_lib.pipeline.assignment import assign_cases
+from analysis_lib.pipeline.typing_tool import short_typology
 from analysis_lib.printing import Printable
-from analysis_lib.reading.attributes import identified
 from analysis_lib.reading.codebook import stored_codebook
-from analysis_lib.reading.sources import Sources
 from analysis_lib.report.findings import Findings, Provenance
 from analysis_lib.reuse.stored import (
     Cluster,
@@ -121,6 +118,7 @@ class Typology(Printable):
         join_id: str | None = None,
         encoding: str | None = None,
         weight_column: str | None = None,
+        channels: Mapping[str, Any] | None = None,
     ) -> pd.DataFrame:
         """Give each new case to the nearest cluster. No row's result depends on the other rows.
 
@@ -136,6 +134,8 @@ class Typology(Printable):
             That of the file's text, if it is not that of the study's file.
         weight_column : str, optional
             A column of the new cases, to copy as `weight` for those that are assigned.
+        channels : mapping, optional
+            For each channel that had a file of its own in the study, a path or a DataFrame.
 
         Returns
         -------
@@ -144,64 +144,5 @@ class Typology(Printable):
             medoid or centre; `atypical`; a `note` on missing or unseen values; and the closeness
             to each cluster. It has the index of a frame that has one row for each case.
         """
-        if join is not None and self.stored.kind != "sequences":
-            raise InputError("Only sequences take a second file. Put all the columns in one.")
-        sources, stored = Sources(codebook=self.stored.codebook), self.stored
-        if encoding:
-            stored = stored.model_copy(update={"reading": stored.reading | {"encoding": encoding}})
-        path = sources.named(new, "the frame")
-        stored = for_answers(stored, sources, path)
-        if join is not None and stored.kind == "sequences":
-            second = {"path": sources.named(join, "the second frame"), "id": join_id}
-            stored = stored.model_copy(update={"reading": stored.reading | {"join": second}})
-        result = self._assigned(sources, path, stored, weight_column)
-        index = sources.index_of(path, len(result), stored.reading)
-        return result if index is None else result.set_axis(index)
-
-    def _assigned(
-        self, sources: Sources, path: str, stored: StoredTypology, weight_column: str | None
-    ) -> pd.DataFrame:
-        reading = stored.reading
-        try:
-            sheet, dataset, flags = KINDS[stored.kind].read_new(sources, path, stored)
-            measured = self.stored.prototypes.measure(dataset.data)
-            found = self.stored.assign(measured.distances, dataset.data)
-        except (KeyError, IndexError, TypeError, ValueError) as error:
-            if getattr(error, "key", "") == "origin" and not reading["join"]:
-                raise InputError(f"{error} For origins in a second file, use --join.") from None
-            if isinstance(error, InputError):
-                raise
-            raise InputError(
-                f"The typology cannot be applied ({error!r}). If its file was edited, restore it."
-            ) from error
-        notes = np.full(dataset.n_input, "", object)
-        concerned = {note: dataset.used[rows] for note, rows in (flags | measured.notes).items()}
-        for note, rows in (dataset.left_out | concerned).items():
-            notes[rows] = np.where(notes[rows] == "", note, notes[rows] + f"; {note}")
-        placed = found.labels >= 0
-        columns = {
-            "cluster": pd.array(found.labels + 1, "Int64"),
-            "cluster_name": np.array(self.names, object)[found.labels],
-            "distance": found.distances,
-            "atypical": pd.array(found.is_atypical, "boolean"),
-            **{f"closeness_{n + 1}": each for n, each in enumerate(found.closeness.T)},
-        }
-        grading = stored.grading
-        shares = grading.memberships(measured.distances) if grading else measured.probabilities
-        if shares is not None:
-            by_cluster = enumerate(shares.T, 1)
-            columns |= {f"probability_{n}": each.round(9) for n, each in by_cluster}
-        result = pd.DataFrame(columns, dataset.used)[placed].reindex(range(dataset.n_input))
-        result.insert(4, "note", notes)
-        if weight_column:
-            weights = sheet.numbers(weight_column, "weights").iloc[rows := dataset.used[placed]]
-            result.loc[rows, "weight"] = checked_weights(weights, len(weights))
-        id_column = (reading["id"] and find_label(reading["id"], sheet.header)) or sheet.id_column
-        known = identified(sheet, id_column)
-        if known.gaps:
-            result = result.set_axis(known.places).reindex(range(known.n_listed))
-            for reason, rows in known.gaps.items():
-                result.loc[rows, "note"] = reason
-        ids = result.index + 1 if id_column is None else known.ids.tolist()
-        result.insert(0, "id" if known.id_name in result else known.id_name, ids)
-        return result
+        reading = join, join_id, encoding, weight_column, channels or {}
+        return assign_cases(self.stored, new, *reading).table

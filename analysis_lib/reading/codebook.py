@@ -117,6 +117,11 @@ def _in_order(sheet: Sheet, name: str, variable: Variable, answers: list[str]) -
     return with_variables(sheet, {name: replace(variable, type="ordered", values=values)})
 
 
+def channel_prefix(channel: str) -> str:
+    """Return what a codebook puts before the columns of a channel's own file."""
+    return f"{channel} / "
+
+
 def stored_codebook(codebook: Codebook, reading: Mapping[str, Any]) -> dict[str, Variable]:
     """Return what is known of the columns that a typology's reading names, and of no others."""
     order = list(codebook)
@@ -131,7 +136,8 @@ def stored_codebook(codebook: Codebook, reading: Mapping[str, Any]) -> dict[str,
             for each in value.values() if isinstance(value, Mapping) else value:
                 yield from named(each)
 
-    wanted = set(named(reading))
+    prefixes = tuple(map(channel_prefix, reading.get("channels") or ()))
+    wanted = {*named(reading), *(name for name in order if name.startswith(prefixes))}
     return {name: x for name, x in codebook.items() if name in wanted and x != Variable()}
 
 

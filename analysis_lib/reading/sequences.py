@@ -1,31 +1,25 @@
-"""From a dataset's files to its sequences, whatever their layout."""
+"""From a dataset's states to its sequences, with an account of what was not observed."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from analysis_lib.arrays import TIE, Codes, Flags
+from analysis_lib.arrays import TIE, Flags
 from analysis_lib.data.dataset import Dataset
 from analysis_lib.data.files.sheet import Sheet
-from analysis_lib.data.sequences.case_sheet import CaseSheet, by_case, join
+from analysis_lib.data.sequences.case_sheet import StateFile
 from analysis_lib.data.sequences.channels import ChannelCodes, combine_channels
-from analysis_lib.data.sequences.episodes import lay_out
-from analysis_lib.data.sequences.events import StateColumn, read_events
-from analysis_lib.data.sequences.periods import MOST_POSITIONS
 from analysis_lib.data.sequences.sequences import Sequences
 from analysis_lib.data.sequences.states import (
     EMPTY,
     StateGrid,
     UndeclaredStates,
     declared_states,
-    encode_states,
     settle_empty_cells,
 )
-from analysis_lib.data.sequences.strings import read_strings
-from analysis_lib.data.sequences.timeline import Timeline
 from analysis_lib.data.sequences.unobserved import (
     Imputed,
     completed,
@@ -36,34 +30,16 @@ from analysis_lib.data.sequences.unobserved import (
 from analysis_lib.data.text import as_label
 from analysis_lib.errors import InputError, listing
 from analysis_lib.reading.attributes import read_weights
-from analysis_lib.reading.sources import Sources
-from analysis_lib.settings.base import spelt
-from analysis_lib.settings.sequences import Channel, SequenceReading, Strand
+from analysis_lib.reading.state_grids import (
+    Grids,
+    channel_codebook,
+    read_grids,
+    state_columns,
+    state_files,
+)
+from analysis_lib.settings.sequences import Channel, SequenceReading
 
 _FEW_CASES = 20
-
-
-class _Read(NamedTuple):
-    """The states of each channel, by case and position."""
-
-    grids: list[StateGrid]
-    settled: dict[str, Any]
-    """What the times decided, as settings."""
-    notes: list[str]
-
-
-def read_rows(sources: Sources, path: str, settings: SequenceReading) -> Sheet:
-    """Return the table that has one row per case: ids, weights and covariates."""
-    id_column, times = settings.id or "id", settings.time_columns()
-    named = [id_column, *times.values()] if times else settings.strands()[0].columns
-    source = sources.sheet(path, named, settings)
-    if not (second := settings.join):
-        return by_case(source, id_column) if times else source
-    if not times:
-        source.ids(id_column)  # refuses a repeated id
-    their_id = second.id or id_column
-    other = sources.sheet(second.path, [their_id], settings, "join")
-    return join(by_case(source, id_column), other, their_id)
 
 
 def read_sequences(sheet: Sheet, settings: SequenceReading) -> Dataset:
@@ -71,13 +47,23 @@ def read_sequences(sheet: Sheet, settings: SequenceReading) -> Dataset:
     dataset = _as_observed(sheet, settings)
     sequences, imputed = completed(dataset.data, settings.rules())
     notes = dataset.notes + (_dropouts(imputed) if imputed else [])
-    return replace(dataset, data=sequences, notes=notes, imputed=imputed)
+    codebook = channel_codebook(sheet, settings)
+    return replace(dataset, data=sequences, notes=notes, imputed=imputed, codebook=codebook)
 
 
 def _as_observed(sheet: Sheet, settings: SequenceReading, end: int | None = None) -> Dataset:
     """Leave out the rows that hold no state, or too few. New cases have their study's `end`."""
-    read, rules = _grids(sheet, settings), settings.rules()
-    grids, notes = read.grids, [*read.notes, *_doubts(sheet, read.grids[0], settings)]
+    read, rules = read_grids(sheet, settings), settings.rules()
+    grids, notes = read.channels, [*read.notes, *_second_header(sheet, read.channels[0])]
+    left_out, is_whole = {}, np.ones(len(sheet), bool)
+    for name, lacking in _without_a_row(sheet, settings):
+        if settings.layout == "spells":  # no spell of marriage, say, may be just what happened
+            notes.append(f"{name} has no spell for {lacking.sum():,} of the {len(sheet):,} cases.")
+            continue
+        left_out[f"no row in {name}"] = np.flatnonzero(lacking & is_whole)
+        is_whole &= ~lacking
+        for grid in grids:
+            grid.codes[lacking] = EMPTY
     channels: tuple[ChannelCodes, ...] = ()
     if names := settings.channels:
         by_name = dict(zip(names, grids, strict=True))
@@ -98,7 +84,7 @@ def _as_observed(sheet: Sheet, settings: SequenceReading, end: int | None = None
         given = codes[used], states, grids[0].positions, weights, settings.weight_type
         return replace(Sequences.from_codes(*given), channels=channels, counting=grids[0].counting)
 
-    left_out = {"no state observed": np.flatnonzero(~used)}
+    left_out["no state observed"] = np.flatnonzero(~used & is_whole)
     if least := settings.missing.least_observed:
         shares = share_observed(marked(found := pooled(), rules, end))[found.cases.of_row]
         brief = np.flatnonzero(used)[shares < least * (1 - TIE)]
@@ -114,8 +100,15 @@ def _as_observed(sheet: Sheet, settings: SequenceReading, end: int | None = None
     return Dataset(sequences, len(sheet), left_out, notes, _decided(read, settings))
 
 
-def _doubts(sheet: Sheet, grid: StateGrid, settings: SequenceReading) -> Iterator[str]:
-    """Point out a second header that was read as a case, and weights that are going unused."""
+def _without_a_row(sheet: Sheet, settings: SequenceReading) -> Iterator[tuple[str, Flags]]:
+    """Yield the name of each channel's file that lacks some cases, and flag these."""
+    for file, case_of_row in state_files(sheet, settings) if settings.channel_paths() else ():
+        if (lacking := np.bincount(case_of_row, minlength=len(sheet)) == 0).any():
+            yield file.name, lacking
+
+
+def _second_header(sheet: Sheet, grid: StateGrid) -> Iterator[str]:
+    """Point out a row of titles that was read as a case."""
     own = np.setdiff1d(grid.codes[0], [EMPTY])
     others = (np.isin(column[1:], own).any() for column in grid.codes.T)
     if len(grid.codes) > _FEW_CASES and len(own) and not any(others):
@@ -123,8 +116,6 @@ def _doubts(sheet: Sheet, grid: StateGrid, settings: SequenceReading) -> Iterato
             f"No other case has the states of row {sheet.stored.index[0]}: "
             f"{listing(np.take(grid.states, own), most=3)}. If it holds titles or units, delete it."
         )
-    if sheet.stslist and sheet.stslist.weights and not settings.weights:
-        yield f"The TraMineR object has weights. To use them, set weights: {sheet.stslist.weights}."
 
 
 def _dropouts(imputed: Imputed) -> list[str]:
@@ -145,34 +136,39 @@ def read_new_sequences(sheet: Sheet, settings: SequenceReading, end: int) -> tup
             sequences = with_holes(dataset.data, settings.rules(), end)
             return replace(dataset, data=sequences), unseen[dataset.used]
         except UndeclaredStates as error:
-            strands = settings.channels.values() if settings.channels else [settings]
-            alike = [own for own in strands if list(own.states or ()) == error.states]
-            if not (open_ := [own for own in alike if error.values - own.recode.keys()]):
+            strands = settings.own_strands()
+            lacking = [
+                place
+                for place, own in enumerate(strands)
+                if list(own.states or ()) == error.states and error.values - own.recode.keys()
+            ]
+            if not lacking:
                 raise
-            open_[0].recode |= dict.fromkeys(error.values)
-            unseen |= _cases_holding(sheet, settings, open_[0], error.values)
+            strands[place := lacking[0]].recode |= dict.fromkeys(error.values)
+            file, own = state_files(sheet, settings)[place], settings.strands()[place]
+            unseen[file.case_of_row[_rows_holding(file, own, settings, error.values)]] = True
 
 
-def _cases_holding(
-    sheet: Sheet, settings: SequenceReading, strand: Strand, values: set[str]
+def _rows_holding(
+    file: StateFile, own: Channel, settings: SequenceReading, values: set[str]
 ) -> Flags:
-    source = sheet.source if isinstance(sheet, CaseSheet) else sheet
     dividers = f"[(),;]|{re.escape(settings.separator)}" if settings.layout == "strings" else None
 
     def holds(text: str) -> bool:
         parts = re.split(dividers, text) if dividers else [text]
         return not values.isdisjoint(map(as_label, parts))
 
-    rows = np.zeros(len(source), bool)
-    for name in source.select(spelt(strand.columns) or [strand.state], "columns"):
-        cells = source.cells[name]
+    rows = np.zeros(len(file.sheet), bool)
+    for name in state_columns(file.sheet, own):
+        cells = file.sheet.text(name, "columns")
         rows |= cells.isin(list(filter(holds, cells.unique()))).to_numpy()
-    return np.bincount(sheet.case_index.of_row, rows) > 0 if isinstance(sheet, CaseSheet) else rows
+    return rows
 
 
-def _decided(read: _Read, settings: SequenceReading) -> dict[str, Any]:
+def _decided(read: Grids, settings: SequenceReading) -> dict[str, Any]:
     """Spell out what the data decided, so that any other rows are read just as these are."""
-    grids, fixed = read.grids, {"time": settings.time_columns().get("time", "time")} | read.settled
+    grids = read.channels
+    fixed = {"time": settings.time_columns().get("time", "time")} | read.settled
     if settings.layout != "wide":
         fixed.setdefault("positions", {"from": grids[0].positions[0], "to": grids[0].positions[-1]})
     own = [{"states": grid.states} for grid in grids]
@@ -191,63 +187,6 @@ def stand_in(settings: SequenceReading) -> Dataset | None:
     states = declared_states(list(settings.states))
     codes = np.arange(len(states), dtype=np.int16).repeat(2).reshape(-1, 2)
     return Dataset(Sequences.from_codes(codes, states, ["1", "2"]), len(states))
-
-
-def _grids(sheet: Sheet, settings: SequenceReading) -> _Read:
-    source = sheet.source if isinstance(sheet, CaseSheet) else sheet
-    channels, missing_codes = settings.strands(), settings.missing.codes
-
-    def encoded(columns: list[str], own: Channel) -> tuple[Codes, list[str]]:
-        cells = source.as_declared(columns, [*(own.states or ()), *own.recode, *missing_codes])
-        return encode_states(cells, own.states, missing_codes, own.recode)
-
-    if settings.layout == "strings":
-        return _Read(_from_strings(source, settings), {}, [])
-    if settings.layout == "wide":
-        spans = [(source.select(spelt(own.columns), "columns"), own) for own in channels]
-        if (longest := max(len(span) for span, _ in spans)) > MOST_POSITIONS:
-            raise InputError(
-                f"These are {longest:,} columns, and {MOST_POSITIONS:,} positions is the limit. "
-                "Count in longer periods.",
-                "columns",
-            )
-        return _Read([StateGrid(*encoded(span, own), span, []) for span, own in spans], {}, [])
-
-    assert isinstance(sheet, CaseSheet)
-    times = {key: source.text(name, key) for key, name in settings.time_columns().items()}
-    if settings.origin:
-        times["origin"] = sheet.text(settings.origin, "origin")
-    by_row = [encoded([source.find(own.state, "state")], own) for own in channels]
-    columns = [
-        StateColumn(codes[:, 0], states, own.priority)
-        for (codes, states), own in zip(by_row, channels, strict=True)
-    ]
-    options = settings.plain("date_order", "positions", "day_start")
-    if settings.layout == "events":
-        return _Read(*read_events(sheet.case_index, times["time"], columns, **options))
-    stated = np.any([column.codes != EMPTY for column in columns], axis=0)
-    options |= settings.plain("unit", "end_included")
-    timeline = Timeline.read(sheet.case_index, times, stated, **options)
-    grids = [lay_out(timeline, *column) for column in columns]
-    return _Read(grids, timeline.settled | {"positions": timeline.window}, timeline.notes)
-
-
-def _from_strings(source: Sheet, settings: SequenceReading) -> list[StateGrid]:
-    grids = []
-    for own in settings.strands():
-        if len(columns := source.select(spelt(own.columns), "columns")) > 1:
-            raise InputError("Strings stand in one column. Name only that one.", "columns")
-        coding = own.states, settings.missing.codes, own.recode
-        texts = source.text(columns[0], "columns")
-        grids.append(read_strings(texts, *coding, **settings.plain("separator", "positions")))
-    positions = max((grid.positions for grid in grids), key=len)
-
-    def widened(grid: StateGrid) -> StateGrid:
-        more = [(0, 0), (0, len(positions) - len(grid.positions))]
-        codes = np.pad(grid.codes, more, constant_values=EMPTY)
-        return grid._replace(codes=codes, positions=positions)
-
-    return list(map(widened, grids))
 
 
 def _unobserved(grids: list[StateGrid]) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -22,6 +22,16 @@ from analysis_lib.settings.base import ColumnSpan
 from analysis_lib.settings.dataset import Reading
 
 
+class MainFile(NamedTuple):
+    """A dataset's own file, before its rows are gathered by case."""
+
+    plain: Sheet
+    labelled: Sheet
+    """With the study's own `labels` too."""
+    kept: Sheet
+    """The rows that `where` keeps of that."""
+
+
 @dataclass
 class Sources:
     """Opens each source once, and notes the digest of the very bytes that were read."""
@@ -32,8 +42,8 @@ class Sources:
     digests: dict[Path, str] = field(default_factory=dict)
     codebook: Mapping[str, Variable] = field(default_factory=dict)
     """That of a typology, by which its new cases are read."""
-    _kept: dict[str, pd.Index] = field(default_factory=dict)
-    """The index of the rows that were kept of each frame."""
+    main: MainFile | None = None
+    """That of the dataset that was read last."""
     _last: tuple[tuple[Path, dict[str, Any]], Sheet] | None = None
 
     def named(self, table: object, name: str) -> str:
@@ -63,13 +73,11 @@ class Sources:
     def index_of(self, name: str, rows: int, reading: Mapping[str, Any]) -> pd.Index | None:
         """Return a frame's index, if each of its rows is one of the `rows` of the results."""
         frame = self.frames.get(name)
-        is_regrouped = reading.get("rows") or reading.get("layout", "wide") not in (
-            "wide",
-            "strings",
-        )
-        if frame is None or is_regrouped:
+        has_row_each = reading.get("layout", "wide") in ("wide", "strings")
+        if frame is None or self.main is None or reading.get("rows") or not has_row_each:
             return None
-        return next((x for x in (frame.index, self._kept[name]) if len(x) == rows), None)
+        kept = frame.index[self.main.kept.stored.index - 1]
+        return next((index for index in (frame.index, kept) if len(index) == rows), None)
 
     def locate(self, path: str) -> Path:
         """Return the full path of a file, which may be written with either kind of slash."""
@@ -98,15 +106,15 @@ class Sources:
         `where` applies to the main file, and not to one that another `key` names.
         """
         if (frame := self.frames.get(path)) is None:
-            sheet = self._file(path, columns, reading, key)
+            plain = self._file(path, columns, reading, key)
         else:
-            sheet = sheet_of_frame(frame, path)
-        sheet = amended(conformed(sheet, self.codebook), reading)
-        if key == "path":
-            sheet = rows_where(sheet, reading.plain("where")["where"], reading.no_answer)
-        if frame is not None:
-            self._kept[path] = frame.index[sheet.stored.index - 1]
-        return sheet
+            plain = sheet_of_frame(frame, path)
+        labelled = amended(conformed(plain, self.codebook), reading)
+        if key != "path":
+            return labelled
+        kept = rows_where(labelled, reading.plain("where")["where"], reading.no_answer)
+        self.main = MainFile(plain, labelled, kept)
+        return kept
 
     def _file(
         self, path: str, columns: ColumnSpan | list[str] | None, reading: Reading, key: str

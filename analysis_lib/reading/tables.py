@@ -63,6 +63,8 @@ def read_table(sheet: Sheet, settings: TableSettings) -> Dataset:
     untransformed = {x: frame[x].to_numpy() for x in (*centre, *transforms) if x in numbers}
     fitted = fit_transforms(frame := centred(frame, centre), transforms, weights)
     frame = apply_transforms(frame, fitted)
+    if not (settings.factorial or settings.distances):
+        _refuse_all_but_numbers(frame[building])
     notes += [
         f"“{name}” stands for {formula(name, transform)}: its high values are the file’s low ones."
         for name, transform in fitted.items()
@@ -235,6 +237,19 @@ def _refuse_measurements(columns: list[pd.Series]) -> None:
             f"in {listing(measured)}. Make these supplementary, cut them with a `transform`, or "
             "leave the method and `categorical` to their defaults.",
             "columns",
+        )
+
+
+def _refuse_all_but_numbers(active: pd.DataFrame) -> None:
+    """Without axes, the default distance is on the columns as they are."""
+    answers = [name for name, dtype in active.dtypes.items() if dtype == "category"]
+    if faulty := answers or active.columns[active.isna().any()].tolist():
+        raise InputError(
+            "Without a factorial analysis, Euclidean distance needs a number in every cell, but "
+            f"there are {'categories' if answers else 'missing values'} in {listing(faulty)}. "
+            "Remove this key, or add distances: {gower: gower}"
+            f"{'' if answers else ' or missing: {rows: drop}'}.",
+            "factorial",
         )
 
 

@@ -7,6 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from analysis_lib.data.sequences.periods import DateOrder
 from analysis_lib.data.sequences.sequences import Sequences
+from analysis_lib.data.sequences.spell_times import spell_columns
 from analysis_lib.describe.names import with_initials
 from analysis_lib.describe.time_axis import TimeAxis
 from analysis_lib.describe.time_units import time_axis
@@ -23,7 +24,7 @@ _LAYOUTS_OF = {
     "columns": ["wide", "strings"],
     "separator": ["strings"],
     "time": ["long", "events"],
-    **{key: ["spells"] for key in ("start", "end", "end_included")},
+    **{key: ["spells"] for key in ("start", "end", "duration", "order", "end_included")},
     **{key: ["long", "spells"] for key in ("origin", "unit")},
     **{
         key: ["long", "spells", "events"]
@@ -140,6 +141,8 @@ class Channel(Strand):
 
     states: States | None = None
     """This channel's states, in the order of its cost matrices, and with any labels and colours."""
+    path: str | None = None
+    """Its file, if that is not the dataset's: in the same layout, and matched on the id."""
 
 
 class SequenceReading(Strand, Reading):
@@ -151,10 +154,16 @@ class SequenceReading(Strand, Reading):
     """The states, in the order of cost matrices: a list, or a mapping to label, code and colour."""
     time: Name | TimeUnits = "time"
     """The column of times in a long or event file; or, in any layout, what positions stand for."""
-    start: Name = "start"
-    """The column in which spells start: whole numbers, dates or times of day."""
-    end: Name = "end"
-    """The column in which spells end. Where it is empty, they run to the `to` of `positions`."""
+    start: Literal[False] | Name = "start"
+    """The column in which spells start: whole numbers, dates or times of day; `false` if they
+    have only a `duration`, and follow one another."""
+    end: Literal[False] | Name = "end"
+    """The column in which spells end. Where it is empty, they run to the `to` of `positions`.
+    With `false`, each lasts until the next starts."""
+    duration: Name | None = None
+    """The column of the spells' lengths, in place of `end`; in a diary, minutes or 1:30."""
+    order: Name | None = None
+    """With `start: false`, the column that numbers the spells; by default, the rows' order."""
     end_included: bool | None = None
     """Whether a spell covers its end; false if the next one starts then, as in a diary."""
     day_start: Name | None = None
@@ -201,9 +210,17 @@ class SequenceReading(Strand, Reading):
     def time_columns(self) -> dict[str, str]:
         """Return the columns of times by their keys; none if each case has one row."""
         if self.layout == "spells":
-            return {"start": self.start, "end": self.end}
+            return spell_columns(self.start, self.end, self.duration, self.order)
         column = self.time if isinstance(self.time, str) else self.time.column or "time"
         return {"time": column} if self.layout in _LAYOUTS_OF["time"] else {}
+
+    def channel_paths(self) -> dict[str, str]:
+        """Return the file of each channel that has its own."""
+        return {name: own.path for name, own in (self.channels or {}).items() if own.path}
+
+    def own_strands(self) -> "list[Channel | SequenceReading]":
+        """Return what holds the keys of each channel, to amend them."""
+        return [*self.channels.values()] if self.channels else [self]
 
     def strands(self) -> list[Channel]:
         """Return each channel; a dataset without channels is its own."""
@@ -241,9 +258,21 @@ class SequencesSettings(SequenceReading, DatasetSettings):
                     f"The key {key} belongs to layout: {' or '.join(layouts)}, but the layout is "
                     f"{self.layout}. Set the layout, or remove the key."
                 )
+        self.time_columns()  # refuses keys that do not go together
+        if self.duration and self.end not in ("end", False):
+            raise ValueError("A spell has an end or a duration. Remove one of the two keys.")
+        are_chained = self.layout == "spells" and not (self.start and (self.end or self.duration))
+        if self.channel_paths() and (self.layout == "events" or are_chained):
+            raise ValueError(
+                "Here a row's place in time depends on the other rows, so the channels must be in "
+                "one file. Merge the files, or give each spell its start and its end."
+            )
+        if self.channels and len(self.channel_paths()) == len(self.channels):
+            raise ValueError("One channel must be in the dataset's own file. Remove its path.")
         if self.channels and len(self.channels) < 2:
             raise ValueError("There is one channel. Give two or more, or do without channels.")
-        if self.channels and (own := sorted(self.model_fields_set & set(Channel.model_fields))):
+        own = sorted(self.model_fields_set & {*Strand.model_fields, "states"})
+        if self.channels and own:
             raise ValueError(f"Each channel has its own {own[0]}. Move the key under channels.")
         needed = "columns" if self.layout in _LAYOUTS_OF["columns"] else "state"
         for name, strand in strands.items():

@@ -195,3 +195,59 @@ def test_events_at_one_time_follow_the_priority_and_then_the_states(step):
 def test_an_event_needs_a_time():
     frame = pd.DataFrame({"id": 1, "time": ["2024-01-01", None], "state": ["A", "B"]})
     assert 'Column "time" is empty in row 1' in refusal(al.Sequences.from_events, frame)
+
+
+def episodes(spell=lambda x: f"{x:%H:%M}"):
+    minutes = diary(lambda x: x).eval("end - start").dt.total_seconds() // 60
+    return diary(spell).drop(columns="end").assign(minutes=minutes.astype(int), line=range(8))
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"end": False},
+        {"duration": "minutes"},
+        {"duration": "hours"},
+        {"start": False, "duration": "minutes", "order": "line", "day_start": "04:00"},
+    ],
+)
+@pytest.mark.parametrize("spell", [lambda x: f"{x:%H:%M}", str])
+def test_a_diary_needs_only_its_starts_or_its_durations(keys, spell):
+    frame = episodes(spell).assign(hours=lambda x: (x.minutes // 60).astype(str) + ":00")
+    sequences = al.Sequences.from_spells(frame.iloc[[3, 1, 0, 2, 7, 4, 6, 5]], unit="hour", **keys)
+    assert written(sequences) == list(DAYS.values())
+    assert (sequences.positions[0], sequences.positions[-1]) == ("04:00", "03:00")
+
+
+def test_durations_alone_follow_the_rows_and_a_last_night_is_cut():
+    frame = episodes()
+    frame.loc[3, "minutes"] += 150
+    keys = {"start": False, "duration": "minutes"}
+    assert written(al.Sequences.from_spells(frame, unit="hour", **keys)) == list(DAYS.values())
+    counts = pd.DataFrame({"id": [1, 2, 1], "state": list("ABC"), "minutes": [2, 3, 1]})
+    assert written(al.Sequences.from_spells(counts, **keys)) == ["AAC", "BBB"]
+
+
+@pytest.mark.parametrize(("starts", "to"), [([1, 3], 5), (["2020-01", "2020-03"], "2020-05")])
+def test_a_career_needs_only_its_starts_or_counts_its_durations_as_they_do(starts, to):
+    frame = pd.DataFrame({"id": 1, "start": starts, "state": ["A", "B"], "n": [1, 2]})
+    assert written(al.Sequences.from_spells(frame, end=False, positions={"to": to})) == ["AABBB"]
+    assert written(al.Sequences.from_spells(frame, duration="n")) == ["A*BB"]
+    with pytest.raises(al.InputError, match="last spell has no end"):
+        al.Sequences.from_spells(frame, end=False)
+
+
+@pytest.mark.parametrize(
+    ("column", "value", "said"),
+    [
+        ("minutes", -5, 'Row 1, column "minutes" holds "-5", which is no duration'),
+        ("minutes", "long", 'Row 1, column "minutes" holds "long", which is not a number'),
+        ("minutes", None, 'Column "minutes" is empty in row 1'),
+        ("line", 0, 'Rows 0 and 1 have the same id and the same "line"'),
+    ],
+)
+def test_a_faulty_episode_is_refused_with_its_row(column, value, said):
+    frame = episodes().astype(object)
+    frame.loc[1, column] = value
+    with pytest.raises(al.InputError, match=said):
+        al.Sequences.from_spells(frame, start=False, duration="minutes", order="line", unit="hour")

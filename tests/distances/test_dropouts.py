@@ -6,6 +6,7 @@ import pytest
 
 import analysis_lib as al
 from analysis_lib.data.sequences.unobserved import completed
+from analysis_lib.data.simulated.careers import CAREER_STATES, simulate_careers
 
 from reference import assert_close
 
@@ -182,3 +183,15 @@ def test_channels_in_a_study_lose_their_missing_state(tmp_path):
     assert results.assign(frame[::-1][:4])["cluster"].tolist() == expected[::-1][:4]
     results.save(tmp_path)
     assert "*" not in (tmp_path / "typology.json").read_text(encoding="utf-8")
+
+
+def test_the_order_in_which_states_are_listed_moves_no_case():
+    states = simulate_careers(150, months=12).loc[:, "m1":].astype(object)
+    states.iloc[::3, 5:] = None
+
+    def outcome(alphabet):
+        found = al.Sequences.from_wide(states, None, alphabet, missing={"right": "unobserved"})
+        filled = np.array(found.alphabet)[found.codes[found.cases.of_row]]
+        return filled.tolist(), list(al.pam(al.sequence_distances(found), 6).labels)
+
+    assert outcome(CAREER_STATES[::-1]) == outcome(CAREER_STATES)

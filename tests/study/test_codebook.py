@@ -11,8 +11,9 @@ import rdata
 
 import analysis_lib as al
 from analysis_lib.data.codebook import Codebook, Variable
+from analysis_lib.data.files.sheet import read_sheet
 
-from studies import checked, problems_of, write_config
+from studies import ROOT, checked, problems_of, write_config
 
 SCALE = {1: "Never", 2: "Rarely", 3: "Sometimes", 4: "Often", 5: "Always"}
 ITEMS = ["q1", "q2", "q3", "q4"]
@@ -321,3 +322,34 @@ def test_an_ordered_factor_is_ranked_unless_it_is_listed_as_categorical():
     for more in ({}, {"categorical": ITEMS}):
         found, expected = (al.run(x, **keys, **more).quality.ASWw[0] for x in (factors, codes))
         assert found == pytest.approx(expected)
+
+
+def traminer(tmp_path, **keys):
+    path = f"{ROOT}/tests/data/saved_by_r/odd.RData#careers"
+    keys = {"kind": "sequences", "path": path, "columns": read_sheet(path).stslist.columns} | keys
+    return checked(write_config(tmp_path, data=keys | {"missing": {"gaps": "keep"}}))
+
+
+def test_a_study_written_by_hand_takes_what_a_traminer_object_says(tmp_path):
+    found = traminer(tmp_path)
+    assert found.dataset.cases.row_weights.tolist() == pytest.approx([1.6, 0.4])
+    styles = [(x["label"], x["colour"]) for x in found.settings.styles().values()]
+    assert styles == [("At school", "#112233"), ("Busy", "#445566")]
+
+
+def test_what_the_study_says_wins_over_a_traminer_object(tmp_path):
+    found = traminer(tmp_path, weights=None, states={"B": "Working", "A": {"colour": "#000000"}})
+    assert found.dataset.cases.row_weights.tolist() == [1, 1]
+    styles = [(x["label"], x["colour"]) for x in found.settings.styles().values()]
+    assert styles == [("Working", "#445566"), ("At school", "#000000")]
+
+
+@pytest.mark.parametrize(
+    ("values", "fault"), [(list("xyzx"), "categories"), ([1, None, 2, 3], "missing values")]
+)
+def test_without_axes_the_key_to_mend_is_factorial(tmp_path, values, fault):
+    pd.DataFrame({"a": values, "b": [1, 2, 4, 8]}).to_csv(tmp_path / "a.csv", index=False)
+    keys = {"kind": "table", "path": "a.csv", "columns": ["a", "b"], "factorial": False}
+    said = problems_of(write_config(tmp_path, data=keys))
+    assert "datasets.data.factorial\n" in said and f'there are {fault} in "a"' in said
+    checked(write_config(tmp_path, data=keys | {"distances": {"gower": "gower"}}))

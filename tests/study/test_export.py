@@ -286,3 +286,25 @@ def test_assign_writes_the_same_formats(name, read, spss):
     assert frame.cluster_name[:2].tolist() == NAMES
     assert frame.cluster[:2].tolist() == (NAMES if name in ("new.sav", "new.dta") else [1, 2])
     assert pd.isna(frame.cluster[4])
+
+
+@pytest.mark.parametrize("target", ["wave.sav", "wave.dta", "wave.csv", "wave.xlsx"])
+def test_a_new_wave_gets_its_clusters_in_every_row(tmp_path, target):
+    old = pd.DataFrame({"x": [1.0, 1.1, 1.2, 8, 9], "q": [1.0, 1, 1, 3, 3]})
+    labels = {"variable_value_labels": {"q": SCALE}, "missing_ranges": {"q": [9]}}
+    pyreadstat.write_sav(old, "old.sav", **labels)
+    run(tmp_path, "old.sav", columns=["x", "q"])
+    (tmp_path / "new.csv").write_text("x,q,town\n8.5,3,Oslo\n,,\n1,1,Rome\n,9,Bern\n")
+    assert main(["assign", "results/data", "new.csv", "--data", target]) == 0
+    assert not (tmp_path / "assigned.csv").exists()
+    if target.endswith((".sav", ".dta")):
+        read = pyreadstat.read_sav if target.endswith(".sav") else pyreadstat.read_dta
+        found, about = read(target)
+        assert about.variable_value_labels["cluster"] == dict(enumerate(NAMES, 1))
+        assert about.variable_value_labels["q"][3] == "Often"
+    else:
+        found = (pd.read_csv if target.endswith(".csv") else read_excel)(target)
+    np.testing.assert_array_equal(found.cluster.astype(float), [2, np.nan, 1, np.nan])
+    np.testing.assert_array_equal(found.x, [8.5, np.nan, 1, np.nan])
+    assert found.town.fillna("").tolist() == ["Oslo", "", "Rome", "Bern"]
+    assert main(["assign", "results/data", "new.csv", "--data", "new.csv"]) == 2

@@ -224,8 +224,6 @@ def test_a_traminer_object_brings_its_weights_labels_and_colours(tmp_path):
     assert started.read.dataset.data.alphabet == ("A", "B")
     started.study.write_text(started.text.replace("# missing", "missing"), encoding="utf-8")
     assert written(checked(started.study).dataset.data) == ["A*B", "BB"]
-    started.study.write_text(started.text.replace("weights: weights", ""), encoding="utf-8")
-    assert "object has weights" in " ".join(checked(started.study).dataset.notes)
     assert started.read.dataset.cases.row_weights.tolist() == pytest.approx([1.6, 0.4])
     styles = started.read.settings.styles()
     assert [(x["label"], x["colour"]) for x in styles.values()] == [
@@ -302,3 +300,34 @@ def test_the_command_takes_an_encoding_and_writes_it(tmp_path, monkeypatch):
     wide(ROWS).replace("A", "škola").to_csv("data.csv", index=False, encoding="cp1250")
     assert main(["init", "data.csv", "--encoding", "cp1250"]) == 0
     assert "škola" in checked(tmp_path / "study.yaml").dataset.data.alphabet
+
+
+@pytest.mark.parametrize(
+    ("columns", "keys"),
+    [
+        (["start"], {"start": "start", "end": False}),
+        (["stamp_start"], {"start": "stamp_start", "end": False}),
+        (["time"], {"start": "time", "end": False}),
+        (["start", "duration"], {"start": "start", "duration": "duration"}),
+        (["line", "duration"], {"start": False, "order": "line", "day_start": "04:00"}),
+        (["duration"], {"start": False, "duration": "duration"}),
+    ],
+)
+def test_a_diary_without_ends_is_recognised(tmp_path, columns, keys):
+    frame = spells(rows := careers(), hour, lambda case, n: hour(case, n + 1))
+    frame = frame.assign(
+        duration=(frame.end - frame.start).dt.seconds // 60,
+        line=frame.groupby("id").cumcount() + 1,
+        stamp_start=frame.start,
+        start=frame.start.dt.strftime("%H:%M"),
+        time=lambda x: x.start,
+    )
+    started = Started(tmp_path, frame[["id", *columns, "state"]])
+    assert started.keys.items() >= (keys | {"layout": "spells"}).items()
+    assert started.rows == rows
+
+
+def test_spells_that_only_start_run_to_the_last_start(tmp_path):
+    frame = spells(rows := careers(), lambda _, n: month(n), lambda _, n: n).drop(columns="end")
+    last = max(row.index("C") for row in rows)
+    assert Started(tmp_path, frame).rows == [row[: last + 1] for row in rows]

@@ -9,8 +9,9 @@ import pytest
 from analysis_lib.data.simulated.careers import CAREER_STATES
 from analysis_lib.distances.sequences.methods import sequence_distances
 from analysis_lib.kinds.registry import KINDS
-from analysis_lib.reading.sequences import read_rows, read_sequences
+from analysis_lib.reading.sequences import read_sequences
 from analysis_lib.reading.sources import Sources
+from analysis_lib.reading.state_grids import read_rows
 from analysis_lib.settings.sequences import SequenceReading
 from analysis_lib.study.planning.planner import read_study
 

@@ -4,7 +4,6 @@ import codecs
 import gzip
 import zlib
 from pathlib import Path
-from typing import Any
 
 from charset_normalizer import from_bytes
 
@@ -33,9 +32,16 @@ def read_as_utf8(path: Path, encoding: str | None) -> bytes:
 def _decoded(content: bytes, encoding: str | None) -> str | None:
     """Return the text, or None if the bytes are none."""
     # Tables do not look like prose, so no sample is judged: the first encoding that fits is kept.
-    options: Any = {"chunk_size": 0, "cp_isolation": _USUAL_ENCODINGS, "preemptive_behaviour": False}
-    decoded = content.decode(encoding) if encoding else from_bytes(content, 1, **options).best()
-    return None if decoded is None or "\0" in (text := str(decoded)) else text.removeprefix("\ufeff")
+    decoded = (
+        content.decode(encoding)
+        if encoding
+        else from_bytes(
+            content, 1, chunk_size=0, cp_isolation=_USUAL_ENCODINGS, preemptive_behaviour=False
+        ).best()
+    )
+    if decoded is None or "\0" in (text := str(decoded)):
+        return None
+    return text.removeprefix("\ufeff")
 
 
 def checked_encoding(encoding: str) -> str:

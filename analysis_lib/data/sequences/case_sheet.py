@@ -2,16 +2,25 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields, replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from analysis_lib.arrays import Indices
 from analysis_lib.data.codebook import Codebook
 from analysis_lib.data.files.cells import as_text
 from analysis_lib.data.files.grid import is_typed
 from analysis_lib.data.files.sheet import Sheet
 from analysis_lib.data.sequences.case_index import CaseIndex
 from analysis_lib.errors import InputError, listing
+
+
+class StateFile(NamedTuple):
+    """The rows of a file that hold states, and the case that each belongs to."""
+
+    sheet: Sheet
+    case_of_row: Indices
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -23,13 +32,8 @@ class CaseSheet(Sheet):
     case_index: CaseIndex
     joined: Sheet | None = None
     """The second file's further columns, with one row per case."""
-    faults: dict[str, str] = field(default_factory=dict)
-    """Why some columns cannot be used."""
-
-    def find(self, column: str, key: str) -> str:
-        if (found := super().find(column, key)) in self.faults:
-            raise InputError(self.faults[found], key)
-        return found
+    channel_files: dict[str, StateFile] = field(default_factory=dict)
+    """The files of the channels that have their own."""
 
     def _column(self, column: str, key: str) -> pd.Series:
         if self.joined and self.find(column, key) in self.joined.header:
@@ -46,7 +50,7 @@ def by_case(source: Sheet, id_column: str) -> CaseSheet:
     """Keep one row for each id, in the order of first appearance."""
     id_column = source.find(id_column, "id")
     case_index = CaseIndex.from_ids(source.text(id_column, "id"))
-    columns, faults = [], {}
+    columns, faults = [], dict[str, str]()
     for name, column in source.stored.items():
         rows, variable = case_index.first_rows, source.codebook[name]
         try:
@@ -59,7 +63,8 @@ def by_case(source: Sheet, id_column: str) -> CaseSheet:
         columns.append(column.iloc[rows].set_axis(case_index.ids.index))
     inherited = {each.name: getattr(source, each.name) for each in fields(Sheet)}
     inherited |= {"stored": pd.concat(columns, axis=1), "id_column": id_column}
-    return CaseSheet(**inherited, source=source, case_index=case_index, faults=faults)
+    inherited["unreadable"] = faults | dict(source.unreadable)
+    return CaseSheet(**inherited, source=source, case_index=case_index)
 
 
 def join(cases: CaseSheet, second: Sheet, id_column: str) -> CaseSheet:
@@ -81,10 +86,7 @@ def join(cases: CaseSheet, second: Sheet, id_column: str) -> CaseSheet:
             "so their covariates from it are missing."
         )
     if spare := len(second) - int((~lacking).sum()):
-        notes.append(
-            f"{cases.name} has no sequence for {spare:,} of the {len(second):,} rows of "
-            f"{second.name}; these play no part."
-        )
+        notes.append(_spare_note(spare, cases, second))
     cells = cells.reset_index(drop=True).reindex(places)
     for place, (_, column) in enumerate(cells.items() if lacking.any() else ()):
         if not is_typed(column):
@@ -97,28 +99,56 @@ def join(cases: CaseSheet, second: Sheet, id_column: str) -> CaseSheet:
         joined=replace(second, stored=cells.set_axis(rows)),
         codebook=Codebook(second.codebook | cases.codebook),
         unreadable={x: why for x, why in second.unreadable.items() if x in cells}
-        | dict(cases.unreadable),
-        faults=cases.faults | {x: f'Column "{x}" {twice}' for x in both if x != cases.id_column},
+        | dict(cases.unreadable)
+        | {x: f'Column "{x}" {twice}' for x in both if x != cases.id_column},
         notes=notes,
     )
 
 
-def _rows_of(ids: pd.Series, theirs: pd.Series, name: str, second: str) -> np.ndarray:
+def with_channel(cases: CaseSheet, name: str, file: Sheet, has_one_row_each: bool) -> CaseSheet:
+    """Add the file of a channel. Its rows are matched on the id; those of no case are dropped."""
+    ids, theirs = cases.case_index.ids, file.text(cases.id_column or "", "channels")
+    if has_one_row_each:
+        _refuse_repeats(theirs, file.name, "channels")
+    owners = pd.Index(ids.to_numpy(object)).get_indexer(theirs.to_numpy(object))
+    if not (is_known := owners >= 0).any():
+        raise _no_match(ids, theirs, cases.source.name, file.name, "channels")
+    notes = [*cases.notes, *file.notes]
+    if spare := int((~is_known).sum()):
+        notes.append(_spare_note(spare, cases.source, file))
+    found = StateFile(replace(file, stored=file.stored[is_known]), owners[is_known])
+    return replace(cases, channel_files=cases.channel_files | {name: found}, notes=notes)
+
+
+def _spare_note(count: int, first: Sheet, second: Sheet) -> str:
+    return (
+        f"{first.name} has no sequence for {count:,} of the {len(second):,} rows of "
+        f"{second.name}; these play no part."
+    )
+
+
+def _rows_of(ids: pd.Series, theirs: pd.Series, name: str, second: str) -> Indices:
     """Return the place of each id in the second file, or -1. Ids are matched as written."""
+    _refuse_repeats(theirs, second, "join")
     named = np.flatnonzero(theirs != "")
-    known = pd.Index(theirs.iloc[named].to_numpy(object))
-    if not known.is_unique:
-        repeated = known[known.duplicated()][0]
-        raise InputError(
-            f"Rows {listing(theirs.index[theirs == repeated], quote=False)} of {second} have the "
-            f'same id, "{repeated}". Keep one row per case there.',
-            "join",
-        )
-    places = known.get_indexer(ids.to_numpy(object))
+    places = pd.Index(theirs.iloc[named].to_numpy(object)).get_indexer(ids.to_numpy(object))
     if (places < 0).all():
-        raise InputError(
-            f"No id of {name}, such as {listing(ids[:3])}, is among those of {second}, such as "
-            f"{listing(known[:3])}. Check the two columns, and that both spell ids alike.",
-            "join",
-        )
+        raise _no_match(ids, theirs.iloc[named], name, second, "join")
     return np.append(named, -1)[places]
+
+
+def _refuse_repeats(ids: pd.Series, file: str, key: str) -> None:
+    if len(repeated := ids[ids.duplicated() & (ids != "")]):
+        raise InputError(
+            f"Rows {listing(ids.index[ids == repeated.iloc[0]], quote=False)} of {file} have the "
+            f'same id, "{repeated.iloc[0]}". Keep one row per case there.',
+            key,
+        )
+
+
+def _no_match(ids: pd.Series, theirs: pd.Series, name: str, second: str, key: str) -> InputError:
+    return InputError(
+        f"No id of {name}, such as {listing(ids.iloc[:3])}, is among those of {second}, such as "
+        f"{listing(theirs.unique()[:3])}. Check the two columns, and that both spell ids alike.",
+        key,
+    )

@@ -20,7 +20,7 @@ from analysis_lib.data.sequences.periods import (
     numbered_position,
     window_ends,
 )
-from analysis_lib.data.sequences.placing import refuse_empty
+from analysis_lib.data.sequences.spell_times import refuse_empty
 from analysis_lib.data.sequences.states import EMPTY, StateGrid
 from analysis_lib.data.sequences.times import times_of
 from analysis_lib.data.text import BLANKS

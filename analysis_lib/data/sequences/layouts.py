@@ -46,15 +46,13 @@ class StackedFrame:
 
     def spells(
         self,
-        start: str,
-        end: str,
+        names: dict[str, str],
         origin: str | None,
         encoded: tuple[Codes, list[str]],
         priority: Iterable[object],
         timing: tuple[Any, ...],
     ) -> StateGrid:
-        """`timing` holds the options of `Timeline.read`."""
-        names = {"time": start} if start == end else {"start": start, "end": end}
+        """`names` are the columns of times, and `timing` holds the options of `Timeline.read`."""
         times = {key: self.column(name) for key, name in names.items()}
         if origin:
             times["origin"] = self.case_index.constant(self.column(origin), "origin")

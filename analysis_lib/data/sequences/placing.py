@@ -27,8 +27,9 @@ from analysis_lib.data.sequences.periods import (
     periods_of,
     read_period,
 )
+from analysis_lib.data.sequences.spell_times import precision_of, read_spell_times, refuse_empty
 from analysis_lib.data.sequences.time_scales import Calendar, Clock, Naming, Numbered
-from analysis_lib.data.sequences.times import Scale, Times, read_times
+from analysis_lib.data.sequences.times import Scale, read_times
 from analysis_lib.errors import InputError, listing
 
 
@@ -64,19 +65,22 @@ def place_rows(
 ) -> Placed:
     """See `Timeline.read`. A date or a number covers its end by default; a time of day does not."""
     period = None if unit is None else read_period(unit)
-    times, scale, date_order = read_times(columns, period and period.unit, date_order)
     keys = ("time", "time") if "time" in columns else ("start", "end")
+    begins = None if day_start is None else read_clock(day_start, "day_start") % DAY
+    if keys[1] in columns:
+        times, scale, date_order = read_times(columns, period and period.unit, date_order)
+    else:
+        reading = period and period.unit, date_order, begins
+        times, scale, date_order = read_spell_times(case_index, columns, stated, *reading)
+        end_included = False
     start, end = times[keys[0]], times[keys[1]]
     refuse_empty(columns, keys[0], stated & ~start.known)
-    if scale == "clock":
-        refuse_empty(columns, keys[1], stated & ~end.known)
-    elif window[1] is None:
-        advice = "Fill it in, or let open spells run to the last position: positions: {to}."
-        refuse_empty(columns, keys[1], stated & ~end.known, advice)
+    if scale == "clock" or window[1] is None:
+        _refuse_open(columns, stated & ~end.known, scale)
     if not (rows := np.flatnonzero(start.known & (end.known | stated))).size:
         raise InputError("No row has a time and a state. Check the columns.", keys[0])
     is_by_clock = scale in ("clock", "stamps")
-    if day_start is not None and (not is_by_clock or "origin" in columns):
+    if begins is not None and (not is_by_clock or "origin" in columns):
         raise InputError("This is for times of day without an origin. Remove it.", "day_start")
     if is_by_clock and keys[0] == "start":
         stops = end.starts + 60 * bool(end_included)
@@ -92,12 +96,17 @@ def place_rows(
         raise InputError("Times of day have no origin. Remove it, or set day_start.", "origin")
     stretches = Stretches(rows, start.starts[rows], stops[rows])
     if is_by_clock and "origin" not in columns:
-        options = scale, period, window[0], day_start, keys[0] == "time"
+        notes = []
+        if begins is None and scale == "clock":
+            begins = _day_start(case_index, stretches, columns)
+            notes = [f"The diaries’ day was taken to begin at {clock_name(begins)}."]
+        options = scale, period, window[0], begins or 0, keys[0] == "time"
         placed = _on_the_clock(case_index, stretches, *options)
         is_open = scale == "stamps" and ~end.known[rows]
-        return placed._replace(is_open=is_open, settled=placed.settled | {"date_order": date_order})
+        settled = placed.settled | {"date_order": date_order}
+        return placed._replace(is_open=is_open, settled=settled, notes=notes)
 
-    precision = _precision(start, end) if scale == "dates" else Period("")
+    precision = precision_of(start, end) if scale == "dates" else Period("")
     if period is None and precision.unit == "day":
         raise InputError(
             "The times are dates. Say what one position is: unit: year, month, week, day or, say, "
@@ -126,44 +135,44 @@ def _on_the_clock(
     scale: Scale,
     period: Period | None,
     since: str | None,
-    day_start: str | None,
+    begins: int,
     are_slots: bool,
 ) -> Placed:
     """Line diaries up by the time of day, whichever date each was kept on."""
     rows, starts, stops = stretches
-    owners, notes = case_index.of_row[rows], []
+    owners = case_index.of_row[rows]
     slot = slot_seconds(starts, DAY) if are_slots else slot_seconds(starts)
     period = period or Period("minute", slot // 60)
-    begins = 0 if day_start is None else read_clock(day_start, "day_start") % DAY
     if scale == "stamps":
         origins = first_midnights(starts, owners, len(case_index), begins)
     else:
         durations = durations_of(starts, stops, owners)
-        if day_start is None:
-            begins = day_start_of(
-                starts, np.full(len(rows), slot) if are_slots else durations, owners
-            )
-            notes.append(f"The diaries’ day was taken to begin at {clock_name(begins)}.")
         stretches = within_the_day(rows, starts, durations, owners, begins)
         origins = np.zeros(len(case_index), np.intp)
     step, naming = Period("second", period.size * SECONDS[period.unit]), Clock(begins, since)
     settled = {"day_start": clock_name(begins)}
-    return Placed(stretches, False, origins, scale, period, step, naming, begins, settled, notes)
+    return Placed(stretches, False, origins, scale, period, step, naming, begins, settled, [])
 
 
-def _precision(*columns: Times) -> Period:
-    """Tell whether the finest dates name a day, a month, a quarter or a year."""
-    shortest = min((x.stops - x.starts)[x.known].min(initial=366) for x in columns)
-    names = {1: "day", 31: "month", 92: "quarter", 366: "year"}
-    return read_period(next(name for days, name in names.items() if shortest <= days))
+def _day_start(case_index: CaseIndex, stretches: Stretches, columns: dict[str, pd.Series]) -> int:
+    rows, starts, stops = stretches
+    owners = case_index.of_row[rows]
+    if "time" in columns:
+        return day_start_of(starts, np.full(len(rows), slot_seconds(starts, DAY)), owners)
+    if "start" in columns:
+        return day_start_of(starts, durations_of(starts, stops, owners), owners)
+    return 0
 
 
-def refuse_empty(
-    columns: dict[str, pd.Series], key: str, empty: Flags, advice: str = "Fill it in."
-) -> None:
-    if empty.any():
-        rows = listing(columns[key].index[empty], quote=False)
-        raise InputError(f'Column "{columns[key].name}" is empty in row {rows}. {advice}', key)
+def _refuse_open(columns: dict[str, pd.Series], is_open: Flags, scale: Scale) -> None:
+    advice = "Fill it in, or let open spells run to the last position: positions: {to}."
+    if key := next((key for key in ("end", "duration") if key in columns), None):
+        refuse_empty(columns, key, is_open, "Fill it in." if scale == "clock" else advice)
+    elif is_open.any():
+        raise InputError(
+            "Each case's last spell has no end. Say how far they run, with positions: {to}.",
+            "positions",
+        )
 
 
 def _refuse_backward(columns: dict[str, pd.Series], backward: Flags) -> None:

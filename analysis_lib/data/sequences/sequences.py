@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import Codes, Indices
-from analysis_lib.data.cases import Cases, WeightType, content_ranks
+from analysis_lib.data.cases import Cases, WeightType
 from analysis_lib.data.frames import index_of
 from analysis_lib.data.sequences.channels import ChannelCodes, combine_channels
 from analysis_lib.data.sequences.periods import Counting, DateOrder, Unit, Window
@@ -21,6 +21,7 @@ from analysis_lib.data.sequences.states import (
     encode_states,
     missing_rules,
     places_in,
+    sequence_ranks,
     settle_empty_cells,
     translated,
 )
@@ -132,8 +133,10 @@ class Sequences:
         alphabet: Iterable[object] | None = None,
         *,
         id: str = "id",
-        start: str = "start",
-        end: str = "end",
+        start: str | Literal[False] = "start",
+        end: str | Literal[False] = "end",
+        duration: str | None = None,
+        order: str | None = None,
         state: str = "state",
         origin: str | None = None,
         unit: Unit | None = None,
@@ -152,7 +155,11 @@ class Sequences:
         ----------
         weights, id, start, end, state, origin : str
             Columns of the DataFrame. Times are whole numbers, dates or times of day; with an
-            `origin`, such as birth, positions are ages from 0.
+            `origin`, such as birth, positions are ages from 0. With `end=False`, a spell lasts
+            until the next starts.
+        duration, order : str, optional
+            The column of lengths, in place of `end`. With `start=False`, spells follow one
+            another, as `order` numbers them or else as the rows come.
         unit : str or int
             One position, such as "year", "month", "2 weeks" or "10 minutes"; a bare number if
             times are whole numbers. It takes the state that lasts longest in it.
@@ -170,11 +177,14 @@ class Sequences:
             As in `from_wide`; a position that no spell covers is empty.
         """
         from analysis_lib.data.sequences.layouts import StackedFrame
+        from analysis_lib.data.sequences.spell_times import spell_columns
 
         rows, (codes, rules) = StackedFrame.of(frame, id), missing_rules(missing)
         encoded = encode_states(rows.column(state).to_frame(), alphabet, codes, recode)
+        times = spell_columns(start, end, duration, order)
+        names = {"time": times["start"]} if start and start == end else times
         timing = unit, date_order, positions, end_included, day_start
-        grid = rows.spells(start, end, origin, encoded, priority, timing)
+        grid = rows.spells(names, origin, encoded, priority, timing)
         return cls._from_grid(grid, rules, rows.firsts, rows.weights(weights), weight_type)
 
     @classmethod
@@ -236,8 +246,7 @@ class Sequences:
         ----------
         channels : mapping of names to Sequences or DataFrames
             The same rows, matched on their index if they have one, over the same positions.
-            A channel that ends before
-            another is missing from then on.
+            A channel that ends before another is missing from then on.
         weights, weight_type : optional
             By default, those that the channels carry.
         """
@@ -275,7 +284,7 @@ class Sequences:
         alphabet = tuple(states)
         if codes.max() == len(alphabet):
             alphabet += (MISSING_STATE,)
-        cases = Cases.from_ranks(content_ranks(codes), weights, weight_type, row_index)
+        cases = Cases.from_ranks(sequence_ranks(codes, alphabet), weights, weight_type, row_index)
         distinct = np.ascontiguousarray(codes[cases.first_rows], np.int16)
         return cls(distinct, alphabet, tuple(positions), cases)
 

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from analysis_lib.arrays import Codes
+from analysis_lib.arrays import Codes, Indices
+from analysis_lib.data.cases import content_ranks
 from analysis_lib.data.sequences.periods import Counting
 from analysis_lib.data.text import BLANKS, as_label, find_label, natural_order
 from analysis_lib.errors import InputError, listing, look_up, suggestion
@@ -132,6 +133,15 @@ def missing_rules(missing: Mapping[str, Any] | None) -> tuple[Any, dict[str, str
 def translated(codes: Codes, new_codes: Codes) -> Codes:
     """Replace each code by its entry in `new_codes`; empty cells stay empty."""
     return np.append(new_codes, EMPTY).astype(np.int16)[codes]
+
+
+def sequence_ranks(codes: Codes, alphabet: tuple[str, ...]) -> Indices:
+    """Rank sequences by the names of their states, so that the order of the list settles no tie."""
+    in_order = natural_order(state for state in alphabet if state != MISSING_STATE)
+    if in_order == list(alphabet[: len(in_order)]):
+        return content_ranks(codes)
+    places = {state: place for place, state in enumerate([*in_order, MISSING_STATE])}
+    return content_ranks(translated(codes, np.array([places[state] for state in alphabet])))
 
 
 def places_in(known: tuple[str, ...], states: tuple[str, ...]) -> tuple[tuple[str, ...], Codes]:

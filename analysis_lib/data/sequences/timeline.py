@@ -66,7 +66,7 @@ class Timeline:
         end_included: bool | None = None,
         day_start: str | None = None,
     ) -> Self:
-        """Read the columns `time`, or `start` and `end`, and any `origin` (one row per case).
+        """Read the columns `time`, or those of `spell_columns`, and any `origin` (one row a case).
 
         Only the rows that are `stated`, which have a state, must have a time. If no `unit` is
         given, the positions of a long file are its waves.

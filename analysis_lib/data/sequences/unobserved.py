@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis_lib.arrays import Codes, Flags, Floats, Indices
-from analysis_lib.data.cases import Cases, content_ranks
-from analysis_lib.data.sequences.states import EMPTY, MISSING_STATE
+from analysis_lib.data.cases import Cases
+from analysis_lib.data.sequences.states import EMPTY, MISSING_STATE, sequence_ranks
 
 if TYPE_CHECKING:
     from analysis_lib.data.sequences.sequences import Sequences
@@ -111,7 +111,7 @@ def completed(sequences: Given, rules: Mapping[str, str]) -> tuple[Given, Impute
         codes = bridged(from_donors(codes, holes, weights), longest=end)
 
     codes = np.pad(codes, [(0, 0), (0, cells.shape[1] - end)], constant_values=EMPTY)
-    ranks = content_ranks(codes)[cases.of_row]
+    ranks = sequence_ranks(codes, sequences.alphabet)[cases.of_row]
     pooled = Cases.from_ranks(ranks, cases.row_weights, cases.weight_type, cases.row_index)
     filled = replace(sequences, codes=codes[cases.of_row[pooled.first_rows]], cases=pooled)
     by_row: list[Any] = [

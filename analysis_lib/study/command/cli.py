@@ -28,6 +28,13 @@ def _table_path(text: str) -> Path:
     return path
 
 
+def _channel_file(text: str) -> tuple[str, Path]:
+    name, _, file = text.partition("=")
+    if not (name and file):
+        raise argparse.ArgumentTypeError("name the channel and its file, as in family=family.csv")
+    return name, Path(file)
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="typologia",
@@ -61,7 +68,7 @@ def _parser() -> argparse.ArgumentParser:
     add_sample_options(command("sample", "plan a sample, or draw one from a frame"))
     assign = command("assign", "label new cases with a stored typology")
     assign.add_argument("typology", type=Path, help="results/NAME/typology.json")
-    assign.add_argument("data", type=Path, help="the new cases, laid out as the study's were")
+    assign.add_argument("new", type=Path, help="the new cases, laid out as the study's were")
     assign.add_argument(
         "--join", type=Path, metavar="FILE", help="for sequences: a second file, with their origin"
     )
@@ -69,10 +76,18 @@ def _parser() -> argparse.ArgumentParser:
     assign.add_argument("--weights", metavar="COLUMN", help="for the shares of the clusters")
     assign.add_argument("--encoding", help="that of the file's text, if not the study's")
     assign.add_argument(
-        "--output",
-        type=_table_path,
-        default=Path("assigned.csv"),
-        help=f"{_FORMATS}; default: assigned.csv",
+        "--channel",
+        type=_channel_file,
+        action="append",
+        default=[],
+        metavar="NAME=FILE",
+        help="for a channel that had a file of its own",
+    )
+    assign.add_argument(
+        "--output", type=_table_path, help=f"{_FORMATS}; default: assigned.csv, without --data"
+    )
+    assign.add_argument(
+        "--data", type=_table_path, metavar="FILE", help="a copy of the file, with its clusters"
     )
     export = command("export", "hand over the data with their clusters, or aggregates only")
     export.add_argument("results", type=Path, help="results/NAME")
@@ -133,6 +148,10 @@ def main(arguments: list[str] | None = None) -> int:
             from analysis_lib.study.command.export import export
 
             return export(options)
+        if options.command == "assign":
+            from analysis_lib.study.command.assign import assign
+
+            return assign(options)
         from analysis_lib.study.command.commands import COMMANDS
 
         return COMMANDS["version" if options.version else options.command](options)

@@ -4,7 +4,6 @@ import atexit
 import gc
 import json
 from argparse import Namespace
-from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
@@ -12,12 +11,10 @@ from rich.console import Console
 from rich.markup import escape
 
 from analysis_lib.errors import InputError
-from analysis_lib.publishing import new_file
 from analysis_lib.study.planning.plan import plan_study
 
 _console = Console(highlight=False, soft_wrap=True)
 _DATA_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".sav", ".dta", ".rds", ".rdata", ".parquet")
-_MOST_NOTES = 5
 
 
 def _study_file(options: Namespace) -> Path:
@@ -68,39 +65,6 @@ def _check(options: Namespace) -> int:
         for note in sizes["notes"]:
             _console.print(f"  Note: {note}", markup=False)
     _console.print(f"Beside the jobs, reading the data takes {size_in_words(reading_mb())}.")
-    return 0
-
-
-def _assign(options: Namespace) -> int:
-    from analysis_lib.pipeline.input_copy import write_assigned
-    from analysis_lib.pipeline.typology import Typology
-    from analysis_lib.study.command.export import tell_changes
-
-    if options.data.suffix == ".json":
-        raise InputError("Name the typology first, and then the file of new cases.")
-    with new_file(options.output) as draft:
-        typology = Typology.load(options.typology)
-        reading = options.join, options.join_id, options.encoding, options.weights
-        result = typology.assign(options.data, *reading)
-        changes = write_assigned(draft, result, typology.names)
-    print(f"Wrote {options.output}: {result.cluster.count():,} of {len(result):,} cases assigned.")
-    tell_changes(changes)
-    counts = result.cluster.value_counts()
-    masses = result.groupby("cluster").weight.sum() if options.weights else counts
-    shares = masses / masses.sum()
-    print("Cluster   Cases   Share  In the study")
-    for number, cluster in enumerate(typology.stored.clusters, 1):
-        sizes = f"{counts.get(number, 0):>8,}{shares.get(number, 0):>8.1%}{cluster.share:>14.1%}"
-        print(f"{number:>7}{sizes}  {cluster.name}")
-    if not options.weights:
-        print("These shares count each new case once. To weight them, add --weights COLUMN.")
-    if atypical := result.atypical.sum():
-        print(f"Atypical, being further out than 99% of their cluster in the study: {atypical:,}")
-    notes = Counter[str]()
-    for joined, count in result.note[result.note != ""].value_counts().items():
-        notes.update(dict.fromkeys(joined.split("; "), count))
-    for note, count in notes.most_common(_MOST_NOTES):
-        print(f"Note on {count:,} of them: {note}")
     return 0
 
 
@@ -161,7 +125,6 @@ COMMANDS: dict[str, Callable[[Namespace], int]] = {
     "init": _init,
     "check": _check,
     "run": _run,
-    "assign": _assign,
     "schema": _schema,
     "version": _version,
 }

@@ -11,14 +11,13 @@ from analysis_lib.data.files.file_path import split_part
 from analysis_lib.digests import file_digest
 from analysis_lib.errors import InputError
 from analysis_lib.pipeline.input_copy import InputCopy
-from analysis_lib.publishing import new_file, records_in
+from analysis_lib.publishing import records_in
 from analysis_lib.reading.sources import Sources
 from analysis_lib.settings.dataset import DatasetSettings
 from analysis_lib.settings.study import Study
+from analysis_lib.study.command.copies import new_copy, tell_copy
 from analysis_lib.study.replication import SOURCE_FILE
 from analysis_lib.study.results import Results
-
-_MOST_NOTES = 12
 
 
 def export(options: Namespace) -> int:
@@ -34,18 +33,8 @@ def export(options: Namespace) -> int:
     return 0
 
 
-def tell_changes(notes: list[str]) -> None:
-    """Print what a format made change."""
-    for note in notes[:_MOST_NOTES]:
-        print(f"  {note}")
-    if len(notes) > _MOST_NOTES:
-        print(f"  There are {len(notes) - _MOST_NOTES:,} more such changes.")
-
-
 def _export_data(results: Results, target: Path, moved: Path | None) -> None:
-    if target.exists():
-        raise InputError(f"{target} exists already. Move it, or give another name after --data.")
-    with new_file(target) as draft:
+    with new_copy(target) as draft:
         start, settings = _source(results.folder, moved)
         file = split_part(Sources(start).locate(settings.path))[0]
         _refuse_changed(file, digest := results.summary["data"]["sha256"])
@@ -54,11 +43,7 @@ def _export_data(results: Results, target: Path, moved: Path | None) -> None:
         copy = InputCopy.read(start, settings, listed, names)
         column, notes = copy.write(draft)
         _refuse_changed(file, digest)
-    rows, placed = len(copy.clusters), np.count_nonzero(~np.isnan(copy.clusters))
-    print(f"Wrote {target}: the {rows:,} rows of {file.name}, with the new column {column}.")
-    if placed < rows:
-        print(f"  It is empty in the rows that the study left out: {rows - placed:,}.")
-    tell_changes(notes)
+    tell_copy(target, copy, column, notes)
 
 
 def _source(folder: Path, moved: Path | None) -> tuple[Path, DatasetSettings]:

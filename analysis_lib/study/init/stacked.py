@@ -10,6 +10,7 @@ import pandas as pd
 
 from analysis_lib.data.sequences.case_index import CaseIndex
 from analysis_lib.data.sequences.clock import DAY
+from analysis_lib.data.sequences.spell_times import read_durations
 from analysis_lib.data.sequences.states import MOST_STATES
 from analysis_lib.data.sequences.times import Times
 from analysis_lib.data.text import BLANKS
@@ -27,6 +28,7 @@ _RANK = re.compile(r"(.* )?(step|order|seq)( .*)?")
 _AGE = re.compile(r"(.* )?[aâ]ge( .*)?")
 _START = re.compile(r".*(start|beg[aiu]n|début|debut|anfang).*|from")
 _END = re.compile(r".*(\bend|stop|until|finish).*|to|fin")
+_DURATION = re.compile(r".*(dur(ation|ée|ee)?\d*\b|dauer|length|minutes|mins).*")
 _STATE = re.compile(r".*(stat(e|us)|activit|event|action|page|[eé]tat\b).*|act|concept name")
 _FEWEST_CASES = 10
 _FEWEST_SPELLS, _FEWEST_ROWS = 1.2, 2  # of a case, on average
@@ -48,10 +50,12 @@ class _Stack:
     def pairs(self, ticks: Any, known: Any) -> pd.MultiIndex:
         return pd.MultiIndex.from_arrays([self.cases.of_row[known], ticks[known]])
 
-    def order(self, time: Column) -> Any:
-        return np.lexsort((self.ticks(time).starts, self.cases.of_row))
+    def order(self, time: Column | None) -> Any:
+        """List the rows by case and time; without a time, a case's rows stay as they come."""
+        ticks = [self.ticks(time).starts] if time else []
+        return np.lexsort((*ticks, self.cases.of_row))
 
-    def persistence(self, state: Column, time: Column) -> float:
+    def persistence(self, state: Column, time: Column | None) -> float:
         rows = self.order(time)[:20_000]
         cells, goes_on = (
             np.array(state.cells.iloc[rows], str),
@@ -92,7 +96,12 @@ def _read(stack: _Stack) -> list[Guess]:
     timed = [column for column in stack.varying if column.name and column.times]
     if spell := _spell_columns(stack, timed):
         return _guesses(stack, {"spells": True}, dict(zip(("start", "end"), spell, strict=True)))
+    lengths = [x for x in stack.varying if x.is_called(_DURATION) and not x.is_called(_START)]
     timed = [column for column in timed if _uniqueness(stack, column) >= 0.5]
+    if times := _episode_columns(stack, [x for x in timed if x not in lengths], lengths):
+        as_log = {"time": times["start"]} if "start" in times else {}
+        spells = _guesses(stack, {"spells": True}, times)
+        return spells + (_guesses(stack, {"events": False}, as_log) if as_log else [])
     if not timed or len(stack.id.sheet) < _FEWEST_ROWS * len(stack.cases):
         return []
 
@@ -139,6 +148,57 @@ def _spell_columns(stack: _Stack, timed: list[Column]) -> tuple[Column, Column] 
     return max(merits, key=merits.__getitem__, default=None)
 
 
+def _episode_columns(
+    stack: _Stack, timed: list[Column], lengths: list[Column]
+) -> dict[str, Column] | None:
+    """Find spells without an end: starts, perhaps with durations, or durations alone."""
+    for start in timed:
+        if _are_starts(stack, start):
+            fitting = [{"duration": x} for x in lengths if _is_duration(stack, start, x)]
+            return {"start": start} | next(iter(fitting), {})
+    for duration in lengths:
+        if not any(x.is_dated for x in timed) and _fill_one_period(stack, duration):
+            ranks = [x for x in timed if _uniqueness(stack, x) == 1 and _is_panel(stack, x)]
+            return ({"order": ranks[0]} if ranks else {}) | {"duration": duration}
+    return None
+
+
+def _are_starts(stack: _Stack, time: Column) -> bool:
+    """Unlike a log, diaries mostly have a row at one same time of day: that at which they begin."""
+    assert time.times
+    scale, ticks, is_named = time.times.scale, stack.ticks(time), time.is_called(_START)
+    if not (is_named or scale == "clock") or _is_panel(stack, time):
+        return False
+    if scale in ("numbers", "dates"):
+        return True
+    sharing = stack.pairs(ticks.starts % DAY, ticks.known).unique().get_level_values(1)
+    is_shared = 2 * sharing.value_counts().max() > len(stack.cases)
+    return bool(is_shared or (is_named and scale == "clock"))
+
+
+def _is_duration(stack: _Stack, start: Column, duration: Column) -> bool:
+    """Beside times of day, durations count minutes if they lead to the next start."""
+    assert start.times
+    ticks, scale = stack.ticks(start), start.times.scale
+    try:
+        lengths, known = read_durations(duration.cells, scale in ("clock", "stamps"))
+    except InputError:
+        return False
+    if scale in ("numbers", "dates"):
+        return True
+    ends = stack.pairs((ticks.starts + lengths) % DAY, known)
+    return bool(ends.isin(stack.pairs(ticks.starts % DAY, ticks.known)).mean() >= 0.5)
+
+
+def _fill_one_period(stack: _Stack, duration: Column) -> bool:
+    """Whether most cases' durations add up to the same, as those of diaries do to a day."""
+    try:
+        totals = np.bincount(stack.cases.of_row, read_durations(duration.cells, True)[0])
+    except InputError:
+        return False
+    return bool(2 * np.unique(totals, return_counts=True)[1].max() > len(totals) > 1)
+
+
 def _uniqueness(stack: _Stack, time: Column) -> float:
     ticks = stack.ticks(time)
     return stack.pairs(ticks.starts, ticks.known).nunique() / len(ticks.known)
@@ -162,7 +222,7 @@ def _is_panel(stack: _Stack, time: Column) -> bool:
 
 def _guesses(stack: _Stack, layouts: dict[str, bool], times: dict[str, Column]) -> list[Guess]:
     """`layouts` says of each whether the times alone speak for it, or need the state to."""
-    time = next(iter(times.values()))
+    time = next((column for key, column in times.items() if key != "duration"), None)
     others = [x for x in stack.varying if x.name and x not in times.values() and not x.is_dated]
     lasting = {
         x: stack.persistence(x, time)
@@ -206,6 +266,10 @@ def _guess(stack: _Stack, layout: str, times: dict[str, Column], states: list[Co
     for key, column in times.items():
         guess.keys[key] = column.name, ""
         guess.tell(key.title(), [column.name])
+    if layout == "spells" and "start" not in times:
+        guess.keys["start"] = False, "each spell starts as the one before it ends"
+    elif layout == "spells" and len(times) == 1:
+        guess.keys["end"] = False, "each spell lasts until the next starts"
     guess.tell("State", [column.name for column in states])
     strands = {x.name: {"state": (x.name, "")} | guess.states_of([x]) for x in states}
     rest = add_timing(

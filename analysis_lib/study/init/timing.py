@@ -12,10 +12,10 @@ from analysis_lib.data.sequences.diaries import slot_seconds
 from analysis_lib.data.sequences.episodes import lay_out
 from analysis_lib.data.sequences.events import StateColumn, read_events
 from analysis_lib.data.sequences.periods import DateOrder, Period
+from analysis_lib.data.sequences.spell_times import read_durations, read_spell_times
 from analysis_lib.data.sequences.states import EMPTY, encode_states
 from analysis_lib.data.sequences.timeline import Timeline
-from analysis_lib.data.sequences.times import Times, read_times
-from analysis_lib.data.text import BLANKS
+from analysis_lib.data.sequences.times import Scale, Times, read_times
 from analysis_lib.describe.time_units import BIRTH
 from analysis_lib.errors import InputError
 from analysis_lib.study.init.columns import Column
@@ -37,19 +37,13 @@ def add_timing(
 ) -> list[Column]:
     """Set the keys that these times need, and return the constant columns that they do not use."""
     cells = {key: column.cells for key, column in times.items()}
-    scale = next(x.times.scale for x in times.values() if x.times)
-    read = [_ticks(column) for column in times.values()]
-    if scale in ("dates", "stamps"):
-        with suppress(InputError):  # the check of the study will tell the fault
-            read = _read_dates(guess, cells, "second" if scale == "stamps" else None)
-    start, end = read[0], read[-1]
-    is_open = np.zeros(len(start.known), bool)
-    if layout == "spells":
-        is_open = cells["end"].isin(BLANKS) | cells["end"].astype(str).str.contains(_OPEN_END)
-        is_open = is_open.to_numpy() & start.known
-        end = Times(*(np.where(is_open, *pair) for pair in zip(start, end, strict=True)))
-        if scale in ("numbers", "dates") and _end_is_next_start(cases, start, end):
-            guess.keys["end_included"] = False, "a spell's end is the next one's start"
+    scale, start, end = _read(guess, layout, cases, times)
+    is_open = start.known & ~end.known
+    if "end" in times:
+        is_open |= start.known & cells["end"].astype(str).str.contains(_OPEN_END).to_numpy()
+    end = Times(*(np.where(is_open, *pair) for pair in zip(start, end, strict=True)))
+    if "end" in times and scale in ("numbers", "dates") and _end_is_next_start(cases, start, end):
+        guess.keys["end_included"] = False, "a spell's end is the next one's start"
     if layout != "events" and (unit := _unit(layout, scale, cases, start, end)):
         guess.keys["unit"] = unit, "the length of one position"
         guess.tell("One position", [str(unit)])
@@ -61,8 +55,9 @@ def add_timing(
             cells["origin"] = cases.constant(births[0].cells)
             guess.tell("Time counted from", [births[0].name])
             constant = [x for x in constant if x is not births[0] or x.numbers is not None]
-    if is_open.any():
-        cells["end"] = cells["end"].astype(str).mask(is_open, cells["start"].astype(str))
+    if is_open.any():  # until the last position is known, an open spell ends as it starts
+        ends = cells.get("end", cells["start"]).astype(str)
+        cells["end"] = ends.mask(is_open, cells["start"].astype(str))
     timeline = _settle(guess, layout, cases, cells, strands, start)
     if timeline and is_open.any():
         guess.keys["positions"] = (
@@ -70,6 +65,31 @@ def add_timing(
             "spells without an end run to here",
         )
     return constant
+
+
+def _read(
+    guess: Guess, layout: str, cases: CaseIndex, times: dict[str, Column]
+) -> tuple[Scale, Times, Times]:
+    """Return the scale of the times, and when each row starts and ends."""
+    cells = {key: column.cells for key, column in times.items()}
+    timed = {key: x for key, x in times.items() if key not in ("duration", "order")}
+    scale = next((x.times.scale for x in timed.values() if x.times), None)
+    unit = "second" if scale in ("clock", "stamps") else None
+    read = [_ticks(column) for column in timed.values()]
+    if scale in ("dates", "stamps"):
+        with suppress(InputError):  # the check of the study will tell the fault
+            read = _read_dates(guess, {key: cells[key] for key in timed}, unit)
+    if scale and (layout != "spells" or "end" in times):
+        return scale, read[0], read[-1]
+    if not timed:
+        seconds = np.bincount(cases.of_row, read_durations(cells["duration"], True)[0])
+        if not np.median(seconds) % DAY:
+            unit = "second"
+            _decide(guess, "day_start", "04:00", "the file does not say when the day begins")
+    order = guess.keys.get("date_order", [None])[0]
+    stated = np.zeros(len(cases.of_row), bool)
+    found = read_spell_times(cases, cells, stated, unit, order, None)
+    return found.scale, found.columns["start"], found.columns["end"]
 
 
 def _ticks(column: Column) -> Times:

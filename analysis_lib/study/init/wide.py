@@ -14,6 +14,7 @@ from analysis_lib.data.sequences.times import MONTH_NAMES
 from analysis_lib.data.text import as_label
 from analysis_lib.describe.time_units import time_axis
 from analysis_lib.errors import InputError
+from analysis_lib.reading.traminer import styles_in
 from analysis_lib.study.init.columns import (
     LASTING,
     MOST_STATES,
@@ -226,13 +227,7 @@ def as_traminer(columns: list[Column]) -> Guess | None:
     rest = [column for column in columns if column not in run]
     rest = guess.add_id(id_among(rest) if rest else None, rest)
     guess.keys["columns"] = span_of(run), f"{len(run)} positions"
-    labels, colours = (
-        dict(zip(stored.alphabet, each, strict=False)) for each in (stored.labels, stored.colours)
-    )
-    styles = {}
-    for state in stored.alphabet:
-        style = {"label": labels.get(state), "colour": _from_r(colours.get(state, ""))}
-        styles[state] = {key: value for key, value in style.items() if value}
+    styles = styles_in(stored)
     guess.keys["states"] = styles, "with the object's labels and colours"
     guess.tell("States", list(styles))
     if any(column.cells.isin(NO_STATES).any() for column in run):
@@ -243,13 +238,3 @@ def as_traminer(columns: list[Column]) -> Guess | None:
         guess.offers["time"][0].update(start=stored.start, per_unit=1)
     guess.add_covariates(rest)
     return guess
-
-
-def _from_r(colour: str) -> str | None:
-    """Spell one of R's colours for a study. A numbered shade, such as red3, becomes its hue."""
-    from matplotlib.colors import is_color_like
-
-    if grey := re.fullmatch(r"gr[ae]y(\d+)", colour):
-        return "#" + 3 * f"{int(int(grey[1]) * 2.55 + 0.5):02x}"
-    plain = colour[:7] if colour.startswith("#") else colour.rstrip("1234")
-    return plain if len(plain) > 1 and is_color_like(plain) else None
