@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -173,24 +172,25 @@ def fit_mixtures(
     ks: Sequence[Any],
     passive: Passive = (),
     *,
-    covariance: Covariance | list[Covariance] | dict[int, str] | None = None,
+    covariance: Covariance | list[Covariance] | None = None,
     axes: int | None = None,
     starts: int | None = None,
     seed: int = 1,
+    known: Sequence[MixtureModel] = (),
 ) -> list[Mixture]:
-    """Fit a mixture for each k. `covariance` may give each k a shape of its own."""
+    """Fit a mixture for each k. A `known` model gives its k its shape, and one more start."""
     cases = table.cases
     for k in ks:
         cases.check_k(k)
     check_counts(starts=1 if starts is None else starts)
     check_counts(0, seed=seed, axes=axes or 0)
-    wanted = covariance if isinstance(covariance, dict) else dict.fromkeys(ks, covariance)
-    shapes = {k: spelt_names(wanted.get(k) or SHAPES) for k in ks}
-    for name in chain(*shapes.values()):
+    shapes, earlier = spelt_names(covariance or SHAPES), {len(x.shares): x for x in known}
+    for name in shapes:
         look_up(SHAPES, name, "covariance")
 
     def fitted(k: int) -> Mixture:
-        fit, labels = numbered(search.best(k, shapes[k], starts), cases)
+        tried = [earlier[k].covariance] if k in earlier else shapes
+        fit, labels = numbered(search.best(k, tried, starts, earlier.get(k)), cases)
         rows = labels[cases.of_row], fit.probabilities.take(cases.of_row, axis=0)
         figures = fit.log_likelihood, fit.bic, fit.icl, fit.entropy, fit.proper
         return Mixture(rows[0], rows[1], *figures, fit.model, table)

@@ -94,11 +94,19 @@ class Search:
         self.scaling = 1.0 if len(samples) < len(sizes) else max(self.size / sizes[-1], 1)
         some, masses = samples[0] if samples else (slice(fitted), weights[:fitted])
         self.starts = Starts(observed.take(some), masses, starts, most, seed)
+        self.sample = distinct.take(np.arange(fitted)[some])
 
-    def best(self, k: int, covariances: list[str], starts: int | None) -> Fit:
-        """Return the mixture of k classes with the lowest BIC, among the proper ones if any is."""
+    def best(
+        self, k: int, covariances: list[str], starts: int | None, known: MixtureModel | None
+    ) -> Fit:
+        """Return the mixture of k classes with the lowest BIC, among the proper ones if any is.
+
+        The classes of a `known` model are one more start.
+        """
         covariances = covariances if self.variables.count else list(SHAPES)[:1]
         sums = self.starts.sums(k, self.size, starts or STARTS // min(len(covariances), 2))
+        if known:
+            sums.append(self.starts.of_classes(known.evaluate(self.sample)[0], self.size))
         runs = {name: self._climb(sums, SHAPES[name]) for name in covariances}
         # A sample flatters a fit: each parameter gains half a unit, which the weights scale up.
         penalty = np.log(self.size) + self.scaling - 1

@@ -8,6 +8,7 @@ from analysis_lib.clustering.mixtures.model import sums_of
 from analysis_lib.clustering.ward import ward
 
 _FIRST_VARIANCE = 0.25  # of a standardised column
+_SLACK = 1e-3  # keeps every answer possible, and every class from being flat
 _TREE_AXES = 10
 
 
@@ -33,20 +34,24 @@ class Starts:
         shares, spread = np.full(k, size / k), _FIRST_VARIANCE * np.eye(self.numbers.shape[1])
         found = [
             sums_of(
-                shares, self.numbers[seeds], spread, (self.given[seeds] + self.shares) / 2 + 1e-3
+                shares, self.numbers[seeds], spread, (self.given[seeds] + self.shares) / 2 + _SLACK
             )
             for seeds in self.seeds[: 1 if k == 1 else count, :k]
         ]
         # Among many questions a single case is a poor seed, and a small class is seldom found.
         if self.tree and 1 < k <= self.tree.n_leaves:
-            members = np.eye(k)[self.tree.cut(k)].T * self.weights
-            masses = members.sum(axis=1)
-            members /= masses[:, None]
-            answers = members @ self.given + 1e-3
-            found.append(
-                sums_of(masses * size / masses.sum(), members @ self.numbers, spread, answers)
-            )
+            found.append(self.of_classes(np.eye(k)[self.tree.cut(k)], size))
         return found
+
+    def of_classes(self, probabilities: Floats, size: float) -> Floats:
+        """Return the sums of classes whose members are known."""
+        members = probabilities.T * self.weights
+        masses = members.sum(axis=1)
+        members /= masses[:, None]
+        means = members @ self.numbers
+        spreads = np.array([(self.numbers.T * each) @ self.numbers for each in members])
+        spreads += _SLACK * np.eye(means.shape[1]) - means[:, :, None] * means[:, None]
+        return sums_of(masses * size / masses.sum(), means, spreads, members @ self.given + _SLACK)
 
 
 def _leading_axes(points: Floats, weights: Floats) -> Floats:

@@ -10,7 +10,7 @@ from analysis_lib.clustering.mixtures.shapes import Covariance
 from analysis_lib.clustering.partitions import Partitions
 from analysis_lib.distances.space import Space
 
-_REFIT_STARTS = 8
+_REFIT_STARTS = 5
 _MANY_ROWS = 100_000  # from here, probabilities are kept in single precision
 
 
@@ -91,8 +91,11 @@ def mixture_sweep(
 def refitting(
     fitted: Sequence[FittedMixture], seed: int
 ) -> Callable[[Space, list[int]], Partitions]:
-    """Return a quicker sweep for resamples, in which each k keeps the shape that it had."""
-    shapes = {len(each.model.shares): each.model.covariance for each in fitted}
+    """Return a quicker sweep for resamples, in which each k keeps the shape that it had.
+
+    The classes that were found compete with a few random starts. Without them, this short search
+    would often miss the best fit, and its own luck would pass for unstable classes.
+    """
     variables = fitted[0].model.variables
     axes = 0 if variables.loadings is None else variables.count
 
@@ -103,10 +106,10 @@ def refitting(
             space.data,
             ks,
             _passive(variables.coding.questions),
-            covariance=shapes,
             axes=axes,
             starts=_REFIT_STARTS,
             seed=seed,
+            known=[each.model for each in fitted],
         )
         return Partitions([fit.labels for fit in fits])
 
