@@ -31,7 +31,7 @@ class Kind(Protocol[Settings]):
     large_algorithms: ClassVar[list[list[str]]] = [["mclas", "clara"]]
     """The defaults for data too large for a matrix."""
 
-    def default_models(self, distances: list[Variant]) -> list[str]:
+    def default_models(self, distances: list[Variant]) -> list[Variant]:
         """Name the algorithms that join the defaults although they use no distance."""
         return []
 

@@ -50,11 +50,11 @@ class _RowsAndColumns(Kind[Settings]):
 
 
 class TableKind(_RowsAndColumns[TableSettings]):
-    def default_models(self, distances: list[Variant]) -> list[str]:
+    def default_models(self, distances: list[Variant]) -> list[Variant]:
         # Whoever names a distance, axes or a scaling wants the clusters to follow them.
         factorial = distances[0].options.get("factorial") if len(distances) == 1 else None
         is_plain = factorial and not factorial.get("axes") and factorial.get("standardise", True)
-        return ["mixture"] * bool(is_plain)
+        return [Variant("mixture", "mixture", {"robust": True})] * bool(is_plain)
 
     def sheet(self, sources: Sources, settings: TableSettings) -> Sheet:
         return sources.sheet(settings.path, settings.columns, settings)

@@ -32,9 +32,9 @@ def plan_sweep(
     kind, sweep = KINDS[settings.kind], Sweep(settings.kind, seed, settings.ks())
     is_large = dataset is not None and len(dataset.cases) > LARGE
     defaults = kind.large_algorithms if is_large else kind.default_algorithms
-    if settings.validation:  # without it the silhouette chooses, and would pass a model over
-        defaults = [*defaults, *([name] for name in kind.default_models(distances))]
     wanted = [[Variant(name, name) for name in names] for names in defaults]
+    if settings.validation:  # without it the silhouette chooses, and would pass a model over
+        wanted += [[model] for model in kind.default_models(distances)]
     with problems.at():
         wanted = [[each] for each in settings.algorithm_variants()] or wanted
     sweep.algorithms = {each.name: each for alternatives in wanted for each in alternatives}

@@ -168,6 +168,8 @@ class MixtureClasses(Record):
     columns: dict[str, Any]
     """How columns are coded, with the loadings of any axes as `vectors`."""
     two_valued: list[str]
+    heaps: dict[str, float] = {}
+    is_bounded: bool = False
     noise: float | None
     """The variance beyond the axes; None if the numbers are the columns themselves."""
     covariance: Covariance
@@ -186,6 +188,8 @@ class MixtureClasses(Record):
         return cls(
             columns=Projection(variables.coding, loadings).to_dict(),
             two_valued=variables.two_valued,
+            heaps=variables.heaps,
+            is_bounded=variables.is_bounded,
             noise=variables.noise if has_axes else None,
             covariance=model.covariance,
             **{name: getattr(model, name).tolist() for name in _ESTIMATES},
@@ -213,7 +217,8 @@ class MixtureClasses(Record):
 
         stored = Projection.from_dict(self.columns)
         loadings = None if self.noise is None else stored.vectors
-        variables = Variables(stored.coding, self.two_valued, loadings, self.noise or 0.0)
+        readings = self.two_valued, self.heaps, self.is_bounded
+        variables = Variables(stored.coding, *readings, loadings, self.noise or 0.0)
         shares, means, covariances, answers = (np.array(getattr(self, x)) for x in _ESTIMATES)
         covariances = covariances.reshape(len(self), variables.count, variables.count)
         return MixtureModel(variables, self.covariance, shares, means, covariances, answers)

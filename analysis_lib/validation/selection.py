@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from operator import gt
 
 from analysis_lib.criteria.choice import MARGIN, Choice, Rule, choose, is_eligible
 from analysis_lib.criteria.solutions import Solution
 from analysis_lib.data.cases import Cases
 from analysis_lib.validation.appraisal import Appraisals
 from analysis_lib.validation.evidence import VALLEY_LEVEL, Evidence
-from analysis_lib.validation.valleys import EVEN_GAP
+from analysis_lib.validation.valleys import EVEN_GAP, Valleys
 from analysis_lib.validation.verdict import STABLE, is_stable
 
 
@@ -21,8 +20,8 @@ def choose_validated(
     1. Set aside the solutions with a tiny cluster, and then the unstable ones.
     2. Keep the most clusters that are types or, failing that, have valleys between them.
     3. Prefer the mixture with the lowest ICL if it has more classes, and they are no mere slices.
-    4. Without types or classes, keep the most clusters that are each stable.
-    5. If there are none, keep the most stable solution.
+    4. Without types, keep the most clusters that are each stable, if they outdo that mixture.
+    5. If there is none of these, keep the most stable solution.
     """
     plain = choose(candidates, cases)
     jaccards = {x: found for x in candidates if (found := appraisals[x.key].jaccards) is not None}
@@ -40,6 +39,10 @@ def choose_validated(
     def finest(solutions: Sequence[Solution]) -> Solution | None:
         return max(solutions, key=merits, default=None)
 
+    def outdoes(solution: Solution, other: Solution) -> bool:
+        (stability, width), rival = steadiness(solution), steadiness(other)
+        return solution.k >= other.k and stability > rival[0] and width > rival[1] + MARGIN
+
     def kept(solution: Solution, rule: Rule, other: Solution | None = None) -> Choice:
         return replace(plain, solution=solution, rule=rule, beside=other.key if other else None)
 
@@ -48,21 +51,32 @@ def choose_validated(
     # Valleys that chance could explain make no types, but are still the best places to cut.
     types = [x for x in parted if evidence and evidence.is_separated(x.key)] or parted
     best = finest([each for each in types if not _may_be_luck(each, types, appraisals)])
-    summary = finest([each for each in stable if jaccards[each].min() >= STABLE])
-    mixture = min(filter(_finds_classes, stable), key=lambda x: x.indices["ICL"], default=None)
-    is_outdone = mixture and summary and all(map(gt, merits(summary), merits(mixture)))
-    if is_outdone and not best:
-        mixture = None
-    if mixture and mixture in types and best and mixture.k == best.k:
+    firm = [each for each in stable if jaccards[each].min() >= STABLE]
+    models = [*filter(_finds_classes, firm)] or [*filter(_finds_classes, stable)]
+    mixture = min(models, key=lambda each: each.indices["ICL"], default=None)
+    if not best:
+        rivals = [x for x in firm if not mixture or outdoes(x, mixture)]
+        if summary := finest(rivals):
+            return kept(summary, "detail")
+        return kept(mixture, "mixture") if mixture else kept(max(pool, key=steadiness), "stability")
+    if mixture and mixture in types and mixture.k == best.k:
         return kept(mixture, "types")
-    if mixture and (best is None or mixture.k > best.k):
-        valleys = appraisals[mixture.key].valleys
-        if best and valleys.n_families == best.k and valleys.borders[0].gap < EVEN_GAP:
+    if mixture and mixture.k > best.k:
+        if _are_slices(mixture, appraisals[mixture.key].valleys, best.k):
             return kept(best, "types", mixture)
         return kept(mixture, "mixture", best)
-    if best:
-        return kept(best, "types", summary if summary and summary.k > best.k else None)
-    return kept(summary, "detail") if summary else kept(max(pool, key=steadiness), "stability")
+    return kept(best, "types", finest([each for each in firm if each.k > best.k]))
+
+
+def _are_slices(mixture: Solution, valleys: Valleys, types: int) -> bool:
+    """Whether its further classes may only mend the model's fit to the types.
+
+    It takes several bells to cover a skewed group, and several latent classes wherever answers go
+    together within a type.
+    """
+    is_latent = not mixture.model.model.variables.count
+    adds_none = valleys.n_families == types or (is_latent and valleys.n_families < types)
+    return adds_none and valleys.borders[0].gap < EVEN_GAP
 
 
 def _may_be_luck(solution: Solution, types: list[Solution], appraisals: Appraisals) -> bool:

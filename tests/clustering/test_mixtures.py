@@ -8,6 +8,7 @@ from scipy.stats import multivariate_normal
 
 import analysis_lib as al
 from analysis_lib import best_mixture, mixture
+from analysis_lib.clustering.mixtures.fitting import fit_mixtures
 from analysis_lib.clustering.mixtures.shapes import SHAPES
 from analysis_lib.errors import InputError
 
@@ -199,3 +200,45 @@ def test_a_passive_answer_is_left_out_as_a_missing_one_is():
     expected = mixture(frame.mask(frame == "d"), 3)
     assert_close(results.quality["BIC"], [expected.bic])
     assert results.assign(frame)["cluster"].tolist() == (expected.labels + 1).tolist()
+
+
+def with_heap_and_outlier():
+    frame, truth = planted(questions=0, apart=6.0)
+    spends = np.random.default_rng(1).lognormal(size=len(frame))
+    frame["spent"] = np.where(truth == 1, spends, 0)
+    frame.loc[0, "x0"] = 200
+    return frame, truth
+
+
+def test_a_robust_mixture_bounds_outliers_and_asks_about_heaps():
+    frame, _ = with_heap_and_outlier()
+    numbers = frame.drop(columns="spent")
+    bound = numbers.mean() + 4 * numbers.std(ddof=0)
+    by_hand = numbers.clip(upper=bound, axis=1).assign(spent=np.where(frame.spent, "some", "none"))
+    robust, plain = (
+        mixture(x, 3, covariance="shared", robust=x is frame) for x in (frame, by_hand)
+    )
+    assert robust.log_likelihood == pytest.approx(plain.log_likelihood, rel=1e-6)
+    assert_close(robust.probabilities, plain.probabilities, absolute=1e-3)
+
+
+def test_a_robust_mixture_is_the_default_and_assigns_its_own_cases_as_it_did():
+    frame, _ = with_heap_and_outlier()
+    keys = {"k": 3, "choose": {"algorithm": "mixture"}, "validation": {"resamples": 10}}
+    results = al.run(frame, kind="table", columns=list(frame), typing_tool=False, **keys)
+    shown = ["cluster", "probability_1", "probability_2"]
+    assigned, own = (x[shown].astype(float) for x in (results.assign(frame), results.memberships))
+    assert_close(assigned, own, absolute=1e-9)  # new cases get nine decimals
+    estimates = results.table("class-profiles")
+    assert list(estimates.estimate[estimates.column == "spent"]) == ["0", "over 0"]
+
+
+def test_a_short_search_keeps_the_best_fit_that_it_is_told_of():
+    frame, _ = planted(rows=400, numbers=6, questions=0)
+    table = al.Table.from_frame(frame)
+    best = mixture(table, 7, covariance="shared", starts=200)
+    alone, told = (
+        fit_mixtures(table, [7], covariance="shared", starts=1, known=known)[0]
+        for known in ([], [best.model])
+    )
+    assert alone.log_likelihood < best.log_likelihood - 0.5 < told.log_likelihood

@@ -29,9 +29,10 @@ def evidence_of(widths, **nulls):
     return Evidence(keys, np.array([[*widths.values()]]), draws, list(nulls), 100, 100)
 
 
-def solution_of(shares, algorithm="a", **indices):
+def solution_of(shares, algorithm="a", numbers=2, **indices):
     labels = np.cumsum(shares).searchsorted(np.arange(0.5, 1000) / 1000)
-    model = SimpleNamespace(is_supported=indices.get("ICL", 0) < 100)
+    fitted = SimpleNamespace(variables=SimpleNamespace(count=numbers))
+    model = SimpleNamespace(is_supported=indices.get("ICL", 0) < 100, model=fitted)
     indices["ASWw"] = 1 / len(shares)
     return Solution("d", algorithm, labels, indices, None, None, np.array(shares), model=model)
 
@@ -42,12 +43,12 @@ def valleys_of(k, families, gap=3.0, p_value=0.0):
     )
 
 
-def kept(*rows, last_width=None):
+def kept(*rows, last_width=None, numbers=2):
     """Each row has k, the families, the lowest Jaccard index, and perhaps ICL, a gap and its p."""
     solutions, appraisals = [], {}
     for k, families, lowest, *model in rows:
         more = {"algorithm": "mixture", "ICL": model[0]} if model else {}
-        solutions.append(solution_of([1 / k] * k, **more))
+        solutions.append(solution_of([1 / k] * k, numbers=numbers, **more))
         jaccards = np.r_[lowest, np.ones(k - 1)]
         appraisals[solutions[-1].key] = Appraisal(valleys_of(k, families, *model[1:]), jaccards)
     solutions[-1].indices["ASWw"] = last_width or 1 / k
@@ -87,15 +88,23 @@ def test_stopping_early_keeps_the_level_of_the_test():
         ([(2, 2, 1), (3, 2, 0.9, 10, 3.7), (4, 2, 0.9, 20), (5, 1, 0.5, 0)], (3, "mixture", 2)),
         ([(2, 2, 1), (3, 2, 0.9, 10, 2.5)], (2, "types", 3)),
         ([(2, 1, 1, 200), (3, 1, 0.9)], (3, "detail", None)),
+        ([(2, 1, 0.9, 20), (3, 1, 0.6, 10)], (2, "mixture", None)),
+        ([(2, 1, 0.7, 20), (3, 1, 0.6, 10)], (3, "mixture", None)),
     ],
 )
 def test_the_rule_of_choice(rows, expected):
     assert kept(*rows) == expected
 
 
-@pytest.mark.parametrize(("width", "expected"), [(0.4, "mixture"), (0.6, "detail")])
-def test_without_types_a_mixture_yields_to_a_solution_that_is_better_in_every_way(width, expected):
-    assert kept((2, 1, 0.8, 10), (3, 1, 0.9), last_width=width)[1] == expected
+@pytest.mark.parametrize("k", [2, 3])
+@pytest.mark.parametrize(("width", "rule"), [(0.4, "mixture"), (0.505, "mixture"), (0.6, "detail")])
+def test_without_types_a_mixture_yields_to_a_solution_that_is_better_in_every_way(k, width, rule):
+    assert kept((2, 1, 0.8, 10), (k, 1, 0.9), last_width=width)[1] == rule
+
+
+@pytest.mark.parametrize(("numbers", "expected"), [(0, (2, "types", 3)), (2, (3, "mixture", 2))])
+def test_latent_classes_that_blur_a_valley_are_slices(numbers, expected):
+    assert kept((2, 2, 1), (3, 1, 0.9, 10, 2.5), numbers=numbers) == expected
 
 
 @pytest.mark.parametrize(

@@ -100,6 +100,7 @@ def mixture(
     *,
     covariance: Covariance | list[Covariance] | None = None,
     axes: int | None = None,
+    robust: bool = False,
     starts: int | None = None,
     seed: int = 1,
     categorical: Iterable[object] = (),
@@ -122,6 +123,9 @@ def mixture(
     axes : int, optional
         More numeric columns than this, by default 8, are replaced by that many principal axes.
         With 0 they never are.
+    robust : bool
+        Whether a number beyond 4 standard deviations counts as 4, and a numeric column in which
+        most cases share one value counts as a question: under it, at it, or over it.
     starts : int, optional
         The number of random starts for each k and shape: 20, or 10 if several shapes are tried.
     seed : int
@@ -141,7 +145,14 @@ def mixture(
     if not (ks := ks_of(ks)):
         raise InputError("k is empty. Give a number of classes, or several.", "k")
     return fit_mixtures(
-        table, ks, passive, covariance=covariance, axes=axes, starts=starts, seed=seed
+        table,
+        ks,
+        passive,
+        covariance=covariance,
+        axes=axes,
+        robust=robust,
+        starts=starts,
+        seed=seed,
     )
 
 
@@ -174,6 +185,7 @@ def fit_mixtures(
     *,
     covariance: Covariance | list[Covariance] | None = None,
     axes: int | None = None,
+    robust: bool = False,
     starts: int | None = None,
     seed: int = 1,
     known: Sequence[MixtureModel] = (),
@@ -196,7 +208,7 @@ def fit_mixtures(
         return Mixture(rows[0], rows[1], *figures, fit.model, table)
 
     with one_blas_thread():
-        search = Search(table, cases, max(ks), axes, passive, starts or STARTS, seed)
+        search = Search(table, cases, max(ks), axes, passive, robust, starts or STARTS, seed)
         longest_first = sorted(set(ks), reverse=True)
         fits = dict(zip(longest_first, in_parallel(fitted, longest_first), strict=True))
     return [fits[k] for k in ks]

@@ -18,6 +18,7 @@ from analysis_lib.clustering.mixtures.variables import fit_variables
 from analysis_lib.data.cases import Cases
 from analysis_lib.data.tables.table import Table
 from analysis_lib.factorial.coding import Passive
+from analysis_lib.sampling.design_effects import effective_size
 from analysis_lib.sampling.weighted import WeightedSampler
 
 FEWEST_CASES, STARTS = 5, 20
@@ -44,14 +45,6 @@ class Fit:
     """Whether every class has enough cases, and a spread that has not collapsed."""
 
 
-def effective_size(cases: Cases) -> float:
-    """Return the n of the likelihood: the sum of frequencies, or else Kish's effective size."""
-    if cases.frequency:
-        return float(cases.weights.sum())
-    weights = np.sort(cases.row_weights / cases.row_weights.max())
-    return float(weights.sum() ** 2 / (weights**2).sum())
-
-
 class Search:
     """A table made ready, once, for mixtures of up to `most` classes."""
 
@@ -62,17 +55,18 @@ class Search:
         most: int,
         axes: int | None,
         passive: Passive,
+        robust: bool,
         starts: int,
         seed: int,
     ) -> None:
-        self.size, fitted = effective_size(cases), len(cases.weights)
+        self.size, fitted = effective_size(cases.row_weights, cases.frequency), len(cases.weights)
         weights = np.zeros(len(cases))
         weights[:fitted] = cases.weights
         if not cases.frequency:  # rounded, lest the scale of weights steer a leap by its last digit
             self.size = float(np.float32(self.size))
             weights[:fitted] = (cases.weights * (self.size / cases.weights.sum())).astype("f4")
         distinct = table.take(cases.first_rows, weights)
-        self.variables, self.weights = fit_variables(distinct, axes, passive), weights
+        self.variables, self.weights = fit_variables(distinct, axes, passive, robust), weights
         observed = self.variables.read(distinct)
         self.floors = self.variables.floors(distinct)
         self.blocks, self.places = in_blocks(observed, weights)

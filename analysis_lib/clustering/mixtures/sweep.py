@@ -9,6 +9,7 @@ import numpy as np
 from analysis_lib.clustering.mixtures.shapes import Covariance
 from analysis_lib.clustering.partitions import Partitions
 from analysis_lib.distances.space import Space
+from analysis_lib.errors import listing
 
 _REFIT_STARTS = 5
 _MANY_ROWS = 100_000  # from here, probabilities are kept in single precision
@@ -39,6 +40,20 @@ class FittedMixture:
         return self.is_proper and self.one_class is not None and self.icl < self.one_class.icl
 
     @property
+    def precautions(self) -> str:
+        """What a robust model did about numbers that no bell curve fits."""
+        from analysis_lib.clustering.mixtures.variables import FARTHEST
+
+        variables = self.model.variables
+        bound = f" Numbers beyond {FARTHEST:g} standard deviations were set to that bound."
+        heaps = (
+            " A number that most cases share was read as a question: under, at or over that "
+            f"value ({listing(variables.heaps)})."
+        )
+        is_bounded = variables.is_bounded and variables.count > 0
+        return bound * is_bounded + heaps * bool(variables.heaps)
+
+    @property
     def sentence(self) -> str:
         """What a paper's methods should add about the model."""
         variables, parts = self.model.variables, []
@@ -50,9 +65,10 @@ class FittedMixture:
             shape = self.model.covariance.replace("_", " ")
             parts.append(f"{numbers} were taken to be Gaussian, with {shape} covariance matrices")
         return (
-            f" Within classes, {' and '.join(parts)}. It was fitted by maximum likelihood from "
-            "several starts, using all observed values, with any sampling weights scaled to their "
-            f"effective size (BIC {self.bic:,.1f}, entropy {self.entropy:.2f}, "
+            f" Within classes, {' and '.join(parts)}.{self.precautions} The model was fitted by "
+            "maximum likelihood from several starts, using all observed values, with any sampling "
+            f"weights scaled to their effective size (BIC {self.bic:,.1f}, "
+            f"entropy {self.entropy:.2f}, "
             f"ICL {self.icl:,.1f}; Biernacki, Celeux and Govaert 2000). Each case was given its "
             "likeliest class; the dissimilarities served only to evaluate the clusters."
         )
@@ -64,6 +80,7 @@ def mixture_sweep(
     *,
     covariance: Covariance | list[Covariance] | None = None,
     axes: int | None = None,
+    robust: bool = False,
     starts: int | None = None,
     seed: int = 1,
 ) -> Partitions:
@@ -76,6 +93,7 @@ def mixture_sweep(
         _passive(space.projection.coding.questions if space.projection else ()),
         covariance=covariance,
         axes=axes,
+        robust=robust,
         starts=starts,
         seed=seed,
     )
@@ -107,6 +125,7 @@ def refitting(
             ks,
             _passive(variables.coding.questions),
             axes=axes,
+            robust=variables.is_bounded,
             starts=_REFIT_STARTS,
             seed=seed,
             known=[each.model for each in fitted],

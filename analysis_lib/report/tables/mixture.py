@@ -82,7 +82,7 @@ def _description(fitted: FittedMixture) -> list[Any]:
     return [
         Text(gist),
         Facts(facts),
-        Text(text),
+        Text(text + fitted.precautions),
         *[Text(warning, "warning")] * (not fitted.is_proper),
     ]
 

@@ -32,10 +32,10 @@ _RULE = (
     "than in data without types (or, if none is, with the valleys alone). A faint valley does not "
     "count if it lowers the silhouette.",
     "Prefer the mixture model with the lowest ICL if it has more classes, unless they are only "
-    "slices of those types.",
-    f"Without types or classes, keep the most clusters that each have a Jaccard index of {STABLE}. "
-    "They also win over classes that are fewer, less stable and less well separated.",
-    "If there are none, keep the most stable solution.",
+    "slices of those types. Models whose classes are each stable come first.",
+    f"Without types, keep the most clusters that each have a Jaccard index of {STABLE}, unless "
+    "that mixture has more, is as stable or is as well separated.",
+    "If there is none of these, keep the most stable solution.",
 )
 _STYLES = {
     "k": "d",
