@@ -77,7 +77,7 @@ class Banner:
 
     def _sums(self, values: Floats | Flags) -> Floats:
         sums = np.bincount(self.labels, values, self.k)
-        return np.r_[sums.sum(), sums]
+        return np.concatenate([[sums.sum()], sums])
 
 
 def compared_shares(shares: Floats, bases: Bases) -> Compared:

@@ -54,3 +54,10 @@ def members_by_cluster(cases: Cases, labels: ArrayLike | None) -> list[Members]:
         for rows in rows_by_cluster(labels, cases.n_rows)
     )
     return [Members(np.flatnonzero(weights), weights[weights > 0]) for weights in pooled]
+
+
+def sums_by_cluster(labels: Indices, values: Floats, k: int) -> Floats:
+    """Add up (columns, rows) values into (columns, clusters)."""
+    cells = labels if len(values) == 1 else labels + k * np.arange(len(values))[:, None]
+    sums = np.bincount(cells.ravel(), values.ravel(), len(values) * k)
+    return sums.reshape(-1, k).astype(np.float64, copy=False)

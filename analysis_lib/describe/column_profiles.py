@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import TIE, Floats, Indices, ratio
-from analysis_lib.data.cases import Cases, WeightType, are_frequencies, as_counts, checked_weights
+from analysis_lib.data.cases import WeightType, are_frequencies, as_counts, checked_weights
 from analysis_lib.data.tables.points import Points
-from analysis_lib.describe.clusters import checked_labels
+from analysis_lib.describe.clusters import checked_labels, sums_by_cluster
 from analysis_lib.describe.independence import crossed
 from analysis_lib.errors import InputError
 from analysis_lib.sampling.design_effects import gap_effects
@@ -89,43 +89,49 @@ def number_profile(
 
     The degrees of freedom of F count the weights if these are frequencies, and otherwise the rows.
     """
+    numbers = np.asarray(values, np.float64)
+    return number_profiles(numbers[None], labels, weights, weight_type)[0]
+
+
+def number_profiles(
+    columns: Floats, labels: ArrayLike, weights: ArrayLike | None, weight_type: WeightType | None
+) -> list[NumberProfile]:
+    """Do the same for (columns, rows) numbers at once."""
     from scipy.special import fdtrc, ndtr
 
-    numbers = np.asarray(values, np.float64)
-    clusters, k = _numbered(labels, len(numbers))
-    cases = Cases.from_ranks(np.zeros(len(numbers), np.intp), weights, weight_type)
-    masses = cases.row_weights / cases.unit_weight
-    if not (known := np.isfinite(numbers) & (masses > 0)).all():
-        numbers, clusters, masses = numbers[known], clusters[known], masses[known]
-    origin = numbers[0] if len(numbers) else 0.0
-    numbers = numbers - origin  # so that a constant column has no variance at all
-    sizes, sums = _totals(clusters, masses, k), _totals(clusters, masses * numbers, k)
-    n, means = sizes.sum(), ratio(sums, sizes)
-    mean = float(ratio(sums.sum(), n))
-    squares = _totals(clusters, masses * (numbers - means[clusters]) ** 2, k)
-    between, within = np.nansum(sizes * (means - mean) ** 2), squares.sum()
-    variance = ratio(between + within, n)
-    error = np.sqrt(ratio(variance * np.maximum(n - sizes, 0), sizes * max(n - 1, 0)))
-    effects, overall_effect = _design_effects(clusters, masses, k, cases.frequency)
-    test_values = np.nan_to_num(ratio(means - mean, error * np.sqrt(effects)))
-    filled = int(np.count_nonzero(sizes))
-    freedom = max(filled - 1, 0), float(max((n if cases.frequency else len(numbers)) - filled, 0))
-    mean_squares = float(ratio(between, freedom[0])), float(ratio(within, freedom[1]))
-    f = float(ratio(*mean_squares, undefined=np.inf if between else np.nan))
-    return NumberProfile(
-        sizes,
-        means + origin,
-        np.sqrt(ratio(squares, sizes)),
-        float(mean + origin),
-        float(np.sqrt(variance)),
-        test_values,
-        2 * ndtr(-np.abs(test_values)),
-        float(ratio(between, between + within)),
-        freedom,
-        mean_squares,
-        f,
-        float(fdtrc(*freedom, f / overall_effect)),
+    (clusters, k), frequency = _numbered(labels, columns.shape[1]), are_frequencies(weight_type)
+    masses = as_counts(checked_weights(weights, len(clusters)), frequency)
+    known = np.isfinite(columns) & (masses > 0)
+    # Gaps from one of its own values leave a constant column no variance at all.
+    origins = np.nan_to_num(np.take_along_axis(columns, known.argmax(axis=1)[:, None], 1))
+    numbers, masses = np.where(known, columns - origins, 0), masses * known
+    sizes, sums = (sums_by_cluster(clusters, each, k) for each in (masses, masses * numbers))
+    n, means = sizes.sum(axis=1, keepdims=True), ratio(sums, sizes)
+    mean = ratio(sums.sum(axis=1, keepdims=True), n)
+    gaps = numbers - np.nan_to_num(means).take(clusters, axis=1)
+    squares = sums_by_cluster(clusters, masses * gaps**2, k)
+    between, within = np.nansum(sizes * (means - mean) ** 2, axis=1), squares.sum(axis=1)
+    variance = ratio((between + within)[:, None], n)
+    twice = sizes if frequency else sums_by_cluster(clusters, masses**2, k)
+    errors = ratio(variance * np.maximum(n - sizes, 0), sizes * np.maximum(n - 1, 0))
+    test_values = np.nan_to_num(ratio(means - mean, np.sqrt(errors * gap_effects(sizes, twice))))
+
+    filled, size = np.count_nonzero(sizes, axis=1), n[:, 0] if frequency else known.sum(axis=1)
+    freedom = np.maximum([filled - 1.0, size - filled], 0)
+    mean_squares = ratio(np.array([between, within]), freedom)
+    f = ratio(mean_squares[0], mean_squares[1], np.inf)
+    f[np.isinf(f) & (between == 0)] = np.nan
+    # This is how many times the weights inflate the sum of squares between the clusters.
+    excess = ratio(twice, sizes, 0).sum(axis=1) - ratio(twice.sum(axis=1), n[:, 0], 0)
+    p_values = fdtrc(*freedom, f / ratio(excess, freedom[0], 1))
+    fields: Any = (
+        *(sizes, means + origins, np.sqrt(ratio(squares, sizes))),
+        *((mean + origins)[:, 0].tolist(), np.sqrt(variance)[:, 0].tolist()),
+        *(test_values, 2 * ndtr(-np.abs(test_values)), ratio(between, between + within).tolist()),
+        *(map(tuple, each.T.tolist()) for each in (freedom, mean_squares)),
+        *(f.tolist(), p_values.tolist()),
     )
+    return list(map(NumberProfile, *fields))
 
 
 def category_profile(
@@ -150,7 +156,9 @@ def category_profile(
     masses = as_counts(checked_weights(weights, len(levels)), frequency)
     table = crossed(clusters, levels, ("",) * n_levels, masses, frequency)
     known = levels >= 0
-    effects, _ = _design_effects(clusters[known], masses[known], len(table.weights), frequency)
+    squares = masses if frequency else masses**2
+    twice = sums_by_cluster(clusters[known], squares[None, known], len(table.weights))[0]
+    effects = gap_effects(table.weights.sum(axis=1), twice)
     log_p, signs = _log_mid_ps(table.weights, effects[:, None])
     return CategoryProfile(
         table.weights,
@@ -176,7 +184,7 @@ def typical_members(
     for label in range(k):
         rows = np.flatnonzero((clusters == label) & (cases.row_weights > 0))
         members, firsts, member_of = np.unique(cases.of_row[rows], True, True)
-        masses = _totals(member_of, cases.row_weights[rows], len(members))
+        masses = np.bincount(member_of, cases.row_weights[rows], len(members))
         gaps = points.coordinates[members]
         gaps -= ratio(masses @ gaps, masses.sum())
         distances = np.sqrt(np.einsum("ij,ij->i", gaps, gaps))
@@ -184,25 +192,6 @@ def typical_members(
         nearest = np.argsort(ranks, kind="stable")[:count]
         found.append((rows[firsts[nearest]], distances[nearest]))
     return found
-
-
-def _design_effects(
-    clusters: Indices, masses: Floats, k: int, frequency: bool
-) -> tuple[Floats, float]:
-    """Return how many times the weights inflate the variance of each cluster's gap from the rest.
-
-    With these comes the same for the sum of squares between the clusters.
-    """
-    if frequency:
-        return np.ones(k), 1.0
-    sizes, squares = _totals(clusters, masses, k), _totals(clusters, masses**2, k)
-    excess = ratio(squares, sizes, 0).sum() - ratio(squares.sum(), sizes.sum(), 0)
-    overall = ratio(excess, max(np.count_nonzero(sizes) - 1, 0), 1)
-    return gap_effects(sizes, squares), float(overall)
-
-
-def _totals(groups: Indices, amounts: Floats, length: int) -> Floats:
-    return np.bincount(groups, amounts, length).astype(np.float64)
 
 
 def _numbered(labels: ArrayLike, n_rows: int) -> tuple[Indices, int]:

@@ -10,28 +10,30 @@ from analysis_lib.describe.column_profiles import (
     CategoryProfile,
     NumberProfile,
     category_profile,
-    number_profile,
+    number_profiles,
 )
 from analysis_lib.describe.profile_names import UNREMARKABLE, names_from_profiles
 from analysis_lib.errors import listing
+from analysis_lib.factorial.coding import column_strips
 
 Profiles = dict[str, NumberProfile | CategoryProfile]
 
 
 def table_profiles(table: Table, labels: Indices, columns: Iterable[str] | None = None) -> Profiles:
     """Describe clusters, labelled from 0, by some columns or by all."""
-    profiles: Profiles = {}
-    for name in table.columns if columns is None else columns:
-        if name in table.numeric:
-            profiles[name] = number_profile(
-                table.values_of(name), labels, table.weights, table.weight_type
-            )
-        else:
-            codes, levels = table.answers_to(name)
-            profiles[name] = category_profile(
-                codes, len(levels), labels, table.weights, table.weight_type
-            )
-    return profiles
+    names, questions = table.columns if columns is None else list(columns), set(table.categorical)
+    numeric, weighting = (
+        [x for x in names if x not in questions],
+        (table.weights, table.weight_type),
+    )
+    numbers, found = table.numbers_of(numeric), Profiles()
+    for strip in column_strips(numbers):
+        profiles = number_profiles(numbers.T[strip], labels, *weighting)
+        found.update(zip(numeric[strip], profiles, strict=True))
+    for name in questions.intersection(names):
+        codes, levels = table.answers_to(name)
+        found[name] = category_profile(codes, len(levels), labels, *weighting)
+    return {name: found[name] for name in names}
 
 
 def names_from_columns(

@@ -10,9 +10,10 @@ import numpy as np
 
 from analysis_lib.arrays import TIE, Floats, Indices, ratio
 from analysis_lib.data.tables.table import Table
+from analysis_lib.describe.clusters import sums_by_cluster
 from analysis_lib.describe.profile_names import answer_title
 from analysis_lib.distances.levels import place_of_no
-from analysis_lib.factorial.coding import NO_ANSWER
+from analysis_lib.factorial.coding import NO_ANSWER, column_strips
 
 LONGEST = 2
 """The gap, in standard deviations, at which bars and colours stop growing."""
@@ -32,6 +33,7 @@ class Trait(NamedTuple):
     """Whether it is the share of rows that gave no answer."""
     is_no: bool = False
     """Whether it is the no of a yes/no question, which is always shown by its yes."""
+    is_starred: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,6 +94,11 @@ class Traits:
         shares = [x.overall for x in self.each if x.is_share and not x.is_silence]
         return bool(np.median(shares or 1) < 0.05)
 
+    def star_note(self, shown: Iterable[int]) -> str:
+        """Explain the star, in a sentence that follows another, if any of these traits has one."""
+        is_needed = any(self.each[at].is_starred for at in shown)
+        return " A star marks a supplementary column." * is_needed
+
     def written(self, at: int, value: float) -> str:
         if not self.each[at].is_share or np.isnan(value):
             return amount(value)
@@ -107,39 +114,47 @@ class TableTraits:
     def __init__(self, table: Table, columns: Iterable[str], starred: Collection[str] = ()) -> None:
         wanted = set(columns)
         self._weights = table.weights
-        self._numbers = {x: table.values_of(x) for x in table.numeric if x in wanted}
+        numeric = [name for name in table.numeric if name in wanted]
+        self._numbers = table.numbers_of(numeric)
         self._questions = {x: table.answers_to(x) for x in table.categorical if x in wanted}
-        self._gappy = {name for name, values in self._numbers.items() if np.isnan(values).any()}
-        overall = iter(self._means(np.zeros(len(table), np.intp), 1)[0].tolist())
-        traits = [self._number(name, next(overall)) for name in self._numbers]
+        self._gappy = np.isnan(self._numbers).any(axis=0)
+        overall = self._means(np.zeros(len(table), np.intp), 1)[0]
+        means, shares = overall[: len(numeric)], iter(overall[len(numeric) :].tolist())
+        traits = list(map(Trait, numeric, numeric, means.tolist(), self._deviations(means)))
         for name, (_, levels) in self._questions.items():
+            no = place_of_no(levels)
             for at, level in enumerate([NO_ANSWER, *levels]):
-                trait = _share(answer_title(name, level), name, next(overall))
-                traits.append(
-                    trait._replace(is_silence=not at, is_no=at - 1 == place_of_no(levels))
-                )
-        self._traits = [x._replace(name=x.name + "*" * (x.column in starred)) for x in traits]
+                trait = _share(answer_title(name, level), name, next(shares))
+                traits.append(trait._replace(is_silence=not at, is_no=at - 1 == no))
+        self._traits = [
+            x._replace(name=f"{x.name}*", is_starred=True) if x.column in starred else x
+            for x in traits
+        ]
 
     def of(self, labels: Indices, k: int) -> Traits:
         return Traits(self._traits, self._means(labels.astype(np.intp), k))
 
-    def _number(self, name: str, mean: float) -> Trait:
-        squares = (self._numbers[name] - mean) ** 2
-        weights = self._weights * ~np.isnan(squares)
-        deviation = float(ratio(weights @ np.nan_to_num(squares), weights.sum(), 0)) ** 0.5
-        return Trait(name, name, mean, deviation * (deviation > TIE * abs(mean)))
+    def _deviations(self, means: Floats) -> list[float]:
+        variances = np.empty(len(means))
+        for strip in column_strips(self._numbers):
+            squares = (self._numbers[:, strip] - means[strip]) ** 2
+            sums = self._weights @ np.nan_to_num(squares)
+            variances[strip] = ratio(sums, self._weights @ ~np.isnan(squares), 0)
+        deviations = np.sqrt(variances)
+        return (deviations * (deviations > TIE * np.abs(means))).tolist()
 
     def _means(self, labels: Indices, k: int) -> Floats:
         weights, sizes = self._weights, np.bincount(labels, self._weights, k)
         sums: list[np.ndarray] = []
         bases: list[np.ndarray] = []
-        for name, values in self._numbers.items():
-            if name in self._gappy:
-                sums.append(np.bincount(labels, weights * np.nan_to_num(values), k))
-                bases.append(np.bincount(labels, weights * ~np.isnan(values), k))
+        for strip in column_strips(self._numbers):
+            values = self._numbers.T[strip]
+            if self._gappy[strip].any():
+                bases += list(sums_by_cluster(labels, weights * ~np.isnan(values), k))
+                values = np.nan_to_num(values)
             else:
-                sums.append(np.bincount(labels, weights * values, k))
-                bases.append(sizes)
+                bases += [sizes] * len(values)
+            sums += list(sums_by_cluster(labels, weights * values, k))
         for codes, levels in self._questions.values():
             cells = (codes.astype(np.intp) + 1) * k + labels
             counts = np.bincount(cells, weights, (len(levels) + 1) * k).reshape(-1, k)
@@ -164,4 +179,4 @@ def amount(value: float) -> str:
 
 
 def _share(name: str, column: str, share: float) -> Trait:
-    return Trait(name, column, share, float(np.sqrt(np.maximum(share * (1 - share), 0))), True)
+    return Trait(name, column, share, max(share * (1 - share), 0) ** 0.5, True)

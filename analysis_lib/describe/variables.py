@@ -1,11 +1,10 @@
-"""One numeric variable at a time: its centre, spread and shape, by the conventions of SPSS.
+"""Numeric variables one by one: their centre, spread and shape, by the conventions of SPSS.
 
 Frequency weights give the results of repeated rows. Under sampling weights, the n of variances,
 standard errors and tests is Kish's effective size.
 """
 
 import math
-from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, Self
@@ -13,32 +12,24 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from analysis_lib.arrays import TIE, Floats, first_minimum, ratio
+from analysis_lib.arrays import TIE, Flags, Floats, ratio
 from analysis_lib.data.cases import Cases, WeightType, checked_numbers
 from analysis_lib.data.frames import index_of
 from analysis_lib.data.tables.prepare import Transform, function_values
+from analysis_lib.describe.shape import Moments, moments_of, normality_of, shape_errors
 from analysis_lib.printing import Printable
+from analysis_lib.sampling.estimates import interval
 
 _MARKED_SKEWNESS, _SLIGHT_SKEWNESS = 1.0, 0.5
 _FEW_VALUES = 7  # the points of a rating scale, which no function makes symmetric
-_LEAST_FOR_NORMALITY = 8
-
-
-class Moments(NamedTuple):
-    """Each is NaN where there are too few values to define it."""
-
-    mean: float
-    variance: float
-    skewness: float
-    kurtosis: float
 
 
 class Box(NamedTuple):
     """Tukey's box: its whiskers reach the last values within 1.5 box lengths of the hinges."""
 
-    whiskers: tuple[float, float]
-    hinges: tuple[float, float]
-    median: float
+    whiskers: tuple[Any, Any]
+    hinges: tuple[Any, Any]
+    median: Any
 
 
 class Suggestion(NamedTuple):
@@ -49,14 +40,18 @@ class Suggestion(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Distribution(Printable):
-    """The distinct values of a variable, in increasing order, and how often each occurs."""
+    """The distinct values of a variable, in increasing order, and how often each occurs.
+
+    That of several columns has a line of values for each, filled up with its last, and its figures
+    are arrays.
+    """
 
     values: Floats
     counts: Floats
     """Frequencies, or sampling weights rescaled to add up to the number of rows."""
-    n: float
+    n: Any
     """The rows that have a value and a weight, or the sum of their frequencies."""
-    effective_n: float
+    effective_n: Any
 
     @classmethod
     def of(
@@ -79,27 +74,33 @@ class Distribution(Printable):
         cases = Cases.from_ranks(
             np.zeros(len(numbers), np.intp), weights, weight_type, index_of(values)
         )
-        return cls.of_checked(numbers, cases.row_weights, cases.frequency)
+        return cls.of_columns(numbers[None], cases.row_weights, cases.frequency).column(0)
 
     @classmethod
-    def of_checked(cls, values: Floats, weights: Floats, frequency: bool) -> Self:
-        if not (known := ~np.isnan(values) & (weights > 0)).all():
-            values, weights = values[known], weights[known]
-        if not len(values):
-            return cls(values, weights, 0, 0)
+    def of_columns(cls, values: Floats, weights: Floats, frequency: bool) -> Self:
+        """Describe (columns, rows) numbers at once, given weights that were checked."""
+        if not weights.all():
+            values, weights = values[:, weights > 0], weights[weights > 0]
+        if not len(weights):
+            values, weights = np.full((len(values), 1), np.nan), np.ones(1)
         if weights.min() < weights.max():
             order = np.argsort(values)
-            values, weights = values[order], weights[order]
+            values, weights = np.take_along_axis(values, order, 1), weights[order]
         else:
             values = np.sort(values)
-        total = float(weights.sum())
-        n, effective = (
-            (total, total) if frequency else (len(values), total**2 / (weights @ weights))
-        )
-        if not (differs := values[1:] != values[:-1]).all():
-            starts = np.concatenate([[True], differs])
-            values, weights = values[starts], np.add.reduceat(weights, np.flatnonzero(starts))
-        return cls(values, weights * (n / total), n, round(float(effective), 8))
+        known = ~np.isnan(values)
+        weights = weights * known
+        total = weights.sum(axis=1)
+        n = total if frequency else np.count_nonzero(known, axis=1)
+        effective = total if frequency else ratio(total**2, np.vecdot(weights, weights), 0)
+        values, weights = _pooled(values, weights)
+        return cls(values, weights * ratio(n, total, 0)[:, None], n, effective.round(8))
+
+    def column(self, place: int) -> Self:
+        """Return the distribution of one of several columns."""
+        kept = slice(max(int(np.count_nonzero(self.counts[place])), 1))
+        sizes = self.n[place].item(), self.effective_n[place].item()
+        return type(self)(self.values[place, kept], self.counts[place, kept], *sizes)
 
     def _overview(self) -> tuple[str, Any]:
         import pandas as pd
@@ -108,44 +109,44 @@ class Distribution(Printable):
         figures = {"mean": self.moments.mean, "SD": self.sd, "minimum": self.ends[0], **quartiles}
         figures |= {"maximum": self.ends[1], "skewness": self.moments.skewness}
         figures["kurtosis"] = self.moments.kurtosis
-        headline = f"Distribution: n = {self.n:,.0f}; distinct values: {len(self.values):,}"
+        headline = f"Distribution: n = {self.n:,.0f}; distinct values: {self._distinct:,}"
         return headline, pd.DataFrame(figures, [""], dtype=float)
 
     @cached_property
     def moments(self) -> Moments:
-        return _moments(self.values, self.counts, self.effective_n)
+        return Moments(*map(_plain, moments_of(self.values, self.counts, self.effective_n)))
 
     @property
-    def sd(self) -> float:
-        return math.sqrt(self.moments.variance)
+    def sd(self) -> Any:
+        return self.moments.variance**0.5
 
     @property
-    def mean_error(self) -> float:
-        return math.sqrt(self.moments.variance / self.effective_n) if self.n else np.nan
+    def mean_error(self) -> Any:
+        return _plain(np.sqrt(ratio(self.moments.variance, self.effective_n)))
 
     @property
-    def mean_interval(self) -> tuple[float, float]:
+    def mean_interval(self) -> tuple[Any, Any]:
         """The 95% confidence interval, if rows were drawn one by one."""
-        from scipy.special import stdtrit
-
-        margin = float(stdtrit(self.effective_n - 1, 0.975)) * self.mean_error
-        return self.moments.mean - margin, self.moments.mean + margin
+        low, high = interval(self.moments.mean, self.mean_error, self.effective_n - 1)
+        return _plain(low), _plain(high)
 
     @property
-    def variation(self) -> float:
+    def variation(self) -> Any:
         """The coefficient of variation, which means nothing where values can be negative."""
-        return float(ratio(self.sd, self.moments.mean)) if self.ends[0] >= 0 else np.nan
+        return _plain(np.where(self.ends[0] >= 0, ratio(self.sd, self.moments.mean), np.nan))
 
     @property
-    def ends(self) -> tuple[float, float]:
-        return (float(self.values[0]), float(self.values[-1])) if self.n else (np.nan, np.nan)
+    def ends(self) -> tuple[Any, Any]:
+        return _plain(self.values[..., 0]), _plain(self.values[..., -1])
 
     @property
-    def mode(self) -> float:
+    def mode(self) -> Any:
         """The heaviest value, the lowest on ties."""
-        return float(self.values[first_minimum(-self.counts)]) if self.n else np.nan
+        is_heaviest = self.counts >= self.counts.max(axis=-1, keepdims=True) * (1 - TIE)
+        first = is_heaviest.argmax(axis=-1, keepdims=True)
+        return _plain(np.take_along_axis(self.values, first, -1)[..., 0])
 
-    def quantile(self, share: float) -> float:
+    def quantile(self, share: float) -> Any:
         """Interpolate at the rank (n + 1) share."""
         return self._at_rank((self.n + 1) * share)
 
@@ -154,40 +155,40 @@ class Distribution(Printable):
         depth = ((self.n + 1) // 2 + 1) / 2
         low, high = self._at_rank(depth), self._at_rank(self.n + 1 - depth)
         reach = 1.5 * (high - low) * (1 + 1e-9)
-        first = self.values.searchsorted(low - reach)
-        inside = self.values[first : self.values.searchsorted(high + reach, "right")]
-        whiskers = (float(inside[0]), float(inside[-1])) if len(inside) else (low, high)
-        return Box(whiskers, (low, high), self.quantile(0.5))
+        inside = self.values.copy()
+        inside[self._are_beyond(low - reach, high + reach)] = np.nan
+        ends = (np.fmin.reduce(inside, -1), low), (np.fmax.reduce(inside, -1), high)
+        first, last = (_plain(np.where(np.isnan(end), hinge, end)) for end, hinge in ends)
+        return Box((first, last), (low, high), self.quantile(0.5))
 
     @property
-    def extreme_share(self) -> float:
+    def extreme_share(self) -> Any:
         """The share of the weight that lies beyond the whiskers."""
-        low, high = self.box.whiskers
-        beyond = self.counts[(self.values < low) | (self.values > high)]
-        return float(beyond.sum() / self.n) if self.n else np.nan
+        beyond = self.counts.sum(axis=-1, where=self._are_beyond(*self.box.whiskers))
+        return _plain(ratio(beyond, self.n))
 
     @property
-    def normality(self) -> float:
+    def normality(self) -> Any:
         """The p-value of D'Agostino and Pearson's (1973) test, on skewness and kurtosis."""
-        n, (_, _, skewness, kurtosis) = self.effective_n, self.moments
-        if n < _LEAST_FOR_NORMALITY or math.isnan(kurtosis):
-            return np.nan
-        errors = shape_errors(n)
-        scores = _skewness_score(skewness / errors[0], n), _kurtosis_score(kurtosis / errors[1], n)
-        return math.exp(-(scores[0] ** 2 + scores[1] ** 2) / 2)
+        return _plain(normality_of(self.moments, self.effective_n))
+
+    @property
+    def is_skewed(self) -> Any:
+        """Whether the skewness is marked, and the values many enough for a function to mend it."""
+        least = np.fmax(_MARKED_SKEWNESS, 2 * shape_errors(self.effective_n)[0])
+        return _plain((np.abs(self.moments.skewness) > least) & (self._distinct > _FEW_VALUES))
 
     def suggestion(self) -> Suggestion | None:
         """Propose the mildest function that removes a marked skewness, or else a cut."""
-        skewness, n = self.moments.skewness, self.effective_n
-        is_marked = abs(skewness) > max(_MARKED_SKEWNESS, 2 * shape_errors(n)[0])
-        if not is_marked or len(self.values) <= _FEW_VALUES:
+        if not self.is_skewed:
             return None
-        tried, lowest = [], self.ends[0]
+        tried, lowest, skewness = [], self.ends[0], self.moments.skewness
         for method in ("root", "log", "inverse") if skewness > 0 else ("square", "cube"):
             transform: Transform = {"method": method}
             if lowest < 0 or (lowest == 0 and method in ("log", "inverse")):
                 transform["shift"] = math.ceil(1 - lowest)
-            left = _moments(function_values(self.values, transform), self.counts, n).skewness
+            changed = function_values(self.values, transform)
+            left = float(moments_of(changed, self.counts, self.effective_n).skewness)
             tried.append(Suggestion(transform, left))
             if abs(left) < _SLIGHT_SKEWNESS:
                 break
@@ -195,61 +196,47 @@ class Distribution(Printable):
         is_enough = abs(best.skewness) < min(_MARKED_SKEWNESS, abs(skewness) / 1.5)
         return best if is_enough else Suggestion({"quantiles": 5}, np.nan)
 
+    @property
+    def _distinct(self) -> Any:
+        return np.count_nonzero(self.counts, axis=-1)
+
+    def _are_beyond(self, low: Any, high: Any) -> Flags:
+        return (self.values < np.expand_dims(low, -1)) | (self.values > np.expand_dims(high, -1))
+
     @cached_property
-    def _cumulated(self) -> Any:
-        """The counts so far, and the values, as views that give plain floats: these are quicker."""
-        return np.cumsum(self.counts).data, self.values.astype(np.float64, copy=False).data
+    def _cumulated(self) -> tuple[Floats, Floats]:
+        """The counts so far, by column; and as one rising line, which one search serves."""
+        so_far = np.atleast_2d(self.counts.cumsum(axis=-1))
+        starts = np.arange(len(so_far)) * (so_far[:, -1].max() + 2)
+        return so_far, so_far + starts[:, None]
 
-    def _at_rank(self, rank: float) -> float:
+    def _at_rank(self, rank: Any) -> Any:
         """Average the values over the one unit of weight that ends at `rank`."""
-        if not self.n:
-            return np.nan
-        end, slack, (so_far, values) = min(max(rank, 1), self.n), TIE * self.n, self._cumulated
-        first = bisect_left(so_far, end - 1 + slack, 0, len(values) - 1)
-        found = values[first]
-        for at in range(first, bisect_left(so_far, end - slack, first, len(values) - 1)):
-            found += (values[at + 1] - values[at]) * (end - so_far[at])
-        return float(found)
+        (so_far, line), values = self._cumulated, np.atleast_2d(self.values)
+        end, slack = np.reshape(np.clip(rank, 1, self.n), (-1, 1)), TIE * so_far[:, -1:]
+        columns, width = np.arange(len(values))[:, None], values.shape[1]
+        marks = np.hstack([end - 1 + slack, end - slack]) + (line[:, :1] - so_far[:, :1])
+        first, last = (line.ravel().searchsorted(marks) - columns * width).clip(0, width - 1).T
+        at = np.minimum(
+            first[:, None] + np.arange((last - first).max(initial=0) + 1), last[:, None]
+        )
+        rises = np.diff(values[columns, at]) * (end - so_far[columns, at[:, :-1]])
+        return _plain((values[columns[:, 0], first] + rises.sum(axis=1)).reshape(np.shape(self.n)))
 
 
-def shape_errors(n: float) -> tuple[float, float]:
-    """Return the standard errors of skewness and of kurtosis in n normal values."""
-    skewness = math.sqrt(6 * n * (n - 1) / ((n - 2) * (n + 1) * (n + 3))) if n > 2 else np.nan
-    factor = math.sqrt((n**2 - 1) / ((n - 3) * (n + 5))) if n > 3 else np.nan
-    return skewness, 2 * skewness * factor
+def _pooled(values: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """Add up the weights of equal values, in sorted lines that end in any that are missing."""
+    starts = np.ones(values.shape, bool)
+    np.greater(values[:, 1:], values[:, :-1], out=starts[:, 1:])
+    if starts.all():
+        return values, weights
+    lengths, firsts = np.count_nonzero(starts, axis=1), np.flatnonzero(starts)
+    places = np.arange(lengths.max())
+    kept = (lengths.cumsum() - lengths)[:, None] + np.minimum(places, lengths[:, None] - 1)
+    sums = np.add.reduceat(weights.ravel(), firsts)
+    return values.ravel()[firsts[kept]], sums[kept] * (places < lengths[:, None])
 
 
-def _moments(values: Floats, counts: Floats, n: float) -> Moments:
-    if len(values) < 2 or n <= 1:
-        return Moments(values[0] if len(values) else np.nan, 0 if n > 1 else np.nan, np.nan, np.nan)
-    total = float(counts.sum())
-    mean = float(counts @ values / total)
-    scale = float(abs(values[-1] - values[0]))  # keeps fourth powers within range
-    gaps = (values - mean) / scale
-    squares = gaps * gaps
-    second, weighted = float(counts @ squares / total), counts * squares
-    third = float(weighted @ gaps / total / second**1.5)
-    fourth = float(weighted @ squares / total / second**2)
-    return Moments(
-        mean,
-        second * scale * scale * n / (n - 1),
-        third * math.sqrt(n * (n - 1)) / (n - 2) if n > 2 else np.nan,
-        ((n + 1) * (fourth - 3) + 6) * (n - 1) / ((n - 2) * (n - 3)) if n > 3 else np.nan,
-    )
-
-
-def _skewness_score(standardised: float, n: float) -> float:
-    """Bring a skewness, in standard errors, to a normal score (D'Agostino 1970)."""
-    beta = 3 * (n**2 + 27 * n - 70) * (n + 1) * (n + 3) / ((n - 2) * (n + 5) * (n + 7) * (n + 9))
-    spread = math.sqrt(2 * (beta - 1)) - 1
-    return math.asinh(standardised * math.sqrt((spread - 1) / 2)) / math.sqrt(math.log(spread) / 2)
-
-
-def _kurtosis_score(standardised: float, n: float) -> float:
-    """Bring a kurtosis, in standard errors, to a normal score (Anscombe and Glynn 1983)."""
-    skew = 6 * (n**2 - 5 * n + 2) / ((n + 7) * (n + 9))
-    skew *= math.sqrt(6 * (n + 3) * (n + 5) / (n * (n - 2) * (n - 3)))
-    df = 6 + 8 / skew * (2 / skew + math.sqrt(1 + 4 / skew**2))
-    if (base := 1 + standardised * math.sqrt(2 / (df - 4))) <= 0:
-        return -math.inf  # flatter than the approximation reaches
-    return (1 - 2 / (9 * df) - math.cbrt((1 - 2 / df) / base)) / math.sqrt(2 / (9 * df))
+def _plain(figures: Any) -> Any:
+    """Return the figure of a single column as a plain number."""
+    return figures if np.ndim(figures) else np.asarray(figures).item()

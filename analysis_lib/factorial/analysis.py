@@ -301,11 +301,12 @@ class Factorial(Printable):
         """
         if coding is self.coding and self._covariances is not None:
             return self._covariances, self.vectors
-        active, vectors = self.coding.apply(self.table), self.vectors
-        if self._covariances is None:
-            active = Coded(active.projected(self.eigenvectors), ())
-            vectors = self.eigenvectors.T @ vectors
-        return coding.apply(self.table).covariances(active, self.row_masses), vectors
+        active = self.coding.apply(self.table)
+        own = active if coding is self.coding else coding.apply(self.table)
+        if self._covariances is not None:
+            return own.covariances(active, self.row_masses), self.vectors
+        on_all_axes = active.spelt_out() @ self.eigenvectors
+        return own.spelt_out().T * self.row_masses @ on_all_axes, self.eigenvectors.T @ self.vectors
 
     def _columns(self, coding: Coding, variances: Floats) -> Columns:
         """Place coded columns from their covariances with the active ones."""

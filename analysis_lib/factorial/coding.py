@@ -113,7 +113,7 @@ class Coding:
         means = np.array([number.mean for number in self.numbers])
         factors = 1 / np.array([number.scale for number in self.numbers])
         numbers = np.empty(given.shape, order="F")
-        for strip in _column_strips(given):
+        for strip in column_strips(given):
             values, coded = given[:, strip], numbers[:, strip]
             np.subtract(values if totals is None else ratio(values, totals), means[strip], coded)
             coded *= factors[strip]
@@ -242,7 +242,7 @@ def fit_coding(
     values = table.numbers_of(numeric)
     numbers = [
         number
-        for strip in _column_strips(values)
+        for strip in column_strips(values)
         for number in _fit_numbers(numeric[strip], values[:, strip], masses, standardise, repairs)
     ]
     levels = {
@@ -278,7 +278,8 @@ def _passive_answers(
     return found
 
 
-def _column_strips(numbers: Floats) -> list[slice]:
+def column_strips(numbers: Floats) -> list[slice]:
+    """Cut the columns into groups that stay in the cache: one each if long, and many if short."""
     return strips(numbers.shape[1], 1 + _CELLS_IN_CACHE // len(numbers))
 
 

@@ -10,7 +10,8 @@ from matplotlib.collections import PolyCollection
 from matplotlib.ticker import MaxNLocator
 
 from analysis_lib.arrays import Floats, Indices
-from analysis_lib.describe.variables import Box, Distribution, Moments
+from analysis_lib.describe.shape import Moments
+from analysis_lib.describe.variables import Box, Distribution
 from analysis_lib.plots.canvas import (
     LETTER,
     SMALL,
@@ -30,27 +31,27 @@ _HISTOGRAM_ROWS = 6  # its height, in rows of boxes
 _MOST_DOTS = 40
 
 
-class Sketch(NamedTuple):
+class Histogram(NamedTuple):
     """The little that a picture needs of a variable's distributions."""
 
     edges: Floats
     shares: Floats
     moments: Moments
     boxes: list[tuple[Box, Floats]]
-    """For all rows, then for each class: the box, and some of the values beyond its whiskers."""
+    """For all rows, then for each cluster: the box, and some of the values beyond its whiskers."""
 
     @classmethod
-    def of(cls, whole: Distribution, classes: Sequence[Distribution]) -> "Sketch":
+    def of(cls, whole: Distribution, clusters: Sequence[Distribution]) -> "Histogram":
         edges = _bin_edges(whole)
         bins = np.split(whole.counts, np.searchsorted(whole.values, edges[1:-1]))
         shares = np.array([each.sum() / whole.n for each in bins])
-        return cls(edges, shares, whole.moments, [(x.box, _dots(x)) for x in (whole, *classes)])
+        return cls(edges, shares, whole.moments, [(x.box, _dots(x)) for x in (whole, *clusters)])
 
 
 @house_style
-def distribution_plot(name: str, sketch: Sketch) -> Canvas:
-    """Draw a histogram with its normal curve, over a box plot of all rows and one of each class."""
-    edges, shares, (mean, variance, *_), boxes = sketch
+def distribution_plot(name: str, histogram: Histogram) -> Canvas:
+    """Draw a histogram with its normal curve, over box plots of all rows and of each cluster."""
+    edges, shares, (mean, variance, *_), boxes = histogram
     rows = len(boxes)
     canvas, axes = new_plot(SMALL, 0.7 + 0.135 * (_HISTOGRAM_ROWS + rows), "", (0.55, 0.45, 0.2))
     grid = np.linspace(edges[0], edges[-1], 80)
@@ -75,7 +76,7 @@ def distribution_plot(name: str, sketch: Sketch) -> Canvas:
 def scatter_plot(
     names: tuple[str, str], points: Floats, labels: Indices, line: tuple[float, float], title: str
 ) -> Canvas:
-    """Draw (n, 2) points in their classes' colours, and the line of this slope and intercept."""
+    """Draw (n, 2) points in their clusters' colours, and the line of this slope and intercept."""
     canvas, axes = new_plot(SMALL, 2.7, title, (0.72, 0.45, 0.2))
     colours = np.array(group_colours(int(labels.max()) + 1))[labels]
     size, alpha = (16, 0.9) if len(points) < 100 else (7, 0.65)

@@ -14,7 +14,8 @@ from analysis_lib.data.covariates import ABSENT, CodedCovariate
 from analysis_lib.regression.independence import design_p_value
 from analysis_lib.regression.refits import Reclustering, population_of
 from analysis_lib.regression.results import LOOKALIKES, Alone, Groups
-from analysis_lib.regression.sample import FEW_CASES, Sample, interval
+from analysis_lib.regression.sample import FEW_CASES, Sample
+from analysis_lib.sampling.estimates import interval
 from analysis_lib.validation.resampling import Drawn, stream
 from analysis_lib.validation.verdict import STABLE
 

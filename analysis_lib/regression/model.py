@@ -13,8 +13,9 @@ from analysis_lib.errors import listing
 from analysis_lib.regression.fits import least_squares, linear_fit, logit_fit, variances
 from analysis_lib.regression.logit import fit_logit, mean_chances
 from analysis_lib.regression.results import CLUSTER, Estimate, Regression
-from analysis_lib.regression.sample import FEW_CASES, Sample, interval
+from analysis_lib.regression.sample import FEW_CASES, Sample
 from analysis_lib.regression.terms import Coded, Term, coded, level_counts, model_matrix, withheld
+from analysis_lib.sampling.estimates import interval
 
 _CLOSE_ENOUGH = 0.05  # squared errors, before a last step that removes nearly all of them
 _MOST_NAMED = 4

@@ -99,18 +99,3 @@ class Sample:
         if self.estimator:
             return float(self.estimator.variances_of(self.in_design(amounts))[0])
         return float(amounts @ (amounts / self.copies) * self.whole / max(self.whole - 1, 1))
-
-
-def interval(
-    values: Floats, errors: Floats, df: int, are_shares: Flags | bool = False
-) -> tuple[Floats, Floats]:
-    """Return the ends of 95% intervals by Student's t; those of shares, on the logit scale."""
-    from scipy.special import expit, logit, stdtrit
-
-    margins = stdtrit(df, 0.975) * errors
-    with np.errstate(all="ignore"):
-        centres, reach = logit(values), margins / (values * (1 - values))
-        return (
-            np.where(are_shares, expit(centres - reach), values - margins),
-            np.where(are_shares, expit(centres + reach), values + margins),
-        )

@@ -1,6 +1,6 @@
 """Totals, means and shares, with the linearised errors of a stratified multi-stage sample."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -105,12 +105,9 @@ class Estimator:
 
     def proportions(self, flags: ArrayLike) -> Estimates:
         """Estimate the share of rows that are true, with an interval on the logit scale."""
-        from scipy.special import expit, logit
-
         found = self.means(flags)
-        shares = found.values.clip(0, 1)
-        reach = ratio(found.high - found.values, shares * (1 - shares), undefined=0)
-        return found._replace(low=expit(logit(shares) - reach), high=expit(logit(shares) + reach))
+        low, high = interval(found.values.clip(0, 1), found.errors, found.df, are_shares=True)
+        return found._replace(low=low, high=high)
 
     def variances_of(self, amounts: Floats) -> Floats:
         """Return the variance of each domain's sum of amounts, which are already weighted."""
@@ -191,10 +188,20 @@ class _StageVariance:
         return amounts if self.cell_of_row is None else np.bincount(self.cell_of_row, amounts)
 
 
-def _estimates(values: Floats, variances: Floats, simple: Floats, df: Indices) -> Estimates:
-    from scipy.special import stdtrit
+def interval(
+    values: Any, errors: Any, df: Any, are_shares: Flags | bool = False
+) -> tuple[Floats, Floats]:
+    """Return the ends of 95% intervals by Student's t; those of shares, on the logit scale."""
+    from scipy.special import expit, logit, stdtrit
 
-    errors, df = np.sqrt(variances), np.maximum(df, 1)
     margins = stdtrit(df, _UPPER) * errors
-    effects = ratio(variances, simple)
-    return Estimates(values, errors, values - margins, values + margins, effects, df)
+    centres, reach = logit(values), ratio(margins, values * (1 - values), undefined=0)
+    return (
+        np.where(are_shares, expit(centres - reach), values - margins),
+        np.where(are_shares, expit(centres + reach), values + margins),
+    )
+
+
+def _estimates(values: Floats, variances: Floats, simple: Floats, df: Indices) -> Estimates:
+    errors, df = np.sqrt(variances), np.maximum(df, 1)
+    return Estimates(values, errors, *interval(values, errors, df), ratio(variances, simple), df)

@@ -181,3 +181,14 @@ def test_a_distribution_prints_its_main_figures():
 def test_a_misspelt_weight_type_is_refused():
     with pytest.raises(InputError, match='Did you mean "frequency"'):
         Distribution.of([1, 2, 4], [3, 1, 2], "frequncy")
+
+
+@pytest.mark.parametrize("frequency", [False, True])
+def test_columns_described_together_are_described_as_each_alone(frequency):
+    random = np.random.default_rng(3)
+    columns, weights = random.gamma(2, size=(6, 50)), random.integers(0, 9, 50).astype(float)
+    columns[1], columns[2], columns[3], columns[4, ::3] = columns[1].round(), 7, np.nan, np.nan
+    together = np.array(figures_of(Distribution.of_columns(columns, weights, frequency)))
+    for at, column in enumerate(columns):
+        alone = Distribution.of(column, weights, "frequency" if frequency else "sampling")
+        assert together[:, at] == pytest.approx(figures_of(alone), nan_ok=True)

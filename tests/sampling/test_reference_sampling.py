@@ -9,7 +9,8 @@ import pytest
 from analysis_lib.data.design import SampleDesign
 from analysis_lib.data.tables.table import Table
 from analysis_lib.describe.pairs import correlations, cramers_vs
-from analysis_lib.describe.variables import Distribution, shape_errors
+from analysis_lib.describe.shape import shape_errors
+from analysis_lib.describe.variables import Distribution
 from analysis_lib.sampling.allocation import allocate
 from analysis_lib.sampling.estimates import Estimator
 from analysis_lib.sampling.sizes import margin_of_error, sample_size

@@ -114,11 +114,9 @@ def _is_standardised(findings: Findings, settings: TableSettings) -> bool:
 
 def _strengths(profiles: Profiles) -> dict[str, float]:
     """Rank the columns by the share of their variation between the clusters: eta² or V²."""
-    found = {
-        name: float(np.nan_to_num(x.eta2 if isinstance(x, NumberProfile) else x.cramers_v**2))
-        for name, x in profiles.items()
-    }
-    return dict(sorted(found.items(), key=lambda item: -item[1]))
+    shares = [x.eta2 if isinstance(x, NumberProfile) else x.cramers_v**2 for x in profiles.values()]
+    pairs = zip(profiles, np.nan_to_num(shares).tolist(), strict=True)
+    return dict(sorted(pairs, key=lambda pair: -pair[1]))
 
 
 def _what_separates(profiles: Profiles, passive: list[str]) -> str:

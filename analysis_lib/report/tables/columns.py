@@ -117,12 +117,11 @@ def _anova(profiles: dict[str, NumberProfile], passive: Collection[str]) -> Tabu
         ]
         for name, x in profiles.items()
     ]
-    rows.sort(key=lambda row: -np.nan_to_num(row[1]))
     caption = (
         "Analysis of variance. η² is the share of the variance between the clusters. The p-values "
         "allow for sampling weights."
     )
-    return Tabulation("anova", caption, titles, rows)
+    return Tabulation("anova", caption, titles, _strongest_first(rows))
 
 
 def _chi_squares(profiles: dict[str, CategoryProfile], passive: Collection[str]) -> Tabulation:
@@ -131,12 +130,15 @@ def _chi_squares(profiles: dict[str, CategoryProfile], passive: Collection[str])
         [name, x.cramers_v, x.chi2, x.freedom, x.p_value, _use(name, passive)]
         for name, x in profiles.items()
     ]
-    rows.sort(key=lambda row: -np.nan_to_num(row[1]))
     caption = (
         "Each question against the clusters. Cramér’s V goes from 0 (no link) to 1. The p-values "
         "allow for sampling weights, and those of tests for any design too (Rao and Scott)."
     )
-    return Tabulation("chi-squares", caption, titles, rows)
+    return Tabulation("chi-squares", caption, titles, _strongest_first(rows))
+
+
+def _strongest_first(rows: list[list[Any]]) -> list[list[Any]]:
+    return [rows[at] for at in np.argsort(-np.nan_to_num([row[1] for row in rows]), kind="stable")]
 
 
 def _number_values(
@@ -148,7 +150,7 @@ def _number_values(
         [n + 1, name, value, mean, x.mean, deviation, x.deviation, p, _use(name, passive)]
         for name, x in profiles.items()
         for n, (value, mean, deviation, p) in enumerate(
-            np.c_[x.test_values, x.means, x.deviations, x.p_values].tolist()
+            np.array([x.test_values, x.means, x.deviations, x.p_values]).T.tolist()
         )
     ]
     return _ranked("test-values-of-numbers", "Numbers.", titles, rows)
@@ -163,10 +165,11 @@ def _category_values(
     for name, x in profiles.items():
         levels, use = table.answers_to(name)[1], _use(name, passive)
         shares = x.cluster_in_category, x.category_in_cluster, x.overall
-        cells = np.stack(np.broadcast_arrays(x.test_values, *shares, x.p_values), axis=2)
+        cells = np.stack(np.broadcast_arrays(x.test_values, *shares, x.p_values), axis=2).tolist()
         rows += [
-            [n + 1, f"{name}={levels[at]}", *cells[n, at].tolist(), use]
-            for n, at in np.ndindex(x.counts.shape)
+            [n + 1, f"{name}={level}", *figures, use]
+            for n, own in enumerate(cells)
+            for level, figures in zip(levels, own, strict=True)
         ]
     caption = (
         "Categories, in percent. Cla/Mod is the share of the category that is in the cluster; "
