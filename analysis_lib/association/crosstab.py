@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from analysis_lib.data.cases import Cases, WeightType
+from analysis_lib.data.cases import WeightType, are_frequencies, checked_weights
 from analysis_lib.data.covariates import groups_of
 from analysis_lib.describe.clusters import checked_labels
 from analysis_lib.describe.independence import IndependenceTest, crossed
@@ -38,7 +38,6 @@ def independence_test(
     IndependenceTest
         The table of `weights` and its `residuals`, `chi_square`, `cramers_v` and `p_value`.
     """
-    cases = Cases.from_ranks(np.zeros(np.size(labels), np.intp), weights, weight_type)
-    groups = groups_of(covariate, cases.row_weights)
-    labels = checked_labels(labels, cases.n_rows)
-    return crossed(labels, groups.codes, groups.categories, cases.row_weights, cases.frequency)
+    weights = checked_weights(weights, np.size(labels))
+    groups, labels = groups_of(covariate, weights), checked_labels(labels, len(weights))
+    return crossed(labels, groups.codes, groups.categories, weights, are_frequencies(weight_type))

@@ -24,7 +24,7 @@ def publishable(counts: Floats, least: int) -> Flags:
     return shown & ~(is_next & (hidden > 0) & (hidden < least))
 
 
-class Answers(NamedTuple):
+class SafeAnswers(NamedTuple):
     """A question: each row's code, and the people by group and level, or NaN where hidden."""
 
     codes: Indices
@@ -32,7 +32,7 @@ class Answers(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Groups:
+class SafeClusters:
     """The clusters, with those that are too small to show pooled into a last group."""
 
     of_row: Indices
@@ -88,7 +88,7 @@ class Groups:
         left = np.where(is_small | (left < self.least), np.nan, left)
         return ratio(left, people) * weights / weights.sum(axis=1, keepdims=True), left
 
-    def differ_by_few(self, first: Answers, second: Answers) -> Flags:
+    def differ_by_few(self, first: SafeAnswers, second: SafeAnswers) -> Flags:
         """Flag the groups in which a few people follow from one answer to each of two questions.
 
         That happens if an answer implies or excludes another, as "born here" implies "citizen".

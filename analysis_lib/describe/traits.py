@@ -117,7 +117,7 @@ class TableTraits:
         numeric = [name for name in table.numeric if name in wanted]
         self._numbers = table.numbers_of(numeric)
         self._questions = {x: table.answers_to(x) for x in table.categorical if x in wanted}
-        self._gappy = np.isnan(self._numbers).any(axis=0)
+        self._gappy = np.asarray(np.isnan(self._numbers).any(axis=0))
         overall = self._means(np.zeros(len(table), np.intp), 1)[0]
         means, shares = overall[: len(numeric)], iter(overall[len(numeric) :].tolist())
         traits = list(map(Trait, numeric, numeric, means.tolist(), self._deviations(means)))

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from analysis_lib.arrays import TIE, Flags, Floats, ratio
-from analysis_lib.data.cases import Cases, WeightType, checked_numbers
+from analysis_lib.data.cases import WeightType, are_frequencies, checked_numbers, checked_weights
 from analysis_lib.data.frames import index_of
 from analysis_lib.data.tables.prepare import Transform, function_values
 from analysis_lib.describe.shape import Moments, moments_of, normality_of, shape_errors
@@ -71,10 +71,8 @@ class Distribution(Printable):
             With "frequency", a weight counts copies of its row. The default is "sampling".
         """
         numbers = checked_numbers(values, "values")
-        cases = Cases.from_ranks(
-            np.zeros(len(numbers), np.intp), weights, weight_type, index_of(values)
-        )
-        return cls.of_columns(numbers[None], cases.row_weights, cases.frequency).column(0)
+        weights = checked_weights(weights, len(numbers), index_of(values))
+        return cls.of_columns(numbers[None], weights, are_frequencies(weight_type)).column(0)
 
     @classmethod
     def of_columns(cls, values: Floats, weights: Floats, frequency: bool) -> Self:

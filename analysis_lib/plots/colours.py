@@ -10,11 +10,15 @@ from analysis_lib.arrays import Floats
 
 INK, MUTED, RULE, ACCENT = "#1d2530", "#66707d", "#dfe3e8", "#b4232a"
 MISSING_COLOUR = "#d9d9d9"
+ABOVE, BELOW = "#c8553d", "#2f6db0"  # the mean of all the cases
 # Okabe and Ito's colours for states, and Paul Tol's for clusters and curves.
 STATE_SEEDS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#f0e442", "#d55e00")
 GROUP_SEEDS = ("#332288", "#cc6677", "#44aa99", "#ddaa33", "#117733", "#88ccee", "#882255")
+# A further channel has a family of its own: the last seeds of the first clash when they are alone.
+CHANNEL_SEEDS = ("#5b4a8a", "#cdb399", "#9c4646", "#b2c8f4", "#6e7186", "#f4c870", "#2f6b5e")
 _RAMP = ("#fbeb8f", "#8fd3a0", "#35a7b8", "#2f6db0", "#4b2e83")  # from light to dark
 _NEAR_BLACK = 0.5  # lightness in Oklab
+_MOST_CHROMA = 0.13  # the most unlike colours of all are garish
 
 # Normal sight, protanopia, deuteranopia and tritanopia (Machado, Oliveira and Fernandes 2009).
 _SIGHTS = np.array(
@@ -45,12 +49,14 @@ def as_seen(colours: Sequence[str]) -> Floats:
 
 
 def palette(given: Sequence[str | None], seeds: Sequence[str] = STATE_SEEDS) -> list[str]:
-    """Fill the gaps in a list of colours: with the seeds, then with the most unlike the rest."""
+    """Fill the gaps in a list of colours: with the seeds, then with calm ones unlike the rest."""
     taken = ["#ffffff", MISSING_COLOUR, *filter(None, given)]
     candidates = [*seeds]
     if len(given) > len(seeds) or any(given):
         candidates += ["#" + bytes(rgb).hex() for rgb in product(range(24, 249, 22), repeat=3)]
     seen = as_seen(candidates)
+    is_calm = np.linalg.norm(seen[0, :, 1:], axis=1) <= _MOST_CHROMA
+    is_calm[: len(seeds)] = True
 
     def gaps_to(colour: str) -> Floats:
         gaps = np.linalg.norm(seen - (own := as_seen([colour])), axis=2).min(axis=0)
@@ -59,7 +65,7 @@ def palette(given: Sequence[str | None], seeds: Sequence[str] = STATE_SEEDS) -> 
         are_dark[: len(seeds)] = False  # which were designed to go together
         return gaps * ~are_dark
 
-    gaps = np.min([gaps_to(colour) for colour in taken], axis=0)
+    gaps = np.min([gaps_to(colour) for colour in taken], axis=0) * is_calm
     colours = []
     for colour in given:
         if colour is None:

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from matplotlib.collections import PolyCollection
 from matplotlib.patches import Patch
 
 from analysis_lib.arrays import Floats
@@ -17,6 +16,7 @@ from analysis_lib.plots.canvas import (
     widest,
 )
 from analysis_lib.plots.colours import ACCENT, INK, MISSING_COLOUR, MUTED
+from analysis_lib.plots.marks import add_bars, name_rows
 from analysis_lib.plots.sequences import StateKey
 
 _LINE = 0.21
@@ -70,15 +70,9 @@ def _bars(
     margins = 0.25 + widest(names), 0.45, right
     canvas, axes = new_plot(WIDE, 0.65 + _LINE * (places[-1] + 1), "", margins, legend)
     ends = np.cumsum(parts, axis=1)
-    boxes = [
-        [(start, y - 0.4), (end, y - 0.4), (end, y + 0.4), (start, y + 0.4)]
-        for y, starts, stops in zip(places, ends - parts, ends, strict=True)
-        for start, end in zip(starts, stops, strict=True)
-    ]
-    colours = [patch.get_facecolor() for patch in legend]
-    axes.add_collection(PolyCollection(boxes, facecolors=colours, linewidths=0), autolim=False)
-    for y, name in zip(places, names, strict=True):  # texts are much quicker than ticks
-        axes.text(-0.012, y, name, ha="right", va="center", transform=axes.get_yaxis_transform())
-    axes.set(xlim=(0, 1.04 * ends.max() or 1), ylim=(places[-1] + 0.7, -0.7), yticks=[])
+    colours, lines = [patch.get_facecolor() for patch in legend], places[:, None]
+    add_bars(axes, (ends - parts, ends), (lines - 0.4, lines + 0.4), facecolors=colours)
+    name_rows(axes, places, names)
+    axes.set(xlim=(0, 1.04 * ends.max() or 1), ylim=(places[-1] + 0.7, -0.7))
     round_ticks(axes.xaxis, percent=True)
     return canvas

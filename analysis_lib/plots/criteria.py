@@ -19,6 +19,7 @@ from analysis_lib.plots.canvas import (
     spaced,
 )
 from analysis_lib.plots.colours import INK, MUTED, RULE, group_colours
+from analysis_lib.plots.marks import add_steps, number_clusters
 from analysis_lib.sampling.weighted import by_weight
 
 Curve = tuple[list[int], Floats]
@@ -87,12 +88,10 @@ def silhouette_plot(labels: np.ndarray, silhouettes: Floats, weights: Floats) ->
         members = members[np.argsort(-silhouettes[members], kind="stable")]
         heights = silhouettes[members[by_weight(weights[members], 200)]]
         edges = starts[cluster] + np.linspace(0, sizes[cluster], len(heights) + 1)
-        axes.stairs(heights, edges, fill=True, color=colour)
+        add_steps(axes, heights, edges, colour)
     mean = np.average(silhouettes, weights=weights)
     axes.axhline(mean, color=INK, linewidth=0.7, linestyle=(0, (3, 2)))
-    numbers = {middle: str(n + 1) for n, middle in enumerate(starts + sizes / 2) if sizes[n]}
-    ticks = spaced(list(numbers), starts[-1] / 30)
-    axes.set_xticks(ticks, [numbers[tick] for tick in ticks])
+    number_clusters(axes, np.where(sizes > 0, starts + sizes / 2, np.nan), starts[-1] / 30)
     axes.set(xlim=(0, starts[-1] + sizes[-1]), xlabel="Cluster", ylabel="Silhouette")
     axes.set_ylim(min(silhouettes[weights > 0].min(), 0) - 0.03, 1)
     round_ticks(axes.yaxis)

@@ -24,6 +24,7 @@ from analysis_lib.plots.canvas import (
     wrapped,
 )
 from analysis_lib.plots.colours import INK, MUTED, RULE, group_colours
+from analysis_lib.plots.marks import name_rows
 
 _LINE, _GAP, _NARROWEST, _WIDEST = 0.21, 0.22, 1.35, 2.2  # inches
 _THICK, _THIN = 2.6, 0.9
@@ -60,16 +61,13 @@ def panels_plot(
         _whiskers(axes, values[place], np.arange(len(rows)), colour, "o", are_effects)
         axes.set_title("\n".join(heading), loc="left", size=8.5, weight="bold", pad=5)
         axes.set(xlim=(low - room * are_effects, high + room), ylim=(len(rows) - 0.3, -0.7))
-        axes.set_yticks([])
+        named = labels * (column == 0)
+        name_rows(axes, range(len(named)), named)
         axes.spines["left"].set_visible(False)
         axes.axvline(0, color=MUTED, linewidth=0.8, zorder=1)
         axes.hlines(range(len(rows)), low - room, high + room, RULE, linewidth=0.5, zorder=0)
         round_ticks(axes.xaxis, percent=not are_effects)
         axes.xaxis.set_major_locator(MaxNLocator(int(3 * step), steps=[1, 2, 2.5, 5, 10]))
-        for y, label in enumerate(labels if not column else ()):
-            axes.text(
-                -0.05, y, label, ha="right", va="center", transform=axes.get_yaxis_transform()
-            )
     bottom = 1 - (rise * tiers + 0.1) / canvas.get_size_inches()[1]
     canvas.text((left + WIDE) / 2 / WIDE, bottom, measure, ha="center", color=MUTED)
     return canvas
@@ -91,9 +89,8 @@ def means_plot(
     for at, (name, values) in enumerate(readings.items()):
         places = np.arange(len(clusters)) + 0.24 * (at - (len(readings) - 1) / 2)
         _whiskers(axes, values, places, colours, marks[name], False)
-    axes.set_yticks(range(len(clusters)), labels, color=INK)
+    name_rows(axes, range(len(clusters)), labels)
     axes.set(ylim=(len(clusters) - 0.45, -0.55), xlabel=shortened(measure, 70))
-    axes.tick_params(axis="y", length=0)
     round_ticks(axes.xaxis, percent)
     return canvas
 

@@ -19,10 +19,10 @@ from analysis_lib.factorial.analysis import Factorial
 from analysis_lib.factorial.ca import CA, NORMALISATIONS
 from analysis_lib.factorial.points import NamedPoints
 from analysis_lib.plots.canvas import Canvas
-from analysis_lib.plots.colours import MUTED
+from analysis_lib.plots.colours import ABOVE, BELOW, MUTED
 from analysis_lib.plots.labels import MOST_LABELS
 from analysis_lib.plots.maps import Layer, Plane, cluster_map, correlation_circle, points_map
-from analysis_lib.plots.tables import ABOVE, BELOW, scree_plot, traits_plot
+from analysis_lib.plots.tables import scree_plot, traits_plot
 
 MOST_POINTS = 30
 """The variables, or the categories, that a map shows of each sort: those that it shows best."""
@@ -103,8 +103,8 @@ def plot_category_map(
     if isinstance(analysis, CA):
         rows, columns = joint_layers(analysis, "symmetrical", analysis.rows.names)
         return points_map(rows + columns, analysis.shares, plane)
-    active, passive = map(worded, (analysis.categories, analysis.supplementary.categories))
-    layers = _layers(active, passive, plane, ABOVE)
+    active, others = map(worded, (analysis.categories, analysis.supplementary.categories))
+    layers = _layers(active, others, plane, ABOVE)
     if not (layers := [x for x in layers if x.hollow or not supplementary][:1]):
         raise InputError("This analysis has no such categories. Use plot_correlation_circle.")
     return points_map(layers, analysis.shares, plane)
@@ -152,12 +152,12 @@ def joint_layers(
 ) -> tuple[list[Layer], list[Layer]]:
     """Return the rows and the columns of a table of counts, active then supplementary."""
     row_scores, scores = analysis.coordinates(normalisation)
-    masses, passive, rows = analysis.row_masses, analysis.supplementary.categories, []
+    masses, others, rows = analysis.row_masses, analysis.supplementary.categories, []
     for title, wanted in (("Rows", masses > 0), ("Supplementary rows", masses == 0)):
         names = [row_names[row] for row in np.flatnonzero(wanted).tolist()]
         hollow = title != "Rows"
         rows.append(Layer(title, names, row_scores[wanted], masses[wanted], BELOW, "o", hollow))
-    more = passive.names, supplementary_scores(analysis, normalisation), passive.quality
+    more = others.names, supplementary_scores(analysis, normalisation), others.quality
     inertias = analysis.column_variances
     return rows, [
         Layer("Columns", analysis.coding.names, scores, inertias, ABOVE, "^"),
@@ -181,8 +181,8 @@ def _on_plane(analysis: Factorial, axes: tuple[int, int]) -> tuple[Factorial, Pl
     return analysis.keeping(needed) if needed > analysis.axes else analysis, (across - 1, up - 1)
 
 
-def _layers(active: NamedPoints, passive: NamedPoints, plane: Plane, colour: str) -> list[Layer]:
-    sorts = ("Active", active, colour, False), ("Supplementary", passive, MUTED, True)
+def _layers(active: NamedPoints, others: NamedPoints, plane: Plane, colour: str) -> list[Layer]:
+    sorts = ("Active", active, colour, False), ("Supplementary", others, MUTED, True)
     return [
         Layer(
             title,

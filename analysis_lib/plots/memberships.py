@@ -14,10 +14,10 @@ from analysis_lib.plots.canvas import (
     new_plot,
     round_ticks,
     shortened,
-    spaced,
     widest,
 )
 from analysis_lib.plots.colours import ACCENT, INK, MISSING_COLOUR, MUTED, group_colours
+from analysis_lib.plots.marks import add_steps, number_clusters
 from analysis_lib.sampling.weighted import by_weight
 
 _BARS = 300
@@ -42,13 +42,11 @@ def membership_plot(
         edges = starts[cluster] + np.linspace(0, sizes[cluster], len(shown) + 1)
         order = [cluster, *(n for n in range(k) if n != cluster)]
         if has_noise:
-            axes.stairs([1], edges[[0, -1]], fill=True, color=MISSING_COLOUR, linewidth=0)
+            add_steps(axes, [1], edges[[0, -1]], MISSING_COLOUR)
         # Each band reaches down to the base and is painted over by the next, so no seam shows.
         for other, tops in [*zip(order, shown[:, order].cumsum(axis=1).T, strict=True)][::-1]:
-            axes.stairs(tops.round(3), edges, fill=True, color=colours[other], linewidth=0)
-    numbers = {middle: str(n + 1) for n, middle in enumerate(starts + sizes / 2) if sizes[n]}
-    ticks = spaced(list(numbers), 1 / 30)
-    axes.set_xticks(ticks, [numbers[tick] for tick in ticks])
+            add_steps(axes, tops.round(3), edges, colours[other])
+    number_clusters(axes, np.where(sizes > 0, starts + sizes / 2, np.nan), 1 / 30)
     axes.set_yticks([0, 0.5, 1], ["0%", "50%", "100%"])
     axes.set(xlim=(0, starts[-1] + sizes[-1]), ylim=(0, 1), ylabel="Membership")
     axes.set_xlabel("Cases, by their main cluster")

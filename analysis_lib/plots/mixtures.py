@@ -16,7 +16,8 @@ from analysis_lib.plots.canvas import (
     shortened_answer,
     widest,
 )
-from analysis_lib.plots.colours import INK, MUTED, RULE, group_colours
+from analysis_lib.plots.colours import MUTED, RULE, group_colours
+from analysis_lib.plots.marks import name_rows
 
 
 @house_style
@@ -47,9 +48,8 @@ def profile_plot(
             ends = values[n] - spreads[n], values[n] + spreads[n]
             axes.hlines(heights, *ends, color=style["color"], lw=1)
         axes.plot(values[n], heights, **style)
-    axes.set_yticks(rows, names, color=INK)
+    name_rows(axes, rows, names)
     axes.set_ylim(len(names) - 0.5, -0.5)
-    axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)
     round_ticks(axes.xaxis, percent=spreads is None)
     return canvas

@@ -28,10 +28,12 @@ from analysis_lib.plots.canvas import (
     wrapped,
 )
 from analysis_lib.plots.colours import (
+    CHANNEL_SEEDS,
     INK,
     MISSING_COLOUR,
     MUTED,
     RULE,
+    STATE_SEEDS,
     as_rgb,
     ordered_palette,
     palette,
@@ -39,7 +41,7 @@ from analysis_lib.plots.colours import (
 )
 
 _FEWEST_PIXELS = 128
-Box = tuple[float, float, float, float]
+Bounds = tuple[float, float, float, float]
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,7 @@ class StateKey:
         if sequences.has_missing:
             labels[-1], colours[-1] = "missing", MISSING_COLOUR
         codes = codes_in_use(sequences, styles)
-        filled = palette([*taken, *colours])[len(taken) :]
+        filled = palette([*taken, *colours], CHANNEL_SEEDS if taken else STATE_SEEDS)[len(taken) :]
         return cls(labels, codes, filled, sequences.positions, time, channels)
 
     def of_states(self, states: list[int], period: slice, rest: tuple[str, str]) -> Self:
@@ -124,7 +126,7 @@ def _combined(
     return labels, list(map(shaded, hues, amounts[ranks.ravel()]))
 
 
-def add_distribution(axes: Axes, weights: Floats, key: StateKey, box: Box) -> None:
+def add_distribution(axes: Axes, weights: Floats, key: StateKey, box: Bounds) -> None:
     """Stack the shares of (positions, states) weights within a box: x, y, width and height."""
     x, y, width, height = box
     shares = ratio(weights, weights.sum(axis=1, keepdims=True), undefined=0)
@@ -141,7 +143,7 @@ def add_distribution(axes: Axes, weights: Floats, key: StateKey, box: Box) -> No
     axes.add_collection(PolyCollection(bands, facecolors=colours, linewidths=0), autolim=False)
 
 
-def add_rows(axes: Axes, codes: Codes, key: StateKey, box: Box) -> None:
+def add_rows(axes: Axes, codes: Codes, key: StateKey, box: Bounds) -> None:
     """Fill a box with sequences, one per line, from the top down."""
     x, y, width, height = box
     pixels = as_rgb([*key.colours, "#ffffff"])[codes]

@@ -18,6 +18,7 @@ from analysis_lib.plots.canvas import (
     wrapped,
 )
 from analysis_lib.plots.colours import INK, MUTED, group_colours
+from analysis_lib.plots.marks import name_rows
 
 _MOST_DOTS = 2000
 _MOST_NAMED = 20
@@ -46,8 +47,7 @@ def jaccard_plot(
     ):
         axes.text(middle / 2, -0.65, word, ha="center", color=MUTED)
     axes.vlines(limits, -1.05, k - 0.5, MUTED, (0, (3, 2)), linewidth=0.7)
-    axes.set_yticks(range(k), labels, color=INK)
-    axes.tick_params(axis="y", length=0)
+    name_rows(axes, range(k), labels)
     axes.spines["left"].set_visible(False)
     axes.set(xlim=(0, 1.015), ylim=(k - 0.5, -1.05), xlabel="Jaccard index with the best match")
     return canvas

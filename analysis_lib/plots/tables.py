@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from matplotlib.collections import PolyCollection
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
@@ -23,9 +22,9 @@ from analysis_lib.plots.canvas import (
     shortened_answer,
     widest,
 )
-from analysis_lib.plots.colours import ACCENT, INK, MUTED, RULE, group_colours
+from analysis_lib.plots.colours import ABOVE, ACCENT, BELOW, INK, MUTED, RULE, group_colours
+from analysis_lib.plots.marks import add_bars
 
-ABOVE, BELOW = "#c8553d", "#2f6db0"
 MOST_CELLS_ACROSS, MOST_CLUSTERS_ACROSS, MOST_TRAITS = 30, 50, 24
 _HEAT = LinearSegmentedColormap.from_list("heat", [BELOW, "#f5f6f8", ABOVE])
 _GREY = "#c3cad3"
@@ -43,7 +42,8 @@ def scree_plot(eigenvalues: Floats, chance: Floats, kept: int, rules: Mapping[st
     left_out = [Patch(color=_GREY, label="Left out")] * (kept < len(shown))
     legend = [Patch(color=BELOW, label="Kept"), *left_out, by_chance]
     canvas, axes = new_plot(WIDE, 2.7, "", (0.65, 0.42, 0.15), legend)
-    axes.bar(numbers, shown, 0.68, color=np.where(numbers <= kept, BELOW, _GREY).tolist())
+    colours = np.where(numbers <= kept, BELOW, _GREY)
+    add_bars(axes, (numbers - 0.34, numbers + 0.34), (0, shown), facecolors=colours)
     axes.plot(numbers, chance[: len(shown)], **line)
     ends = sorted({end for end in rules.values() if 0 < end <= len(shown)})
     for level, end in enumerate(ends):
@@ -53,7 +53,8 @@ def scree_plot(eigenvalues: Floats, chance: Floats, kept: int, rules: Mapping[st
         side, gap = ("right", -0.008) if is_late else ("left", 0.008)
         x = end + 0.5 + gap * len(shown)
         axes.text(x, height, f"{names}: {end}", ha=side, va="center", size=8)
-    axes.set(xticks=numbers, xlabel="Axis", ylabel="Eigenvalue")
+    marks = numbers if len(shown) <= 15 else numbers[::2]
+    axes.set(xticks=marks, xlabel="Axis", ylabel="Eigenvalue")
     axes.set(xlim=(0.4, len(shown) + 0.6), ylim=(0, top * (1.03 + 0.11 * len(ends))))
     axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     return canvas
@@ -155,10 +156,10 @@ def icicle_plot(tree: Tree, labels: Indices, names: Sequence[str]) -> Canvas:
     for level in range(1, count + 1):
         edges = np.flatnonzero(np.diff(tree.nodes(level)[order], prepend=-1, append=-1))
         for start, end in zip(edges[:-1] - 0.36, edges[1:] - 0.64, strict=True):
-            top, bottom = level - 0.5, level + 0.53
-            bars.append([(start, top), (end, top), (end, bottom), (start, bottom)])
+            bars.append((start, end, level))
             fills.append(colours[owners[cut[order[round(start)]]]] if level >= k else _GREY)
-    axes.add_collection(PolyCollection(bars, facecolors=fills, linewidths=0))
+    starts, ends, levels = np.transpose(bars)
+    add_bars(axes, (starts, ends), (levels - 0.5, levels + 0.53), facecolors=fills)
     axes.axhline(k, color=INK, lw=0.9, ls=(0, (4, 2)))
     axes.set_xticks(range(len(order)), texts, rotation=90, size=7.5)
     axes.set(xlim=(-0.7, len(order) - 0.3), ylim=(count + 0.5, 0.5), ylabel="Number of clusters")

@@ -7,8 +7,9 @@ from matplotlib.collections import LineCollection
 
 from analysis_lib.arrays import Indices
 from analysis_lib.clustering.tree import Tree
-from analysis_lib.plots.canvas import WIDE, Canvas, house_style, new_plot, shortened, spaced, widest
+from analysis_lib.plots.canvas import WIDE, Canvas, house_style, new_plot, shortened, widest
 from analysis_lib.plots.colours import ACCENT, INK, group_colours
+from analysis_lib.plots.marks import number_clusters
 
 MOST_BRANCHES = 60
 
@@ -64,9 +65,8 @@ def dendrogram_plot(tree: Tree, labels: Indices, names: Sequence[str] = ()) -> C
     else:
         runs = np.split(np.arange(count), np.flatnonzero(np.diff(owners)) + 1)
         longest = {owners[run[0]]: run for run in sorted(runs, key=len)}
-        numbers = {run.mean(): str(n + 1) for n, run in sorted(longest.items())}
-        ticks = spaced(list(numbers), count / 32)
-        axes.set_xticks(ticks, [numbers[tick] for tick in ticks], color=INK)
+        middles = np.array([longest[n].mean() if n in longest else np.nan for n in range(k)])
+        number_clusters(axes, middles, count / 32, color=INK)
         axes.set_xlabel("Cluster")
     axes.set(xlim=(-0.8, count - 0.2), ylim=(-0.17 * top, 1.03 * top), ylabel="Height")
     axes.set_yticks([tick for tick in axes.get_yticks() if 0 <= tick <= 1.03 * top])

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.collections import PolyCollection
 from matplotlib.ticker import MaxNLocator
 
 from analysis_lib.arrays import Floats, Indices
@@ -24,6 +23,7 @@ from analysis_lib.plots.canvas import (
     widest,
 )
 from analysis_lib.plots.colours import INK, MUTED, group_colours
+from analysis_lib.plots.marks import add_bars, name_rows
 
 _BARS = "#aab4c0"
 _SHADES = ("#9dbfdd", "#dbe7f3", "#e9c98b", "#f6ebd3")
@@ -58,14 +58,13 @@ def distribution_plot(name: str, histogram: Histogram) -> Canvas:
     bell = np.exp(-((grid - mean) ** 2) / variance / 2) / np.sqrt(2 * np.pi * variance)
     bell *= edges[1] - edges[0]
     scale = _HISTOGRAM_ROWS / max(shares.max(), bell.max())
-    bars = _rectangles(edges[:-1], edges[1:], 0 * shares, scale * shares)
-    axes.add_collection(PolyCollection(bars, facecolors=_BARS, edgecolors="white", linewidths=0.5))
+    style = {"facecolors": _BARS, "edgecolors": "white", "linewidths": 0.5}
+    add_bars(axes, (edges[:-1], edges[1:]), (0, scale * shares), **style)
     axes.plot(grid, scale * bell, color=INK, linewidth=0.8, linestyle=(0, (3, 2)))
     _draw_boxes(axes, boxes)
-    axes.set_yticks(-np.arange(1, rows + 1), ["All", *map(str, range(1, rows))])
+    name_rows(axes, -np.arange(1, rows + 1), ["All", *map(str, range(1, rows))], color=MUTED)
     axes.set(ylim=(-rows - 0.7, _HISTOGRAM_ROWS + 0.2), xlabel=shortened(name, 40))
-    axes.set_ylabel("Cluster", y=(rows / 2 + 0.2) / (rows + _HISTOGRAM_ROWS + 0.9))
-    axes.tick_params(axis="y", length=0)
+    axes.set_ylabel("Cluster", y=(rows / 2 + 0.2) / (rows + _HISTOGRAM_ROWS + 0.9), labelpad=19)
     axes.spines["left"].set_visible(False)
     _plain_ticks(axes.xaxis)
     canvas.numbers_clusters = True
@@ -97,17 +96,16 @@ def answers_plot(shares: Mapping[str, Mapping[str, float]]) -> Canvas:
     canvas, axes = new_plot(WIDE, 0.56 + 0.23 * len(labels), margins=(left, 0.44, 0.25))
     for row, answers in enumerate(shares.values()):
         widths = np.array(list(answers.values()))
-        ends, level = np.cumsum(widths), np.full(len(widths), row)
-        bars = _rectangles(ends - widths, ends, level - 0.42, level + 0.42)
-        axes.add_collection(PolyCollection(bars, facecolors=_SHADES, edgecolors="white"))
+        ends = np.cumsum(widths)
+        style = {"facecolors": _SHADES, "edgecolors": "white", "linewidths": 1}
+        add_bars(axes, (ends - widths, ends), (row - 0.42, row + 0.42), **style)
         for answer, width, end in zip(answers, widths, ends, strict=True):
             if (room := int(width * (WIDE - left - 0.25) / LETTER)) >= min(len(answer), 5):
                 text = shortened(answer, room)
                 axes.text(end - width / 2, row + 0.04, text, ha="center", va="center", size=7.5)
-    axes.set_yticks(range(len(labels)), labels)
+    name_rows(axes, range(len(labels)), labels, color=MUTED)
     axes.set_xticks(np.linspace(0, 1, 5), ["0", "25%", "50%", "75%", "100%"])
     axes.set(xlim=(0, 1), ylim=(len(labels) - 0.4, -0.5), xlabel="Share of the answers")
-    axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)
     return canvas
 
@@ -119,10 +117,6 @@ def _bin_edges(whole: Distribution) -> Floats:
         return np.linspace(low, high, count + 1)
     step = np.ceil((high - low + 1) / max(count, 12))
     return low - 0.5 + step * np.arange((high - low) // step + 2)
-
-
-def _rectangles(left: Floats, right: Floats, bottom: Floats, top: Floats) -> list[Floats]:
-    return list(np.array([[left, left, right, right], [bottom, top, top, bottom]]).T)
 
 
 def _dots(distribution: Distribution) -> Floats:

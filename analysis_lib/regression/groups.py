@@ -1,16 +1,14 @@
 """Groups compared: their shares of each cluster, and the types that each shows on its own."""
 
-from typing import Any
-
 import numpy as np
 
 from analysis_lib.arrays import Flags, Floats, Indices
-from analysis_lib.association.crosstab import independence_test
 from analysis_lib.clustering.agreement import jaccards, overlaps
 from analysis_lib.compute.blas import one_blas_thread
 from analysis_lib.compute.threads import in_parallel
 from analysis_lib.data.cases import Cases
 from analysis_lib.data.covariates import ABSENT, CodedCovariate
+from analysis_lib.describe.independence import crossed
 from analysis_lib.regression.independence import design_p_value
 from analysis_lib.regression.refits import Reclustering, population_of
 from analysis_lib.regression.results import LOOKALIKES, Alone, Groups
@@ -29,9 +27,8 @@ def compare_groups(
     members = [np.flatnonzero(codes == at) for at in range(len(groups.categories))]
     found = [_shares(labels[rows], sample.of_rows(rows), k) for rows in members]
     counts, shares, errors, low, high = map(np.array, zip(*found, strict=True))
-    weight_type: Any = "frequency" if sample.is_simple else "sampling"
     weights = sample.copies if sample.is_simple else sample.weights
-    table = independence_test(labels, groups, weights, weight_type=weight_type)
+    table = crossed(labels, groups.codes, groups.categories, weights, sample.is_simple)
     test, p_value, known = table.test, table.p_value, codes != ABSENT
     if sample.design:
         test, p_value = "Rao-Scott", design_p_value(labels, codes, sample)

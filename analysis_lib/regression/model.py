@@ -14,7 +14,14 @@ from analysis_lib.regression.fits import least_squares, linear_fit, logit_fit, v
 from analysis_lib.regression.logit import fit_logit, mean_chances
 from analysis_lib.regression.results import CLUSTER, Estimate, Regression
 from analysis_lib.regression.sample import FEW_CASES, Sample
-from analysis_lib.regression.terms import Coded, Term, coded, level_counts, model_matrix, withheld
+from analysis_lib.regression.terms import (
+    CodedTerm,
+    Term,
+    coded,
+    level_counts,
+    model_matrix,
+    withheld,
+)
 from analysis_lib.sampling.estimates import interval
 
 _CLOSE_ENOUGH = 0.05  # squared errors, before a last step that removes nearly all of them
@@ -278,10 +285,10 @@ def _places(is_present: Flags) -> Indices:
     return np.where(is_present, np.cumsum(is_present) - 1, ABSENT)
 
 
-def _graded(hard: Coded, grades: Grades, rows: Indices, seen: Flags) -> Coded:
+def _graded(hard: CodedTerm, grades: Grades, rows: Indices, seen: Flags) -> CodedTerm:
     """Put grades in the place of the clusters' flags; the same clusters are compared."""
     titles = tuple(f"grade {at + 1}" for at in range(len(seen)))
     values = grades.values[rows]
     centre, scale = values.mean(axis=0), values.std() or 1
     term = replace(hard.term, titles=titles, settings=(grades.typical[seen] - centre) / scale)
-    return Coded(term, (values - centre) / scale, hard.notes)
+    return CodedTerm(term, (values - centre) / scale, hard.notes)

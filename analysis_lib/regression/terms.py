@@ -56,7 +56,7 @@ class Term:
         return replace(self, titles=titles, settings=self.settings[:, kept])
 
 
-class Coded(NamedTuple):
+class CodedTerm(NamedTuple):
     """A term, its (rows, columns) values, and what readers must be told. It may have no column."""
 
     term: Term
@@ -70,13 +70,13 @@ def level_counts(variable: CodedCovariate, sample: Sample) -> Floats:
     return np.bincount(variable.codes, sample.copies, size).astype(np.float64)
 
 
-def coded(variable: CodedCovariate, sample: Sample) -> Coded:
+def coded(variable: CodedCovariate, sample: Sample) -> CodedTerm:
     """Code a variable that has a value in every row. A number with two values is two levels."""
     name, counts = variable.name, level_counts(variable, sample)
     present = np.flatnonzero(counts)
     if len(present) < 2:
         note = f"“{name}” is left out: it is “{variable.level(present[0])}” for every case."
-        return Coded(
+        return CodedTerm(
             Term(name, (), np.empty((0, 0)), (), 0, np.empty(0, bool)),
             np.empty((len(sample), 0)),
             [note],
@@ -87,7 +87,7 @@ def coded(variable: CodedCovariate, sample: Sample) -> Coded:
         scale = float(np.sqrt(np.average((values - centre) ** 2, weights=sample.weights)))
         nudges = np.array([[-_NUDGE], [_NUDGE]])
         term = Term(name, ("",), nudges, (), 0, np.ones(2, bool), centre, scale)
-        return Coded(term, (values[:, None] - centre) / scale, [])
+        return CodedTerm(term, (values[:, None] - centre) / scale, [])
 
     codes, levels = (
         (np.cumsum(counts > 0) - 1)[variable.codes],
@@ -102,7 +102,9 @@ def coded(variable: CodedCovariate, sample: Sample) -> Coded:
     reference = int(is_known.argmax())
     settings = np.delete(np.eye(len(levels)), reference, axis=1)
     titles = levels[:reference] + levels[reference + 1 :]
-    return Coded(Term(name, titles, settings, levels, reference, is_known), settings[codes], notes)
+    return CodedTerm(
+        Term(name, titles, settings, levels, reference, is_known), settings[codes], notes
+    )
 
 
 def withheld(
@@ -118,7 +120,7 @@ def withheld(
     ]
 
 
-def model_matrix(given: list[Coded], weights: Floats) -> tuple[list[Term], Floats, list[str]]:
+def model_matrix(given: list[CodedTerm], weights: Floats) -> tuple[list[Term], Floats, list[str]]:
     """Join the terms after a constant, without the columns that follow from earlier ones."""
     x = np.hstack([np.ones((len(weights), 1)), *(each.values for each in given)])
     terms, notes = [each.term for each in given], [note for each in given for note in each.notes]

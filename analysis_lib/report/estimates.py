@@ -1,4 +1,4 @@
-"""What the classes are in the population, with the error that the sample's design implies."""
+"""What the clusters are in the population, with the error that the sample's design implies."""
 
 from typing import Any
 
@@ -7,11 +7,10 @@ import numpy as np
 from analysis_lib.arrays import Floats
 from analysis_lib.data.dataset import Dataset
 from analysis_lib.data.design import SampleDesign
-from analysis_lib.errors import listing
 from analysis_lib.plots.estimates import shares_plot
 from analysis_lib.report.blocks import Figure, Group, Order, Section, Tabulation, Text
 from analysis_lib.report.findings import Findings
-from analysis_lib.report.wording import counted
+from analysis_lib.report.wording import counted, quoted
 from analysis_lib.sampling.estimates import Estimates, Estimator
 from analysis_lib.settings.dataset import DatasetSettings, Design
 
@@ -27,8 +26,8 @@ def sections(findings: Findings, settings: DatasetSettings) -> list[Section]:
         weights *= implied[weights > 0].sum() / weights.sum()
     labels = _by_input_row(dataset, chosen.labels).astype(np.intp)
     whole = Estimator(design, weights)
-    by_class = [whole.proportions(labels == number) for number in range(chosen.k)]
-    shares = Estimates(*map(np.concatenate, zip(*by_class, strict=True)))
+    by_cluster = [whole.proportions(labels == number) for number in range(chosen.k)]
+    shares = Estimates(*map(np.concatenate, zip(*by_cluster, strict=True)))
 
     blocks: list[Any] = [
         Text(_conclusion(shares), "lead"),
@@ -39,7 +38,7 @@ def sections(findings: Findings, settings: DatasetSettings) -> list[Section]:
         blocks.append(Text(warning, "warning"))
     figure = shares_plot(chosen.names[:_MOST_DRAWN], shares)
     blocks += [
-        Figure.of("estimated-shares", figure, "Each cluster's share, with its 95% interval"),
+        Figure.of("estimated-shares", figure, "Each cluster’s share, with its 95% interval"),
         Tabulation(
             "estimated-shares",
             "A design effect of 2 means that a simple random sample of half the size would have "
@@ -78,8 +77,7 @@ def _method(design: SampleDesign, columns: Design) -> str:
     if columns.units:
         drawn += f" of “{columns.units[0]}”"
     if design.n_strata > 1:
-        strata = listing((f"“{name}”" for name in columns.strata), quote=False)
-        drawn += f" in {design.n_strata:,} strata of {strata}"
+        drawn += f" in {design.n_strata:,} strata of {quoted(columns.strata)}"
     sentences = [f"The intervals allow for the weights and for a draw of {drawn}."]
     if len(design.stages) > 1:
         sentences.append("They include the error of a second draw within each unit.")

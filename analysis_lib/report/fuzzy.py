@@ -17,7 +17,7 @@ from analysis_lib.describe.thinning import thinned
 from analysis_lib.describe.traits import TableTraits
 from analysis_lib.plots.memberships import membership_plot
 from analysis_lib.plots.sequences import StateKey
-from analysis_lib.plots.state_panels import Panel, index_plot, state_distribution_plot
+from analysis_lib.plots.state_panels import MOST_PANELS, Panel, index_plot, state_distribution_plot
 from analysis_lib.plots.tables import traits_plot
 from analysis_lib.report.blocks import Figure, Group, Heading, Order, Section, Tabulation, Text
 from analysis_lib.report.findings import Findings
@@ -27,7 +27,7 @@ from analysis_lib.settings.dataset import DatasetSettings
 from analysis_lib.settings.sequences import SequencesSettings
 from analysis_lib.settings.tables import TableSettings
 
-_MOST_CASES, _MOST_PANELS = 20_000, 12
+_MOST_CASES = 20_000
 _LEAST_DRAWN = 0.4  # the membership from which a sequence is shown in a cluster
 
 
@@ -134,10 +134,10 @@ def _sequences(
     shared, labels = by_membership(sequences, memberships)
     sizes = sequences.cases.row_weights @ memberships / sequences.cases.row_weights.sum()
     panels = [
-        Panel(n, f"{n + 1}. {name}", f"{sizes[n]:.1%} of all membership")
-        for n, name in enumerate(findings.chosen.names[:_MOST_PANELS])
+        Panel(n, title, f"{sizes[n]:.1%} of all membership")
+        for n, title in enumerate(findings.chosen.titles[:MOST_PANELS])
     ]
-    part = f" The {_MOST_PANELS} largest clusters are shown." * (len(sizes) > _MOST_PANELS)
+    part = f" The {MOST_PANELS} largest clusters are shown." * (len(sizes) > MOST_PANELS)
     distributions = Figure.of(
         "fuzzy-distributions",
         state_distribution_plot(state_weights(shared, labels), panels, key),

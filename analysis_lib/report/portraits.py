@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from analysis_lib.arrays import Floats, ratio
+from analysis_lib.arrays import Floats, Indices, ratio
 from analysis_lib.describe.profile_names import in_prose
 from analysis_lib.describe.traits import Traits
 from analysis_lib.errors import listing
@@ -22,7 +22,7 @@ from analysis_lib.report.blocks import (
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.sizes import sizes_figure
 
-_MOST_PERIODS = 120
+MOST_PERIODS = 120
 _MOST_ON_A_CARD, _MOST_LISTED = 12, 300
 _CLEAR = 0.25  # standard deviations, for a gap to be put into words
 
@@ -77,9 +77,14 @@ class Bands:
     ends: tuple[str, str]
 
 
+def period_starts(positions: int, most: int) -> Indices:
+    """Cut the positions into periods of like length, as many as a small picture can show."""
+    return np.unique(np.linspace(0, positions, most, endpoint=False).astype(np.intp))
+
+
 def bands(weights: Floats, colours: list[str], ends: tuple[str, str]) -> Bands:
     """Draw (positions, states) weights."""
-    starts = np.unique(np.linspace(0, len(weights), _MOST_PERIODS, endpoint=False).astype(int))
+    starts = period_starts(len(weights), MOST_PERIODS)
     weights = np.add.reduceat(weights, starts)
     tops = np.rint(100 * ratio(weights.cumsum(axis=1), weights.sum(axis=1, keepdims=True), 0))
     outlines = [

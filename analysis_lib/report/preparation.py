@@ -6,7 +6,7 @@ import numpy as np
 
 from analysis_lib.errors import listing
 from analysis_lib.report.findings import Findings
-from analysis_lib.report.wording import counted
+from analysis_lib.report.wording import counted, quoted
 from analysis_lib.settings.codebook import Condition, ValueSpan
 from analysis_lib.settings.dataset import DatasetSettings
 from analysis_lib.settings.sequences import SequencesSettings
@@ -31,7 +31,7 @@ def preparation(findings: Findings, settings: DatasetSettings) -> Iterator[str]:
 def _of_sequences(findings: Findings, settings: SequencesSettings) -> Iterator[str]:
     sequences = findings.dataset.data
     if settings.channels:
-        yield f"The channels {_quoted(list(settings.channels))} were analysed together."
+        yield f"The channels {quoted(settings.channels)} were analysed together."
     if settings.origin:
         yield f"Each case’s time was counted from its “{settings.origin}”."
     for own in settings.strands():
@@ -41,9 +41,9 @@ def _of_sequences(findings: Findings, settings: SequencesSettings) -> Iterator[s
             )
             yield f"We recoded {listing(changes, 30, quote=False)}."
         if own.priority:
-            yield f"Where spells overlapped, states prevailed in the order {_quoted(own.priority)}."
+            yield f"Where spells overlapped, states prevailed in the order {quoted(own.priority)}."
     if codes := settings.missing.codes:
-        yield f"We took {_quoted(codes)} for no state."
+        yield f"We took {quoted(codes)} for no state."
     rules = {key: getattr(settings.missing, key) for key in _STRETCHES}
     for rule, fate in ("keep", "counted as a state of its own"), ("delete", "was deleted"):
         where = [_STRETCHES[key] for key in rules if rules[key] == rule]
@@ -90,16 +90,16 @@ def _spelt(options: dict[str, object]) -> str:
 def _of_a_table(findings: Findings, settings: TableSettings) -> Iterator[str]:
     codebook, prepared = findings.dataset.codebook, findings.dataset.prepared
     if codes := settings.missing.codes:
-        yield f"We took {_quoted(codes)} for no answer."
+        yield f"We took {quoted(codes)} for no answer."
     if scales := sum(len(codebook[name].scale) > 1 for name in prepared["numbers"]):
         yield f"The answers to {counted(scales, 'labelled scale')} were analysed as numbers."
     if centre := prepared["centre"]:
         yield f"On {len(centre)} columns, each case’s own mean was subtracted from its values."
     if lists := [name for name in prepared["categories"] if codebook[name].separator]:
-        yield f"Each option of {_quoted(list(map(codebook.title, lists)))} was a yes/no variable."
+        yield f"Each option of {quoted(map(codebook.title, lists))} was a yes/no variable."
     if (analysis := findings.space.analysis) and (passive := analysis.repairs.passive):
         answers = dict.fromkeys(each.partition("=")[2] for each in passive)
-        yield f"As in specific MCA, answers of {_quoted(list(answers))} were passive."
+        yield f"As in specific MCA, answers of {quoted(answers)} were passive."
 
 
 def _condition(wanted: Condition) -> str:
@@ -107,7 +107,3 @@ def _condition(wanted: Condition) -> str:
         return " or ".join(wanted)
     ends = {"from": wanted.first, "up to": wanted.last}
     return " ".join(f"{word} {end}" for word, end in ends.items() if end) or "known"
-
-
-def _quoted(words: list[str]) -> str:
-    return listing((f"“{word}”" for word in words), quote=False)

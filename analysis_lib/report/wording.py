@@ -1,9 +1,13 @@
 """Numbers and names as the report spells them."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from math import ceil
+from typing import Any, TypeVar
 
 from analysis_lib.criteria.solutions import Solution
+from analysis_lib.errors import listing
+
+Item = TypeVar("Item")
 
 INDEX_TITLES = {
     "ASWw": "Average silhouette width, weighted",
@@ -25,6 +29,24 @@ INDEX_TITLES = {
 def counted(count: int, noun: str) -> str:
     """Write `1 row` or `2,500 rows`."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def quoted(names: Iterable[object], most: int = 8) -> str:
+    """List some names, each in quotation marks."""
+    return listing((f"“{name}”" for name in names), most, quote=False)
+
+
+def p_in_words(p_value: float) -> str:
+    """Write `p = 0.032` or `p < 0.001`."""
+    text = formatted(p_value, "p")
+    return f"p {text}" if "<" in text else f"p = {text}"
+
+
+def in_pages(items: Sequence[Item], most: int) -> Iterator[tuple[str, Sequence[Item]]]:
+    """Share items evenly among the fewest figures, each with the ending of its name."""
+    size = ceil(len(items) / ceil(len(items) / most))
+    for page, first in enumerate(range(0, len(items), size), 1):
+        yield f"-{page}" * (page > 1), items[first : first + size]
 
 
 def formatted(value: Any, style: str) -> str:

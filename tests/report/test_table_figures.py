@@ -93,3 +93,17 @@ def test_a_figure_that_cannot_be_drawn_is_refused(draw, options, advice):
 def test_an_answer_that_repeats_its_question_stands_alone():
     assert answer_title("tea.time", "Not.tea time") == "Not.tea time"
     assert answer_title("age", "teenage") == "age: teenage"
+
+
+def test_five_cards_share_a_slide_and_a_star_is_explained_only_where_there_is_one(tmp_path):
+    random, groups = np.random.default_rng(0), np.arange(200) % 5
+    frame = pd.DataFrame(random.normal(size=(200, 12)) + 9 * random.normal(size=(5, 12))[groups])
+    frame = frame.add_prefix("x").assign(noise=random.normal(size=200))
+    keys = {"k": 5, "algorithms": ["ward"], "validation": False, "typing_tool": False}
+    al.run(frame, kind="table", columns=[*frame][:-1], supplementary=["noise"], **keys).save(
+        tmp_path
+    )
+    assert [path.name for path in tmp_path.glob("figures/cluster-cards*")] == ["cluster-cards.svg"]
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "noise*</span>" not in page  # on no card: only the profiles show it
+    assert page.count("A star marks") == 1

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from analysis_lib.arrays import ratio
 from analysis_lib.data.covariates import ABSENT
 from analysis_lib.data.files.numbers import is_number
 from analysis_lib.data.sequences.sequences import Sequences
@@ -19,17 +18,15 @@ from analysis_lib.describe.summaries import mean_times
 from analysis_lib.errors import listing
 from analysis_lib.plots.effects import panels_plot
 from analysis_lib.plots.sequences import StateKey
-from analysis_lib.plots.state_panels import panels_of, state_distribution_plot
+from analysis_lib.plots.state_panels import MOST_PANELS, panels_of, state_distribution_plot
 from analysis_lib.regression.results import LOOKALIKES, Alone, Groups
 from analysis_lib.regression.sample import FEW_CASES
 from analysis_lib.report.blocks import Figure, Group, Heading, Reveals, Tabulation, Text, revealing
 from analysis_lib.report.effects.estimates import cluster_title
 from analysis_lib.report.sequences.channels import for_each_channel
-from analysis_lib.report.wording import counted, formatted
+from analysis_lib.report.wording import counted, formatted, p_in_words
 from analysis_lib.validation.evidence import LEVEL
 from analysis_lib.validation.verdict import STABLE
-
-_MOST_PANELS = 12
 
 
 def group_blocks(
@@ -57,8 +54,7 @@ def groups_finding(groups: Groups, names: Sequence[str]) -> str:
     """Word the test and, if the groups differ, the widest gap that their intervals leave."""
     if np.isnan(groups.p_value):
         return f"The sample is too small to test whether the clusters differ by “{groups.name}”."
-    p_value = formatted(groups.p_value, "p")
-    test = f"{groups.test} test, p {'= ' * ('<' not in p_value)}{p_value}"
+    test = f"{groups.test} test, {p_in_words(groups.p_value)}"
     if groups.p_value > LEVEL:
         return f"The shares of the clusters do not clearly differ by “{groups.name}” ({test})."
     gaps = np.nan_to_num(groups.low[:, None] - groups.high, nan=-1).round(9)
@@ -75,10 +71,10 @@ def groups_finding(groups: Groups, names: Sequence[str]) -> str:
 def _shares(groups: Groups, names: Sequence[str]) -> list[Any]:
     sizes, unknown = groups.counts.sum(axis=1), np.full(groups.shares.shape, np.nan)
     plot = panels_plot(
-        dict(enumerate(names[:_MOST_PANELS])),
+        dict(enumerate(names[:MOST_PANELS])),
         [f"{level} (n = {size:,.0f})" for level, size in zip(groups.levels, sizes, strict=True)],
         np.dstack([groups.shares, groups.low, groups.high, unknown, unknown]).swapaxes(0, 1)[
-            :_MOST_PANELS
+            :MOST_PANELS
         ],
         "Share of the group that is in the cluster",
         are_effects=False,
@@ -116,9 +112,9 @@ def _shares(groups: Groups, names: Sequence[str]) -> list[Any]:
 def _states(groups: Groups, labels: np.ndarray, sequences: Sequences, key: StateKey) -> list[Any]:
     panels = panels_of(labels, sequences.cases, groups.levels)
     caption = f"The share of a group’s cases in each state, {key.time.one_by_one}."
-    if len(panels) > _MOST_PANELS:
-        caption += f" The first {_MOST_PANELS} groups are drawn."
-    plot = state_distribution_plot(state_weights(sequences, labels), panels[:_MOST_PANELS], key)
+    if len(panels) > MOST_PANELS:
+        caption += f" The first {MOST_PANELS} groups are drawn."
+    plot = state_distribution_plot(state_weights(sequences, labels), panels[:MOST_PANELS], key)
     means = mean_times(sequences, labels, with_missing=True).means[: len(groups.levels)]
     return [
         Figure.of("group-distributions", plot, "The state distribution of each group", caption),
@@ -141,7 +137,7 @@ def _profiles(groups: Groups, table: Table, labels: np.ndarray) -> Tabulation:
             rows.append(profile.means[:count])
         else:
             titles += [f"{name}: {level}, %" for level in table.answers_to(name)[1]]
-            rows += list(100 * ratio(profile.counts, profile.counts.sum(axis=1)[:, None])[:count].T)
+            rows += list(profile.category_in_cluster[:count].T)
     caption = "Weighted means and percentages, over the cases that have a value."
     return Tabulation.of_matrix(
         "group-profiles", caption, "variable", (titles, groups.levels), rows, "n"

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from analysis_lib.plots.effects import panels_plot
+from analysis_lib.plots.state_panels import MOST_PANELS
 from analysis_lib.regression.results import Estimate, Refits, Regression
 from analysis_lib.report.blocks import Figure, Group, Tabulation, Text
 from analysis_lib.report.effects.estimates import (
@@ -29,7 +30,7 @@ from analysis_lib.report.effects.estimates import (
 from analysis_lib.report.wording import formatted
 
 _MOST_FINDINGS = 3
-_MOST_ROWS, _MOST_PANELS = 30, 12
+_MOST_ROWS = 30
 
 
 def membership_blocks(model: Regression, refits: Refits | None, names: Sequence[str]) -> list[Any]:
@@ -104,7 +105,7 @@ def _finding(model: Regression, effect: Estimate, names: Sequence[str]) -> str:
 
 def _figure(model: Regression, rows: list[list[Estimate]], names: Sequence[str]) -> Figure:
     clearest = sorted(range(len(rows)), key=lambda at: -max(map(strength, rows[at])))
-    shown = [rows[at][:_MOST_PANELS] for at in sorted(clearest[:_MOST_ROWS])]
+    shown = [rows[at][:MOST_PANELS] for at in sorted(clearest[:_MOST_ROWS])]
     values = [[drawn(x, 100 * step_of(model, x.term)) for x in row] for row in shown]
     plot = panels_plot(
         {int(x.response) - 1: names[int(x.response) - 1] for x in shown[0]},

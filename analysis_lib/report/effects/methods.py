@@ -1,7 +1,7 @@
 """The models and the groups, in the words of a paper's methods."""
 
-from analysis_lib.errors import listing
 from analysis_lib.regression.results import Groups, Models, Regression
+from analysis_lib.report.wording import quoted
 
 
 def relation_sentences(models: Models | None, groups: Groups | None) -> list[str]:
@@ -47,5 +47,5 @@ def _models(models: Models) -> list[str]:
 
 
 def _terms(model: Regression) -> str:
-    names = dict.fromkeys(f"“{each.term}”" for each in model.effects)
-    return listing(names, most=len(names), quote=False)
+    names = dict.fromkeys(each.term for each in model.effects)
+    return quoted(names, most=len(names))

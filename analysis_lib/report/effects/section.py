@@ -1,6 +1,5 @@
 """The sections on models and on groups, and their findings for the conclusion."""
 
-from analysis_lib.errors import listing
 from analysis_lib.regression.results import Groups, Models, Outcome, Regression
 from analysis_lib.report.blocks import Order, Reveals, Section, Text, revealing
 from analysis_lib.report.effects.groups import group_blocks
@@ -8,6 +7,7 @@ from analysis_lib.report.effects.membership import membership_blocks
 from analysis_lib.report.effects.outcomes import outcome_blocks
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.sequences.channels import state_key
+from analysis_lib.report.wording import quoted
 from analysis_lib.settings.dataset import DatasetSettings
 from analysis_lib.settings.sequences import SequencesSettings
 
@@ -54,7 +54,7 @@ def _circular(findings: Findings, columns: list[str]) -> list[Text]:
     """Warn of the columns that went into the clustering."""
     data = findings.dataset.data
     active = {*getattr(data, "columns", ()), *getattr(data, "positions", ())}
-    if not (both := [f"“{name}”" for name in columns if name in active]):
+    if not (both := [name for name in columns if name in active]):
         return []
-    text = f"The clusters were formed in part from {listing(both, quote=False)}"
+    text = f"The clusters were formed in part from {quoted(both)}"
     return [Text(f"{text}, so a link between them is built in, and is no finding.", "warning")]

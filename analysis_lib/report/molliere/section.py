@@ -17,7 +17,7 @@ from analysis_lib.report.molliere.ccc_curves import numeric_blocks
 from analysis_lib.report.wording import counted, solution_name
 from analysis_lib.settings.dataset import DatasetSettings
 
-_MATCH = 0.5  # above this overlap, a class can match only one other
+_MATCH = 0.5  # above this overlap, a cluster can match only one other
 
 
 def sections(findings: Findings, settings: DatasetSettings) -> list[Section]:

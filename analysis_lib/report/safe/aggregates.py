@@ -14,11 +14,12 @@ from analysis_lib.arrays import Floats, Indices, ratio
 from analysis_lib.data.sequences.sequences import Sequences
 from analysis_lib.data.sequences.states import EMPTY
 from analysis_lib.data.tables.table import Table
-from analysis_lib.describe.disclosure import Answers, Groups, coarsened, publishable
+from analysis_lib.describe.disclosure import SafeAnswers, SafeClusters, coarsened, publishable
 from analysis_lib.plots.colours import MISSING_COLOUR
 from analysis_lib.plots.sequences import StateKey
 from analysis_lib.plots.state_panels import MOST_PANELS, Panel, state_distribution_plot
 from analysis_lib.report.blocks import Figure, Reveals, Tabulation
+from analysis_lib.report.wording import in_pages
 
 HIDDEN = "hidden or not observed"
 _DIGITS = 3
@@ -35,7 +36,7 @@ class Cells:
     """Each group, with a label that its name must not hold."""
     rare: set[str] = field(default_factory=set)
     """The labels that too few people have, and that nothing may mention."""
-    questions: list[Answers] = field(default_factory=list)
+    questions: list[SafeAnswers] = field(default_factory=list)
 
     def add(self, names: list[str], values: Floats, people: Floats) -> None:
         self.unsaid += [(group, names[-1]) for group in np.flatnonzero(np.isnan(values)).tolist()]
@@ -45,10 +46,10 @@ class Cells:
             self.people.append(people)
 
     def add_answers(
-        self, groups: Groups, title: str, codes: np.ndarray, levels: Sequence[str]
+        self, groups: SafeClusters, title: str, codes: np.ndarray, levels: Sequence[str]
     ) -> None:
         shares, people = groups.shares(codes.astype(np.intp), len(levels))
-        answers = Answers(codes.astype(np.intp), people)
+        answers = SafeAnswers(codes.astype(np.intp), people)
         for earlier in self.questions:
             is_telling = groups.differ_by_few(answers, earlier)
             shares[is_telling] = people[is_telling] = np.nan
@@ -58,7 +59,7 @@ class Cells:
         for at, level in enumerate([*levels, "no answer"]):
             self.add([title, f"% {level}"], (100 * shares[:, at]).round(1), people[:, at])
 
-    def add_numbers(self, groups: Groups, title: str, values: Floats) -> None:
+    def add_numbers(self, groups: SafeClusters, title: str, values: Floats) -> None:
         means, people = groups.means(values)
         self.add([title, "mean"], np.array([float(f"{x:.{_DIGITS}g}") for x in means]), people)
 
@@ -74,7 +75,7 @@ class Cells:
         return [Tabulation(name, caption, columns, rows, most_shown=200, reveals=reveals)]
 
 
-def table_cells(groups: Groups, table: Table) -> Cells:
+def table_cells(groups: SafeClusters, table: Table) -> Cells:
     cells = Cells()
     for name in table.numeric:
         cells.add_numbers(groups, name, table.values_of(name))
@@ -83,7 +84,7 @@ def table_cells(groups: Groups, table: Table) -> Cells:
     return cells
 
 
-def count_cells(groups: Groups, table: Table) -> Cells:
+def count_cells(groups: SafeClusters, table: Table) -> Cells:
     """In a table of counts, the people are those who are counted."""
     counts = np.column_stack([groups.total(x * (table.weights > 0)) for x in table.numbers.T])
     shown, cells = np.where(publishable(counts, groups.least), counts, np.nan), Cells()
@@ -107,7 +108,7 @@ class SafeStates:
     times: Cells
 
     @classmethod
-    def of(cls, groups: Groups, sequences: Sequences, key: StateKey) -> "SafeStates":
+    def of(cls, groups: SafeClusters, sequences: Sequences, key: StateKey) -> "SafeStates":
         states = len(sequences.alphabet) - sequences.has_missing
         codes = np.where(sequences.codes < states, sequences.codes, EMPTY)
         rows = sequences.cases.of_row
@@ -136,10 +137,10 @@ class SafeStates:
         weights, reveals = np.dstack([np.nan_to_num(shares), rest]), Reveals(self.fewest)
         panels = [Panel(*each) for each in zip(range(len(titles)), titles, notes, strict=True)]
         blocks: list[Any] = []
-        for page, first in enumerate(range(0, len(panels), MOST_PANELS), 1):
+        for suffix, some in in_pages(panels, MOST_PANELS):
             figure = Figure.of(
-                "cluster-distributions" + f"-{page}" * (page > 1),
-                state_distribution_plot(weights, panels[first : first + MOST_PANELS], key),
+                f"cluster-distributions{suffix}",
+                state_distribution_plot(weights, some, key),
                 "The state distribution of each cluster",
                 "The share of each cluster in each state. Small shares are hidden, with part of "
                 "the next smallest if they are still few together. The others are rounded, so "
@@ -157,7 +158,7 @@ class SafeStates:
         return [*blocks, table, *times]
 
 
-def _mean_times(groups: Groups, lengths: Indices, key: StateKey) -> Cells:
+def _mean_times(groups: SafeClusters, lengths: Indices, key: StateKey) -> Cells:
     """Hide a state that few have been in, and with it another, since the times add up."""
     means, people = np.stack([groups.means(x.astype(np.float64)) for x in lengths.T], axis=2)
     visitors = np.column_stack([groups.total(groups.people * (x > 0)) for x in lengths.T])

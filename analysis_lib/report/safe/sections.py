@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from analysis_lib.describe.disclosure import Answers, Groups
+from analysis_lib.describe.disclosure import SafeAnswers, SafeClusters
 from analysis_lib.describe.pathways import pathway_names
 from analysis_lib.errors import InputError
 from analysis_lib.printing import size_in_words
@@ -68,9 +68,9 @@ def safe_sections(
     return [section], rare | (set(findings.chosen.names) - set(kept))
 
 
-def _groups(findings: Findings, kind: str, least: int) -> Groups:
+def _groups(findings: Findings, kind: str, least: int) -> SafeClusters:
     labels, cases = findings.chosen.labels.astype(np.intp), findings.dataset.cases
-    groups = Groups.of(labels, cases, least)
+    groups = SafeClusters.of(labels, cases, least)
     if kind == "contingency":
         if findings.dataset.prepared.get("is_weighted"):
             raise InputError(
@@ -78,7 +78,7 @@ def _groups(findings: Findings, kind: str, least: int) -> Groups:
                 "For a safe export, run the study without weights, or as kind: table."
             )
         people = findings.dataset.data.numbers.sum(axis=1) * (cases.row_weights > 0)
-        groups = Groups.of_people(labels, people, cases.row_weights, least)
+        groups = SafeClusters.of_people(labels, people, cases.row_weights, least)
     if not groups.clusters:
         raise InputError(
             f"No cluster can be shown without a count under {least} following from it. "
@@ -88,11 +88,11 @@ def _groups(findings: Findings, kind: str, least: int) -> Groups:
     return groups
 
 
-def _covariates(findings: Findings, groups: Groups, kind: str) -> Cells:
+def _covariates(findings: Findings, groups: SafeClusters, kind: str) -> Cells:
     cells, used = Cells(), findings.dataset.used
     assert findings.attributes is not None
     if by := findings.groups:  # whose counts are shown in a section of their own
-        cells.questions.append(Answers(by.codes, groups.shares(by.codes, len(by.levels))[1]))
+        cells.questions.append(SafeAnswers(by.codes, groups.shares(by.codes, len(by.levels))[1]))
     # Those of a table of counts belong to single rows.
     for name, each in findings.attributes.covariates.items() if kind != "contingency" else ():
         if each.levels is None:
@@ -106,7 +106,7 @@ def _covariates(findings: Findings, groups: Groups, kind: str) -> Cells:
 def _names(
     findings: Findings,
     settings: DatasetSettings,
-    groups: Groups,
+    groups: SafeClusters,
     channels: list[SafeStates],
     profiles: Cells,
     rare: set[str],

@@ -70,7 +70,7 @@ def legends(key: StateKey, with_codes: bool = True) -> list[Legend]:
     return [legend(*each) for each in (key.channels or {"": key}).items()]
 
 
-def strips(sequences: Sequences, row: int, key: StateKey) -> list[Strip]:
+def case_strips(sequences: Sequences, row: int, key: StateKey) -> list[Strip]:
     """Draw one case, with a strip for each channel."""
     one = sequences.of_cases(sequences.cases.of_row[[row]], len(sequences.positions))
     return [

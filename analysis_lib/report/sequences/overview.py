@@ -13,7 +13,6 @@ from analysis_lib.data.sequences.transitions import state_weights
 from analysis_lib.describe.names import sequence_name
 from analysis_lib.describe.pathways import pathway_in_words, pathway_names
 from analysis_lib.describe.thinning import thinned
-from analysis_lib.errors import listing
 from analysis_lib.plots.branching import branching_plot, last_splits
 from analysis_lib.plots.sequences import StateKey
 from analysis_lib.plots.state_panels import (
@@ -36,17 +35,17 @@ from analysis_lib.report.blocks import (
 )
 from analysis_lib.report.explorer import BUDGET, explorer_section
 from analysis_lib.report.findings import Findings
-from analysis_lib.report.portraits import bands, portrait_sections
+from analysis_lib.report.portraits import MOST_PERIODS, bands, period_starts, portrait_sections
 from analysis_lib.report.sequences.channels import (
+    case_strips,
     channels_of,
     for_each_channel,
     legends,
     link_blocks,
     state_key,
-    strips,
 )
 from analysis_lib.report.sequences.unobserved import unobserved_sections
-from analysis_lib.report.wording import counted
+from analysis_lib.report.wording import counted, in_pages, quoted
 from analysis_lib.settings.sequences import SequencesSettings
 
 _MOST_GROUPS_IN_TREE = 8
@@ -84,7 +83,7 @@ def _portraits(findings: Findings, key: StateKey) -> list[Section]:
 
 def _medoids(findings: Findings, key: StateKey) -> list[Any]:
     sequences, chosen = findings.dataset.data, findings.chosen
-    pictures = [strips(sequences, row, key) for row in chosen.medoids]
+    pictures = [case_strips(sequences, row, key) for row in chosen.medoids]
     meaning, code, *_ = pictures[0][0].spells[0]
     cards = [Group("card", *each) for each in zip(pictures, chosen.titles, strict=True)]
     text = Text(f"The most central real sequence of each cluster. {code} stands for “{meaning}”.")
@@ -104,9 +103,7 @@ def _extent(sequences: Sequences, key: StateKey) -> Text:
     states = counted(len(key.labels) - sequences.has_missing, "state")
     text = f"The sequences run over {time.extent}, through {states}."
     if key.channels:
-        text += (
-            f" These combine the channels {listing([f'“{x}”' for x in key.channels], quote=False)}."
-        )
+        text += f" These combine the channels {quoted(key.channels)}."
     if lengths.min() < lengths.max():
         text += f" Their lengths go from {time.duration(lengths.min())} to "
         text += f"{time.duration(lengths.max())}; "
@@ -154,8 +151,7 @@ def _clusters(findings: Findings, sequences: Sequences, key: StateKey) -> list[A
     weights = state_weights(sequences, chosen.labels)
     panels = panels_of(chosen.labels, sequences.cases, chosen.titles)
     distributions, members = [], []
-    for page, first in enumerate(range(0, len(panels), MOST_PANELS), 1):
-        some, suffix = panels[first : first + MOST_PANELS], f"-{page}" * (page > 1)
+    for suffix, some in in_pages(panels, MOST_PANELS):
         distributions.append(
             Figure.of(
                 f"cluster-distributions{suffix}",
@@ -190,8 +186,9 @@ def _clusters(findings: Findings, sequences: Sequences, key: StateKey) -> list[A
 def _explorer(findings: Findings, key: StateKey) -> Section:
     sequences, channels = findings.dataset.data, (key.channels or {"": key}).values()
     cells = sum(each.k for each in findings.solutions) * sum(len(each.labels) for each in channels)
-    n_periods = np.clip(BUDGET * 3 // 4 // cells, 1, 120)
-    starts = np.unique(np.linspace(0, len(key.positions), n_periods, endpoint=False).astype(int))
+    starts = period_starts(
+        len(key.positions), int(np.clip(BUDGET * 3 // 4 // cells, 1, MOST_PERIODS))
+    )
 
     def tops(weights: Floats) -> str:
         shares = _shares(np.add.reduceat(weights, starts)).cumsum(axis=1)

@@ -25,7 +25,7 @@ from analysis_lib.report.blocks import (
     revealing,
 )
 from analysis_lib.report.findings import Findings
-from analysis_lib.report.sequences.channels import for_each_channel, legends, strips
+from analysis_lib.report.sequences.channels import case_strips, for_each_channel, legends
 from analysis_lib.report.wording import counted
 
 ALL = "All cases"
@@ -107,7 +107,7 @@ def _representatives(
         rows += [[name, _spelt(sequences, row, key), share] for row, share in pairs]
         blocks: list[Any] = []
         for row, share in pairs[:_MOST_REPRESENTATIVES]:
-            blocks += [*strips(sequences, row, key), Text(f"Covers {share:.1%}", "note")]
+            blocks += [*case_strips(sequences, row, key), Text(f"Covers {share:.1%}", "note")]
         subtitle = f"{chosen.coverage:.0%} covered by {counted(len(pairs), 'sequence')}"
         if len(pairs) > _MOST_REPRESENTATIVES:
             subtitle += f", of which the first {_MOST_REPRESENTATIVES} are shown"
@@ -139,7 +139,7 @@ def _modal(findings: Findings, weights: Floats, key: StateKey) -> Group:
             note = "Nobody’s: no case here has this sequence."
         if _is_drawn(n, name):
             blocks = [
-                *strips(modal, n, key),
+                *case_strips(modal, n, key),
                 Text(note, "note" if modes.observed[n] else "warning"),
             ]
             cards.append(Group("card", blocks, name))

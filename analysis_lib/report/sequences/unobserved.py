@@ -19,7 +19,7 @@ def unobserved_sections(findings: Findings, key: StateKey) -> list[Section]:
     if (imputed := dataset.imputed) is None:
         return []
     seen = observation(dataset, chosen.labels)
-    weighted = " Shares are weighted." * bool(np.ptp(dataset.cases.row_weights))
+    weighted = " Shares are weighted." * dataset.cases.is_weighted
     gist = (
         f"{seen.dropped_out[-1]:.0%} of the cases dropped out before the end, and "
         f"{seen.time_filled[-1]:.1%} of all the time was not observed and was filled in."
@@ -30,11 +30,10 @@ def unobserved_sections(findings: Findings, key: StateKey) -> list[Section]:
         "that was seen only briefly is in one of several clusters that it could be in; "
         f"memberships.csv gives each case’s share_observed.{weighted}"
     )
-    clusters = [f"{n}. {name}" for n, name in enumerate(chosen.names, 1)]
     shares = np.column_stack([seen.incomplete, seen.dropped_out, seen.time_filled])
-    labels = [*clusters, "All"], ["incomplete", "dropped out", "time filled in"]
+    labels = [*chosen.titles, "All"], ["incomplete", "dropped out", "time filled in"]
     caption = "The first two are shares of each cluster’s cases; the last, of its time."
-    plot = filled_plot(filled_by_position(dataset, chosen.labels), clusters, key)
+    plot = filled_plot(filled_by_position(dataset, chosen.labels), chosen.titles, key)
     blocks: list[Any] = [
         Text(gist),
         Text(text),

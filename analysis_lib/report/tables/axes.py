@@ -14,7 +14,7 @@ from analysis_lib.factorial.points import NamedPoints
 from analysis_lib.plots.factorial import plot_factor_map, plot_scree
 from analysis_lib.plots.labels import MOST_LABELS
 from analysis_lib.plots.maps import MOST_DOTS, MOST_ELLIPSES
-from analysis_lib.report.blocks import Figure, Order, Section, Tabulation, Text
+from analysis_lib.report.blocks import Facts, Figure, Order, Section, Tabulation, Text
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.tables.rows import (
     MOST_FILED_ROWS,
@@ -23,6 +23,7 @@ from analysis_lib.report.tables.rows import (
     row_titles,
     where_filed,
 )
+from analysis_lib.report.wording import formatted
 from analysis_lib.settings.tables import FactorialSettings
 
 STRONG = 0.5
@@ -231,3 +232,12 @@ def map_section(findings: Findings, analysis: Factorial) -> Section:
     canvas = plot_factor_map(analysis, findings.chosen.labels, names=names)
     figure = Figure.of("row-map", canvas, "The clusters on the first two axes", caption)
     return Section("clusters", "The clusters in detail", Order.CLUSTERS, [figure])
+
+
+def filed_facts(name: str, figures: dict[str, tuple[float, str]]) -> list[Any]:
+    """Show the figures of a test, each given with its style, and file them as one row."""
+    styles = {title: style for title, (_, style) in figures.items()}
+    return [
+        Facts({title: formatted(*each) for title, each in figures.items()}),
+        Tabulation(name, "", styles, [[value for value, _ in figures.values()]], most_shown=0),
+    ]

@@ -54,5 +54,5 @@ def category_blocks(data: Table, answers: dict[str, Floats], clusters: list[str]
     if bars:
         canvas = answers_plot(dict(list(bars.items())[:_MOST_BARS]))
         part = f"The first {_MOST_BARS} of {len(bars):,} variables." * (len(bars) > _MOST_BARS)
-        blocks.insert(0, Figure.of("variables-answers", canvas, "Each category's share", part))
+        blocks.insert(0, Figure.of("variables-answers", canvas, "Each category’s share", part))
     return blocks

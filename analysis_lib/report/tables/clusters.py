@@ -38,31 +38,30 @@ _SAMPLE = 20_000
 
 def sections(findings: Findings, settings: TableSettings) -> list[Section]:
     dataset, chosen = findings.dataset, findings.chosen
-    table, passive = dataset.described, dataset.supplementary
-    active = [name for name in table.columns if name not in passive]
-    profiles = table_profiles(table, chosen.labels, [*active, *passive])
-    for name in {*passive} & {*table.categorical}:
+    table, supplementary = dataset.described, dataset.supplementary
+    active = [name for name in table.columns if name not in supplementary]
+    profiles = table_profiles(table, chosen.labels, [*active, *supplementary])
+    for name in {*supplementary} & {*table.categorical}:
         p = p_by_design(findings, table.answers_to(name)[0], profiles[name].p_value)
         profiles[name] = replace(profiles[name], p_value=p)
-    traits = TableTraits(table, profiles, passive).of(chosen.labels, chosen.k)
-    centres, starred = (
-        find_centres(findings),
-        " A star marks a supplementary column." * any(passive),
-    )
-    text = Text(
+    traits = TableTraits(table, profiles, supplementary).of(chosen.labels, chosen.k)
+    centres = find_centres(findings)
+    lead = (
         "Each cluster is shown by what sets it apart most: its mean or its share, against that of "
-        f"all cases. Bars measure the gap in standard deviations, up to {LONGEST}.{starred}"
+        f"all cases. Bars measure the gap in standard deviations, up to {LONGEST}."
     )
     differences = [
-        Text(_what_separates(profiles, passive) + likeness(centres)),
-        profile_figure(traits, starred),
-        *difference_tables(table, profiles, passive),
+        Text(_what_separates(profiles, supplementary) + likeness(centres)),
+        profile_figure(traits),
+        *difference_tables(table, profiles, supplementary),
         *centre_blocks(findings, centres, list(dataset.data.numeric)),
     ]
-    cards = [text, *trait_cards(findings, traits, centres)]
+    cards = trait_cards(findings, traits, centres, lead)
     return [
-        *trait_portraits(findings, traits, starred),
-        Section("conclusion", "Conclusion", Order.CONCLUSION + 1, _made_by_gaps(traits, passive)),
+        *trait_portraits(findings, traits),
+        Section(
+            "conclusion", "Conclusion", Order.CONCLUSION + 1, _made_by_gaps(traits, supplementary)
+        ),
         *columns_sections(dataset, profiles, findings.space.points is not None),
         *tree_sections(findings, _is_standardised(findings, settings)),
         Section("clusters", "The clusters in detail", Order.CLUSTERS + 1, cards),
@@ -71,7 +70,7 @@ def sections(findings: Findings, settings: TableSettings) -> list[Section]:
     ]
 
 
-def _made_by_gaps(traits: Traits, passive: list[str]) -> list[Text]:
+def _made_by_gaps(traits: Traits, supplementary: list[str]) -> list[Text]:
     """Warn of a cluster whose rows have little in common but a question that they skipped."""
     strongest = ((n, at, traits.each[at]) for n, at in enumerate(traits.gaps.argmax(axis=1)))
     return [
@@ -81,7 +80,7 @@ def _made_by_gaps(traits: Traits, passive: list[str]) -> list[Text]:
             "warning",
         )
         for n, at, trait in strongest
-        if trait.is_silence and traits.means[n, at] > 0.8 and trait.column not in passive
+        if trait.is_silence and traits.means[n, at] > 0.8 and trait.column not in supplementary
     ]
 
 
@@ -119,18 +118,20 @@ def _strengths(profiles: Profiles) -> dict[str, float]:
     return dict(sorted(pairs, key=lambda pair: -pair[1]))
 
 
-def _what_separates(profiles: Profiles, passive: list[str]) -> str:
+def _what_separates(profiles: Profiles, supplementary: list[str]) -> str:
     strengths = _strengths(profiles)
-    active = [name for name in strengths if name not in passive]
+    active = [name for name in strengths if name not in supplementary]
     text = f"The clusters differ most in {listing(map(in_prose, active[:3]), quote=False)}."
     if idle := [name for name in active[3:] if strengths[name] < 0.05]:
         text += f" They hardly differ in {listing(map(in_prose, idle), 5, quote=False)}."
-    if linked := [name for name in strengths if name in passive and profiles[name].p_value < 0.05]:
+    if linked := [
+        name for name in strengths if name in supplementary and profiles[name].p_value < 0.05
+    ]:
         text += (
             " Among the columns that took no part in building them, they also differ in "
             f"{listing(map(in_prose, linked), 5, quote=False)} (p\u00a0<\u00a00.05)."
         )
-    elif passive:
+    elif supplementary:
         text += " No supplementary column differs between them by more than chance would allow."
     return text
 

@@ -26,7 +26,7 @@ _DESCRIPTIVE = (
 
 def columns_sections(dataset: Dataset, profiles: Profiles, has_points: bool) -> list[Section]:
     """Open the section on the variables with their roles, and close it with their list."""
-    table, passive = dataset.described, dataset.supplementary
+    table, supplementary = dataset.described, dataset.supplementary
     names = {title: name for name, title in dataset.titles.items()}
     variables = {title: dataset.codebook[name] for title, name in names.items()}
     rows: list[list[Any]] = []
@@ -40,18 +40,18 @@ def columns_sections(dataset: Dataset, profiles: Profiles, has_points: bool) -> 
             if profile.counts.any():
                 most = profile.overall.argmax()
                 summary += f", most often {levels[most]} ({profile.overall[most]:.0f}%)"
-        rows.append([names[name], kind, _role(name, passive), int(missing.sum()), summary])
+        rows.append([names[name], kind, _role(name, supplementary), int(missing.sum()), summary])
     active = [row for row in rows if row[2] == "active"]
     numbers, gaps = sum(row[1] == "number" for row in active), sum(row[3] for row in active)
     kinds = {"numeric": numbers, "categorical": len(active) - numbers}
     built = " and ".join(counted(count, f"{x} column") for x, count in kinds.items() if count)
     text = f"The clusters are built from {built}"
     text += (
-        f", and also described by {listing(map(in_prose, passive), quote=False)}."
-        if passive
+        f", and also described by {listing(map(in_prose, supplementary), quote=False)}."
+        if supplementary
         else "."
     )
-    scales = Counter(_ends(variables[x]) for x in table.numeric if x not in passive)
+    scales = Counter(_ends(variables[x]) for x in table.numeric if x not in supplementary)
     for ends in list(filter(None, scales))[:_MOST_SCALES]:
         text += f" {counted(scales[ends], 'question').capitalize()} had answers {ends}."
     if gaps and not has_points:
@@ -84,20 +84,25 @@ def _ends(variable: Variable) -> str:
     return f"from {low:g} ({words[low]}) to {high:g} ({words[high]})"
 
 
-def _role(name: str, passive: Collection[str]) -> str:
-    return "supplementary" if name in passive else "active"
+def _role(name: str, supplementary: Collection[str]) -> str:
+    return "supplementary" if name in supplementary else "active"
 
 
-def _use(name: str, passive: Collection[str]) -> str:
-    return "test" if name in passive else "descriptive"
+def _use(name: str, supplementary: Collection[str]) -> str:
+    return "test" if name in supplementary else "descriptive"
 
 
-def difference_tables(table: Table, profiles: Profiles, passive: Collection[str]) -> list[Any]:
+def difference_tables(
+    table: Table, profiles: Profiles, supplementary: Collection[str]
+) -> list[Any]:
     """Give the analysis of variance, the chi-squares and the test values."""
     numbers = {x: each for x, each in profiles.items() if isinstance(each, NumberProfile)}
     answers = {x: each for x, each in profiles.items() if isinstance(each, CategoryProfile)}
-    overall = [_anova(numbers, passive), _chi_squares(answers, passive)]
-    by_cluster = [*_number_values(numbers, passive), *_category_values(table, answers, passive)]
+    overall = [_anova(numbers, supplementary), _chi_squares(answers, supplementary)]
+    by_cluster = [
+        *_number_values(numbers, supplementary),
+        *_category_values(table, answers, supplementary),
+    ]
     return [
         Group("folded", [Text(_DESCRIPTIVE, "note"), *(x for x in tables if x.rows)], title)
         for title, tables in (
@@ -107,13 +112,13 @@ def difference_tables(table: Table, profiles: Profiles, passive: Collection[str]
     ]
 
 
-def _anova(profiles: dict[str, NumberProfile], passive: Collection[str]) -> Tabulation:
+def _anova(profiles: dict[str, NumberProfile], supplementary: Collection[str]) -> Tabulation:
     titles = {"variable": "", "η²": ".3f", "mean square between": "n", "df": ",.0f"}
     titles |= {"mean square within": "n", "df within": ",.0f", "F": ",.2f", "p": "p", "use": ""}
     rows: list[list[Any]] = [
         [
             *(name, x.eta2, x.mean_squares[0], x.freedom[0], x.mean_squares[1], x.freedom[1]),
-            *(x.f if np.isfinite(x.f) else None, x.p_value, _use(name, passive)),
+            *(x.f if np.isfinite(x.f) else None, x.p_value, _use(name, supplementary)),
         ]
         for name, x in profiles.items()
     ]
@@ -124,10 +129,12 @@ def _anova(profiles: dict[str, NumberProfile], passive: Collection[str]) -> Tabu
     return Tabulation("anova", caption, titles, _strongest_first(rows))
 
 
-def _chi_squares(profiles: dict[str, CategoryProfile], passive: Collection[str]) -> Tabulation:
+def _chi_squares(
+    profiles: dict[str, CategoryProfile], supplementary: Collection[str]
+) -> Tabulation:
     titles = {"variable": "", "Cramér’s V": ".3f", "χ²": ",.1f", "df": "d", "p": "p", "use": ""}
     rows: list[list[Any]] = [
-        [name, x.cramers_v, x.chi2, x.freedom, x.p_value, _use(name, passive)]
+        [name, x.cramers_v, x.chi2, x.freedom, x.p_value, _use(name, supplementary)]
         for name, x in profiles.items()
     ]
     caption = (
@@ -142,12 +149,12 @@ def _strongest_first(rows: list[list[Any]]) -> list[list[Any]]:
 
 
 def _number_values(
-    profiles: dict[str, NumberProfile], passive: Collection[str]
+    profiles: dict[str, NumberProfile], supplementary: Collection[str]
 ) -> list[Tabulation]:
     titles = {"cluster": "d", "variable": "", "test value": ".2f", "mean": ",.2f"}
     titles |= {"overall mean": ",.2f", "deviation": ",.2f", "overall deviation": ",.2f"}
     rows = [
-        [n + 1, name, value, mean, x.mean, deviation, x.deviation, p, _use(name, passive)]
+        [n + 1, name, value, mean, x.mean, deviation, x.deviation, p, _use(name, supplementary)]
         for name, x in profiles.items()
         for n, (value, mean, deviation, p) in enumerate(
             np.array([x.test_values, x.means, x.deviations, x.p_values]).T.tolist()
@@ -157,13 +164,13 @@ def _number_values(
 
 
 def _category_values(
-    table: Table, profiles: dict[str, CategoryProfile], passive: Collection[str]
+    table: Table, profiles: dict[str, CategoryProfile], supplementary: Collection[str]
 ) -> list[Tabulation]:
     titles = {"cluster": "d", "category": "", "test value": ".2f"}
     titles |= {"Cla/Mod": ".1f", "Mod/Cla": ".1f", "overall": ".1f"}
     rows = []
     for name, x in profiles.items():
-        levels, use = table.answers_to(name)[1], _use(name, passive)
+        levels, use = table.answers_to(name)[1], _use(name, supplementary)
         shares = x.cluster_in_category, x.category_in_cluster, x.overall
         cells = np.stack(np.broadcast_arrays(x.test_values, *shares, x.p_values), axis=2).tolist()
         rows += [

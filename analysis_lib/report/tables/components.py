@@ -9,9 +9,15 @@ from analysis_lib.describe.profile_names import in_prose
 from analysis_lib.errors import listing
 from analysis_lib.factorial.pca import PCA
 from analysis_lib.plots.tables import MOST_CELLS_ACROSS, heat_plot
-from analysis_lib.report.blocks import Facts, Figure, Group, Heading, Tabulation, Text
+from analysis_lib.report.blocks import Figure, Group, Heading, Tabulation, Text
 from analysis_lib.report.findings import Findings
-from analysis_lib.report.tables.axes import STRONG, axes_to_read, axis_titles, opposition
+from analysis_lib.report.tables.axes import (
+    STRONG,
+    axes_to_read,
+    axis_titles,
+    filed_facts,
+    opposition,
+)
 from analysis_lib.report.tables.rows import row_table, where_filed
 from analysis_lib.report.wording import formatted
 
@@ -64,7 +70,6 @@ def adequacy_blocks(analysis: PCA) -> list[Any]:
         "p-value": (found.p_value, "p"),
         "Determinant": (found.determinant, ".3g"),
     }
-    titles = {title: style for title, (_, style) in figures.items()}
     if len(names) <= _MOST_FILED_ANTI_IMAGE:
         caption = (
             "Anti-image correlations: minus the partial correlations, which should be small, with "
@@ -78,10 +83,7 @@ def adequacy_blocks(analysis: PCA) -> list[Any]:
     )
     return [
         Text(text),
-        Facts({title: formatted(*each) for title, each in figures.items()}),
-        Tabulation(
-            "adequacy", "", titles, [[value for value, _ in figures.values()]], most_shown=0
-        ),
+        *filed_facts("adequacy", figures),
         Group("folded", [msa, *tables, *_also_filed(tables)], "MSA, correlations and anti-image"),
     ]
 
@@ -130,7 +132,10 @@ def rotation_blocks(findings: Findings, analysis: PCA, method: str, axes: int | 
     for at, column in enumerate(correlations.T):
         order = np.argsort(-np.abs(column), kind="stable")
         strong = order[: max(1, (np.abs(column) >= STRONG).sum())]
-        ends = ([f"high {names[x]}" for x in strong if column[x] * sign > 0] for sign in (-1, 1))
+        ends = (
+            [f"high {in_prose(names[x])}" for x in strong if column[x] * sign > 0]
+            for sign in (-1, 1)
+        )
         sentences.append(opposition(f"Component {at + 1} ({rotated.shares[at]:.1%})", *ends))
     strength, home = np.abs(correlations).max(axis=1), np.abs(correlations).argmax(axis=1)
     shown = np.argsort(-strength, kind="stable")[:MOST_CELLS_ACROSS]

@@ -19,12 +19,14 @@ from analysis_lib.report.tables.cards import (
 from analysis_lib.report.tables.formation import centre_blocks, find_centres, likeness
 
 
-def cluster_sections(findings: Findings, columns: list[str], passive: list[str]) -> list[Section]:
-    """Describe the clusters by the active `columns`; the `passive` ones name none."""
+def cluster_sections(
+    findings: Findings, columns: list[str], supplementary: list[str]
+) -> list[Section]:
+    """Describe the clusters by the active `columns`; the `supplementary` ones name none."""
     table, chosen, centres = findings.dataset.described, findings.chosen, find_centres(findings)
     counts = cluster_counts(table, chosen.labels, columns)
     traits, numbers = count_traits(counts, columns), range(1, chosen.k + 1)
-    text = Text(
+    lead = (
         "Rows are together when their profiles are alike, by the chi-square distance on the axes "
         "kept. Each cluster is shown by the columns whose share departs most from that in the "
         "whole table."
@@ -54,12 +56,12 @@ def cluster_sections(findings: Findings, columns: list[str], passive: list[str])
 
     def sketch(solution: Solution) -> list[dict[str, Any]]:
         own = count_traits(cluster_counts(table, solution.labels, columns), columns)
-        names = names_from_counts(table, solution.labels, passive)
+        names = names_from_counts(table, solution.labels, supplementary)
         return [
             {"name": name, "bars": trait_bars(own, n, count).bars} for n, name in enumerate(names)
         ]
 
-    cards = [text, *trait_cards(findings, traits, centres)]
+    cards = trait_cards(findings, traits, centres, lead)
     return [
         *trait_portraits(findings, traits),
         Section("clusters", "The clusters in detail", Order.CLUSTERS + 1, cards),

@@ -12,7 +12,6 @@ from analysis_lib.plots.factorial import joint_layers, supplementary_scores
 from analysis_lib.plots.maps import Layer, Plane, points_map
 from analysis_lib.plots.tables import MOST_CELLS_ACROSS, heat_plot, score_curves
 from analysis_lib.report.blocks import (
-    Facts,
     Figure,
     Group,
     Heading,
@@ -29,6 +28,7 @@ from analysis_lib.report.tables.axes import (
     described_analysis,
     dominant_rows,
     eigenvalue_table,
+    filed_facts,
     map_section,
     opposition,
     planes,
@@ -41,7 +41,6 @@ from analysis_lib.report.tables.axes import (
 from analysis_lib.report.tables.count_clusters import cluster_sections
 from analysis_lib.report.tables.formation import tree_sections
 from analysis_lib.report.tables.rows import row_table, row_titles, where_filed
-from analysis_lib.report.wording import formatted
 from analysis_lib.sampling.design_effects import RaoScott
 from analysis_lib.settings.tables import ContingencySettings
 
@@ -112,11 +111,9 @@ def _independence(analysis: CA) -> list[Any]:
             f"{test.sparse_cells / cells:.0%} of the cells expect a count under 5, so the p-value "
             "is doubtful. Pool the rarest rows or columns."
         )
-    titles = {title: style for title, (_, style) in figures.items()}
     return [
         Text(text),
-        Facts({title: formatted(*each) for title, each in figures.items()}),
-        Tabulation("independence", "", titles, [[x for x, _ in figures.values()]], most_shown=0),
+        *filed_facts("independence", figures),
         *(Text(warning, "warning") for warning in warnings),
     ]
 
@@ -227,7 +224,7 @@ def _maps(findings: Findings, analysis: CA, normalisation: str) -> list[Any]:
 
 def _details(findings: Findings, analysis: CA, normalisation: str) -> list[Group]:
     (row_scores, scores), points = analysis.coordinates(normalisation), analysis.columns
-    titles, passive = axis_titles(analysis.axes), analysis.supplementary.categories
+    titles, supplementary = axis_titles(analysis.axes), analysis.supplementary.categories
     caption = (
         f"Masses, scores in the {normalisation.replace('_', ' ')} normalisation, and inertias."
     )
@@ -237,13 +234,16 @@ def _details(findings: Findings, analysis: CA, normalisation: str) -> list[Group
         Tabulation.of_matrix("column-scores", caption, "column", (points.names, overview), values),
         *point_tables("column", "column", points),
     ]
-    if len(passive):
-        values, labels = supplementary_scores(analysis, normalisation), (passive.names, titles)
+    if len(supplementary):
+        values, labels = (
+            supplementary_scores(analysis, normalisation),
+            (supplementary.names, titles),
+        )
         columns += [
             Tabulation.of_matrix(
                 "supplementary-scores", "Supplementary.", "column", labels, values
             ),
-            *point_tables("supplementary", "supplementary column", passive),
+            *point_tables("supplementary", "supplementary column", supplementary),
         ]
     masses = analysis.row_masses
     values = np.c_[masses, row_scores, masses * analysis.row_distances**2]

@@ -133,16 +133,16 @@ def _readings(findings: Findings, analysis: Factorial) -> list[Text]:
 
 def _maps(analysis: Factorial) -> list[Any]:
     """Draw the active columns on the first plane, and fold the other maps away."""
-    passive, shown, folded = analysis.supplementary, list[Figure](), list[Figure]()
+    others, shown, folded = analysis.supplementary, list[Figure](), list[Figure]()
     for axes in planes(analysis):
         is_first = axes == (1, 2)
         if len(analysis.variables):
             (shown if is_first else folded).append(_circle(analysis, axes))
         if len(analysis.categories):
             (shown if is_first else folded).append(_category_map(analysis, axes, False))
-        if is_first and len(passive.categories):
+        if is_first and len(others.categories):
             folded.append(_category_map(analysis, axes, True))
-        if is_first and len(passive.variables) > 1 and not len(analysis.variables):
+        if is_first and len(others.variables) > 1 and not len(analysis.variables):
             folded.append(_circle(analysis, axes))
     return [*shown, *[Group("folded", folded, "Other maps")] * bool(folded)]
 
@@ -178,7 +178,7 @@ def _those_drawn(points: NamedPoints) -> str:
 
 
 def _details(findings: Findings, analysis: Factorial) -> list[Group]:
-    passive, scores = analysis.supplementary, []
+    others, scores = analysis.supplementary, []
     if isinstance(analysis, PCA):
         numbers, scores = loading_tables(analysis), score_table(findings, analysis)
     else:
@@ -192,8 +192,8 @@ def _details(findings: Findings, analysis: Factorial) -> list[Group]:
             "category", analysis.categories, analysis.eta2
         ),
         "The supplementary columns": [
-            *_coordinates("supplementary-correlations", "variable", passive.variables),
-            *_categories("supplementary-category", passive.categories, passive.eta2),
+            *_coordinates("supplementary-correlations", "variable", others.variables),
+            *_categories("supplementary-category", others.categories, others.eta2),
         ],
         "The cases on the axes": row_tables(findings, analysis, scores),
     }

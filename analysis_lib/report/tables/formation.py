@@ -7,11 +7,13 @@ import numpy as np
 from analysis_lib.arrays import Floats, Indices, ratio
 from analysis_lib.clustering.schedule import schedule
 from analysis_lib.clustering.tree import Tree
+from analysis_lib.describe.clusters import sums_by_cluster
 from analysis_lib.describe.column_profiles import typical_members
 from analysis_lib.errors import listing
 from analysis_lib.plots.tables import icicle_plot
 from analysis_lib.report.blocks import Figure, Group, Order, Section, Tabulation, Text
 from analysis_lib.report.findings import Findings
+from analysis_lib.report.tables.axes import axis_titles
 from analysis_lib.report.tables.rows import MOST_SHOWN_ROWS, row_table, row_titles, where_filed
 from analysis_lib.report.wording import counted
 
@@ -41,7 +43,7 @@ def find_centres(findings: Findings) -> CentreDistances:
         typical = [order[labels[order] == n][:_TYPICAL] for n in range(chosen.k)]
         return CentreDistances("medoid", ticks[medoids] * measure.unit, own, typical)
     places, weights = space.points.coordinates[cases.of_row], cases.row_weights
-    sums = np.transpose([np.bincount(labels, weights * column) for column in places.T])
+    sums = sums_by_cluster(labels, places.T * weights, chosen.k).T
     centres = ratio(sums, np.bincount(labels, weights)[:, None])
     return CentreDistances(
         "centre",
@@ -110,7 +112,7 @@ def _history(findings: Findings, columns: list[str], numbers: list[str]) -> list
         units, where = np.array([scales.get(x, 1) for x in columns]), "in the columns’ own units"
         columns = [findings.dataset.titles.get(name, name) for name in columns]
     else:
-        columns = [f"axis {axis + 1}" for axis in range(space.analysis.axes)]
+        columns = axis_titles(space.analysis.axes)
         units, where = np.ones(len(columns)), "on the axes"
     tables = [
         Tabulation.of_matrix(

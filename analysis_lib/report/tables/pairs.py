@@ -19,7 +19,7 @@ from analysis_lib.plots.tables import heat_plot
 from analysis_lib.plots.variables import scatter_plot
 from analysis_lib.report.blocks import Figure, Group, Heading, Legend, Tabulation, Text
 from analysis_lib.report.findings import Findings
-from analysis_lib.report.wording import formatted
+from analysis_lib.report.wording import formatted, p_in_words
 from analysis_lib.sampling.weighted import by_weight
 
 _MOST_LISTED, _MOST_IN_MATRIX, _MOST_SCATTERS, _MOST_CROSSED = 10, 12, 2, 2
@@ -38,7 +38,7 @@ def number_pairs(findings: Findings) -> tuple[str, Group] | None:
     figures = found.r, found.p_values, found.sizes, found.slopes, found.intercepts
     cells = np.column_stack(figures).tolist()
     rows = [[names[x], names[y], *own] for x, y, own in zip(first, second, cells, strict=True)]
-    size = "effective size" if data.cases.is_weighted and not data.frequency else "n"
+    size = "effective size" if data.cases.is_weighted else "n"
     columns = {"x": "", "y": "", "r": ".2f", "p": "p", size: ",.0f", "slope": "n", "intercept": "n"}
     caption = "Pairs from the most correlated, with the line y = intercept + slope × x."
     blocks: list[Any] = []
@@ -127,8 +127,7 @@ def _crossed(data: Table, name: str, down: str, across: str) -> list[Any]:
     )
     present = np.flatnonzero(crossed.weights.sum(axis=1))
     counts, labels = crossed.weights[present], ([levels[at] for at in present], crossed.levels)
-    p_value = formatted(crossed.p_value, "p")
-    test = f"{crossed.test} test of independence: p {'= ' * ('<' not in p_value)}{p_value}"
+    test = f"{crossed.test} test of independence: {p_in_words(crossed.p_value)}"
     blocks = [
         Heading(f"{down} by {across}"),
         Text(test + ", which is rough with so few cases in some cells" * crossed.sparse + "."),

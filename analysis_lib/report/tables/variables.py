@@ -20,6 +20,7 @@ from analysis_lib.report.blocks import Figure, Group, Order, Section, Tabulation
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.tables.categories import answer_weights, category_blocks
 from analysis_lib.report.tables.pairs import number_pairs, question_pairs
+from analysis_lib.report.wording import quoted
 from analysis_lib.settings.tables import TableSettings
 
 _MOST_DRAWN, _MOST_CLUSTERS_DRAWN = 6, 12
@@ -56,8 +57,8 @@ def sections(findings: Findings, settings: TableSettings) -> list[Section]:
     prepared = {titles[name]: x for name, x in findings.dataset.prepared["transform"].items()}
     names = {title: name for name, title in titles.items()}
     parts = [(slice(None), data.weights), *((rows, data.weights[rows]) for rows in members)]
-    passive = set(findings.dataset.supplementary)
-    settled = {*passive, *prepared, *map(titles.get, findings.dataset.prepared["centre"])}
+    supplementary = set(findings.dataset.supplementary)
+    settled = {*supplementary, *prepared, *map(titles.get, findings.dataset.prepared["centre"])}
     described = in_parallel(partial(_numbers, data, parts, settled), column_strips(data.numbers))
     numbers = [each for strip in described for each in strip]
     answers = {name: answer_weights(findings, name) for name in data.categorical}
@@ -71,8 +72,8 @@ def sections(findings: Findings, settings: TableSettings) -> list[Section]:
     if prepared:
         changes = listing(map(_change, prepared, prepared.values()), 12, quote=False)
         blocks.append(Text(f"Throughout this report, {changes}."))
-    if often := [f"“{x}”" for x in missing if missing[x] > _OFTEN_MISSING and x not in passive]:
-        warning = f"Missing for over {_OFTEN_MISSING:.0%}: {listing(often, quote=False)}."
+    if often := [x for x in missing if missing[x] > _OFTEN_MISSING and x not in supplementary]:
+        warning = f"Missing for over {_OFTEN_MISSING:.0%}: {quoted(often)}."
         blocks.append(Text(f"{warning} Such gaps can shape the clusters.", "warning"))
     if skewed:
         blocks += _suggestions(skewed, names)
@@ -197,7 +198,7 @@ def _suggestions(skewed: list[_Number], names: dict[str, str]) -> list[Any]:
         entry = transform["method"] if list(transform) == ["method"] else f"{{{keys}}}"
         rows.append([name, entry, overall["skewness"], left])
     text = (
-        f"Markedly skewed: {listing((f'“{x.name}”' for x in skewed), 4, quote=False)}. A few far "
+        f"Markedly skewed: {quoted((x.name for x in skewed), 4)}. A few far "
         "values can then make clusters of their own. If they do, even them out under the dataset, "
         f"as in transform: {{{names[skewed[0].name]}: {rows[0][1]}}}."
     )

@@ -14,7 +14,6 @@ from analysis_lib.report.workbook.questions import MOST_ANSWERS, Line, Question
 
 HEADER = {"bold": True, "font_color": "#ffffff", "bg_color": "#24364b", "text_wrap": True}
 MUTED = {"font_color": "#5b6570"}
-TITLE = {"bold": True, "font_size": 14}
 LINE_HEIGHT = 15
 _BAND = {"bold": True, "bg_color": "#e8edf2", "valign": "vcenter"}
 _HIGH, _LOW = 120, 80
@@ -73,7 +72,7 @@ class _ProfileSheet:
 
     def header(self, title: str, names: list[str]) -> None:
         sheet, indices = self.sheet, self.indices
-        put(sheet, 0, 0, title, self.style(**TITLE))
+        put(sheet, 0, 0, title, self.style(bold=True, font_size=14))
         hint = "Letters name the clusters that are significantly lower. See the notes at the end."
         put(sheet, 1, 0, hint, self.style(**MUTED))
         centred = self.style(**HEADER, align="center", valign="bottom")

@@ -14,7 +14,7 @@ from analysis_lib.data.sequences.sequences import Sequences
 from analysis_lib.describe.banner import Banner, Bases, Compared, compared_shares
 from analysis_lib.describe.spells import case_times
 from analysis_lib.report.findings import Findings
-from analysis_lib.report.sequences.overview import state_key
+from analysis_lib.report.sequences.channels import channels_of, state_key
 from analysis_lib.settings.dataset import DatasetSettings
 
 MOST_ANSWERS = 200
@@ -169,11 +169,8 @@ def _boxes(names: list[str], shares: Floats, bases: Bases) -> list[Line]:
 
 def _mean_times(sequences: Sequences, banner: Banner, settings: Any) -> Iterator[Question]:
     key, bases = state_key(sequences, settings), banner.bases()
-    strands = [
-        (f"{each.name}: mean", sequences.of_channel(each), key.channels[each.name])
-        for each in sequences.channels
-    ]
-    for start, strand, own in strands or [("Mean", sequences, key)]:
+    for name, (strand, own) in channels_of(sequences, key).items():
+        start = f"{name}: mean" if name else "Mean"
         times = key.time.step * case_times(strand.codes, len(strand.alphabet))
         lines = [
             Line(label, "mean", banner.means(time[strand.cases.of_row], bases))
