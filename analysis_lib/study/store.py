@@ -1,4 +1,4 @@
-"""Files of work: the library's values as JSON and arrays, with nothing pickled."""
+"""Files of work: the library's values as a line of JSON and then its arrays. Nothing is pickled."""
 
 import hashlib
 import json
@@ -7,6 +7,7 @@ from dataclasses import dataclass, fields, is_dataclass
 from functools import cache
 from importlib import import_module
 from inspect import isfunction
+from io import BufferedReader
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -40,7 +41,9 @@ class Outline:
     def __init__(self, value: Any, elsewhere: Mapping[int, Stored], is_telling: bool = True):
         self._elsewhere, self._root = elsewhere, value
         self._digest = hashlib.sha256()
-        self._arrays: dict[str, Any] = {}
+        self._arrays: list[Any] = []
+        self._records: list[Any] = []
+        self._places: dict[int, int] = {}
         self.inputs: dict[str, None] = {}
         self._text = json.dumps(self._of(value, is_telling)).encode()
 
@@ -50,30 +53,46 @@ class Outline:
 
     def save(self, path: Path) -> None:
         with path.open("wb") as file:
-            np.savez(file, outline=np.frombuffer(self._text, np.uint8), **self._arrays)
+            file.writelines([self._text, b"\n"])
+            file.writelines(map(_content, self._arrays))
 
     def _of(self, item: Any, is_telling: bool) -> Any:
         """What is not telling, such as a cached property, stays out of the digest."""
         if item is not self._root:
             item = self._elsewhere.get(id(item), item)
+        if id(item) in self._places and not is_telling:  # as the coding that all mixtures share
+            return ["again", self._places[id(item)]]
         tag, head, inner, untold = _taken_apart(item)
         if tag in ("array", "bytes"):
             array = np.frombuffer(item, np.uint8) if tag == "bytes" else item
-            self._arrays[name := str(len(self._arrays))] = array
+            self._arrays.append(array)
+            form = [array.shape, array.dtype.str, "F" if array.flags.fnc else "C"]
             if is_telling:
-                self._digest.update(f"{array.dtype}{array.shape}{array.flags.fnc}".encode())
-                self._digest.update(array.ravel("A").view(np.uint8).data)
-            return [tag, name]
+                self._digest.update(repr(form).encode())
+                self._digest.update(_content(array))
+            return [tag, form]
         if tag == "stored":
             self.inputs[item.path] = None
         if is_telling:
             self._digest.update(repr((tag, head, len(inner))).encode())
+        if tag == "plain":
+            return [tag, head]
         parts = [self._of(each, is_telling) for each in inner]
-        return [tag, head, parts, {name: self._of(x, False) for name, x in untold.items()}]
+        attributes = {name: self._of(x, False) for name, x in untold.items()}
+        if tag == "dataclass":
+            self._places[id(item)] = len(self._records)
+            self._records.append(item)
+        return [tag, head, parts, attributes]
+
+
+def _content(array: Any) -> Any:
+    return array.ravel("A").view(np.uint8).data
 
 
 def _taken_apart(item: Any) -> tuple[str, Any, list[Any], dict[str, Any]]:
     """Return a value's tag, its plain content, its parts, and the attributes that tell nothing."""
+    if type(item) in _PLAIN:
+        return "plain", item, [], {}
     home = [type(item).__module__, type(item).__name__]
     if isinstance(item, np.ndarray | bytes):
         return "bytes" if isinstance(item, bytes) else "array", None, [], {}
@@ -119,10 +138,10 @@ def load(output: Path, path: str) -> Any:
     def read(path: str) -> Any:
         if path.endswith(".json"):
             return json.loads((output / path).read_bytes())
-        if isinstance(arrays := np.load(output / path, mmap_mode="r"), np.ndarray):
-            return arrays
-        with arrays:
-            return _restored(json.loads(arrays["outline"].tobytes()), arrays, read)
+        with (output / path).open("rb") as file:
+            if file.peek(1).startswith(b"["):
+                return _restored(json.loads(file.readline()), _Source(file, read, []))
+        return np.load(output / path, mmap_mode="r")
 
     try:
         return read(path)
@@ -130,19 +149,32 @@ def load(output: Path, path: str) -> Any:
         read.cache_clear()
 
 
-def _restored(outline: list[Any], arrays: Any, read: Callable[[str], Any]) -> Any:
-    if outline[0] == "plain":
-        return outline[1]
+class _Source(NamedTuple):
+    file: BufferedReader
+    read: Callable[[str], Any]
+    records: list[Any]
+    """The dataclasses that have been restored so far."""
+
+
+def _restored(outline: list[Any], source: _Source) -> Any:
+    """Put a value together, in the order in which it was taken apart."""
     tag, head, *more = outline
-    if not more:
-        return arrays[head].tobytes() if tag == "bytes" else arrays[head]
-    parts = [_restored(each, arrays, read) for each in more[0]]
+    if tag == "plain":
+        return head
+    if tag == "again":
+        return source.records[head]
+    if tag in ("array", "bytes"):
+        if source.file.readinto(_content(array := np.empty(*head))) < array.nbytes:
+            raise EOFError(f"{source.file.name} is cut short. Delete it, and run again.")
+        return array.tobytes() if tag == "bytes" else array
+    parts = [_restored(each, source) for each in more[0]]
     match tag:
         case "stored":
-            return read(head[0])
+            return source.read(head[0])
         case "dataclass":
             made = _named(*head[:2])(**dict(zip(head[2], parts, strict=True)))
-            vars(made).update({name: _restored(x, arrays, read) for name, x in more[1].items()})
+            vars(made).update({name: _restored(x, source) for name, x in more[1].items()})
+            source.records.append(made)
             return made
         case "model":
             return _named(*head[:2]).model_validate(head[2])
@@ -152,7 +184,7 @@ def _restored(outline: list[Any], arrays: Any, read: Callable[[str], Any]) -> An
             return _named(*head)(*parts)
         case "dict":
             return dict(zip(parts[: len(parts) // 2], parts[len(parts) // 2 :], strict=True))
-    return tuple(parts) if tag == "tuple" else parts if tag == "list" else head
+    return tuple(parts) if tag == "tuple" else parts
 
 
 @cache
