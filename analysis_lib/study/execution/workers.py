@@ -9,28 +9,13 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from multiprocessing.connection import Client, Connection, Listener
+from hmac import compare_digest
+from socket import create_server, socket
 from subprocess import PIPE, Popen
 from threading import Condition, Thread
 
 _ADDRESS = "TYPOLOGIA_WORKERS"
 _LARGE_MB = 2000  # such a job outlasts the imports, and needs the memory that idle workers hold
-
-
-def submit(output: str, recipe: str, threads: str, megabytes: str) -> int:
-    """Have a job done, by a worker or, on a computing cluster, here. Return its exit status."""
-    if _ADDRESS not in os.environ:
-        from analysis_lib.study.execution.job import run_job
-
-        return run_job(output, recipe, threads)
-    address, key = json.loads(os.environ[_ADDRESS])
-    address = address if isinstance(address, str) else tuple(address)
-    try:
-        with Client(address, authkey=key.encode()) as run:
-            run.send_bytes(json.dumps([output, recipe, threads, float(megabytes)]).encode())
-            return int(run.recv_bytes())
-    except (EOFError, OSError, KeyboardInterrupt):
-        return 1
 
 
 class Workers:
@@ -59,12 +44,10 @@ class Workers:
     def serve(self) -> None:
         """Take the jobs of the scripts that this process starts from now on."""
         key = os.urandom(16).hex()
-        try:
-            listener = Listener(backlog=128, authkey=key.encode())
-        except OSError:  # the temporary folder's path is too long for a socket
-            listener = Listener(("127.0.0.1", 0), backlog=128, authkey=key.encode())
-        os.environ[_ADDRESS] = json.dumps([listener.address, key])
-        Thread(target=self._accept, args=(listener,), daemon=True).start()
+        with suppress(OSError):  # without a loopback address, each script does its own job
+            listener = create_server(("127.0.0.1", 0), backlog=128)
+            os.environ[_ADDRESS] = f"{listener.getsockname()[1]} {key}"
+            Thread(target=self._accept, args=(listener, key.encode()), daemon=True).start()
 
     def stop(self) -> None:
         os.environ.pop(_ADDRESS, None)
@@ -81,21 +64,23 @@ class Workers:
             self._idle.insert(0, worker)
             self._change.notify_all()
 
-    def _accept(self, listener: Listener) -> None:
+    def _accept(self, listener: socket, key: bytes) -> None:
         while True:
-            with suppress(Exception):  # a script that was stopped as it called
-                Thread(target=self._relay, args=(listener.accept(),), daemon=True).start()
+            with suppress(OSError):  # a script that was stopped as it called
+                Thread(target=self._relay, args=(listener.accept()[0], key), daemon=True).start()
 
-    def _relay(self, script: Connection) -> None:
-        with script, suppress(EOFError, OSError):
-            *job, megabytes = json.loads(script.recv_bytes())
-            with self._lent(is_large=megabytes > _LARGE_MB) as worker:
+    def _relay(self, script: socket, key: bytes) -> None:
+        with script, script.makefile("rb") as request, suppress(EOFError, OSError):
+            if not compare_digest(request.read(len(key)), key):
+                return
+            *job, megabytes = os.fsdecode(bytes.fromhex(request.readline().decode())).split("\0")
+            with self._lent(is_large=float(megabytes) > _LARGE_MB) as worker:
                 assert worker.stdin and worker.stdout
                 worker.stdin.write(json.dumps(job).encode() + b"\n")
                 if not (status := worker.stdout.readline()):
                     _end(worker)
             if status:
-                script.send_bytes(status)
+                script.sendall(status[:1])
 
     @contextmanager
     def _lent(self, is_large: bool) -> Iterator[Popen[bytes]]:

@@ -100,8 +100,8 @@ class Study:
             recipe = Path(os.path.relpath(input.recipe, self.output)).as_posix()
             job = self.plan.jobs[recipe]
             # Paths are whole, since Windows' shell cannot start in a folder on a server.
-            words = Path(sys.executable), _SCRIPT, self.output.absolute(), Path(recipe)
-            command = " ".join(_quoted(word.as_posix()) for word in words)
+            python, *words = Path(sys.executable), _SCRIPT, self.output.absolute(), Path(recipe)
+            command = " ".join([_quoted(python), "-S", *map(_quoted, words)])
             threads = self._cores if job["is_parallel"] else 1
             needs = {name: attempt * job[name] for name in ("mem_mb", "runtime")}
             return (job | needs | {"command": command, "threads": threads})[what]
@@ -125,8 +125,9 @@ def _threads_of_a_large_job(workflow: Any) -> int:
     return min(cores, _MOST_THREADS) if workflow.non_local_exec else cores
 
 
-def _quoted(word: str) -> str:
+def _quoted(path: Path) -> str:
     """On Windows, Snakemake's own `:q` would leave the & of a folder R&D bare."""
+    word = path.as_posix()
     return f'"{word}"' if sys.platform == "win32" else shlex.quote(word)
 
 
