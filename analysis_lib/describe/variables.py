@@ -42,11 +42,10 @@ class Suggestion(NamedTuple):
 class Distribution(Printable):
     """The distinct values of a variable, in increasing order, and how often each occurs.
 
-    That of several columns has a line of values for each, filled up with its last, and its figures
-    are arrays.
+    For several columns at once, each figure is an array with an entry for each column.
     """
 
-    values: Floats
+    values: Floats  # of several columns: a line for each, filled up with its last value
     counts: Floats
     """Frequencies, or sampling weights rescaled to add up to the number of rows."""
     n: Any

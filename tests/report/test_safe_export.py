@@ -10,7 +10,7 @@ import pytest
 
 import analysis_lib as al
 from analysis_lib.data.cases import Cases
-from analysis_lib.describe.disclosure import Groups, coarsened, publishable
+from analysis_lib.describe.disclosure import SafeClusters, coarsened, publishable
 from analysis_lib.report.blocks import SINGLE_CASES, Reveals, Section, Text
 from analysis_lib.report.safe.aggregates import Cells
 from analysis_lib.report.safe.export import safe_files
@@ -114,15 +114,15 @@ def test_one_person_who_moves_shows_as_no_step_of_one():
     ],
 )
 def test_a_mean_that_tells_of_few_people_is_hidden(values, mean):
-    groups = Groups.of(np.zeros(30, np.intp), Cases.from_ranks(np.arange(30), None), 10)
+    groups = SafeClusters.of(np.zeros(30, np.intp), Cases.from_ranks(np.arange(30), None), 10)
     np.testing.assert_equal(groups.means(values * 1.0)[0], [mean])
 
 
 def test_heavy_weights_do_not_make_few_people_many():
     labels, weights = np.repeat([0, 1, 2], [40, 20, 3]), np.repeat([1, 1, 500], [40, 20, 3])
-    assert Groups.of(labels, Cases.from_ranks(np.arange(63), weights), 10).clusters == [0]
+    assert SafeClusters.of(labels, Cases.from_ranks(np.arange(63), weights), 10).clusters == [0]
     counted = Cases.from_ranks(np.arange(63), weights, "frequency")
-    assert Groups.of(labels, counted, 10).clusters == [0, 1, 2]
+    assert SafeClusters.of(labels, counted, 10).clusters == [0, 1, 2]
 
 
 @pytest.mark.workflow
@@ -136,7 +136,7 @@ def test_the_command_writes_to_a_new_folder_only(example, tmp_path):
 
 
 def test_a_drawing_hides_only_enough_of_a_state_that_nearly_all_are_in():
-    groups = Groups.of(np.zeros(100, np.intp), Cases.from_ranks(np.arange(100), None), 10)
+    groups = SafeClusters.of(np.zeros(100, np.intp), Cases.from_ranks(np.arange(100), None), 10)
     for few in (1, 4, 9):  # the drawing is the same, however few are elsewhere
         shares, _ = groups.least_shares(np.repeat([0, 1], [100 - few, few]), 2)
         np.testing.assert_allclose(shares[0], [0.9, np.nan, np.nan])
@@ -164,7 +164,7 @@ def test_groups_with_a_small_cell_stay_behind(tmp_path):
 
 
 def test_no_few_people_follow_from_two_questions_of_which_one_implies_the_other():
-    groups = Groups.of(np.repeat([0, 1], 100), Cases.from_ranks(np.arange(200), None), 10)
+    groups = SafeClusters.of(np.repeat([0, 1], 100), Cases.from_ranks(np.arange(200), None), 10)
     rank, cells = np.tile(np.arange(100), 2), Cells()
     cells.add_answers(groups, "born here", rank < 60, ["no", "yes"])
     cells.add_answers(groups, "citizen", rank < np.repeat([62, 80], 100), ["no", "yes"])

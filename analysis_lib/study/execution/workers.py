@@ -38,7 +38,9 @@ class Workers:
         command = [sys.executable, "-P", "-m", "analysis_lib.study.execution.worker", *flags]
         with self._change:
             for _ in range(count - sum(each.poll() is None for each in self._all)):
-                self._all.append(worker := Popen(command, stdin=PIPE, stdout=PIPE, bufsize=0))
+                # In its own session it gets no Ctrl-C, which it cannot ignore until Python is up.
+                worker = Popen(command, stdin=PIPE, stdout=PIPE, bufsize=0, start_new_session=True)
+                self._all.append(worker)
                 Thread(target=self._admit, args=(worker,), daemon=True).start()
 
     def serve(self) -> None:
