@@ -1,7 +1,6 @@
 """The whole pipeline in one call, on a frame in memory."""
 
 import tempfile
-from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -88,18 +87,10 @@ class Analysis(ResultsView):
         table = quality_table(self._findings)
         return pd.DataFrame(table.rows, columns=list(table.columns))
 
-    def assign(
-        self,
-        new: Any,
-        join: Any = None,
-        join_id: str | None = None,
-        encoding: str | None = None,
-        weight_column: str | None = None,
-        channels: Mapping[str, Any] | None = None,
-    ) -> pd.DataFrame:
-        """Give each new case to the nearest cluster, as `Typology.assign` does."""
+    def assign(self, new: Any, **options: Any) -> pd.DataFrame:
+        """Give each new case to the nearest cluster, with the options of `Typology.assign`."""
         typology = Typology(StoredTypology.model_validate_json(self._stored.typology))
-        return typology.assign(new, join, join_id, encoding, weight_column, channels)
+        return typology.assign(new, **options)
 
     @property
     def typing_tool(self) -> Typology | None:

@@ -240,3 +240,15 @@ def test_a_mark_of_a_missing_value_is_no_state_in_any_layout(mark):
     ):
         assert written(sequences) == ["A*B"]
     assert al.Sequences.from_wide([cells], alphabet=cells).alphabet == tuple(cells)
+
+
+def test_a_mark_for_no_value_is_an_id_only_among_words():
+    panel = pd.DataFrame({"time": [1, 2, 1, 2], "state": [*"ABBA"]})
+    with pytest.raises(al.InputError, match="no id in row 2 and 3"):
+        al.Sequences.from_long(panel.assign(id=["7", "7", "NA", "NA"]))
+    assert len(al.Sequences.from_long(panel.assign(id=["FR", "FR", "NA", "NA"]))) == 2
+
+
+def test_a_no_break_space_makes_no_other_state():
+    sequences = al.Sequences.from_strings(pd.Series(["Log in-Home", "Log\xa0in-Home"]))
+    assert list(sequences.alphabet) == ["Home", "Log in"]

@@ -132,3 +132,14 @@ def test_a_number_is_read_alike_as_a_covariate_and_as_a_predictor(values, groups
     )
     assert len(results.table("covariate-composition")) == groups
     assert len(results.table("membership-effects")) == 2 * effects
+
+
+def test_the_tree_cuts_no_covariate_that_has_no_link():
+    random, labels, points = two_clusters(300)
+    for _ in range(4):
+        amounts = {f"x{n}": random.normal(size=300) for n in range(10)}
+        tables = written(points, labels, amounts | {"side": labels}).tables
+        both = tables["covariates"].set_index("covariate")
+        assert {*tables["covariate-tree"]["split by"].dropna()} <= {
+            *both.index[both["p, cases"] <= 0.01]
+        }

@@ -22,13 +22,16 @@ class CaseIndex:
 
     @classmethod
     def from_ids(cls, ids: pd.Series) -> Self:
-        if len(empty := ids.index[ids.isna() | (ids == "")]):
+        of_row, distinct = ids.factorize()
+        is_blank = distinct.isin(BLANKS)
+        if is_blank.any() and not distinct[~is_blank].astype(str).str.contains(r"\d").all():
+            is_blank = distinct == ""  # among words, NA may be Namibia
+        if len(empty := ids.index[np.append(is_blank, True)[of_row]]):
             raise InputError(
-                f'Row {listing(empty, quote=False)} has no id in column "{ids.name}". '
+                f'Column "{ids.name}" has no id in row {listing(empty, quote=False)}. '
                 "Repeat the id on every row of a case.",
                 "id",
             )
-        of_row = ids.factorize()[0]
         first_rows = np.flatnonzero(np.diff(np.maximum.accumulate(of_row), prepend=-1))
         return cls(ids.iloc[first_rows], of_row, first_rows)
 

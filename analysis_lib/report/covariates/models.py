@@ -134,15 +134,20 @@ def by_position(findings: Findings, links: Links, key: StateKey | None) -> list[
 
 
 def tree_blocks(findings: Findings, links: Links, key: StateKey | None) -> list[Any]:
-    """Grow the regression tree, and draw it."""
+    """Grow the regression tree, and draw it.
+
+    The best of many cuts of a covariate passes its test by chance, so only linked ones are tried.
+    """
     heading = Heading("Which combinations matter")
-    covariates = {link.name: link.covariate for link in links.tested[:_MOST_IN_TREE]}
+    no_split = Text("No covariate splits the cases into two sizeable groups that clearly differ.")
+    linked = [link for link in links.tested if link.test.p_value <= SURE]
+    if not (covariates := {link.name: link.covariate for link in linked[:_MOST_IN_TREE]}):
+        return [heading, no_split]
     tree = regression_tree(
         links.distances, covariates, links.permutations, links.seed, alpha=SURE, max_depth=_DEPTH
     )
     if len(tree.nodes) == 1:
-        text = "No covariate splits the cases into two sizeable groups that clearly differ."
-        return [heading, Text(text)]
+        return [heading, no_split]
     picks, data, k = links.picks, findings.dataset.data, findings.chosen.k
     if key and not key.channels:
         shows = "the state distribution"
@@ -158,7 +163,8 @@ def tree_blocks(findings: Findings, links: Links, key: StateKey | None) -> list[
         f"stops after {_DEPTH - 1} splits in a row."
     )
     if len(covariates) < len(links.tested):
-        caption += f" Only the {len(covariates)} strongest covariates were tried."
+        caption += " Only linked covariates were tried"
+        caption += f", the {_MOST_IN_TREE} strongest." if len(linked) > _MOST_IN_TREE else "."
     plot = branching_plot(_drawn(tree, weights), key)
     figure = Figure.of("covariate-tree", plot, "The regression tree of the covariates", caption)
     folded = Group("folded", [_tree_table(tree)], "The groups of the tree")

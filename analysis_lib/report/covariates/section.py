@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from analysis_lib.arrays import decreasing_order, ratio
+from analysis_lib.data.covariates import MOST_CODES
 from analysis_lib.errors import listing
 from analysis_lib.plots.covariates import links_plot, mix_plot
 from analysis_lib.report.blocks import Figure, Group, Heading, Order, Section, Tabulation, Text
@@ -182,7 +183,7 @@ def _method(links: Links) -> list[Text]:
         "they explain by chance alone, so links are ranked net of that. F tests it, and Levene "
         "tests whether some groups are more varied than others. Their p-values come from "
         f"{counted(links.permutations, 'permutation')}, so none is below "
-        f"{1 / links.permutations:.3f}. Over 20 different numbers are cut into 5 ranges.",
+        f"{1 / links.permutations:.3f}. Over {MOST_CODES} different numbers are cut into 5 ranges.",
         "“Kept” is how much of the net pseudo-R² is gone once the clusters are known. "
         f"A covariate is linked if “p, cases” is at most {SURE}, and missed if the clusters keep "
         f"under half of the link and “p, clusters” is above {LIKELY}. No p-value allows for the "
