@@ -91,8 +91,8 @@ def _content(array: Any) -> Any:
 
 def _taken_apart(item: Any) -> tuple[str, Any, list[Any], dict[str, Any]]:
     """Return a value's tag, its plain content, its parts, and the attributes that tell nothing."""
-    if type(item) in _PLAIN:
-        return "plain", item, [], {}
+    if type(item) in _PLAIN or (type(item) is list and _PLAIN.issuperset(map(type, item))):
+        return "plain", item, [], {}  # a row of a table is taken whole
     home = [type(item).__module__, type(item).__name__]
     if isinstance(item, np.ndarray | bytes):
         return "bytes" if isinstance(item, bytes) else "array", None, [], {}
@@ -112,8 +112,6 @@ def _taken_apart(item: Any) -> tuple[str, Any, list[Any], dict[str, Any]]:
         return "function", [item.__module__, item.__name__], [], {}
     if isinstance(item, dict):
         return "dict", None, [*item.keys(), *item.values()], {}
-    if type(item) is list and _PLAIN.issuperset(map(type, item)):  # a row of a table, say
-        return "plain", item, [], {}
     if isinstance(item, list | tuple):
         tag = "record" if hasattr(item, "_fields") else type(item).__name__
         return tag, home if tag == "record" else None, list(item), {}

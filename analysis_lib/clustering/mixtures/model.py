@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from analysis_lib.arrays import Floats, Indices
-from analysis_lib.clustering.mixtures.blocks import in_blocks
+from analysis_lib.clustering.mixtures.blocks import Blocks, in_blocks
 from analysis_lib.clustering.mixtures.em import classify
 from analysis_lib.clustering.mixtures.shapes import SHAPES
 from analysis_lib.clustering.mixtures.variables import Variables
@@ -43,12 +43,19 @@ class MixtureModel:
 
     def evaluate(self, rows: Any) -> tuple[Floats, Floats]:
         """Return the probabilities of membership, and the logarithm of each row's density."""
-        observed = self.variables.read(rows)
-        blocks, places = in_blocks(observed, np.ones(len(observed.numbers)))
+        return self.evaluate_blocks(*laid_out(self.variables, rows))
+
+    def evaluate_blocks(self, blocks: Blocks, places: Indices) -> tuple[Floats, Floats]:
         sums = sums_of(self.shares, self.means, self.covariances, self.answers)
         shape, floors = SHAPES[self.covariance], np.zeros(self.variables.count)
         posterior = classify(blocks, sums, shape, floors)[1][places]
         return posterior[:, :-1], posterior[:, -1]
+
+
+def laid_out(variables: Variables, rows: Any) -> tuple[Blocks, Indices]:
+    """Read some rows once, for all the models of these variables."""
+    observed = variables.read(rows)
+    return in_blocks(observed, np.ones(len(observed.numbers)))
 
 
 def parameter_count(variables: Variables, covariance: str, k: int) -> int:

@@ -4,6 +4,7 @@ Among many cases the starts are tried on a sample, and only the winner meets the
 """
 
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from itertools import compress
 
 import numpy as np
@@ -11,7 +12,7 @@ import numpy as np
 from analysis_lib.arrays import Floats, Indices, decreasing_order, first_minimum
 from analysis_lib.clustering.mixtures.blocks import in_blocks
 from analysis_lib.clustering.mixtures.em import Run, classify, iterate
-from analysis_lib.clustering.mixtures.model import MixtureModel, parameter_count
+from analysis_lib.clustering.mixtures.model import MixtureModel, laid_out, parameter_count
 from analysis_lib.clustering.mixtures.shapes import SHAPES, Shape
 from analysis_lib.clustering.mixtures.starts import Starts
 from analysis_lib.clustering.mixtures.variables import fit_variables
@@ -88,7 +89,7 @@ class Search:
         self.scaling = 1.0 if len(samples) < len(sizes) else max(self.size / sizes[-1], 1)
         some, masses = samples[0] if samples else (slice(fitted), weights[:fitted])
         self.starts = Starts(observed.take(some), masses, starts, most, seed)
-        self.sample = distinct.take(np.arange(fitted)[some])
+        self.sample_for = cache(partial(laid_out, rows=distinct.take(np.arange(fitted)[some])))
 
     def best(
         self, k: int, covariances: list[str], starts: int | None, known: MixtureModel | None
@@ -100,7 +101,8 @@ class Search:
         covariances = covariances if self.variables.count else list(SHAPES)[:1]
         sums = self.starts.sums(k, self.size, starts or STARTS // min(len(covariances), 2))
         if known:
-            sums.append(self.starts.of_classes(known.evaluate(self.sample)[0], self.size))
+            classes = known.evaluate_blocks(*self.sample_for(known.variables))[0]
+            sums.append(self.starts.of_classes(classes, self.size))
         runs = {name: self._climb(sums, SHAPES[name]) for name in covariances}
         # A sample flatters a fit: each parameter gains half a unit, which the weights scale up.
         penalty = np.log(self.size) + self.scaling - 1

@@ -3,6 +3,7 @@
 import atexit
 import gc
 import json
+import os
 from argparse import Namespace
 from collections.abc import Callable
 from pathlib import Path
@@ -71,6 +72,8 @@ def _check(options: Namespace) -> int:
 def _run(options: Namespace) -> int:
     gc.set_threshold(200_000)  # imports make many objects, and no garbage
     atexit.register(gc.freeze)
+    # Idle threads of NumPy would spin for long, on the cores that other jobs need.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
     from analysis_lib.study.command.runner import run_study
 
     datasets = run_study(_study_file(options), options.output, options.flags, _console)
