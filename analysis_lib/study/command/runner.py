@@ -2,6 +2,7 @@
 
 import logging
 import os
+import threading
 from contextlib import chdir
 from itertools import pairwise
 from pathlib import Path
@@ -65,6 +66,9 @@ def _run_snakemake(
     finally:
         logger.removeFilter(display)
         display.close()
+        for thread in threading.enumerate():
+            if isinstance(thread, threading.Timer):  # the scheduler's, which would delay the exit
+                thread.cancel()
     return False
 
 
@@ -87,5 +91,5 @@ def _default_flags(plan: Plan, request: Request) -> list[str]:
     if "resources" not in request.given:
         needs = (job["mem_mb"] for job in plan.jobs.values())
         defaults += ["--resources", f"mem_mb={max(memory_limit_mb(plan, True) or 0, *needs)}"]
-    defaults += ["--scheduler=greedy", "--max-jobs-per-timespan=100/0s"]
+    defaults += ["--scheduler=greedy"]
     return defaults if request.given & {"cores", "jobs"} else [*defaults, "--cores=all"]
