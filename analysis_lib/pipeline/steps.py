@@ -49,6 +49,9 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 _SAMPLES_PER_BATCH = 10
+# Distinct cases. Below, jobs side by side use the cores better; the more so when many are ready.
+_ALWAYS, _LARGE, _VERY_LARGE = 0, 2000, 20_000
+_DRAWING, _LONG_DRAWING, _AWAITED = 1, 2, 4  # priorities, so that no core waits for the last job
 _PARALLEL_PARTS = ("description", "variables", "strategy", "covariates")
 
 
@@ -59,8 +62,10 @@ class Step(NamedTuple):
     title: str
     names: tuple[str, ...] = ()
     """What tells it from the stage's other steps: first the distance, then the algorithm."""
-    is_parallel: bool = False
-    """Whether it gains from several cores."""
+    threads_above: int | None = None
+    """The distinct cases above which it takes every core, if it can use several."""
+    priority: int = 0
+    """Of the steps that are ready, the highest start first."""
 
 
 class Scheduler(Protocol):
@@ -115,23 +120,23 @@ def find_clusters(
     if validation:
         for names in sweep.series:
             title = f"borders and stability, {names[0]}" + " and others" * (len(names) > 1)
-            step = Step("appraise", title, (names[0],), is_parallel=True)
+            step = Step("appraise", title, (names[0],), _ALWAYS)
             measures = [dissimilarities[name] for name in names]
             own = [run for (name, _), run in runs.items() if name in names]
             appraisals.append(
                 do(step, appraise_runs, sweep, data, measures, own, validation, strata, units)
             )
     if validation and any(map(sweep.repeatable, sweep.distances)) and nulls_of(sweep.kind):
-        step = Step("nulls", "null models", is_parallel=True)
+        step = Step("nulls", "null models", (), _ALWAYS)
         ordered = isinstance(settings, SequencesSettings) and settings.ordered
         evidence = do(
             step, draw_nulls, sweep, data, [*runs.values()], appraisals, validation, ordered
         )
-    step = Step("choose", "choosing a solution", is_parallel=True)
+    step = Step("choose", "choosing a solution", (), _LARGE)
     open_runs, k = [runs[pair] for pair in candidates], settings.choose.fixed_k
     choice = do(step, choose_solution, dissimilarities, open_runs, k, appraisals, evidence, seed)
     if validation:
-        step = Step("stability", "resampling the cases", is_parallel=True)
+        step = Step("stability", "resampling the cases", (), _VERY_LARGE, _AWAITED)
         stability = do(step, resample, sweep, data, validation, choice, strata, units)
     found = dataset, [*runs.values()], choice, None, dissimilarities, evidence, stability
     return Findings(*found, appraisals=appraisals, is_validated=bool(validation), seed=seed)
@@ -146,9 +151,9 @@ def _with_matrix(do: Scheduler, plain: Dissimilarity, size: int, shares: float) 
         for n, span in enumerate(spans, 1):
             title = f"distances, {name}, block {n} of {len(spans)}"
             blocks.append(
-                do(Step("block", title, (name, str(n)), True), measure_block, plain, *span)
+                do(Step("block", title, (name, str(n)), _LARGE), measure_block, plain, *span)
             )
-    step = Step("distances", f"distances, {name}", (name,), is_parallel=True)
+    step = Step("distances", f"distances, {name}", (name,), _LARGE)
     return replace(plain, matrix=do(step, measure_all, plain, blocks))
 
 
@@ -166,9 +171,9 @@ def _run(
         samples = algorithm.options.get("samples", SAMPLES)
         spans = list(pairwise([*range(0, samples, _SAMPLES_PER_BATCH), samples]))
         for n, span in enumerate(spans, 1):
-            step = Step("batch", f"{title}, batch {n} of {len(spans)}", (*names, str(n)), True)
+            step = Step("batch", f"{title}, batch {n} of {len(spans)}", (*names, str(n)), _LARGE)
             batches.append(do(step, search_samples, *common, *span))
-    return do(Step("cluster", title, names, is_parallel=True), cluster, *common, given, batches)
+    return do(Step("cluster", title, names, _LARGE), cluster, *common, given, batches)
 
 
 def analyse(do: Scheduler, checked: Checked, split_above: int | None = None) -> Findings:
@@ -178,14 +183,12 @@ def analyse(do: Scheduler, checked: Checked, split_above: int | None = None) -> 
     swept = checked.sweep, checked.candidates, checked.partitions
     found = find_clusters(do, dataset, settings, *swept, design[0], design[1], split_above)
     if settings.has_typing_tool:
-        step, wanted = (
-            Step("typing", "making the typing tool", is_parallel=True),
-            settings.typing_tool,
-        )
+        step = Step("typing", "making the typing tool", (), _VERY_LARGE, _AWAITED)
+        wanted = settings.typing_tool
         tool = do(step, make_typing_tool, dataset.data, found.choice, wanted, found.seed)
         found = replace(found, typing_tool=tool)
     found = _related(do, checked, found)
-    step, names = Step("name", "naming the clusters"), settings.choose.names
+    step, names = Step("name", "naming the clusters", priority=_AWAITED), settings.choose.names
     choice = do(step, name_clusters, found.choice, names, dataset, attributes, _bare(settings))
     return replace(found, choice=choice, attributes=attributes)
 
@@ -196,18 +199,18 @@ def _related(do: Scheduler, checked: Checked, found: Findings) -> Findings:
     given = checked.sweep, dataset.data, (checked.attributes.design, dataset.used), found.choice
     size = RESAMPLE_TO_SAMPLE * (settings.validation or Validation.model_construct()).sample
     if variables.predictors or variables.outcomes:
-        step = Step("models", "fitting the models", is_parallel=True)
+        step = Step("models", "fitting the models", (), _LARGE, _AWAITED)
         own = found.dissimilarities, Variables(variables.predictors, variables.outcomes)
         found = replace(found, models=do(step, fit_models, *given, *own, settings.refits, size))
     if variables.by:
-        step = Step("groups", "comparing the groups", is_parallel=True)
+        step = Step("groups", "comparing the groups", (), _LARGE, _AWAITED)
         found = replace(found, groups=do(step, compare, *given, variables.by[0], size))
     return found
 
 
 def store(do: Scheduler, checked: Checked, findings: Findings) -> StoredResult:
     """Make the typology that assigns new cases."""
-    step = Step("typology", "storing the typology", is_parallel=True)
+    step = Step("typology", "storing the typology", (), _VERY_LARGE)
     settings, provenance = _bare(checked.settings), checked.provenance
     return do(step, store_typology, _before_verdict(findings), settings, provenance)
 
@@ -232,7 +235,7 @@ def draw(
     }
     return [
         do(
-            Step("section", f"drawing the {part}", (part,), part in _PARALLEL_PARTS),
+            _drawing(part),
             draw_part,
             part,
             _needed_by(part, findings),
@@ -241,6 +244,11 @@ def draw(
         )
         for part in filter(is_wanted.get, is_wanted)
     ]
+
+
+def _drawing(part: str) -> Step:
+    effort = (_VERY_LARGE, _LONG_DRAWING) if part in _PARALLEL_PARTS else (None, _DRAWING)
+    return Step("section", f"drawing the {part}", (part,), *effort)
 
 
 def write(

@@ -26,4 +26,3 @@ use rule distances as stability with:
         STUDY.work("stability"),
     log:
         STUDY.log("stability"),
-    priority: 1  # a part of the report waits for it

@@ -19,18 +19,7 @@ from analysis_lib.study.planning.resources import disk_mb, needs_of
 from analysis_lib.study.store import Outline, Recipe, Stored
 from analysis_lib.study.yaml_file import read_yaml
 
-_WORTH_THREADS = 2000  # distinct cases; below, jobs side by side use the cores better
-# Times that size: all the rest waits for the first two, and many jobs are ready beside the others.
-_RELUCTANCE = {
-    "appraise": 0,
-    "nulls": 0,
-    "stability": 10,
-    "typing": 10,
-    "typology": 10,
-    "section": 10,
-}
 _PRESENTING = ("section", *PUBLISHED)
-_PRIORITIES = {"name": 4, "typing": 2, "stability": 2, "models": 2, "groups": 2, "section": 1}
 
 
 def read_study(path: Path, keys: dict[str, Any]) -> tuple[Study, dict[str, Checked], Sources]:
@@ -89,17 +78,15 @@ class _Planner:
         outline = Outline(Recipe(stage, args, kwargs), self.held)
         digest = outline.digest(code_digest(step.stage in _PRESENTING))
         path = self._path(step.stage, file_name("_".join(step.names) or step.stage), digest)
-        least = _WORTH_THREADS * _RELUCTANCE.get(step.stage, 1)
-        is_large = self.checked is not None and len(self.checked.dataset.cases) > least
+        size = len(self.checked.dataset.cases) if self.checked else 0
         self.plan.unsaved[path + RECIPE] = outline.save
         self.plan.jobs[path + RECIPE] = {
             "stage": step.stage,
             "dataset": self.dataset,
             "title": f"{self.dataset}: {step.title}" if self.dataset else step.title,
             "inputs": list(outline.inputs),
-            "is_parallel": step.is_parallel and is_large,
-            # The longest drawings start first, so that no core waits for the last of them.
-            "priority": _PRIORITIES.get(step.stage, 0) * (1 + step.is_parallel),
+            "is_parallel": step.threads_above is not None and size > step.threads_above,
+            "priority": step.priority,
             **needs_of(step, self.checked, self.split_above),
         }
         return Stored(path)

@@ -23,7 +23,8 @@ def needs_of(step: Step, checked: Checked | None, split_above: int) -> dict[str,
     dataset, sweep = checked.dataset, checked.sweep
     size, solutions, pairs = len(dataset.cases), sweep.n_solutions, 0.0
     shares = max((size / split_above) ** 2, 1)
-    matrix: float = max(sweep.matrix_bytes.values(), default=0) * step.is_parallel
+    matrix: float = max(sweep.matrix_bytes.values(), default=0)
+    matrix *= step.threads_above is not None  # the other steps read no matrix
     if step.stage in ("distances", "block", "batch", "cluster"):
         matrix, solutions = sweep.matrix_bytes.get(step.names[0], 0), 0
     if step.stage == "block":
