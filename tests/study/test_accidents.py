@@ -98,7 +98,10 @@ def test_a_job_killed_from_outside_fails_alone(tmp_path, undisturbed):
     assert_same(run_study(study), undisturbed)
 
 
-def test_a_long_temporary_path_and_a_script_named_as_a_library_do_no_harm(tmp_path, monkeypatch):
+def test_an_odd_machine_does_no_harm(tmp_path, monkeypatch):
+    """It has no home to write in, a long temporary path, and a script named as a library."""
+    monkeypatch.setenv("HOME", str(tmp_path / "numpy.py" / "home"))
+    monkeypatch.delenv("XDG_CACHE_HOME", raising=False)
     (far := tmp_path / ("far" * 40)).mkdir()
     monkeypatch.setenv("TMPDIR", str(far))
     (tmp_path / "numpy.py").write_text("raise SystemExit")

@@ -76,9 +76,10 @@ def as_stacked(columns: list[Column]) -> list[Guess]:
 
 
 def _stack(id_column: Column, columns: list[Column]) -> _Stack | None:
-    if len(id_column.values) < 2 or id_column.cells.isin(BLANKS).mean() > 0.5:
+    is_blank = id_column.cells.isin(BLANKS)
+    if len(id_column.values) < 2 or is_blank.mean() > 0.5:
         return None
-    cases = CaseIndex.from_ids(id_column.cells.astype(str).replace("", "?"))
+    cases = CaseIndex.from_ids(id_column.cells.astype(str).mask(is_blank, "?"))
     if len(id_column.sheet) < _FEWEST_SPELLS * len(cases):
         return None
     varying, constant = [], []
