@@ -23,7 +23,8 @@ def main() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # so that no library reads or writes our pipes
     os.dup2(2, 1)
     gc.set_threshold(200_000)  # imports make many objects, and no garbage
-    sys.setswitchinterval(2e-4)  # or a thread that leaves a kernel waits 5 ms to start the next
+    # A thread that leaves a kernel would wait 5 ms to go on. Windows rounds less than 1 ms to 0.
+    sys.setswitchinterval(0.001)
     if "--one-job" not in sys.argv:
         _warm_up()
     from analysis_lib.study.execution.job import run_job
