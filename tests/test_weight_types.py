@@ -3,6 +3,7 @@
 import inspect
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import analysis_lib as al
@@ -70,3 +71,14 @@ def test_whatever_takes_weights_takes_their_type():
         if inspect.isfunction(function := getattr(al, name)):
             parameters = inspect.signature(function).parameters
             assert "weights" not in parameters or "weight_type" in parameters, name
+
+
+def test_people_of_almost_no_weight_do_not_steady_the_clusters_of_a_crossed_table():
+    random = np.random.default_rng(0)
+    job = random.integers(12, size=20_000)
+    mode = np.where(random.random(len(job)) < 0.12, job % 3, random.integers(5, size=len(job)))
+    people = pd.DataFrame({"job": job, "mode": mode, "weight": 1e-6})
+    people.loc[:399, "weight"] = 1
+    keys = {"kind": "contingency", "rows": "job", "columns": ["mode"], "k": 3, "weights": "weight"}
+    padded, alone = (al.run(x, algorithms=["ward"], **keys) for x in (people, people[:400]))
+    assert padded.quality.jaccard[0] == pytest.approx(alone.quality.jaccard[0], abs=0.08)

@@ -19,6 +19,7 @@ from analysis_lib.data.dataset import Dataset
 from analysis_lib.distances.measure import Measure
 from analysis_lib.distances.space import Space
 from analysis_lib.kinds.registry import KINDS, Dissimilarity
+from analysis_lib.sampling.design_effects import RaoScott
 from analysis_lib.settings.sweep import Sweep
 from analysis_lib.settings.validation import Validation
 from analysis_lib.validation.alike import stand_ins
@@ -66,8 +67,13 @@ def pipeline_of(sweep: Sweep, data: Any, name: str, found: Sequence[Solution] = 
 
 
 def observed_data(dataset: Dataset) -> Any:
-    """Return the data that count as evidence: a row filled in from a donor is partly its copy."""
+    """Return the data that count as evidence.
+
+    A row filled in from a donor is partly its copy, and unequally weighted people count for fewer.
+    """
     data, cases = dataset.data, dataset.cases
+    if (effect := RaoScott(*dataset.prepared.get("correction", ())).effect) > 1:
+        return replace(data, numbers=data.numbers / effect)
     if dataset.imputed is None or not dataset.imputed.borrowed.any():
         return data
     weights = cases.row_weights * ~dataset.imputed.borrowed
