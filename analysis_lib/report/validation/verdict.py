@@ -168,9 +168,10 @@ def _separation(findings: Findings, verdict: Verdict) -> str:
     excess, tried = comparisons[name].excess, len(evidence.comparisons[name])
     allowing = f", allowing for the {tried:,} solutions tried" * (tried > 1)
     hardest = "hardest null model, which decides, is" if len(comparisons) > 1 else "null model is"
+    gap = f"{abs(excess):.2f} {'higher' if excess > 0 else 'lower'} than"
     return (
-        f"The {hardest} {NULL_MODELS[name].description}. The silhouette is {abs(excess):.2f} "
-        f"{'higher' if excess > 0 else 'lower'} than in data drawn from it (p = "
+        f"The {hardest} {NULL_MODELS[name].description}. The silhouette is "
+        f"{gap if round(excess, 2) else 'about the same as'} in data drawn from it (p = "
         f"{verdict.p_value:.2g}{allowing})."
     )
 
