@@ -128,7 +128,7 @@ def test_a_schedulers_refusal_is_shown(tmp_path):
     (submit := tmp_path / "submit").write_text("#!/bin/sh\necho no such partition >&2\nexit 1\n")
     submit.chmod(0o755)
     flags = "--executor", "cluster-generic", "--cluster-generic-submit-cmd", submit, "--jobs", "2"
-    said = typologia("run", *flags, cwd=tmp_path, status=1)
+    said = typologia("run", *flags, "--seconds-between-status-checks=1", cwd=tmp_path, status=1)
     assert "no such partition" in said and "Error submitting" in said
 
 
