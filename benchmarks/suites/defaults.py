@@ -8,6 +8,7 @@ environment. Without it, only the limits are checked. Five million sequences are
 import json
 import os
 import shlex
+import sys
 import time
 from pathlib import Path
 from statistics import median_low
@@ -34,6 +35,13 @@ Dataset = dict[str, Any]
 
 _OLD = shlex.split(os.environ.get("TYPOLOGIA_OLD", ""))
 _PATIENCE = 20  # seconds, after which version 0.2.0 is stopped
+_TURNS = 5
+_WITHOUT_FORKS = """
+from analysis_lib.study.command.cli import main
+from analysis_lib.study.execution import workers
+workers._FORKS, workers._MALLOC = False, {}
+raise SystemExit(main())
+"""
 _CAREERS = {"kind": "sequences", "id": "id", "weights": "weight"} | {
     "columns": {"from": "m1", "to": "m70"}
 }
@@ -59,11 +67,13 @@ def _covariates(bench: Bench, mvad: Dataset) -> None:
     header = pd.read_csv(mvad["path"], nrows=0)
     dataset = mvad | {"covariates": list(header.loc[:, "male":"livboth"])}
     _compile(bench, dataset)
-    ours, results = median_low(bench.study(dataset) for _ in range(3))
-    _beside_old(bench, work, dataset, ours, 5 / 6.1)
+    ours, results = _in_turns(bench, work, dataset, 5 / 6.1)
+    study, costs = results.parent.with_name("study.yaml"), []
+    words = sys.executable, "-c", _WITHOUT_FORKS, "run", study, "--output"
+    unforked = median_low(command(*words, study.with_name(f"plain-{n}"))[0] for n in range(_TURNS))
+    _share(bench, "The same, started as on Windows and macOS", unforked, "Linux", ours, 1.3)
 
     k = json.loads((results / "summary.json").read_text(encoding="utf-8"))["chosen"]["k"]
-    study, costs = results.parent.with_name("study.yaml"), []
     for word in "Type", "Group", "Class":  # the first also fixes k, which a user does but once
         names = [f"{word} {n + 1}" for n in range(k)]
         _write(study, dataset | {"choose": {"names": names}})
@@ -73,12 +83,12 @@ def _covariates(bench: Bench, mvad: Dataset) -> None:
 
 def _larger(bench: Bench) -> None:
     if bench.wants(work := "10,000 distinct sequences"):
-        dataset = _careers(bench, 10_000)
-        _beside_old(bench, work, dataset, min(bench.study(dataset)[0] for _ in range(2)), 8 / 10.3)
+        _in_turns(bench, work, _careers(bench, 10_000), 8 / 10.3)
     if bench.wants(work := "5,000 respondents, 33 answers"):
         _compile(bench, _table(bench, 200, 0, 33))
-        dataset = _table(bench, 5000, 0, 33)
-        _beside_old(bench, work, dataset, min(bench.study(dataset)[0] for _ in range(2)), 7 / 10.3)
+        _in_turns(bench, work, dataset := _table(bench, 5000, 0, 33), 7 / 10.3)
+        without = dataset | {"algorithms": ["ward", "ward_kmeans"]}
+        _in_turns(bench, f"{work}, without latent classes", without, 1)
 
 
 def _sweeps(bench: Bench) -> None:
@@ -178,15 +188,29 @@ def _old(bench: Bench, dataset: Dataset, patience: float = _PATIENCE) -> Cost | 
         return None
 
 
-def _beside_old(bench: Bench, work: str, dataset: Dataset, ours: Cost, limit: float = 1) -> None:
+def _in_turns(bench: Bench, work: str, dataset: Dataset, limit: float) -> tuple[Cost, Path]:
+    """Run each version in turn, since the machine's speed drifts, and compare their medians."""
+    ours, theirs = [], []
+    for _ in range(_TURNS):
+        ours.append(bench.study(dataset))
+        theirs.append(_old(bench, dataset, 120) if _OLD else None)
+    cost, results = median_low(ours)
+    if finished := [*filter(None, theirs)]:
+        _share(bench, work, cost, "version 0.2.0", median_low(finished), limit)
+    else:
+        bench.record(Figure(work, str(cost), "", True))
+    return cost, results
+
+
+def _beside_old(bench: Bench, work: str, dataset: Dataset, ours: Cost) -> None:
     if not _OLD:
         bench.record(Figure(work, str(ours), "", True))
     elif theirs := _old(bench, dataset):
-        _share(bench, work, ours, "version 0.2.0", theirs, limit)
+        _share(bench, work, ours, "version 0.2.0", theirs, 1)
     else:
         share = ours.seconds / _PATIENCE
         value = f"{ours}: under {share:.2f}× version 0.2.0 (stopped at {_PATIENCE} s)"
-        bench.record(Figure(work, value, f"≤ {limit:.2g}×", share <= limit))
+        bench.record(Figure(work, value, "≤ 1×", share <= 1))
 
 
 def _share(bench: Bench, work: str, ours: Cost, other: str, theirs: Cost, limit: float) -> None:
