@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from analysis_lib.compute.threads import in_parallel
 from analysis_lib.data.codebook import Variable, value_labels
 from analysis_lib.data.files.dates import period_column
 from analysis_lib.data.files.grid import Column, Grid
@@ -54,14 +55,18 @@ def _columns(arrays: list[Any], schema: Any) -> Iterator[Column]:
             values = np.arange(each["start"], each["stop"], each["step"])
             if arrays and len(values) == len(arrays[0]):
                 yield Column(str(each["name"]), pa.array(values))
-    for place in sorted(range(len(fields)), key=lambda place: fields[place].name not in index):
+
+    def column_at(place: int) -> Column:
         field = fields[place]
         values, arrays[place] = arrays[place], None  # each is freed once it has been used
         column = _column(field, values, known.get(field.name, {}))
         column = described(column, attrs or pandas.get("attributes") or {})
         if label := (field.metadata or {}).get(b"label"):
             column = column.labelled(label.decode())
-        yield column
+        return column
+
+    places = sorted(range(len(fields)), key=lambda place: fields[place].name not in index)
+    yield from in_parallel(column_at, places)
 
 
 def _column(field: Any, values: Any, pandas: Mapping[str, Any]) -> Column:

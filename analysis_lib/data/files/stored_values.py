@@ -74,10 +74,18 @@ def column_text(values: Any, unit: DateUnit | None = None) -> Any:
         values = values.dictionary_encode()
     places, spellings = values.indices, _spelt(values.dictionary, unit)
     if places.null_count:
-        narrow = pa.from_numpy_dtype(np.min_scalar_type(-2 - len(spellings)))
-        places = places.cast(narrow, safe=False).fill_null(pa.scalar(len(spellings), narrow))
+        places = _filled(places, len(spellings))
         spellings = pa.concat_arrays([spellings, pa.array([""])])
     return pa.DictionaryArray.from_arrays(places, spellings, safe=False)
+
+
+def _filled(places: Any, last: int) -> Any:
+    """Give nulls the last place, by arithmetic: Arrow's `fill_null` is slow on scattered ones."""
+    buffers = [None, places.buffers()[1]]
+    stored = pa.Array.from_buffers(places.type, len(places), buffers, offset=places.offset)
+    codes = stored.to_numpy().astype(np.min_scalar_type(-2 - last))
+    is_valid = places.is_valid().to_numpy(zero_copy_only=False)
+    return pa.array((codes - last) * is_valid + last)
 
 
 def in_one_piece(values: Any) -> Any:
