@@ -231,6 +231,11 @@ class Section:
     part: str = ""
     """The part of the report that it belongs to, which can be drawn again."""
 
+    @classmethod
+    def in_conclusion(cls, place: int, blocks: list[Any]) -> "Section":
+        """Add to the report's opening, whose title is the headline."""
+        return cls("conclusion", "", Order.CONCLUSION + place, blocks)
+
     @property
     def is_folded(self) -> bool:
         """Details, evidence and method wait behind their titles, for the readers who want them."""

@@ -145,7 +145,7 @@ class Findings:
             known.places[used] if known and known.gaps and known.places is not None else used
         )
 
-    @property
+    @cached_property
     def row_names(self) -> list[str]:
         """The id of each row that was used, if the report may show them."""
         if self.attributes and self.attributes.are_shown:

@@ -36,7 +36,7 @@ def sections(findings: Findings, settings: DatasetSettings) -> list[Section]:
     if not isinstance(chosen.model, FuzzyModel):
         name = next(x.algorithm for x in findings.solutions if isinstance(x.model, FuzzyModel))
         hint = f"For each case’s share in every cluster, set choose: {{algorithm: {name}}}."
-        return [Section("conclusion", "Conclusion", Order.CONCLUSION + 3, [Text(hint, "hint")])]
+        return [Section.in_conclusion(3, [Text(hint, "hint")])]
     assert chosen.probabilities is not None
     picks = thinned(data.cases, chosen.labels, _MOST_CASES, findings.seed)
     memberships = chosen.probabilities[picks.rows]

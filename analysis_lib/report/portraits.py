@@ -53,7 +53,7 @@ def portrait_sections(
         table = Tabulation("members", caption, {"cluster": "d", "members": ""}, rows, [], chosen.k)
         blocks.append(Group("folded", revealing(SINGLE_CASES, [table]), "Their members"))
     return [
-        Section("conclusion", "Conclusion", Order.CONCLUSION, [Portraits(cards, below)]),
+        Section.in_conclusion(0, [Portraits(cards, below)]),
         Section("clusters", "The clusters in detail", Order.CLUSTERS + 4, blocks),
     ]
 

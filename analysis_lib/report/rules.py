@@ -13,7 +13,7 @@ def sections(findings: Findings, settings: DatasetSettings) -> list[Section]:
     if not isinstance(rules := chosen.model, RuleSet):
         name = next(x.algorithm for x in findings.solutions if isinstance(x.model, RuleSet))
         hint = f"For clusters that each have a definition, set choose: {{algorithm: {name}}}."
-        return [Section("conclusion", "Conclusion", Order.CONCLUSION + 3, [Text(hint, "hint")])]
+        return [Section.in_conclusion(3, [Text(hint, "hint")])]
     text = (
         f"Each cluster has an exact definition, and {counted(len(rules.features), 'question')} "
         "will place any case. A case belongs to the one cluster all of whose conditions it meets."

@@ -58,7 +58,7 @@ def sections(findings: Findings, settings: DatasetSettings) -> list[Section]:
             "See “Links to covariates”.",
             "warning",
         )
-        found.append(Section("conclusion", "Conclusion", Order.CONCLUSION + 2, [warning]))
+        found.append(Section.in_conclusion(2, [warning]))
     return found
 
 

@@ -40,7 +40,7 @@ def sections(findings: Findings, settings: SequencesSettings) -> list[Section]:
         *typical_blocks(findings, weights, picks, distances, key),
     ]
     return [
-        Section("conclusion", "Conclusion", Order.CONCLUSION + 1, _artefacts(findings, key.time)),
+        Section.in_conclusion(1, _artefacts(findings, key.time)),
         Section("clusters", "The clusters in detail", Order.CLUSTERS + 1, chart),
         Section("description", "The sequences in detail", Order.DESCRIPTION, blocks),
     ]

@@ -59,9 +59,7 @@ def sections(findings: Findings, settings: TableSettings) -> list[Section]:
     cards = trait_cards(findings, traits, centres, lead)
     return [
         *trait_portraits(findings, traits),
-        Section(
-            "conclusion", "Conclusion", Order.CONCLUSION + 1, _made_by_gaps(traits, supplementary)
-        ),
+        Section.in_conclusion(1, _made_by_gaps(traits, supplementary)),
         *columns_sections(dataset, profiles, findings.space.points is not None),
         *tree_sections(findings, _is_standardised(findings, settings)),
         Section("clusters", "The clusters in detail", Order.CLUSTERS + 1, cards),
