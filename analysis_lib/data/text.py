@@ -24,8 +24,8 @@ _WHOLE_NUMBER = re.compile(r"([+-]?\d+)[.,]0+")
 
 
 def as_label(value: object) -> str:
-    """Spell a cell as a label: without padding or no-break spaces, and with 1.0 the same as 1."""
-    text = normalize("NFC", str(value).strip()).replace("\xa0", " ")
+    """Spell a cell as a label: without padding, and with 1.0 the same as 1."""
+    text = normalize("NFC", str(value).strip())
     whole = _WHOLE_NUMBER.fullmatch(text)
     return whole[1] if whole else text
 

@@ -10,6 +10,7 @@ import pytest
 from sequence_text import refusal, spells, written
 
 import analysis_lib as al
+from analysis_lib.data.text import near_twins
 
 from reference import each_case, sequences_of
 
@@ -249,6 +250,7 @@ def test_a_mark_for_no_value_is_an_id_only_among_words():
     assert len(al.Sequences.from_long(panel.assign(id=["FR", "FR", "NA", "NA"]))) == 2
 
 
-def test_a_no_break_space_makes_no_other_state():
+def test_a_no_break_space_is_kept_as_stored_typologies_spell_it_and_is_pointed_out():
     sequences = al.Sequences.from_strings(pd.Series(["Log in-Home", "Log\xa0in-Home"]))
-    assert list(sequences.alphabet) == ["Home", "Log in"]
+    assert list(sequences.alphabet) == ["Home", "Log in", "Log\xa0in"]
+    assert near_twins(sequences.alphabet) == [["Log in", "Log\xa0in"]]
