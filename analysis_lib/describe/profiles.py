@@ -22,10 +22,8 @@ Profiles = dict[str, NumberProfile | CategoryProfile]
 def table_profiles(table: Table, labels: Indices, columns: Iterable[str] | None = None) -> Profiles:
     """Describe clusters, labelled from 0, by some columns or by all."""
     names, questions = table.columns if columns is None else list(columns), set(table.categorical)
-    numeric, weighting = (
-        [x for x in names if x not in questions],
-        (table.weights, table.weight_type),
-    )
+    numeric = [name for name in names if name not in questions]
+    weighting = table.weights, table.weight_type
     numbers, found = table.numbers_of(numeric), Profiles()
     for strip in column_strips(numbers):
         profiles = number_profiles(numbers.T[strip], labels, *weighting)

@@ -19,7 +19,7 @@ from analysis_lib.data.dataset import Dataset
 from analysis_lib.distances.measure import Measure
 from analysis_lib.distances.space import Space
 from analysis_lib.kinds.registry import KINDS, Dissimilarity
-from analysis_lib.sampling.design_effects import RaoScott
+from analysis_lib.reading.counts import correction_in
 from analysis_lib.settings.sweep import Sweep
 from analysis_lib.settings.validation import Validation
 from analysis_lib.validation.alike import stand_ins
@@ -72,7 +72,7 @@ def observed_data(dataset: Dataset) -> Any:
     A row filled in from a donor is partly its copy, and unequally weighted people count for fewer.
     """
     data, cases = dataset.data, dataset.cases
-    if (effect := RaoScott(*dataset.prepared.get("correction", ())).effect) > 1:
+    if (effect := correction_in(dataset).effect) > 1:
         return replace(data, numbers=data.numbers / effect)
     if dataset.imputed is None or not dataset.imputed.borrowed.any():
         return data

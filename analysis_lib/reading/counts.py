@@ -19,6 +19,7 @@ from analysis_lib.reading.attributes import (
 )
 from analysis_lib.reading.codebook import with_variables
 from analysis_lib.reading.tables import set_apart
+from analysis_lib.sampling.design_effects import RaoScott
 from analysis_lib.settings.base import spelt
 from analysis_lib.settings.tables import CountsReading
 
@@ -60,6 +61,11 @@ def _crossed(people: Sheet, rows: str, settings: CountsReading) -> Sheet:
     return replace(
         people, stored=cells, id_column=name, unreadable={}, skipped={}, crossing=crossing
     )
+
+
+def correction_in(dataset: Dataset) -> RaoScott:
+    """Return what the weights do to counts that were crossed from people; nothing, for others."""
+    return RaoScott(*dataset.prepared.get("correction", ()))
 
 
 def read_counts(sheet: Sheet, settings: CountsReading, are_new: bool = False) -> Dataset:

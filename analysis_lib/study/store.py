@@ -42,7 +42,7 @@ class Outline:
         self._elsewhere, self._root = elsewhere, value
         self._digest = hashlib.sha256()
         self._arrays: list[Any] = []
-        self._records: list[Any] = []
+        self._records: list[Any] = []  # kept alive, so that no other value takes the id of one
         self._places: dict[int, int] = {}
         self.inputs: dict[str, None] = {}
         self._text = json.dumps(self._of(value, is_telling)).encode()

@@ -17,7 +17,7 @@ from analysis_lib.plots.sequences import StateKey, time_curves_plot
 from analysis_lib.report.blocks import Figure, Group, Heading, Tabulation, Text
 from analysis_lib.report.covariates.links import LIKELY, SURE, Link, Links, net_of
 from analysis_lib.report.findings import Findings
-from analysis_lib.report.wording import counted
+from analysis_lib.report.wording import counted, quoted
 
 _MOST_COLUMNS = 32
 _MODEL_PERMUTATIONS = 200
@@ -43,16 +43,16 @@ def _admitted(links: Links) -> tuple[dict[str, Link], str]:
     for link in links.surest_first:
         known, df = weights * (link.groups.codes != ABSENT), len(link.groups.categories) - 1
         if known.sum() < links.picks.weights.sum() / 2:
-            gappy.append(f"“{link.name}”")
+            gappy.append(link.name)
         elif df > room and len(chosen) > 1:
-            wide.append(f"“{link.name}”")
+            wide.append(link.name)
         else:
             room, weights, chosen[link.name] = room - df, known, link
     reasons = {
         " {} would leave under half of the cases with a value for every covariate.": gappy,
         f" The model has room for {_MOST_COLUMNS} degrees of freedom, and none for {{}}.": wide,
     }
-    return chosen, "".join(x.format(listing(own, quote=False)) for x, own in reasons.items() if own)
+    return chosen, "".join(x.format(quoted(own)) for x, own in reasons.items() if own)
 
 
 def together(links: Links) -> list[Any]:
@@ -74,9 +74,9 @@ def together(links: Links) -> list[Any]:
     chance = float(ratio(model.total.df, weights.sum() / unit - 1, undefined=1))
     net = max(net_of(model.total.r2, chance), 0)
     text = f"Together, the {len(chosen)} covariates explain {model.total.r2:.1%} of the differences"
-    own = [f"“{name}”" for name, term in model.terms.items() if term.p_value <= LIKELY]
+    own = [name for name, term in model.terms.items() if term.p_value <= LIKELY]
     text += f" between the cases, or {net:.1%} net of chance. With the others held equal, "
-    text += listing(own, quote=False) or "none"
+    text += quoted(own) or "none"
     text += " still matter." if len(own) > 1 else " still matters."
     text += left_out
     if model.dropped:

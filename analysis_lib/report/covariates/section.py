@@ -21,7 +21,7 @@ from analysis_lib.report.covariates.links import (
 from analysis_lib.report.covariates.models import by_position, cluster_key, together, tree_blocks
 from analysis_lib.report.findings import Findings
 from analysis_lib.report.sequences.channels import state_key
-from analysis_lib.report.wording import counted, formatted
+from analysis_lib.report.wording import counted, formatted, quoted
 from analysis_lib.settings.dataset import DatasetSettings
 from analysis_lib.settings.sequences import SequencesSettings
 
@@ -63,7 +63,7 @@ def sections(findings: Findings, settings: DatasetSettings) -> list[Section]:
 
 
 def _names(links: list[Link], *readings: Reading) -> str:
-    return listing([f"“{link.name}”" for link in links if link.reading in readings], quote=False)
+    return quoted(link.name for link in links if link.reading in readings)
 
 
 def _summary(links: Links) -> list[Any]:

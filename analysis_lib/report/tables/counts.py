@@ -11,6 +11,7 @@ from analysis_lib.factorial.ca import CA
 from analysis_lib.plots.factorial import joint_layers, supplementary_scores
 from analysis_lib.plots.maps import Layer, Plane, points_map
 from analysis_lib.plots.tables import MOST_CELLS_ACROSS, heat_plot, score_curves
+from analysis_lib.reading.counts import correction_in
 from analysis_lib.report.blocks import (
     Figure,
     Group,
@@ -54,8 +55,7 @@ _READINGS = {
 
 def sections(findings: Findings, settings: ContingencySettings) -> list[Section]:
     fitted: Any = described_analysis(findings, settings.factorial)
-    correction = RaoScott(*findings.dataset.prepared.get("correction", ()))
-    kept = replace(fitted.keeping(fitted.axes), correction=correction)
+    kept = replace(fitted.keeping(fitted.axes), correction=correction_in(findings.dataset))
     normalisation = settings.factorial.normalisation
     analysis: Any = with_a_plane(kept)
     values = {
